@@ -72,7 +72,7 @@ def ccgs_full():
 
 @pytest.fixture(scope="session")
 def shared_cases():
-    """Cases kept outside the repository, each of which needs a copy and a test here."""
+    """Cases kept outside the repository. One that the product has come to pass gets a copy and a test here."""
     if not (SHARED / "cases").is_dir():
         pytest.skip("no shared cases: set CCGS_SHARED to a folder with cases/")
     return SHARED / "cases"

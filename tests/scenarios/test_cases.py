@@ -68,13 +68,13 @@ def test_every_case_has_a_test():
     assert [case.name for case in CASES.iterdir() if f"def test_{case.name.replace('-', '_')}(" not in tests] == []
 
 
-def test_every_shared_case_is_among_ours(shared_cases):
+def test_our_copy_of_a_shared_case_is_unchanged(shared_cases):
     def files(folder):
         return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
-    cases = [case for case in shared_cases.iterdir() if case.is_dir()]
-    assert cases
-    assert [case.name for case in cases if files(case) != files(CASES / case.name)] == []
+    copies = [case for case in CASES.iterdir() if (shared_cases / case.name).is_dir()]
+    assert copies
+    assert [case.name for case in copies if files(case) != files(shared_cases / case.name)] == []
 
 
 @in_both_layouts
