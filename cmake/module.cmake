@@ -5,6 +5,11 @@ if(CCGS_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# A target compiles as one file, because the library headers cost more than the code that uses them. So a file-local name
+# must be unique in its folder.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # Makes `folder` the library ccgs_NAME. Its headers are reached through an include root of its own, so
 # `#include "NAME/x.h"` compiles only in a target that USES it.
 function(ccgs_module folder)
@@ -19,7 +24,4 @@ function(ccgs_module folder)
   set_target_properties(ccgs_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(ccgs_${name} PUBLIC "${root}")
   target_link_libraries(ccgs_${name} PUBLIC ${module_USES} PRIVATE ${module_LIBRARIES})
-  if(CCGS_SANITIZE)
-    target_precompile_headers(ccgs_${name} REUSE_FROM precompiled)
-  endif()
 endfunction()

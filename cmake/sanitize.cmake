@@ -7,10 +7,3 @@ add_compile_options(-O0 -gline-tables-only -fsanitize=address,undefined,fuzzer-n
                     -Wno-deprecated-declarations)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)
-
-set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <ranges> <set> <string>
-                   <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
-file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
-add_library(precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
-target_link_libraries(precompiled PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-target_precompile_headers(precompiled PRIVATE ${common_headers})

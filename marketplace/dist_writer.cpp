@@ -15,7 +15,7 @@
 namespace ccgs::marketplace {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kBuildRecordFormat = 1;
 constexpr std::string_view kBackupFolder = ".ccgs-pack-backups";
 
 File record_of(const FileTree& wanted) {
@@ -23,7 +23,7 @@ File record_of(const FileTree& wanted) {
   for (const auto& entry : wanted) {
     paths.push_back(entry.first.str());
   }
-  return File(json_text({{"format", kFormat}, {"files", paths}}));
+  return File(json_text({{"format", kBuildRecordFormat}, {"files", paths}}));
 }
 
 Failure bad_record(const os::Path& file, const std::string& cause) {
@@ -149,8 +149,9 @@ std::vector<RelPath> recorded_files(const os::Path& out) {
     return {};
   }
   const Json record = parse_record(*bytes, file);
-  refuse_newer_format(record, kFormat, {file.string()}, "update ccgs-pack, or build into another folder with --out");
-  if (field(record, {"format"}) != kFormat || !field(record, {"files"}).is_array()) {
+  refuse_newer_format(record, kBuildRecordFormat, {file.string()},
+                      "update ccgs-pack, or build into another folder with --out");
+  if (field(record, {"format"}) != kBuildRecordFormat || !field(record, {"files"}).is_array()) {
     throw bad_record(file, "it needs a `format` and a list of `files`");
   }
   std::set<RelPath> paths;

@@ -5,7 +5,7 @@
 namespace ccgs::marketplace {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kReportFormat = 1;
 
 Json to_json(const model::Disposition& disposition) {
   constexpr std::size_t kMostKeys = 7;
@@ -45,7 +45,7 @@ std::string report_text(const model::Pack& pack, const codex::Emitted& plugin, c
   for (const model::Disposition& disposition : report.all()) {
     items.push_back(to_json(disposition));
   }
-  return json_text({{"format", kFormat},
+  return json_text({{"format", kReportFormat},
                     {"pack", pack.identity.name},
                     {"version", pack.identity.version},
                     {"plugin_version", plugin.plugin_version},

@@ -11,7 +11,7 @@
 namespace ccgs::marketplace {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kSignedFilesFormat = 1;
 
 Failure damaged(const std::string& file) {
   return Failure({.code = "bad-signed-files",
@@ -21,8 +21,8 @@ Failure damaged(const std::string& file) {
 }
 
 Fingerprints read_list(const Json& list, const std::string& file) {
-  refuse_newer_format(list, kFormat, {file});
-  if (list.at("format") != kFormat || !list.at("files").is_array()) {
+  refuse_newer_format(list, kSignedFilesFormat, {file});
+  if (list.at("format") != kSignedFilesFormat || !list.at("files").is_array()) {
     throw damaged(file);
   }
   Fingerprints files;
@@ -56,7 +56,7 @@ void add_signed_files(FileTree& plugin, const signing::PackVersion& pack, const 
   for (const auto& [path, file] : fingerprints_of(plugin)) {
     files.push_back(json_object({{"path", path.str()}, {"sha256", file.sha256}, {"executable", file.executable}}));
   }
-  const File list(json_text({{"format", kFormat}, {"files", files}}));
+  const File list(json_text({{"format", kSignedFilesFormat}, {"files", files}}));
   const std::string comment = signing::comment_text({std::string(list_path.name()), {pack}});
   plugin.emplace(list_path, list);
   plugin.emplace(signature_path, File(signing::sign(key, list.bytes(), comment)));

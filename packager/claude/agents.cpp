@@ -7,8 +7,6 @@
 namespace ccgs::claude {
 namespace {
 
-constexpr std::size_t kMaxDefaultDescription = 1024;
-
 std::string memory_scope(Reading& reading, const Page& page) {
   std::string scope = to_lower(page.text("memory"));
   if (scope.empty() || has_item({"project", "local", "user"}, scope)) {

@@ -10,7 +10,7 @@ namespace ccgs::claude {
 namespace {
 
 // The parser's time grows with the square of the entries in one object or list.
-constexpr std::size_t kMaxEntries = 5'000;
+constexpr std::size_t kMaxEntriesInContainer = 5'000;
 constexpr std::size_t kMaxEntriesInFile = 100'000;
 
 /// The offset of the quote that closes the string which opens at `at`.
@@ -37,13 +37,14 @@ Json parse_within_limits(std::string_view json, const std::string& file) {
       ++open.back();
       ++total;
     }
-    if (total > kMaxEntriesInFile || (!open.empty() && open.back() > kMaxEntries)) {
-      throw Failure({.code = "bad-json",
-                     .place = {file, line_at(json, at)},
-                     .message = total > kMaxEntriesInFile
-                                    ? fmt::format("this file has more than {} entries", kMaxEntriesInFile)
-                                    : fmt::format("an object or a list here has more than {} entries", kMaxEntries),
-                     .hint = "shorten it, or list the file in `source.exclude`"});
+    if (total > kMaxEntriesInFile || (!open.empty() && open.back() > kMaxEntriesInContainer)) {
+      throw Failure(
+          {.code = "bad-json",
+           .place = {file, line_at(json, at)},
+           .message = total > kMaxEntriesInFile
+                          ? fmt::format("this file has more than {} entries", kMaxEntriesInFile)
+                          : fmt::format("an object or a list here has more than {} entries", kMaxEntriesInContainer),
+           .hint = "shorten it, or list the file in `source.exclude`"});
     }
   }
   return parse_json(json, file);

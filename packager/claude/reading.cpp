@@ -14,7 +14,7 @@ namespace ccgs::claude {
 namespace {
 
 // A command of one file can become four files and folders, and an archive holds 65,000.
-constexpr std::size_t kMaxEntries = 15'000;
+constexpr std::size_t kMaxFilesAndFolders = 15'000;
 // Links can lead to one folder by a number of ways that doubles at each level.
 constexpr std::size_t kMaxLinkedFolders = 500;
 
@@ -94,9 +94,10 @@ void Reading::count(const RelPath& path) {
     const SourceTree::Entry* entry = source.find(step);
     linked_folders_ += entry != nullptr && entry->is_folder && entry->target ? 1 : 0;
   }
-  if (counted_.size() > kMaxEntries || linked_folders_ > kMaxLinkedFolders) {
-    const std::string limit = counted_.size() > kMaxEntries ? fmt::format("{} files and folders", kMaxEntries)
-                                                            : fmt::format("{} links to folders", kMaxLinkedFolders);
+  if (counted_.size() > kMaxFilesAndFolders || linked_folders_ > kMaxLinkedFolders) {
+    const std::string limit = counted_.size() > kMaxFilesAndFolders
+                                  ? fmt::format("{} files and folders", kMaxFilesAndFolders)
+                                  : fmt::format("{} links to folders", kMaxLinkedFolders);
     throw Failure({.code = "source-too-large",
                    .place = {root.folder.is_root() ? "." : root.folder.str()},
                    .message = "the pack passes the limit of " + limit,
@@ -127,7 +128,7 @@ void Reading::walk(const RelPath& path, std::vector<RelPath>& files) {
   }
   if (!is_excluded(path)) {
     count(path);
-  } else if ((excluded_entries_ += source.list(path).size()) > kMaxEntries) {
+  } else if ((excluded_entries_ += source.list(path).size()) > kMaxFilesAndFolders) {
     is_wanted(path);  // one line in the report stands for all its files
     return;
   }

@@ -12,7 +12,6 @@ namespace ccgs::claude {
 namespace {
 
 // Codex shows no more of a description.
-constexpr std::size_t kMaxDefaultDescription = 1024;
 
 std::string description_of(const Page& page, const std::string& name) {
   std::string description = page.text("description");

@@ -42,16 +42,16 @@ void describe_change(const signing::TrustChange& change, Outcome& outcome) {
           : fmt::format("Key {} is no longer trusted. What it signed stays installed.", id));
 }
 
-void run_add(const Arguments& arguments, Outcome& outcome) {
+void run_trust_add(const Arguments& arguments, Outcome& outcome) {
   const Strings packs = pack_names(arguments);
   describe_change(signing::trust_key(signing::open_public_key(*arguments.value("KEY")), packs), outcome);
 }
 
-void run_remove(const Arguments& arguments, Outcome& outcome) {
+void run_trust_remove(const Arguments& arguments, Outcome& outcome) {
   describe_change(signing::distrust_key(*arguments.value("KEY"), pack_names(arguments)), outcome);
 }
 
-void run_list(const Arguments& /*arguments*/, Outcome& outcome) {
+void run_trust_list(const Arguments& /*arguments*/, Outcome& outcome) {
   const std::string file = signing::trusted_keys_path().string();
   outcome.result = {{"file", file}, {"keys", Json::array()}};
   const auto keys = signing::read_trusted_keys();
@@ -80,14 +80,14 @@ Command trust_add_command() {
                        .help = "Only these packs; the key counts for no others",
                        .repeats = true}},
           .examples = {"ccgs-pack trust add release.key.pub", "ccgs-pack trust add release.key.pub --pack ccgs"},
-          .run = run_add};
+          .run = run_trust_add};
 }
 
 Command trust_list_command() {
   return {.name = "trust list",
           .summary = "List the trusted keys and their packs",
           .examples = {"ccgs-pack trust list", "ccgs-pack trust list --json"},
-          .run = run_list};
+          .run = run_trust_list};
 }
 
 Command trust_remove_command() {
@@ -99,7 +99,7 @@ Command trust_remove_command() {
                        .help = "Only these packs; the key keeps its others",
                        .repeats = true}},
           .examples = {"ccgs-pack trust remove 4F1C09A7D2B3E865", "ccgs-pack trust remove release.key.pub --pack ccgs"},
-          .run = run_remove};
+          .run = run_trust_remove};
 }
 
 }  // namespace ccgs::cli

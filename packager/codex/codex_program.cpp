@@ -10,7 +10,7 @@
 namespace ccgs::codex {
 namespace {
 
-constexpr std::chrono::seconds kPatience(120);
+constexpr std::chrono::seconds kCodexTimeout(120);
 constexpr std::ptrdiff_t kLinesShown = 8;
 
 }  // namespace
@@ -40,7 +40,7 @@ Failure codex_failure(std::string message, std::string_view said) {
 os::ProcessResult run_codex(const Strings& args, const os::Path& cwd) {
   Strings argv = args;
   argv.insert(argv.begin(), require_codex().string());
-  os::ProcessSpec spec{.argv = argv, .cwd = cwd, .timeout = kPatience};
+  os::ProcessSpec spec{.argv = argv, .cwd = cwd, .timeout = kCodexTimeout};
   // Codex would take a relative one from `cwd`.
   if (const auto home = os::environment("CODEX_HOME"); home && os::Path(*home).is_relative()) {
     spec.environment["CODEX_HOME"] = os::real_path(*home).string();

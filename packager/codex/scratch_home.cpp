@@ -9,7 +9,7 @@
 namespace ccgs::codex {
 namespace {
 
-constexpr std::chrono::minutes kPatience(5);
+constexpr std::chrono::minutes kScratchRunTimeout(5);
 
 Json offline_settings() {
   Json settings = Json::object();
@@ -39,7 +39,8 @@ ScratchHome::ScratchHome(os::Path root, std::string dead_end)
 }
 
 os::ProcessSpec ScratchHome::program(Strings argv, const os::Path& cwd) const {
-  os::ProcessSpec spec{.argv = std::move(argv), .cwd = cwd, .timeout = kPatience, .inherits_environment = false};
+  os::ProcessSpec spec{
+      .argv = std::move(argv), .cwd = cwd, .timeout = kScratchRunTimeout, .inherits_environment = false};
   spec.environment = {{"PATH", os::environment("PATH")},
                       {"LANG", os::environment("LANG")},
                       {"HOME", (root_ / "home").string()},

@@ -44,10 +44,10 @@ std::string skill_frontmatter(const std::string& name, const std::string& descri
 }
 
 std::string manual_only_policy(const std::string& name, const std::string& description, const std::string& comment) {
-  constexpr std::size_t kShortDescription = 120;
+  constexpr std::size_t kLongestSkillSummary = 120;
   return fmt::format(
       "# {}\ninterface:\n  display_name: {}\n  short_description: {}\npolicy:\n  allow_implicit_invocation: false\n",
-      comment, yaml_string(model::title_of(name)), yaml_string(shortened(one_line(description), kShortDescription)));
+      comment, yaml_string(model::title_of(name)), yaml_string(shortened(one_line(description), kLongestSkillSummary)));
 }
 
 }  // namespace ccgs::codex

@@ -9,7 +9,7 @@
 namespace ccgs::doctor {
 namespace {
 
-constexpr std::chrono::seconds kPatience(60);
+constexpr std::chrono::seconds kProgramTimeout(60);
 
 using Version = std::pair<int, int>;
 
@@ -27,7 +27,7 @@ std::string version_in(std::string_view text) {
 Verdict check_version(os::ProcessSpec program, const std::string& name, Version oldest, const std::string& hint,
                       Diagnostics& problems) {
   program.argv.emplace_back("--version");
-  program.timeout = kPatience;
+  program.timeout = kProgramTimeout;
   const os::ProcessResult result = os::run_process(program);
   const std::string version = version_in(result.out);
   const auto parts = split(version, '.');

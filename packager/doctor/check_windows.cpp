@@ -8,11 +8,11 @@
 namespace ccgs::doctor {
 namespace {
 
-constexpr std::chrono::seconds kPatience(60);
+constexpr std::chrono::seconds kWslTimeout(60);
 
 /// Drives need not be under /mnt, so WSL is asked. It gives a path of its own system as a network share.
 bool is_on_windows_drive(const os::Path& path) {
-  const std::string answer = os::run_process({.argv = {"wslpath", "-w", path.string()}, .timeout = kPatience}).out;
+  const std::string answer = os::run_process({.argv = {"wslpath", "-w", path.string()}, .timeout = kWslTimeout}).out;
   return answer.size() > 1 && is_letter(answer[0]) && answer[1] == ':';
 }
 
@@ -61,7 +61,7 @@ Verdict check_native_windows(const Subject& subject, Diagnostics& problems) {
 }  // namespace
 
 Verdict check_windows(const Subject& subject, Diagnostics& problems) {
-  const std::string kernel = os::run_process({.argv = {"uname", "-r"}, .timeout = kPatience}).out;
+  const std::string kernel = os::run_process({.argv = {"uname", "-r"}, .timeout = kWslTimeout}).out;
   if (os::environment("WSL_DISTRO_NAME") || trim(kernel).ends_with("-Microsoft")) {
     return check_wsl(subject, kernel, problems);
   }

@@ -11,7 +11,7 @@
 namespace ccgs::install {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kJournalFormat = 1;
 
 Json steps_json(const std::vector<Move>& steps) {
   Json list = Json::array();
@@ -58,7 +58,7 @@ std::string journal_text(const Journal& journal) {
   for (const RelPath& folder : journal.prunings) {
     prunings.push_back(folder.str());
   }
-  return json_text({{"format", kFormat},
+  return json_text({{"format", kJournalFormat},
                     {"remove", steps_json(journal.removals)},
                     {"place", steps_json(journal.placements)},
                     {"prune", prunings}});
@@ -70,7 +70,7 @@ Journal parse_journal(std::string_view text, const std::string& file) {
   try {
     const Json document = parse_json(text, file);
     format = document.at("format").is_number_unsigned() ? document.at("format").get<int>() : 0;
-    if (format == kFormat) {
+    if (format == kJournalFormat) {
       return journal_from(document);
     }
   } catch (const Failure& failure) {
@@ -78,7 +78,7 @@ Journal parse_journal(std::string_view text, const std::string& file) {
   } catch (const Json::exception&) {
     cause = "a field is missing or has the wrong type";
   }
-  if (format > kFormat) {
+  if (format > kJournalFormat) {
     throw Failure({.code = "newer-format",
                    .place = {file},
                    .message = fmt::format("a newer ccgs-pack was interrupted here (journal format {})", format),

@@ -14,7 +14,7 @@
 namespace ccgs::install {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kManifestFormat = 1;
 constexpr std::array kModes = {"whole-file", "marker-block", "entries", "seed"};
 
 Json hash_json(const std::string& hash) { return hash.empty() ? Json() : Json(hash); }
@@ -40,7 +40,7 @@ class ManifestReader {
   [[nodiscard]] InstallManifest read(const Json& json) const {
     const Json& format = json.at("format");
     expect(format.is_number_unsigned() && format != 0, "its format is unknown");
-    refuse_newer_format(json, kFormat, {file_});
+    refuse_newer_format(json, kManifestFormat, {file_});
     InstallManifest manifest;
     for (const auto& [name, pack] : json.at("packs").get_ref<const Json::object_t&>()) {
       const auto is_plain = [](char c) { return is_word(c) || c == '-'; };
@@ -124,7 +124,7 @@ Json records_json(const std::map<RelPath, InstalledFile>& files) {
 }
 
 std::string manifest_text(const InstallManifest& manifest) {
-  Json json = {{"format", kFormat}, {"packs", Json::object()}, {"folders", Json::array()}};
+  Json json = {{"format", kManifestFormat}, {"packs", Json::object()}, {"folders", Json::array()}};
   for (const auto& [name, pack] : manifest.packs) {
     json["packs"][name] = {{"version", pack.version}, {"layout", pack.layout}, {"origin", pack.origin}};
     json["packs"][name]["files"] = records_json(pack.files);

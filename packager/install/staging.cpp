@@ -17,9 +17,9 @@ unsigned kept_permissions(const os::Status& old, bool executable) {
   return executable ? old.permissions | 0100U | ((old.permissions & 0044U) >> 2U) : old.permissions & 0666U;
 }
 
-class Planner {
+class StagingPlanner {
  public:
-  explicit Planner(const Root& root) : root_(root), guard_(root) {}
+  explicit StagingPlanner(const Root& root) : root_(root), guard_(root) {}
 
   Staging plan(const Changes& changes) && {
     // Removals go first, because they decide what is in the way of the rest.
@@ -185,7 +185,7 @@ void create_folders(const Root& root, const std::vector<RelPath>& folders) {
 
 }  // namespace
 
-Staging plan_staging(const Root& root, const Changes& changes) { return Planner(root).plan(changes); }
+Staging plan_staging(const Root& root, const Changes& changes) { return StagingPlanner(root).plan(changes); }
 
 void write_staging(const Root& root, const Staging& staging) {
   // New files are flushed too when anything is destroyed, since one of them may be its backup.

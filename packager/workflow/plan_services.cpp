@@ -28,7 +28,7 @@ std::optional<std::string> merge_texts(const std::string& base, const std::strin
   return merged.status == 0 ? std::optional(std::move(merged.out)) : std::nullopt;
 }
 
-FileTree open_archive(const File& file) {
+FileTree open_base_archive(const File& file) {
   FileTree files;
   Diagnostics().attempt([&] { files = archive::unpack(file.bytes(), ""); });
   return files;
@@ -52,7 +52,7 @@ std::optional<File> find_backup(const os::Path& backups, const RelPath& path, co
 
 install::PlanServices plan_services(const os::Path& project) {
   return {.make_archive = [](const FileTree& files) { return File(archive::pack(files, archive::Format::tar_gz, 0)); },
-          .open_archive = open_archive,
+          .open_archive = open_base_archive,
           .merge = merge_texts,
           .find_backup = [backups = project / install::kBackupsFolder](
                              const RelPath& path,

@@ -9,11 +9,11 @@ namespace ccgs::workflow {
 namespace {
 
 /// Numbers of any length come first, by value, and then words.
-using Part = std::tuple<bool, std::size_t, std::string>;
+using VersionPart = std::tuple<bool, std::size_t, std::string>;
 
 /// Splits between digits and letters too, so that `rc10` follows `rc9`.
-std::vector<Part> parts_of(std::string_view text) {
-  std::vector<Part> parts;
+std::vector<VersionPart> parts_of(std::string_view text) {
+  std::vector<VersionPart> parts;
   while (!text.empty()) {
     const bool is_number = is_digit(text.front());
     const auto length =
@@ -30,7 +30,7 @@ std::vector<Part> parts_of(std::string_view text) {
   return parts;
 }
 
-std::tuple<std::vector<Part>, bool, std::vector<Part>> rank_of(std::string_view version) {
+std::tuple<std::vector<VersionPart>, bool, std::vector<VersionPart>> rank_of(std::string_view version) {
   version = version.substr(0, version.find('+'));
   if (version.size() > 1 && (version[0] == 'v' || version[0] == 'V') && is_digit(version[1])) {
     version.remove_prefix(1);
@@ -42,8 +42,8 @@ std::tuple<std::vector<Part>, bool, std::vector<Part>> rank_of(std::string_view 
     dash = version.find('-', dash + 1);
   }
   const bool is_final = dash == std::string_view::npos;
-  std::vector<Part> numbers = parts_of(version.substr(0, dash));
-  while (!numbers.empty() && numbers.back() == Part()) {
+  std::vector<VersionPart> numbers = parts_of(version.substr(0, dash));
+  while (!numbers.empty() && numbers.back() == VersionPart()) {
     numbers.pop_back();
   }
   return {numbers, is_final, parts_of(is_final ? "" : version.substr(dash))};

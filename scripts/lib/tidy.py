@@ -18,7 +18,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 
 @dataclass(frozen=True)
 class Unit:
-    """A source file as the build compiles it."""
+    """What the build compiles at once: a file that includes all the sources of one folder."""
 
     source: Path
     command: str
@@ -51,17 +51,18 @@ def select_units(build: Path, files: list[Path]) -> list[Unit]:
     if not database.exists():
         sys.exit(f"error: {database} is missing\n  hint: configure that folder with -DCCGS_TESTS=ON")
     commands = {Path(entry["file"]).resolve(): entry["command"] for entry in json.loads(database.read_bytes())}
-    sources = [file for file in files if file.suffix == ".cpp"]
-    if unknown := [str(source) for source in sources if source not in commands]:
-        sys.exit(f"error: {build} does not compile {', '.join(unknown)}\n  hint: configure it again, with tests")
-    units = {source: read_unit(source, command) for source, command in commands.items() if source.exists()}
-    chosen = [units[source] for source in sources]
-    # A header is checked through one source that includes it, its own if it has one.
-    for header in files:
-        if not any(header in unit.inputs for unit in chosen):
-            users = [unit for unit in units.values() if header in unit.inputs]
-            chosen += sorted(users, key=lambda unit: unit.source != header.with_suffix(".cpp"))[:1]
-    return chosen
+    units = [read_unit(source, command) for source, command in commands.items() if source.exists()]
+    chosen: list[Unit] = []
+    # A file is checked through the smallest unit that includes it. Sources go first, since they bring most headers.
+    for file in sorted(files, key=lambda file: file.suffix != ".cpp"):
+        if any(file in unit.inputs for unit in chosen):
+            continue
+        users = [unit for unit in units if file in unit.inputs]
+        if not users:
+            sys.exit(f"error: {build} does not compile {file}\n  hint: configure it again, with tests")
+        chosen.append(min(users, key=lambda unit: len(unit.inputs)))
+    # The longest go first, so that no core waits at the end.
+    return sorted(chosen, key=lambda unit: -len(unit.inputs))
 
 
 def check(build: Path, unit: Unit, stamp: Path) -> bool:

@@ -5,7 +5,6 @@ foreach(source IN LISTS sources)
   if(CCGS_SANITIZE)
     add_executable(fuzz-${name} "${source}")
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
-    target_precompile_headers(fuzz-${name} REUSE_FROM precompiled)
     set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
   else()
     # Never built: it gives clang-tidy the compile command.
