@@ -9,16 +9,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness import REPO, spawn, tool
+from harness import spawn, tool
+from harness.cases import CASES, copy_case
 from harness.exporting import CONFIG, append, export, replace
 from harness.hooks import LAYOUTS, deliver
 
-CASES = REPO / "tests/fixtures/cases"
 in_both_layouts = pytest.mark.parametrize("layout", LAYOUTS)
-
-
-def copy_case(world, name):
-    shutil.copytree(CASES / name, world.path, symlinks=True, dirs_exist_ok=True)
 
 
 def delivered(world, layout, name, more=None):
