@@ -11,6 +11,7 @@ struct Installable {
   codex::Descriptor descriptor;
   FileTree project;
   install::Origin origin;
+  bool is_private = false;  // it holds files that the project's git ignores, so git must track none of it
 };
 
 /// Those files as one project should have them, each with its mode.
