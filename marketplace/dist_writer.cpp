@@ -105,6 +105,46 @@ DistPlan plan_dist(const os::Path& out, const FileTree& wanted, std::set<RelPath
   return plan;
 }
 
+void add_strays(const os::Path& out, const std::string& folder, const std::set<std::string>& known, Strings& strays) {
+  for (const os::DirectoryEntry& entry : os::list_directory(out / folder)) {
+    const std::string path = folder + "/" + entry.name;
+    if (entry.kind == os::Kind::directory) {
+      add_strays(out, path, known, strays);
+    } else if (!known.contains(path)) {
+      strays.push_back(path);
+    }
+  }
+}
+
+/// A build leaves the user's files alone, but Codex installs all that lies in a plugin's folder.
+void report_strays(const os::Path& out, const FileTree& wanted, Diagnostics& diagnostics) {
+  std::set<std::string> plugins;
+  std::set<std::string> known;
+  for (const auto& entry : wanted) {
+    known.insert(entry.first.str());
+    if (const auto names = split(entry.first.str(), '/'); names.size() > 2 && names[0] == "plugins") {
+      plugins.insert(fmt::format("plugins/{}", names[1]));
+    }
+  }
+  for (const RelPath& path : recorded_files(out)) {
+    known.insert(path.str());
+  }
+  Strings strays;
+  for (const std::string& plugin : plugins) {
+    if (os::target_status(out / plugin).kind == os::Kind::directory) {
+      add_strays(out, plugin, known, strays);
+    }
+  }
+  if (!strays.empty()) {
+    diagnostics.error(
+        {.code = "stale",
+         .place = {out.string()},
+         .message = fmt::format("Codex would install {} that no build wrote", counted(strays.size(), "file")),
+         .hint = "delete each, or move it into the source and build again",
+         .notes = strays});
+  }
+}
+
 }  // namespace
 
 DistChanges compare_dist(const os::Path& out, const FileTree& wanted, Diagnostics& diagnostics,
@@ -112,6 +152,10 @@ DistChanges compare_dist(const os::Path& out, const FileTree& wanted, Diagnostic
   DistChanges changes;
   diagnostics.attempt([&] {
     changes = plan_dist(out, wanted, {}, kept).summary;
+    // Those are told once a build has nothing else to mend.
+    if (changes.empty()) {
+      report_strays(out, wanted, diagnostics);
+    }
     if (install::is_unfinished(out)) {
       const RelPath work(install::kWorkFolder);
       changes.removed.insert(std::ranges::lower_bound(changes.removed, work), work);

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <vector>
 
 #include "base/json_fields.h"
+#include "base/unicode.h"
 #include "codex/codex_home.h"
 #include "marketplace/marketplace_file.h"
 
@@ -149,6 +152,22 @@ Strings voiding_faults(const Json& listing) {
       faults.push_back(fmt::format("in the entry `{}`, {}", text_field(entry, {"name"}), *fault));
     }
   }
+  return faults;
+}
+
+Strings repeated_keys(std::string_view bytes) {
+  Strings faults;
+  std::vector<std::set<std::string>> open;
+  std::ignore = Json::parse(decode_text(bytes, ""), [&](int, Json::parse_event_t event, Json& parsed) {
+    if (event == Json::parse_event_t::object_start) {
+      open.emplace_back();
+    } else if (event == Json::parse_event_t::object_end) {
+      open.pop_back();
+    } else if (event == Json::parse_event_t::key && !open.back().insert(parsed.get<std::string>()).second) {
+      faults.push_back(fmt::format("the key `{}` is there twice in one object", parsed.get<std::string>()));
+    }
+    return true;
+  });
   return faults;
 }
 

@@ -30,6 +30,9 @@ struct EntrySource {
 /// Why Codex would ignore the whole of `listing`, which `parse_marketplace` has accepted.
 [[nodiscard]] Strings voiding_faults(const Json& listing);
 
+/// A fault for each key that is twice in one object of `bytes`, which must be JSON. Codex refuses such an object.
+[[nodiscard]] Strings repeated_keys(std::string_view bytes);
+
 /// Why Codex would drop this source, or could not install from it, as far as its text tells.
 [[nodiscard]] std::optional<std::string> source_fault(const EntrySource& source);
 

@@ -8,8 +8,8 @@
 namespace ccgs::marketplace {
 
 std::optional<os::Path> find_marketplace_file(const os::Path& root) {
-  for (const os::Path& file : {root / kMarketplaceFile, root / ".agents/plugins/api_marketplace.json",
-                               root / ".claude-plugin/marketplace.json", root / ".cursor-plugin/marketplace.json"}) {
+  for (const std::string& name : kListingFiles) {
+    const os::Path file = root / name;
     bool is_there = false;
     Diagnostics().attempt([&] { is_there = os::target_status(file).kind == os::Kind::file; });
     if (is_there) {

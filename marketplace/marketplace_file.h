@@ -9,12 +9,16 @@
 #include "base/disk.h"
 #include "base/json.h"
 #include "base/rel_path.h"
+#include "base/text.h"
 #include "model/pack.h"
 
 namespace ccgs::marketplace {
 
 /// From a marketplace's root.
 inline constexpr std::string_view kMarketplaceFile = ".agents/plugins/marketplace.json";
+/// All that Codex looks for there, in its order.
+inline const Strings kListingFiles = {std::string(kMarketplaceFile), ".agents/plugins/api_marketplace.json",
+                                      ".claude-plugin/marketplace.json", ".cursor-plugin/marketplace.json"};
 
 [[nodiscard]] inline RelPath plugin_folder(const std::string& pack) { return RelPath("plugins") / pack; }
 

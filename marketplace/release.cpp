@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/background.h"
+#include "base/hash.h"
+#include "base/unicode.h"
 #include "marketplace/checksums.h"
 #include "marketplace/marketplace_file.h"
 #include "signing/signature.h"
@@ -38,12 +40,27 @@ std::string archive_name(const signing::PackVersion& pack, codex::Layout layout,
                      archive::extension(format));
 }
 
+std::string content_hash(const FileTree& files) {
+  hash_ahead(files);
+  Strings lines;
+  for (const auto& [path, file] : files) {
+    lines.push_back(fmt::format("{} {:d} {}//{}", file.sha256(), file.executable(), fold_name(path.str()),
+                                without_accents(path.str())));
+  }
+  std::ranges::sort(lines);
+  return sha256_hex(join(lines, "\n"));
+}
+
 std::vector<Archive> make_archives(const model::Identity& identity, const codex::Emitted& emitted,
-                                   const std::string& marketplace_name, const ReleaseOptions& options) {
+                                   const FileTree& loose, const std::string& marketplace_name,
+                                   const ReleaseOptions& options) {
   const codex::Layout layout = emitted.descriptor.layout;
   FileTree root;
   if (layout == codex::Layout::plugin) {
     root.emplace(RelPath(kMarketplaceFile), File(json_text(marketplace_of(marketplace_name, {identity}))));
+    root.emplace(
+        RelPath(kPairFile),
+        File(json_text({{"format", 1}, {"loose", content_hash(loose)}, {"plugin", content_hash(emitted.plugin)}})));
     graft(root, plugin_folder(identity.name), emitted.plugin);
   }
   const signing::PackVersion pack{identity.name, identity.version};

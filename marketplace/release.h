@@ -13,6 +13,8 @@
 namespace ccgs::marketplace {
 
 inline constexpr std::string_view kReleases = "releases";
+/// At the top of a plugin's archive. It ties the two archives of one build together.
+inline constexpr std::string_view kPairFile = ".ccgs-pack-release.json";
 
 struct ReleaseOptions {
   std::vector<archive::Format> formats = {archive::Format::tar_gz};
@@ -31,9 +33,14 @@ struct Archive {
 /// `PACK-VERSION.tar.gz`, or `PACK-VERSION-loose.tar.gz`.
 [[nodiscard]] std::string archive_name(const signing::PackVersion& pack, codex::Layout layout, archive::Format format);
 
-/// One layout in each format. The plugin's archive is a marketplace of its own, named `marketplace_name`.
+/// Equal for the same files in any format, although a format may give a name back in another Unicode form.
+[[nodiscard]] std::string content_hash(const FileTree& files);
+
+/// One layout in each format. The plugin's archive is a marketplace of its own, named `marketplace_name`, and names
+/// `loose`, the files of the other archive, by their hash.
 [[nodiscard]] std::vector<Archive> make_archives(const model::Identity& identity, const codex::Emitted& emitted,
-                                                 const std::string& marketplace_name, const ReleaseOptions& options);
+                                                 const FileTree& loose, const std::string& marketplace_name,
+                                                 const ReleaseOptions& options);
 
 /// The releases folder: the archives, SHA256SUMS, and a signature beside each if there is a key.
 [[nodiscard]] FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& options);

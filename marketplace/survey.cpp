@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -20,6 +21,7 @@ void read_listing(const os::Path& file, Survey& found) {
   found.name = text_field(listing, {"name"});
   found.plugins = listed_plugins(listing, found.root);
   Strings faults = voiding_faults(listing);
+  std::ranges::move(repeated_keys(content.bytes()), std::back_inserter(faults));
   if (without_bom(content.bytes()) != content.bytes()) {
     faults.emplace_back("it starts with a byte-order mark");
   }

@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "archive/archive.h"
 #include "base/text.h"
 #include "marketplace/checksums.h"
+#include "marketplace/marketplace_file.h"
+#include "marketplace/release.h"
+#include "marketplace/sign_file.h"
+#include "marketplace/verify_listing.h"
 #include "marketplace/verify_plugins.h"
 #include "signing/signature.h"
 
@@ -18,14 +23,39 @@ bool has_signature(const os::Path& path) {
 }
 bool is_archive(const std::string& name) { return archive::format_of_name(name).has_value(); }
 
+/// The content says which plugins an archive holds, since a signature by stock minisign names none.
+VerifiedFile with_plugins(VerifiedFile verified, std::string_view bytes) {
+  FileTree unpacked;
+  std::vector<signing::PackVersion> packs;
+  if (is_archive(verified.path)) {
+    // Any file can be signed. One that cannot be read as a release vouches for no plugin.
+    Diagnostics().attempt([&] {
+      unpacked = archive::unpack(bytes, verified.path);
+      packs = packs_in_release(unpacked);
+    });
+  }
+  for (const signing::PackVersion& pack : packs) {
+    const FileTree plugin = RelPath::parse(pack.pack) ? subtree(unpacked, plugin_folder(pack.pack)) : FileTree();
+    if (plugin.contains(RelPath(codex::kPluginManifest))) {
+      verified.plugins[pack.pack] = fingerprints_of(plugin);
+    }
+  }
+  if (!verified.plugins.empty()) {
+    verify_archive_listings(unpacked, verified.path);
+  }
+  return verified;
+}
+
 /// One run of checks with one key.
 class Verifier {
  public:
   Verifier(const signing::PublicKey& key, Diagnostics& diagnostics) : key_(key), diagnostics_(diagnostics) {}
 
   void check_file(const os::Path& path) {
-    diagnostics_.attempt(
-        [&] { verified_.push_back(verify_file(path, os::read_file(path).bytes(), key_, diagnostics_)); });
+    diagnostics_.attempt([&] {
+      const File file = os::read_file(path);
+      verified_.push_back(with_plugins(verify_file(path, file.bytes(), key_, diagnostics_), file.bytes()));
+    });
   }
 
   void check_plugin(const os::Path& folder) {
@@ -83,6 +113,22 @@ class Verifier {
     }
   }
 
+  /// A dist, a releases folder, or a marketplace without releases.
+  void check_root(const os::Path& root) {
+    const std::size_t errors = diagnostics_.count(Severity::error);
+    const bool is_dist = os::target_status(root / kReleases).kind == os::Kind::directory;
+    if (is_dist || os::status(root / kChecksumsName).kind != os::Kind::missing || !is_marketplace(root)) {
+      check_folder(is_dist ? root / kReleases : root);
+    }
+    // After a fault in the releases, nothing says what the plugins should be.
+    if (diagnostics_.count(Severity::error) == errors) {
+      std::ranges::move(verify_marketplace(root, verified_, key_, diagnostics_), std::back_inserter(verified_));
+    }
+    if (diagnostics_.count(Severity::error) == errors && verified_.empty()) {
+      check_folder(root);  // a listing of nothing must not pass
+    }
+  }
+
   [[nodiscard]] const std::vector<VerifiedFile>& verified() const { return verified_; }
 
  private:
@@ -94,7 +140,7 @@ class Verifier {
       verified = verify_file(path, file.bytes(), key_, diagnostics_);
     }
     verified.has_checksum = true;
-    verified_.push_back(verified);
+    verified_.push_back(with_plugins(std::move(verified), file.bytes()));
   }
 
   void report_unlisted(const os::Path& path) {
@@ -160,11 +206,7 @@ std::vector<VerifiedFile> verify_path(const os::Path& path, const signing::Publi
     return verifier.verified();
   }
   if (os::target_status(path).kind == os::Kind::directory) {
-    const bool is_dist = os::target_status(path / "releases").kind == os::Kind::directory;
-    verifier.check_folder(is_dist ? path / "releases" : path);
-    if (is_dist) {
-      verify_plugin_folders(path, verifier.verified(), diagnostics);
-    }
+    verifier.check_root(path);
     return verifier.verified();
   }
   // Whoever names a signature means its file.

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/diagnostic.h"
 #include "base/disk.h"
+#include "marketplace/signed_files.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
 
@@ -17,7 +19,8 @@ struct VerifiedFile {
   bool has_signature = false;
   bool has_checksum = false;  // in a SHA256SUMS whose signature is good
   std::vector<signing::PackVersion> packs;
-  std::size_t files_inside = 0;  // if `path` is a plugin's folder
+  std::size_t files_inside = 0;                 // if `path` is a plugin's folder
+  std::map<std::string, Fingerprints> plugins;  // by name, if `path` is an archive that holds any
 };
 
 /// Checks `bytes`, which the caller read from `path` and goes on to use, against the signature beside it. Throws a

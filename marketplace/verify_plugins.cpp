@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "marketplace/listing_rules.h"
 #include "marketplace/marketplace_file.h"
-#include "marketplace/release.h"
 #include "marketplace/signed_files.h"
+#include "marketplace/verify_listing.h"
 #include "signing/signature.h"
 
 namespace ccgs::marketplace {
@@ -68,40 +68,111 @@ void expect_no_differences(const Strings& differences, const os::Path& folder, c
   }
 }
 
-void verify_plugin_folder(const os::Path& dist, const std::string& pack, const os::Path& archive_path) {
-  const os::Path folder = dist / plugin_folder(pack).str();
-  if (os::status(folder).kind == os::Kind::missing) {
-    return;
+bool leads_to_folder(const os::Path& path) { return os::target_status(path).kind == os::Kind::directory; }
+
+/// The folders under `plugins`, and the links that stand for one.
+Strings plugin_names(const os::Path& root) {
+  Strings names;
+  if (leads_to_folder(root / "plugins")) {
+    for (const os::DirectoryEntry& entry : os::list_directory(root / "plugins")) {
+      if (entry.kind != os::Kind::file) {
+        names.push_back(entry.name);
+      }
+    }
   }
-  const FileTree unpacked = archive::unpack(os::read_file(archive_path).bytes(), archive_path.string());
-  const Fingerprints files = fingerprints_of(subtree(unpacked, plugin_folder(pack)));
-  expect_no_differences(differences_from(files, folder, {}), folder, archive_path);
+  return names;
 }
+
+/// Checks each plugin of one marketplace once, however many entries lead to it.
+class MarketplaceCheck {
+ public:
+  MarketplaceCheck(const os::Path& root, const std::vector<VerifiedFile>& released, const signing::PublicKey& key,
+                   Diagnostics& diagnostics)
+      : root_(root), released_(released), key_(key), diagnostics_(diagnostics) {}
+
+  std::vector<VerifiedFile> run() && {
+    for (const std::string& name : plugin_names(root_)) {
+      diagnostics_.attempt([&] { check_once(plugin_folder(name)); });
+    }
+    for (const std::string& name : kListingFiles) {
+      diagnostics_.attempt([&] {
+        if (const os::Path file = root_ / name; os::status(file).kind != os::Kind::missing) {
+          verify_listing(os::read_file(file).bytes(), file.string(),
+                         [&](const std::string& plugin, const RelPath& folder) { return accepts(plugin, folder); });
+        }
+      });
+    }
+    return std::move(verified_);
+  }
+
+ private:
+  [[nodiscard]] const VerifiedFile* archive_of(const std::string& name) const {
+    const auto found = std::ranges::find_if(released_, [&](const auto& file) { return file.plugins.contains(name); });
+    return found == released_.end() ? nullptr : &*found;
+  }
+
+  /// A folder that fails has its own error, so its entry needs none.
+  bool accepts(const std::string& name, const RelPath& folder) {
+    // Another copy, such as an older one, may be signed as well.
+    const bool has_own_place = archive_of(name) != nullptr || has_item(plugin_names(root_), name);
+    if ((has_own_place && folder.str() != "plugins/" + name) || !leads_to_folder(root_ / folder.str())) {
+      return false;
+    }
+    return !check_once(folder) || plugin_name_in(root_ / folder.str()) == name;
+  }
+
+  bool check_once(const RelPath& folder) {
+    if (!passed_.contains(folder)) {
+      passed_[folder] = diagnostics_.attempt([&] { check(folder); });
+    }
+    return passed_.at(folder);
+  }
+
+  void check(const RelPath& folder) {
+    for (RelPath part = folder; !part.is_root(); part = part.parent()) {
+      if (os::status(root_ / part.str()).kind != os::Kind::directory) {
+        throw Failure({.code = "plugin-differs",
+                       .place = {(root_ / part.str()).string()},
+                       .message = "this is a link or a special file, where a build writes a folder",
+                       .hint = "do not use this copy; install or unpack a verified release, or build again"});
+      }
+    }
+    const os::Path path = root_ / folder.str();
+    const std::string name(folder.name());
+    if (const VerifiedFile* archive = folder.parent().str() == "plugins" ? archive_of(name) : nullptr) {
+      expect_no_differences(differences_from(archive->plugins.at(name), path, {}), path, archive->path);
+    } else {
+      verified_.push_back(verify_plugin(path, key_, diagnostics_));
+    }
+  }
+
+  const os::Path& root_;
+  const std::vector<VerifiedFile>& released_;
+  const signing::PublicKey& key_;
+  Diagnostics& diagnostics_;
+  std::map<RelPath, bool> passed_;
+  std::vector<VerifiedFile> verified_;
+};
 
 }  // namespace
 
 std::vector<os::Path> plugins_at(const os::Path& path) {
-  const auto is_folder = [](const os::Path& it) { return os::target_status(it).kind == os::Kind::directory; };
-  const auto is_plugin = [&](const os::Path& it) { return is_folder(it / RelPath(kSignedFiles).parent().str()); };
+  const auto is_plugin = [](const os::Path& it) { return leads_to_folder(it / RelPath(kSignedFiles).parent().str()); };
   if (is_plugin(path)) {
     return {path};
   }
-  if (!is_folder(path) || is_folder(path / kReleases)) {
+  if (!leads_to_folder(path) || is_marketplace(path)) {
     return {};
   }
-  const bool is_marketplace = is_folder(path / "plugins");
-  const os::Path parent = is_marketplace ? path / "plugins" : path;
-  std::vector<os::Path> folders;
-  for (const os::DirectoryEntry& entry : os::list_directory(parent)) {
-    if (is_folder(parent / entry.name)) {
-      folders.push_back(parent / entry.name);
-    }
-  }
   // Codex keeps a plugin in a folder named by its version, whose hash nobody knows by heart.
-  const bool holds_only_plugins =
-      folders.size() == os::list_directory(parent).size() && std::ranges::all_of(folders, is_plugin);
-  return is_marketplace || holds_only_plugins ? folders : std::vector<os::Path>();
+  std::vector<os::Path> folders;
+  for (const os::DirectoryEntry& entry : os::list_directory(path)) {
+    folders.push_back(path / entry.name);
+  }
+  return std::ranges::all_of(folders, is_plugin) ? folders : std::vector<os::Path>();
 }
+
+bool is_marketplace(const os::Path& folder) { return find_marketplace_file(folder) || !plugin_names(folder).empty(); }
 
 VerifiedFile verify_plugin(const os::Path& folder, const signing::PublicKey& key, Diagnostics& diagnostics) {
   const os::Path path = folder / kSignedFiles;
@@ -121,17 +192,9 @@ VerifiedFile verify_plugin(const os::Path& folder, const signing::PublicKey& key
   return verified;
 }
 
-void verify_plugin_folders(const os::Path& dist, const std::vector<VerifiedFile>& verified, Diagnostics& diagnostics) {
-  std::set<std::string> done;
-  for (const VerifiedFile& file : verified) {
-    const std::string name = os::Path(file.path).filename().string();
-    const auto format = archive::format_of_name(name);
-    for (const signing::PackVersion& pack : file.packs) {
-      if (format && name == archive_name(pack, codex::Layout::plugin, *format) && done.insert(pack.pack).second) {
-        diagnostics.attempt([&] { verify_plugin_folder(dist, pack.pack, file.path); });
-      }
-    }
-  }
+std::vector<VerifiedFile> verify_marketplace(const os::Path& root, const std::vector<VerifiedFile>& released,
+                                             const signing::PublicKey& key, Diagnostics& diagnostics) {
+  return MarketplaceCheck(root, released, key, diagnostics).run();
 }
 
 }  // namespace ccgs::marketplace

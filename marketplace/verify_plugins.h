@@ -6,15 +6,20 @@
 
 namespace ccgs::marketplace {
 
-/// The plugins that only their own lists can vouch for: `path` itself, those of a marketplace without releases, or
-/// those of a folder that holds nothing else.
+/// `path` itself if it is a plugin, or the plugins of a folder that holds nothing else.
 [[nodiscard]] std::vector<os::Path> plugins_at(const os::Path& path);
 
 /// Checks a plugin's folder against the signed list in it. Throws a `Failure` (plugin-differs, or as `verify_file`).
 [[nodiscard]] VerifiedFile verify_plugin(const os::Path& folder, const signing::PublicKey& key,
                                          Diagnostics& diagnostics);
 
-/// Codex installs from `dist/plugins`, so each plugin there must hold what its verified archive holds.
-void verify_plugin_folders(const os::Path& dist, const std::vector<VerifiedFile>& verified, Diagnostics& diagnostics);
+/// Whether `folder` has a listing, or a `plugins` folder with something in it.
+[[nodiscard]] bool is_marketplace(const os::Path& folder);
+
+/// Checks all that Codex could install from `root`: each plugin's folder against its archive among `released`, or else
+/// against its own list, and each listing against those plugins. Returns the plugins that their own lists vouch for.
+[[nodiscard]] std::vector<VerifiedFile> verify_marketplace(const os::Path& root,
+                                                           const std::vector<VerifiedFile>& released,
+                                                           const signing::PublicKey& key, Diagnostics& diagnostics);
 
 }  // namespace ccgs::marketplace

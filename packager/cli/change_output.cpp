@@ -129,19 +129,37 @@ void describe_updates(const std::vector<workflow::Update>& updates, Outcome& out
   outcome.result["updates"] = Json::array();
   for (const workflow::Update& update : updates) {
     outcome.result["updates"].push_back({{"name", update.pack},
+                                         {"kind", name_of(update.kind)},
                                          {"projects", update.projects},
+                                         {"old_origin", update.old_origin},
+                                         {"new_origin", update.new_origin},
                                          {"old_version", update.old_version},
                                          {"new_version", update.new_version},
                                          {"gained", changes_json(update.gained, Effect::gained)},
                                          {"approval", approval_json(update.approval)}});
     const bool is_here = update.projects.empty() || update.projects == Strings{"."};
-    outcome.lines.push_back(fmt::format("Update of {} from {} to {}{}", update.pack, update.old_version,
-                                        update.new_version, is_here ? "" : " in " + join(update.projects, ", ")));
+    constexpr std::array kHeadings = {"Update", "Downgrade", "Replacement"};
+    outcome.lines.push_back(fmt::format("{} of {} from {} to {}{}", kHeadings.at(static_cast<std::size_t>(update.kind)),
+                                        update.pack, update.old_version, update.new_version,
+                                        is_here ? "" : " in " + join(update.projects, ", ")));
+    if (update.kind != workflow::Succession::update && update.old_origin != update.new_origin) {
+      outcome.lines.push_back(
+          fmt::format("It came from {}, and now comes from {}.", update.old_origin, update.new_origin));
+    }
     describe_changes(update.gained, Effect::gained, outcome.lines);
     if (update.approval.hooks > 0) {
       describe_approval(update.approval, outcome.lines);
     }
   }
+}
+
+const char* update_verb(const std::vector<workflow::Update>& updates) {
+  const auto all_are = [&](workflow::Succession kind) {
+    return std::ranges::all_of(updates, [&](const workflow::Update& update) { return update.kind == kind; });
+  };
+  return all_are(workflow::Succession::update)      ? "Updated to"
+         : all_are(workflow::Succession::downgrade) ? "Went back to"
+                                                    : "Switched to";
 }
 
 }  // namespace ccgs::cli

@@ -20,4 +20,7 @@ void describe_approval(const diff::Approval& approval, Strings& lines);
 /// Adds `updates` to the result, and the power that each gains to the lines.
 void describe_updates(const std::vector<workflow::Update>& updates, Outcome& outcome);
 
+/// "Updated to" only if each of `updates` is one.
+[[nodiscard]] const char* update_verb(const std::vector<workflow::Update>& updates);
+
 }  // namespace ccgs::cli

@@ -7,6 +7,7 @@
 #include "cli/change_output.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
+#include "workflow/git_url.h"
 
 namespace ccgs::cli {
 namespace {
@@ -17,14 +18,17 @@ using workflow::PackDiff;
 // More would push the power gained off the screen.
 constexpr int kMostFiles = 20;
 
-Json describe_side(const workflow::DiffSide& side, Strings& lines) {
+Json describe_side(const workflow::DiffSide& side, bool has_key, Strings& lines) {
   if (side.is_release) {
     lines.push_back(
         side.signer.empty()
             ? fmt::format("{}: signature NOT checked, as no trusted key signed it; see `--pubkey`.", side.argument)
             : fmt::format("{}: signature checked, by key {}.", side.argument, side.signer));
+  } else if (has_key) {
+    lines.push_back(fmt::format("{}: signature NOT checked, as a source has none.",
+                                workflow::without_credentials(side.argument, {side.argument})));
   }
-  return {{"argument", side.argument},
+  return {{"argument", workflow::without_credentials(side.argument, {side.argument})},
           {"release", side.is_release},
           {"signer", side.signer.empty() ? Json() : Json(side.signer)}};
 }
@@ -102,8 +106,8 @@ void run_diff(const Arguments& arguments, Outcome& outcome) {
   if (outcome.diagnostics.has_errors()) {
     return;
   }
-  outcome.result["old"] = describe_side(result.old_side, outcome.lines);
-  outcome.result["new"] = describe_side(result.new_side, outcome.lines);
+  outcome.result["old"] = describe_side(result.old_side, !request.pubkeys.empty(), outcome.lines);
+  outcome.result["new"] = describe_side(result.new_side, !request.pubkeys.empty(), outcome.lines);
   outcome.result["packs"] = Json::array();
   for (const PackDiff& pack : result.packs) {
     outcome.result["packs"].push_back(describe_pack(pack, request.patches == Patches::all, outcome.lines));

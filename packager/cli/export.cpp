@@ -33,7 +33,7 @@ std::string last_line(const workflow::ExportRequest& request, const workflow::Ex
   if (!result.updates.empty() && had_every_pack(result.projects)) {
     const bool approved =
         std::ranges::all_of(result.updates, [](const auto& it) { return it.approval.to_approve.empty(); });
-    return fmt::format("Updated to {}. Now start a new Codex session{}.", join(names, ", "),
+    return fmt::format("{} {}. Now start a new Codex session{}.", update_verb(result.updates), join(names, ", "),
                        approved ? "" : "; then approve the hooks in `/hooks`");
   }
   return fmt::format("Exported {}. Start Codex in the project{} and approve any hooks in `/hooks`{}.",

@@ -64,8 +64,8 @@ std::string last_line(const workflow::InstallResult& result, bool dry_run) {
   }
   const bool is_update = !result.updates.empty() && had_every_pack(result.projects);
   return dry_run ? kDryRunLine
-                 : fmt::format("{} {}. Now {}.", is_update ? "Updated to" : "Installed", join(names, ", "),
-                               join(steps_left(result, is_update), "; then "));
+                 : fmt::format("{} {}. Now {}.", is_update ? update_verb(result.updates) : "Installed",
+                               join(names, ", "), join(steps_left(result, is_update), "; then "));
 }
 
 void run_install(const Arguments& arguments, Outcome& outcome) {

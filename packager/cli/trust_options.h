@@ -25,7 +25,8 @@ namespace ccgs::cli {
   options.insert(options.end(),
                  {pubkey_option(),
                   {.name = "--allow-unsigned", .help = "Accept a release that has no signature"},
-                  {.name = "--allow-downgrade", .help = "Accept a release older than the one installed"},
+                  {.name = "--allow-downgrade", .help = "Accept a version older than the one installed"},
+                  {.name = "--allow-new-origin", .help = "Accept another git repository than last time"},
                   {.name = "--allow-new-signer", .help = "Accept another signer than last time, or none"}});
   return options;
 }
@@ -34,7 +35,8 @@ namespace ccgs::cli {
   return {.pubkey = arguments.value("--pubkey"),
           .allow_unsigned = arguments.has("--allow-unsigned"),
           .allow_downgrade = arguments.has("--allow-downgrade"),
-          .allow_new_signer = arguments.has("--allow-new-signer")};
+          .allow_new_signer = arguments.has("--allow-new-signer"),
+          .allow_new_origin = arguments.has("--allow-new-origin")};
 }
 
 /// Adds a line, after `indent`, if the pack came from a release.

@@ -52,7 +52,7 @@ std::string size_of(const std::optional<File>& before, const std::optional<File>
 }
 
 /// Empty if there is no difference. One of the two may be null.
-std::optional<Change> change_of(Kind kind, const Item* before, const Item* after) {
+std::optional<Change> change_of(Kind kind, const std::string& key, const Item* before, const Item* after) {
   const Item none;
   const Item& from = before != nullptr ? *before : none;
   const Item& to = after != nullptr ? *after : none;
@@ -60,6 +60,7 @@ std::optional<Change> change_of(Kind kind, const Item* before, const Item* after
   Change change{.kind = kind,
                 .verb = verb,
                 .effect = verb == Verb::removed && from.can_refuse ? Effect::gained : effect_of(kind, verb),
+                .key = key,
                 .name = after != nullptr ? to.name : from.name,
                 .before = from.file,
                 .after = to.file};
@@ -97,10 +98,14 @@ std::vector<Change> changes_between(const PackFiles& before, const PackFiles& af
   const Contents to = contents_of(after);
   std::vector<Change> changes;
   pair_up(from.items, to.items, [&](const auto& key, const Item* old_item, const Item* new_item) {
-    if (auto change = change_of(key.first, old_item, new_item)) {
+    if (auto change = change_of(key.first, key.second, old_item, new_item)) {
       changes.push_back(std::move(*change));
     }
   });
+  if (from.is_everywhere == false && to.is_everywhere == true) {
+    changes.push_back(
+        {.kind = Kind::setting, .effect = Effect::gained, .name = "as a plugin it is now on in every project"});
+  }
   const FileKinds old_kinds(from);
   const FileKinds new_kinds(to);
   pair_up(from.files, to.files, [&](const std::string& key, const PackFile* old_file, const PackFile* new_file) {
@@ -111,8 +116,8 @@ std::vector<Change> changes_between(const PackFiles& before, const PackFiles& af
                         .file = (old_file != nullptr ? *old_file : file).file,
                         .can_refuse = kind == Kind::script && new_kinds.is_named(file)};
     const Item new_item{.name = file.name, .file = file.file};
-    if (auto change =
-            change_of(kind, old_file != nullptr ? &old_item : nullptr, new_file != nullptr ? &new_item : nullptr)) {
+    if (auto change = change_of(kind, key, old_file != nullptr ? &old_item : nullptr,
+                                new_file != nullptr ? &new_item : nullptr)) {
       changes.push_back(std::move(*change));
     }
   });

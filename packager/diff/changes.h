@@ -15,6 +15,7 @@ struct Change {
   Kind kind = Kind::document;
   Verb verb = Verb::changed;
   Effect effect = Effect::content;
+  std::string key;  // the same in both layouts
   std::string name;
   Strings details;   // after a change, each starts with `-` or `+`
   std::string size;  // of a file's change, in words

@@ -1,8 +1,11 @@
 #include "diff/contents.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "base/diagnostic.h"
+#include "base/disk.h"
 #include "base/toml.h"
 #include "codex/descriptor.h"
 #include "diff/config_items.h"
@@ -85,14 +88,25 @@ class Reader {
     } else if (in_plugin && source.path.str().starts_with("skills/setup") &&
                place.str().ends_with("/scripts/plan.json")) {
       return add_setup_plan(parse_json(bytes, source.name));
+    } else if (place == codex::descriptor_path(files_.pack, files_.layout)) {
+      add_descriptor(codex::parse_descriptor(bytes, source.name));
     } else {
       // These only restate the other files.
       const RelPath signed_files = root / ".codex-plugin/signed-files.json";
-      return place == guard / "source.sums" || place == signed_files ||
-             place.str() == signed_files.str() + ".minisig" ||
-             place == codex::descriptor_path(files_.pack, files_.layout);
+      return place == guard / "source.sums" || place == signed_files || place.str() == signed_files.str() + ".minisig";
     }
     return true;
+  }
+
+  /// Most of it restates the other files, but this much changes what an install does with them.
+  void add_descriptor(const codex::Descriptor& descriptor) {
+    contents_.is_everywhere = descriptor.scope == model::Scope::everywhere;
+    for (const auto& [path, copy] : descriptor.seeds) {
+      if (!copy.path.empty() && os::Path(copy.path).filename() != os::Path(path).filename()) {
+        const std::string name = fmt::format("{} starts as a copy of the project's {}", path, copy.path);
+        put(contents_.items, Kind::setting, name, {.name = name});
+      }
+    }
   }
 
   /// The set-up skill writes these texts into a project, whatever the project files beside it say.

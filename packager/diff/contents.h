@@ -61,6 +61,7 @@ struct PackFile {
 struct Contents {
   Items items;                            // what the configuration declares
   std::map<std::string, PackFile> files;  // all other files, by their place in the loose layout
+  std::optional<bool> is_everywhere;      // empty if there is no pack
 };
 
 /// Whatever is not in the form that we emit stays whole, as a script or a setting, so that it cannot hide.

@@ -31,6 +31,14 @@ Outputs::Outputs(FileTree loose_files, FileTree plugin_files)
     : loose(std::move(loose_files)), plugin(std::move(plugin_files)) {
   const RelPath manifest(codex::kPluginManifest);
   const Json identity = parse_json(required(plugin, manifest, "the plugin").bytes(), manifest.str());
+  // Codex would load other files than those that are compared.
+  for (const std::string key : {"skills", "hooks", "mcpServers", "commands", "apps"}) {
+    if (const Json value = field(identity, {key}); !value.is_null() && (key != "skills" || value != "./skills/")) {
+      throw Failure({.code = "not-an-output",
+                     .message = fmt::format("the plugin's `{}` has a `{}` that no build writes", manifest.str(), key),
+                     .hint = "build the plugin again, and do not edit it"});
+    }
+  }
   const std::string name = text_field(identity, {"name"});
   const RelPath path = codex::descriptor_path(name.empty() ? "PACK" : name, codex::Layout::loose);
   descriptor = codex::parse_descriptor(required(loose, path, "the loose layout").bytes(), path.str());
@@ -57,7 +65,9 @@ Json Outputs::project_servers(codex::Layout layout) const {
 Json Outputs::plugin_servers() const {
   const RelPath path(".mcp.json");
   const File* file = find_file(plugin, path);
-  return file == nullptr ? Json::object() : object_at(parse_json(file->bytes(), path.str()), "mcpServers");
+  const Json document = file == nullptr ? Json::object() : parse_json(file->bytes(), path.str());
+  // Codex also takes the servers without that key around them.
+  return document.contains("mcpServers") ? object_at(document, "mcpServers") : document;
 }
 
 }  // namespace ccgs::equiv

@@ -72,14 +72,21 @@ std::vector<Part> make_parts(const std::vector<LoadedPack>& packs, const std::st
     Part& part = parts[index];
     part.diagnostics.attempt([&] {
       part.emitted = emit_pack(loaded, index % 2 == 0 ? codex::Layout::loose : codex::Layout::plugin, part.diagnostics);
-      if (!part.diagnostics.has_errors()) {
-        if (options.key && part.emitted.descriptor.layout == codex::Layout::plugin) {
-          const model::Identity& identity = loaded.pack.identity;
-          marketplace::add_signed_files(part.emitted.plugin, {identity.name, identity.version}, *options.key);
-        }
-        part.archives = marketplace::make_archives(loaded.pack.identity, part.emitted, name, options);
+      if (!part.diagnostics.has_errors() && options.key && part.emitted.descriptor.layout == codex::Layout::plugin) {
+        const model::Identity& identity = loaded.pack.identity;
+        marketplace::add_signed_files(part.emitted.plugin, {identity.name, identity.version}, *options.key);
       }
     });
+  });
+  // A plugin's archive names the loose files, so both must be there first.
+  parallel_for(parts.size(), [&](std::size_t index) {
+    Part& part = parts[index];
+    if (!part.diagnostics.has_errors()) {
+      part.diagnostics.attempt([&] {
+        part.archives = marketplace::make_archives(packs[index / 2].pack.identity, part.emitted,
+                                                   parts[index - (index % 2)].emitted.project, name, options);
+      });
+    }
   });
   return parts;
 }

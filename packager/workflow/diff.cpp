@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "diff/patch.h"
 #include "workflow/load.h"
@@ -33,6 +34,9 @@ class Side {
   /// That of the archive named.
   [[nodiscard]] Layout layout() const { return layout_; }
 
+  /// Whether a change in one layout stands for the same change in the other.
+  [[nodiscard]] bool layouts_agree() const { return layouts_agree_; }
+
   [[nodiscard]] Strings names() const {
     Strings names;
     std::ranges::for_each(sources_, [&](const LoadedPack& loaded) { names.push_back(loaded.pack.identity.name); });
@@ -61,22 +65,26 @@ class Side {
     const auto check = [&](const os::Path& path, std::string_view bytes) {
       signers.push_back(known_signer(path, bytes, pubkeys, found_));
     };
-    const auto keep = [&](const Release& release) {
-      const codex::Descriptor& pack = release.descriptor;
-      archives_[pack.layout] = {pack.pack, pack.version, pack.layout, release.project, release.plugin};
-      return pack.layout;
-    };
-    layout_ = keep(open_archive(about_.argument, check));
-    try {
-      keep(open_release(about_.argument, other_than(layout_), check));
-    } catch (const Failure& failure) {
-      if (failure.diagnostic().code != "no-sibling") {
-        throw;
+    const Release named = open_archive(about_.argument, check);
+    layout_ = named.descriptor.layout;
+    std::map<Layout, Release> releases = {{layout_, named}};
+    for (const Release& sibling : open_siblings(named, check)) {
+      const auto [first, is_first] = releases.emplace(sibling.descriptor.layout, sibling);
+      // Both layouts are shown, but only one format of each.
+      if (auto mismatch = mismatch_of(is_first ? named : first->second, sibling)) {
+        mismatch->severity = is_first ? Severity::warning : Severity::error;
+        found_.add(std::move(*mismatch));
       }
     }
-    // Either archive may be the one compared.
+    layouts_agree_ = releases.size() == 1 || say_the_same(named, releases.at(other_than(layout_)));
+    for (const auto& [layout, release] : releases) {
+      archives_[layout] = {release.descriptor.pack, release.descriptor.version, layout, release.project,
+                           release.plugin};
+    }
+    // Any of them may be the one installed.
     const std::optional<signing::TrustedKey>& signer = signers.front();
-    if (signer && signer == signers.back() && signer->covers(names().front())) {
+    if (signer && std::ranges::all_of(signers, [&](const auto& it) { return it == signer; }) &&
+        signer->covers(names().front())) {
       about_.signer = signer->key.id.str();
     }
   }
@@ -86,6 +94,7 @@ class Side {
   std::vector<LoadedPack> sources_;
   Layouts archives_;
   Layout layout_ = Layout::loose;
+  bool layouts_agree_ = true;
 };
 
 /// A pack may take its name from its folder, and the name is in most of its files. Returns the name replaced.
@@ -104,13 +113,36 @@ std::string match_names(Side& before, Side& after) {
   return old_names.front();
 }
 
+diff::PackFiles pick_layout(const std::string& name, const Layouts& layouts, Layout layout) {
+  return layouts.empty() ? diff::PackFiles{.pack = name, .layout = layout}
+                         : layouts.at(layouts.contains(layout) ? layout : other_than(layout));
+}
+
+/// Naming either archive of a release installs the other too, so what changes only in that one is shown as well.
+void add_other_layout(PackDiff& pack, const Layouts& before, const Layouts& after, bool layouts_agree) {
+  const Layout layout = other_than(pack.new_layout);
+  if (!after.contains(layout)) {
+    return;
+  }
+  const diff::PackFiles from = pick_layout(pack.pack, before, layout);
+  const std::vector<diff::Change> shown = pack.changes;
+  for (diff::Change& change : diff::changes_between(from, after.at(layout))) {
+    const bool is_shown = std::ranges::any_of(shown, [&](const diff::Change& other) {
+      return std::tie(other.kind, other.verb, other.key) == std::tie(change.kind, change.verb, change.key) &&
+             (layouts_agree || std::tie(other.after, other.details) == std::tie(change.after, change.details));
+    });
+    const bool is_wording = layouts_agree && from.layout != layout && change.verb != diff::Verb::added;
+    if (!is_shown && !is_wording) {
+      change.details.push_back(fmt::format("in the {} layout", name_of(layout)));
+      pack.changes.push_back(std::move(change));
+    }
+  }
+  std::ranges::stable_sort(pack.changes, {}, [](const diff::Change& it) { return std::pair(it.effect, it.kind); });
+}
+
 PackDiff compare(const std::string& name, const Layouts& before, const Layouts& after, Layout preferred) {
-  const auto pick = [&](const Layouts& layouts, Layout layout) {
-    return layouts.empty() ? diff::PackFiles{.pack = name, .layout = layout}
-                           : layouts.at(layouts.contains(layout) ? layout : other_than(layout));
-  };
-  const diff::PackFiles from = pick(before, preferred);
-  const diff::PackFiles to = pick(after, preferred);
+  const diff::PackFiles from = pick_layout(name, before, preferred);
+  const diff::PackFiles to = pick_layout(name, after, preferred);
   PackDiff pack{.pack = name,
                 .old_version = before.empty() ? std::nullopt : std::optional(from.version),
                 .new_version = after.empty() ? std::nullopt : std::optional(to.version),
@@ -119,7 +151,7 @@ PackDiff compare(const std::string& name, const Layouts& before, const Layouts& 
                 .changes = diff::changes_between(from, to)};
   for (const auto& [layout, files] : after) {
     if (before.empty() || before.contains(layout)) {
-      pack.approvals.push_back(diff::approval_between(pick(before, layout), files));
+      pack.approvals.push_back(diff::approval_between(pick_layout(name, before, layout), files));
     }
   }
   return pack;
@@ -143,6 +175,11 @@ std::set<std::string> picked_names(const Side& before, const Side& after, const 
 }  // namespace
 
 DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
+  if (!request.pubkeys.empty() && !is_release(request.old_argument) && !is_release(request.new_argument)) {
+    throw Failure({.code = "usage",
+                   .message = "`--pubkey` checks a release, and both sides are sources, which have no signature",
+                   .hint = "name an archive in the releases folder, or drop `--pubkey`"});
+  }
   Side before(request.old_argument, request);
   Side after(request.new_argument, request);
   DiffResult result{before.about(), after.about()};
@@ -151,7 +188,11 @@ DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
     const Layout layout = after.about().is_release ? after.layout() : before.layout();
     for (const std::string& name : picked_names(before, after, request.options.packs)) {
       const Layouts old_files = before.files_of(name);
-      result.packs.push_back(compare(name, old_files, after.files_of(name), layout));
+      const Layouts new_files = after.files_of(name);
+      result.packs.push_back(compare(name, old_files, new_files, layout));
+      if (before.about().is_release || after.about().is_release) {
+        add_other_layout(result.packs.back(), old_files, new_files, before.layouts_agree() && after.layouts_agree());
+      }
       result.packs.back().other_name = other_name;
     }
   }

@@ -172,8 +172,8 @@ InstallResult install_packs(std::vector<PluginPack> packs, const InstallRequest&
     if (!record.version.empty()) {
       check_stored_copy(record, pack.project, request.trust, diagnostics);
     }
+    review_update(result.updates, projects, pack.project, pack.plugin, record);
     record = {.version = plugin.descriptor.version, .origin = plugin.origin};
-    review_update(result.updates, projects, pack.project, pack.plugin);
     store.put(name, pack.plugin);
     std::set<std::string>& listed = store.installs().projects[name];
     plugin.lagging = track_projects(listed, pack.project, in_projects ? paths : Strings());

@@ -3,15 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "archive/archive.h"
 #include "base/json.h"
+#include "base/json_fields.h"
+#include "base/stored_format.h"
 #include "base/unicode.h"
+#include "equiv/file_facts.h"
 #include "install/manifest.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
 #include "marketplace/sign_file.h"
+#include "marketplace/verify_listing.h"
 #include "signing/signature.h"
 
 namespace ccgs::workflow {
@@ -79,28 +84,74 @@ Release release_in(const FileTree& tree, const os::Path& path) {
     throw not_a_release(path, fmt::format("`{}` describes something else", descriptor.str()));
   }
   check_contents(release, descriptor);
+  if (is_plugin) {
+    marketplace::verify_archive_listings(tree, path.string());
+    if (const File* pair = find_file(tree, RelPath(marketplace::kPairFile))) {
+      release.pair = *pair;
+    }
+  }
   return release;
 }
 
-/// In the same format if there is one. The name comes from the content, since a version may itself end in `-loose`.
+constexpr std::array kArchiveFormats = {archive::Format::tar_gz, archive::Format::tar_zst, archive::Format::zip};
+
+/// The name comes from the content, since a version may itself end in `-loose`.
+os::Path path_beside(const Release& release, codex::Layout layout, archive::Format format) {
+  return release.archive.parent_path() /
+         marketplace::archive_name({release.descriptor.pack, release.descriptor.version}, layout, format);
+}
+
+archive::Format format_of(const Release& release) {
+  return archive::format_of_name(release.archive.filename().string()).value_or(archive::Format::tar_gz);
+}
+
+/// In the same format if there is one.
 os::Path sibling_of(const Release& release, codex::Layout layout) {
-  using enum archive::Format;
-  const auto in_format = [&](archive::Format format) {
-    return release.archive.parent_path() /
-           marketplace::archive_name({release.descriptor.pack, release.descriptor.version}, layout, format);
-  };
-  const archive::Format same = archive::format_of_name(release.archive.filename().string()).value_or(tar_gz);
-  for (const archive::Format format : {same, tar_gz, tar_zst, zip}) {
-    if (os::target_status(in_format(format)).kind != os::Kind::missing) {
-      return in_format(format);
+  os::Path same = path_beside(release, layout, format_of(release));
+  if (os::target_status(same).kind != os::Kind::missing) {
+    return same;
+  }
+  for (const archive::Format format : kArchiveFormats) {
+    if (os::target_status(path_beside(release, layout, format)).kind != os::Kind::missing) {
+      return path_beside(release, layout, format);
     }
   }
-  throw Failure(
-      {.code = "no-sibling",
-       .place = {release.archive.string()},
-       .message = fmt::format("this is the release's {} archive, and its {} one is not beside it",
-                              name_of(release.descriptor.layout), name_of(layout)),
-       .hint = fmt::format("put `{}` and its signature in the same folder", in_format(same).filename().string())});
+  throw Failure({.code = "no-sibling",
+                 .place = {release.archive.string()},
+                 .message = fmt::format("this is the release's {} archive, and its {} one is not beside it",
+                                        name_of(release.descriptor.layout), name_of(layout)),
+                 .hint = fmt::format("put `{}` and its signature in the same folder", same.filename().string())});
+}
+
+Release open_sibling(const Release& named, const os::Path& path, codex::Layout layout, const ArchiveCheck& check) {
+  Release sibling = open_archive(path.string(), check);
+  const codex::Descriptor& found = sibling.descriptor;
+  if (found.layout != layout || found.pack != named.descriptor.pack || found.version != named.descriptor.version) {
+    throw Failure({.code = "renamed",
+                   .place = {sibling.archive.string()},
+                   .message = fmt::format("despite its name, this is the {} archive of {} {}", name_of(found.layout),
+                                          found.pack, found.version),
+                   .hint = "get both archives of the release from the publisher again"});
+  }
+  return sibling;
+}
+
+bool is_one_build(const Release& one, const Release& other) {
+  using marketplace::content_hash;
+  if (one.descriptor.layout == other.descriptor.layout) {
+    return content_hash(one.project) == content_hash(other.project) &&
+           content_hash(one.plugin) == content_hash(other.plugin);
+  }
+  const Release& plugin = one.plugin.empty() ? other : one;
+  const Release& loose = one.plugin.empty() ? one : other;
+  if (!plugin.pair) {
+    return say_the_same(one, other);
+  }
+  const std::string file = fmt::format("{}/{}", plugin.archive.string(), marketplace::kPairFile);
+  const Json pair = parse_json(plugin.pair->bytes(), file);
+  refuse_newer_format(pair, 1, {file});
+  return text_field(pair, {"loose"}) == content_hash(loose.project) &&
+         text_field(pair, {"plugin"}) == content_hash(plugin.plugin);
 }
 
 }  // namespace
@@ -125,16 +176,55 @@ Release open_release(const std::string& argument, codex::Layout layout, const Ar
   if (named.descriptor.layout == layout) {
     return named;
   }
-  Release sibling = open_archive(sibling_of(named, layout).string(), check);
-  const codex::Descriptor& found = sibling.descriptor;
-  if (found.layout != layout || found.pack != named.descriptor.pack || found.version != named.descriptor.version) {
-    throw Failure({.code = "renamed",
-                   .place = {sibling.archive.string()},
-                   .message = fmt::format("despite its name, this is the {} archive of {} {}", name_of(found.layout),
-                                          found.pack, found.version),
-                   .hint = "get both archives of the release from the publisher again"});
+  Release sibling = open_sibling(named, sibling_of(named, layout), layout, check);
+  if (auto mismatch = mismatch_of(named, sibling)) {
+    throw Failure(std::move(*mismatch));
   }
   return sibling;
+}
+
+std::vector<Release> open_siblings(const Release& named, const ArchiveCheck& check) {
+  const codex::Layout own = named.descriptor.layout;
+  // Under another name it is a copy of its own, and no format of the archives beside it.
+  const bool has_built_name = named.archive.filename() == path_beside(named, own, format_of(named)).filename();
+  std::vector<Release> siblings;
+  for (const codex::Layout layout : {codex::Layout::loose, codex::Layout::plugin}) {
+    for (const archive::Format format : kArchiveFormats) {
+      const os::Path path = path_beside(named, layout, format);
+      if ((layout != own || (has_built_name && format != format_of(named))) &&
+          os::target_status(path).kind != os::Kind::missing) {
+        siblings.push_back(open_sibling(named, path, layout, check));
+      }
+    }
+  }
+  return siblings;
+}
+
+bool say_the_same(const Release& one, const Release& other) {
+  try {
+    const equiv::Outputs outputs(one.plugin.empty() ? one.project : other.project,
+                                 one.plugin.empty() ? other.plugin : one.plugin);
+    return std::ranges::all_of(equiv::compare(equiv::file_facts(outputs, codex::Layout::loose),
+                                              equiv::file_facts(outputs, codex::Layout::plugin), false),
+                               [](const equiv::Row& row) { return row.differences.empty(); });
+  } catch (const Failure&) {
+    return false;  // no build writes a file that cannot be read
+  } catch (const Json::exception&) {
+    return false;
+  }
+}
+
+std::optional<Diagnostic> mismatch_of(const Release& named, const Release& sibling) {
+  if (is_one_build(named, sibling)) {
+    return std::nullopt;
+  }
+  return Diagnostic{.code = "mismatched-release",
+                    .place = {sibling.archive.string()},
+                    .message = fmt::format("this does not hold the same pack as `{}`, despite its name and version",
+                                           named.archive.filename().string()),
+                    .hint =
+                        "get the release's archives from the publisher again, or keep only the one that you "
+                        "mean to use in the folder and name that"};
 }
 
 }  // namespace ccgs::workflow

@@ -75,6 +75,18 @@ class SignerCheck {
     return *signer;
   }
 
+  /// Whoever trusts a key for this very pack expects its signature, and anyone can delete one.
+  void check_none_expected(const std::string& pack, const os::Path& path) const {
+    const auto key = std::ranges::find_if(keys_, [&](const TrustedKey& it) { return has_item(it.packs, pack); });
+    if (key != keys_.end() && !trust_.allow_new_signer) {
+      throw Failure(
+          {.code = "new-signer",
+           .place = {path.string()},
+           .message = fmt::format("you trust key {} for `{}`, but this release is unsigned", key->key.id.str(), pack),
+           .hint = "get the signature from the publisher; if you expect none, pass `--allow-new-signer`"});
+    }
+  }
+
  private:
   [[nodiscard]] const TrustedKey* find(const signing::KeyId& id) const {
     const auto found = std::ranges::find(keys_, id, [](const TrustedKey& it) { return it.key.id; });
@@ -102,7 +114,7 @@ class SignerCheck {
 
   void check_unsigned(const os::Path& path, std::string_view bytes) const {
     const std::string signature = signing::signature_path(path).filename().string();
-    if (trust_.allow_unsigned) {
+    if (trust_.allow_unsigned && !trust_.pubkey) {
       diagnostics_.warning({.code = "unsigned",
                             .place = {path.string()},
                             .message = "this release is unsigned, so nothing shows who made it",
@@ -115,11 +127,14 @@ class SignerCheck {
                      .message = fmt::format("this file was signed as `{}`", *name),
                      .hint = "if that is the file you want, give it that name again"});
     }
-    throw Failure(
-        {.code = "unsigned",
-         .place = {path.string()},
-         .message = fmt::format("this release is unsigned: there is no `{}` beside it", signature),
-         .hint = "get the signature from the publisher, or pass `--allow-unsigned` if you built it yourself"});
+    throw Failure({.code = "unsigned",
+                   .place = {path.string()},
+                   .message = fmt::format("this release is unsigned: there is no `{}` beside it", signature),
+                   .hint = trust_.pubkey
+                               ? "get the signature from the publisher; with `--pubkey`, nothing allows a release that "
+                                 "the key did not sign"
+                               : "get the signature from the publisher, or pass `--allow-unsigned` if you built it "
+                                 "yourself"});
   }
 
   const TrustOptions& trust_;
@@ -173,9 +188,18 @@ std::optional<TrustedRelease> open_trusted(const std::string& argument, codex::L
                  "drop them, or name the source instead");
   }
   const SignerCheck check(trust, diagnostics);
-  std::optional<TrustedKey> signer;  // of the archive opened last, which is the one to install
-  Release release = open_release(
-      argument, layout, [&](const os::Path& path, std::string_view bytes) { signer = check.signer_of(path, bytes); });
+  std::vector<std::optional<TrustedKey>> signers;  // the last is that of the archive to install
+  Release release = open_release(argument, layout, [&](const os::Path& path, std::string_view bytes) {
+    signers.push_back(check.signer_of(path, bytes));
+  });
+  const std::optional<TrustedKey>& signer = signers.back();
+  if (signers.front() && signers.front() != signer) {
+    throw Failure({.code = "mismatched-release",
+                   .place = {release.archive.string()},
+                   .message = fmt::format("key {} signed the archive that you named, but not this one",
+                                          signers.front()->key.id.str()),
+                   .hint = "get both archives and their signatures from the publisher again"});
+  }
   const std::string& pack = release.descriptor.pack;
   if (std::ranges::any_of(options.packs, [&](const std::string& name) { return name != pack; })) {
     throw misuse(argument, fmt::format("this release holds only the pack `{}`", pack), "drop `--pack`");
@@ -185,6 +209,8 @@ std::optional<TrustedRelease> open_trusted(const std::string& argument, codex::L
     check_covers(*signer, pack, release.archive);
     origin[kSignerKey] = signer->key.id.str();
     origin[kPublicKeyKey] = signer->key.base64();
+  } else {
+    check.check_none_expected(pack, release.archive);
   }
   return TrustedRelease{std::move(release), std::move(origin)};
 }

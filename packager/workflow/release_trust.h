@@ -18,6 +18,7 @@ struct TrustOptions {
   bool allow_unsigned = false;
   bool allow_downgrade = false;
   bool allow_new_signer = false;
+  bool allow_new_origin = false;
 };
 
 struct TrustedRelease {

@@ -19,7 +19,16 @@ inline constexpr const char* kPublicKeyKey = "public_key";
 /// Semantic Versioning's order, stretched to any version: `1.10` is above `1.9`, and `v1.0` equals `1.0.0`.
 [[nodiscard]] std::strong_ordering compare_versions(std::string_view left, std::string_view right);
 
-/// Adds an error (downgrade, new-signer) about `place`, where `before` is recorded, unless `trust` allows it.
+/// A replacement comes from elsewhere, or nothing shows that it is the newer one.
+enum class Succession { update, downgrade, replacement };
+
+[[nodiscard]] const char* name_of(Succession kind);
+[[nodiscard]] Succession succession_of(const install::InstalledPack& before, const Installable& next);
+/// "URL#REF", "a release" or "a local source".
+[[nodiscard]] std::string origin_phrase(const install::Origin& origin);
+
+/// Adds an error (downgrade, new-origin, new-signer) about `place`, where `before` is recorded, unless `trust` allows
+/// it.
 void check_succession(const install::InstalledPack& before, const Installable& next, const TrustOptions& trust,
                       const os::Path& place, Diagnostics& diagnostics);
 

@@ -100,12 +100,16 @@ diff::PackFiles plugin_files(const std::string& pack, const FileTree& plugin) {
 }
 
 void add(std::vector<Update>& updates, const diff::PackFiles& before, const diff::PackFiles& after,
-         const diff::Approval& approval, const Strings& projects) {
+         const diff::Approval& approval, const Strings& projects, const install::InstalledPack& record,
+         const Installable& pack) {
   Update update{after.pack, projects, before.version, after.version, diff::changes_between(before, after), approval};
+  update.kind = succession_of(record, pack);
+  update.old_origin = origin_phrase(record.origin);
+  update.new_origin = origin_phrase(pack.origin);
   std::erase_if(update.gained, [](const diff::Change& change) { return change.effect != diff::Effect::gained; });
   const auto same = std::ranges::find_if(updates, [&](const Update& other) {
-    return std::tie(other.pack, other.old_version, other.gained, other.approval) ==
-           std::tie(update.pack, update.old_version, update.gained, update.approval);
+    return std::tie(other.pack, other.old_version, other.gained, other.approval, other.kind, other.old_origin) ==
+           std::tie(update.pack, update.old_version, update.gained, update.approval, update.kind, update.old_origin);
   });
   if (same == updates.end()) {
     updates.push_back(std::move(update));
@@ -117,7 +121,7 @@ void add(std::vector<Update>& updates, const diff::PackFiles& before, const diff
 }  // namespace
 
 void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const Installable& pack,
-                   const FileTree& plugin) {
+                   const FileTree& plugin, const install::InstalledPack& stored_record) {
   const std::string& name = pack.descriptor.pack;
   const Layout layout = pack.descriptor.layout;
   const FileTree stored = layout == Layout::plugin ? stored_plugin(name) : FileTree();
@@ -141,11 +145,12 @@ void review_update(std::vector<Update>& updates, const std::vector<ProjectChange
                                  was_plugin ? stored_plugin(name) : FileTree()};
     add(updates, before, {name, pack.descriptor.version, layout, planned_files(planned, pack), plugin},
         layout == Layout::loose ? project_approval(project) : diff::plugin_approval(before.plugin, plugin),
-        {project.project.string()});
+        {project.project.string()}, record, pack);
     is_plugin_told |= was_plugin;
   }
   if (plugin_changes && !stored.empty() && !is_plugin_told) {
-    add(updates, plugin_files(name, stored), plugin_files(name, plugin), diff::plugin_approval(stored, plugin), {});
+    add(updates, plugin_files(name, stored), plugin_files(name, plugin), diff::plugin_approval(stored, plugin), {},
+        stored_record, pack);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "diff/approval.h"
 #include "diff/changes.h"
 #include "workflow/project_change.h"
+#include "workflow/succession.h"
 
 /// What an update lets a pack do that the installed version could not. Call these after planning and before a commit.
 namespace ccgs::workflow {
@@ -16,10 +17,14 @@ struct Update {
   std::string new_version;
   std::vector<diff::Change> gained;
   diff::Approval approval;
+  Succession kind = Succession::update;
+  std::string old_origin;  // in words
+  std::string new_origin;
 };
 
 /// Adds an update for each of `changes` that has another version of `pack`. `plugin` is empty for a loose export.
+/// `stored_record` is that of the plugin that it replaces.
 void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const Installable& pack,
-                   const FileTree& plugin = {});
+                   const FileTree& plugin = {}, const install::InstalledPack& stored_record = {});
 
 }  // namespace ccgs::workflow

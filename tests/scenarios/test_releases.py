@@ -209,7 +209,9 @@ def test_the_sibling_is_found_in_any_format_and_verified_too(world):
     (world.path / loose).unlink()
     assert "farm-1.2.0-loose.tar.gz" in refused(world, "no-sibling", *args)["hint"]
     shutil.copy(world.path / build(world, "1.0.0")[1], world.path / loose)
-    refused(world, "renamed", *args, *FLAGS)
+    refused(world, "unsigned", *args, *FLAGS)
+    world.run("trust", "add", "key.pub")
+    refused(world, "renamed", "export", plugin, "--into", "game", *FLAGS)
     (world.path / loose).unlink()
     world.write(files, zipped.parent)
     world.run(*args)
