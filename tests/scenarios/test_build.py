@@ -110,7 +110,9 @@ def test_the_version_follows_the_content(game, name):
 def test_the_archives_hold_the_marketplace_and_the_loose_files(game):
     game.run("build", "src")
     dist = files_of(game, "dist")
-    assert unpacked(game, PLUGIN) == {path: dist[path] for path in dist if path.startswith(("plugins/", ".agents/"))}
+    held = unpacked(game, PLUGIN)
+    assert json.loads(held.pop(".ccgs-pack-release.json")[0]).keys() == {"format", "loose", "plugin"}
+    assert held == {path: dist[path] for path in dist if path.startswith(("plugins/", ".agents/"))}
     loose = unpacked(game, LOOSE)
     assert loose[".agents/skills/plan/scripts/count.sh"] == (b"#!/bin/sh\necho 1\n", 0o755)
     assert {"AGENTS.md", ".codex/hooks.json", ".codex/hooks/greet.sh", ".codex/agents/critic.toml"} <= set(loose)

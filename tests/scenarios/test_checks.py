@@ -197,8 +197,9 @@ def test_every_format_beside_a_release_must_hold_the_same(world, swapped):
     refused(world, "mismatched-release", "diff", PLUGIN, PLUGIN, *KEY)
 
 
-def test_a_release_that_does_not_name_its_sibling_is_judged_by_content(world):
-    shutil.copytree(REPO / "tests/fixtures/formats/release-1", world.path / "dist/releases")
+@pytest.mark.parametrize("sample", ["release-1", "release-2"], ids=["by-content", "by-hash"])
+def test_a_stored_release_opens_and_its_sibling_is_checked(world, sample):
+    shutil.copytree(REPO / "tests/fixtures/formats" / sample, world.path / "dist/releases")
     assert world.run("diff", PLUGIN, LOOSE).codes == []
     world.run("export", PLUGIN, "--allow-unsigned", "--into", "game")
     repack(world, LOOSE, lambda folder: (folder / ".codex/hooks/farm.sh").write_text("echo altered\n"))
