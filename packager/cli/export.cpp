@@ -10,8 +10,10 @@
 #include "cli/plan_output.h"
 #include "cli/source_options.h"
 #include "cli/trust_options.h"
+#include "workflow/mistaken_source.h"
 #include "workflow/project_trust.h"
 #include "workflow/sessions.h"
+#include "workflow/uninstall_plugin.h"
 
 namespace ccgs::cli {
 namespace {
@@ -51,7 +53,14 @@ void run_export(const Arguments& arguments, Outcome& outcome) {
                                         .check = arguments.has("--check"),
                                         .if_installed = arguments.has("--if-installed")};
   outcome.prints_notes = false;
-  const workflow::ExportResult result = workflow::export_packs(request, outcome.diagnostics);
+  workflow::ExportResult result;
+  // `--if-installed` adds no pack, so it cannot add the wrong one.
+  if (request.if_installed || outcome.diagnostics.attempt([&] {
+        workflow::refuse_mistaken_source(arguments.value("SOURCE"), request.options, codex::Layout::loose,
+                                         request.projects);
+      })) {
+    result = workflow::export_packs(request, outcome.diagnostics);
+  }
   outcome.result["packs"] = Json::array();
   for (const workflow::Installable& pack : result.packs) {
     outcome.result["packs"].push_back(
@@ -61,6 +70,11 @@ void run_export(const Arguments& arguments, Outcome& outcome) {
   if (describe_plans(result.projects, request.dry_run, outcome) && !result.projects.all.empty()) {
     for (const workflow::Installable& pack : result.packs) {
       describe_release(pack.origin, "From ", outcome.lines);
+    }
+    if (const Strings commands =
+            workflow::release_plugins(result.projects, request.dry_run || request.check, outcome.diagnostics);
+        !commands.empty()) {
+      describe_commands(commands, request.dry_run, outcome);
     }
     if (result.projects.committed > 0) {
       std::ranges::move(workflow::restart_notices(result.projects), std::back_inserter(outcome.lines));

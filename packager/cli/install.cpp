@@ -10,6 +10,8 @@
 #include "cli/plan_output.h"
 #include "cli/source_options.h"
 #include "cli/trust_options.h"
+#include "workflow/command_hints.h"
+#include "workflow/mistaken_source.h"
 #include "workflow/project_trust.h"
 #include "workflow/sessions.h"
 
@@ -18,19 +20,45 @@ namespace {
 
 using workflow::InstalledPlugin;
 
-void describe_plugin(const InstalledPlugin& plugin, Strings& lines) {
+/// SOURCE and the options that decide what it yields, as they would be typed in any folder. It holds no credentials.
+Strings source_words(const Arguments& arguments, install::Origin origin) {
+  const auto anywhere = [](const std::string& word) {
+    return os::status(word).kind == os::Kind::missing ? word : os::real_path(word).string();
+  };
+  Strings words = {origin["url"].empty() ? anywhere(arguments.value("SOURCE").value_or("."))
+                                         : origin["url"] + (origin["ref"].empty() ? "" : "#") + origin["ref"]};
+  for (const std::string option : {"--pack", "--set", "--config", "--pubkey"}) {
+    for (const std::string& value : arguments.values(option)) {
+      words.insert(words.end(), {option, option == "--config" || option == "--pubkey" ? anywhere(value) : value});
+    }
+  }
+  if (arguments.has("--allow-unsigned")) {
+    words.emplace_back("--allow-unsigned");
+  }
+  return words;
+}
+
+void describe_plugin(const InstalledPlugin& plugin, const Strings& source, Strings& lines) {
   const char* scope = plugin.enabled        ? "on in every project"
                       : plugin.has_projects ? "off in your Codex config, and on in its projects"
-                                            : "off, as you had it in your Codex config";
+                                            : "off in your Codex config, and used by no project";
   lines.push_back(fmt::format("{}: {}", plugin.id, scope));
   describe_release(plugin.origin, "  ", lines);
-  if (!plugin.lagging.empty()) {
-    lines.emplace_back("These projects' files lag behind the plugin; install this source `--into` each to update it:");
-    std::ranges::for_each(plugin.lagging, [&](const std::string& path) { lines.push_back("  " + path); });
+  if (!plugin.left_copy.empty()) {
+    lines.push_back(
+        fmt::format("Other projects keep the copy that they have, so this one has a new id. Commit `.codex` in {}.",
+                    code_list(plugin.left_copy)));
+  }
+  for (const std::string& path : plugin.kept) {
+    lines.push_back(fmt::format("A project keeps the copy that it has. To update it, {}.",
+                                workflow::command_hint(codex::Layout::plugin, source, path)));
   }
 }
 
 Strings steps_left(const workflow::InstallResult& result, bool is_update) {
+  if (std::ranges::none_of(result.plugins, [](const InstalledPlugin& it) { return it.enabled || it.has_projects; })) {
+    return {"run the same command with `--into PROJECT`, and no `--plugin-only`, for each project that is to use it"};
+  }
   Strings steps = {"start a new Codex session"};
   if (!result.projects.all.empty() && !workflow::codex_trusts(result.projects)) {
     steps = {"start Codex in the project and trust it"};
@@ -57,7 +85,9 @@ Strings steps_left(const workflow::InstallResult& result, bool is_update) {
 std::string last_line(const workflow::InstallResult& result, bool dry_run) {
   Strings names;
   for (const InstalledPlugin& plugin : result.plugins) {
-    names.push_back(fmt::format("{} {}", plugin.descriptor.pack, plugin.descriptor.version));
+    if (const std::string name = plugin.descriptor.pack + " " + plugin.descriptor.version; !has_item(names, name)) {
+      names.push_back(name);
+    }
   }
   if (!result.changed) {
     return fmt::format("Up to date with {}.", join(names, ", "));
@@ -69,22 +99,26 @@ std::string last_line(const workflow::InstallResult& result, bool dry_run) {
 }
 
 void run_install(const Arguments& arguments, Outcome& outcome) {
-  const workflow::InstallRequest request{.projects = folders_of(arguments, "--into"),
-                                         .policy = policy_of(arguments),
-                                         .trust = trust_options(arguments),
-                                         .plugin_only = arguments.has("--plugin-only"),
-                                         .dry_run = arguments.has("--dry-run")};
+  workflow::InstallRequest request{.projects = folders_of(arguments, "--into"),
+                                   .policy = policy_of(arguments),
+                                   .trust = trust_options(arguments),
+                                   .plugin_only = arguments.has("--plugin-only"),
+                                   .dry_run = arguments.has("--dry-run")};
   if (request.plugin_only && !request.projects.empty()) {
     throw usage_error("`--plugin-only` leaves projects alone, so it cannot go with `--into`", "drop one of the two");
   }
   outcome.prints_notes = false;
-  std::vector<workflow::PluginPack> packs = workflow::plugin_packs(
-      arguments.value("SOURCE").value_or("."), source_options(arguments), request.trust, outcome.diagnostics);
   workflow::InstallResult result;
-  if (!packs.empty()) {
-    outcome.diagnostics.attempt(
-        [&] { result = workflow::install_packs(std::move(packs), request, outcome.diagnostics); });
-  }
+  outcome.diagnostics.attempt([&] {
+    const workflow::SourceOptions options = source_options(arguments);
+    workflow::refuse_mistaken_source(arguments.value("SOURCE"), options, codex::Layout::plugin, request.projects);
+    const std::vector<workflow::PluginPack> packs =
+        workflow::plugin_packs(arguments.value("SOURCE").value_or("."), options, request.trust, outcome.diagnostics);
+    if (!packs.empty()) {
+      request.source = source_words(arguments, packs.front().project.origin);
+      result = workflow::install_packs(packs, request, outcome.diagnostics);
+    }
+  });
   outcome.result["packs"] = Json::array();
   for (const InstalledPlugin& plugin : result.plugins) {
     outcome.result["packs"].push_back({{"name", plugin.descriptor.pack},
@@ -92,13 +126,14 @@ void run_install(const Arguments& arguments, Outcome& outcome) {
                                        {"origin", plugin.origin},
                                        {"plugin", plugin.id},
                                        {"enabled", plugin.enabled},
-                                       {"lagging", plugin.lagging}});
+                                       {"lagging", Json::array()}});
   }
   outcome.result["changed"] = result.changed;
   describe_updates(result.updates, outcome);
   if (describe_plans(result.projects, request.dry_run, outcome)) {
     describe_commands(result.commands, request.dry_run, outcome);
-    std::ranges::for_each(result.plugins, [&](const auto& plugin) { describe_plugin(plugin, outcome.lines); });
+    std::ranges::for_each(result.plugins,
+                          [&](const auto& plugin) { describe_plugin(plugin, request.source, outcome.lines); });
     if (!request.dry_run) {
       std::ranges::move(workflow::restart_notices(result), std::back_inserter(outcome.lines));
     }

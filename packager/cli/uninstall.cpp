@@ -1,5 +1,7 @@
 #include "workflow/uninstall.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "cli/commands.h"
@@ -21,8 +23,14 @@ void run_with_plugin(const Arguments& arguments, Outcome& outcome) {
   }
   describe_commands(result.commands, dry_run, outcome);
   if (!result.remaining.empty()) {
-    outcome.lines.emplace_back("These projects still have its files; `ccgs-pack uninstall --from` takes them back:");
-    std::ranges::for_each(result.remaining, [&](const std::string& path) { outcome.lines.push_back("  " + path); });
+    outcome.lines.emplace_back("Other projects still have its files, which these commands take back:");
+    const std::string pack = result.id.substr(0, result.id.find('@'));
+    for (const std::string& path : result.remaining) {
+      outcome.lines.push_back(fmt::format("  ccgs-pack uninstall {} --from {}", pack, shell_quote(path)));
+    }
+  }
+  if (!result.kept.empty()) {
+    outcome.lines.push_back(fmt::format("Other projects keep their own copy: {}.", code_list(result.kept)));
   }
   if (!result.changed) {
     outcome.lines.emplace_back("No such plugin is installed, so nothing was changed.");
@@ -45,6 +53,10 @@ void run_uninstall(const Arguments& arguments, Outcome& outcome) {
   const workflow::ProjectPlans plans = workflow::uninstall(request, outcome.diagnostics);
   if (!describe_plans(plans, request.dry_run, outcome)) {
     return;
+  }
+  if (const Strings commands = workflow::release_plugins(plans, request.dry_run, outcome.diagnostics);
+      !commands.empty()) {
+    describe_commands(commands, request.dry_run, outcome);
   }
   if (!changes_anything(plans) && std::ranges::any_of(plans.all, &workflow::ProjectPlan::was_interrupted)) {
     outcome.lines.emplace_back("Finished an interrupted run, and found nothing more to remove.");

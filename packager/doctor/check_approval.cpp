@@ -25,8 +25,7 @@ Diagnostic not_loaded(const CodexView& view, const Pack& pack, std::size_t loade
   Diagnostic problem{
       .code = "hooks-not-loaded",
       .message = fmt::format("Codex loads {} of the {} of `{}`", loaded, counted(declared, "hook"), pack.name()),
-      .hint =
-          fmt::format("mend the hooks file, which must have no byte-order mark, or {} with `--clean`", pack.repair())};
+      .hint = fmt::format("mend the hooks file, which must have no byte-order mark, or {}", pack.repair("--clean"))};
   if (view.setting({"features", "hooks"}) == false) {
     problem.hint = "remove `hooks = false` under `[features]` in your Codex config";
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "doctor/checks.h"
+#include "workflow/command_hints.h"
 #include "workflow/model_binding.h"
 
 namespace ccgs::doctor {
@@ -46,7 +47,7 @@ Verdict check_packs(const Subject& subject, Diagnostics& problems) {
     problems.error({.code = "no-pack",
                     .place = {subject.project.string()},
                     .message = "no pack is installed here, and no pack's plugin is on",
-                    .hint = "run `ccgs-pack install SOURCE` or `ccgs-pack export SOURCE` in the project"});
+                    .hint = workflow::command_hint(codex::Layout::plugin, {}, subject.project)});
   }
   Strings names;
   for (const Pack& pack : subject.packs) {
@@ -73,12 +74,13 @@ Verdict check_drift(const Subject& subject, Diagnostics& problems) {
       problems.warning(
           {.code = "files-edited",
            .message = fmt::format("`{}` has edits in {}", pack.name(), some_of(paths)),
-           .hint = fmt::format("if you did not mean them, {} with `--clean`, which saves them first", pack.repair())});
+           .hint = fmt::format("if you did not mean them, {}, which saves them first", pack.repair("--clean"))});
     }
     if (const Strings paths = lagging_paths(subject, pack); !paths.empty()) {
       problems.warning({.code = "files-lag",
-                        .message = fmt::format("the project lags behind `{}` in {}", pack.plugin_id, some_of(paths)),
-                        .hint = pack.repair() + " in this project"});
+                        .message = fmt::format("the project and `{}` are different builds: they differ in {}",
+                                               pack.plugin_id, some_of(paths)),
+                        .hint = pack.repair()});
     }
   }
   return {"the packs' files are as they were installed"};

@@ -27,7 +27,7 @@ void compare(const Pack& pack, const Strings& promised, const std::vector<Json>&
   if (!missing.empty()) {
     problems.error({.code = "not-loaded",
                     .message = fmt::format("Codex did not load {} of `{}`", some_of(missing), pack.name()),
-                    .hint = fmt::format("mend any failure above, or {} with `--clean`", pack.repair()),
+                    .hint = fmt::format("mend any failure above, or {}", pack.repair("--clean")),
                     .notes = causes});
   }
   if (!off.empty()) {
@@ -106,9 +106,12 @@ Verdict check_live_warnings(const Subject& subject, Diagnostics& problems) {
         one_line(trim(fmt::format("{} {} {}", text_field(warning, {"summary"}), text_field(warning, {"details"}),
                                   text_field(warning, {"path"})))));
     if (contains(text, (subject.project / ".codex").string())) {
+      Strings repairs;
+      std::ranges::transform(subject.packs, std::back_inserter(repairs),
+                             [](const Pack& pack) { return pack.repair("--clean"); });
       problems.error({.code = "not-loaded",
                       .message = "Codex says: " + text,
-                      .hint = "mend that file; if it is a pack's, install or export again with `--clean`"});
+                      .hint = "mend that file; if it is a pack's, " + join(repairs, "; or ")});
     }
   }
   return {"Codex rejected none of the project's agents, rules and settings"};

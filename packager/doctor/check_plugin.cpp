@@ -10,6 +10,7 @@
 #include "marketplace/signed_files.h"
 #include "marketplace/survey.h"
 #include "marketplace/verify_plugins.h"
+#include "workflow/command_hints.h"
 #include "workflow/plugin_store.h"
 #include "workflow/succession.h"
 
@@ -77,12 +78,13 @@ Strings differing_paths(const FileTree& left, const FileTree& right) {
   return {paths.begin(), paths.end()};
 }
 
-/// The key that signed the release that `install` took the plugin from. A project's own record may be older.
+/// The key that signed the release that `install` took the plugin from.
 std::optional<signing::PublicKey> signer_of(const Pack& pack, Diagnostics& problems) {
-  if (pack.plugin_id != workflow::plugin_id(pack.name())) {
+  const auto id = workflow::stored_id(pack.plugin_id);
+  if (!id) {
     return std::nullopt;
   }
-  const install::Origin origin = workflow::PluginStore(false, problems).installs().plugins[pack.name()].origin;
+  const install::Origin origin = workflow::PluginStore(false, problems).installs().copies[*id].record.origin;
   const auto key = origin.find(workflow::kPublicKeyKey);
   return key == origin.end() ? std::nullopt : std::optional(signing::parse_public_key(key->second, "installs.json"));
 }
@@ -117,6 +119,34 @@ std::string check_cached_copy(const Subject& subject, const Pack& pack, const os
   }
 }
 
+/// A clone names its plugin as its maker's machine did, and here that name may be another game's.
+void check_owner(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+  const auto id = workflow::stored_id(pack.plugin_id);
+  if (!id || !pack.record) {
+    return;
+  }
+  workflow::Installs installs = workflow::PluginStore(false, problems).installs();
+  const std::string path = workflow::listed_path(subject.project);
+  installs.follow_move(path);
+  workflow::StoredCopy& copy = installs.copies[*id];
+  install::Origin origin = pack.record->origin;
+  Diagnostic problem{.code = "other-build", .hint = pack.repair()};
+  const bool has_other_commit = !origin["commit"].empty() && origin["commit"] != copy.record.origin["commit"];
+  if (!copy.record.version.empty() && copy.record.version != pack.record->version) {
+    problem.message = fmt::format("the project has `{}` {}, but `{}` is {} on this machine", pack.name(),
+                                  pack.record->version, pack.plugin_id, copy.record.version);
+    problems.error(problem);
+  } else if (has_other_commit && copy.projects == std::set{path}) {
+    problem.message = fmt::format("`{}` was made from another commit than the project's files", pack.plugin_id);
+    problems.warning(problem);
+  } else if (!copy.projects.empty() && !copy.projects.contains(path)) {
+    problem.message =
+        fmt::format("`{}` was installed for another project, so its content may be that one's", pack.plugin_id);
+    problem.notes = {copy.projects.begin(), copy.projects.end()};
+    problems.warning(problem);
+  }
+}
+
 void check_copies(const Subject& subject, const Pack& pack, Diagnostics& problems) {
   for (const codex::EnabledPlugin& other : subject.enabled) {
     if (other.id.starts_with(pack.name() + "@") && other.id != pack.plugin_id && pack.is_on) {
@@ -128,7 +158,7 @@ void check_copies(const Subject& subject, const Pack& pack, Diagnostics& problem
   }
 }
 
-void check_switch(const Pack& pack, Diagnostics& problems) {
+void check_switch(const Subject& subject, const Pack& pack, Diagnostics& problems) {
   const std::string table = fmt::format("`[plugins.{}]`", toml_key(pack.plugin_id));
   const bool is_for_projects = pack.descriptor.scope == model::Scope::project;
   if (!pack.is_on) {
@@ -139,7 +169,8 @@ void check_switch(const Pack& pack, Diagnostics& problems) {
   } else if (is_for_projects && !pack.record) {
     problems.error({.code = "wrong-scope",
                     .message = fmt::format("`{}` is on, but this project lacks its files", pack.plugin_id),
-                    .hint = pack.repair() + " in this project, or type the pack's set-up skill in Codex"});
+                    .hint = workflow::rerun_hint(codex::Layout::plugin, pack.name(), subject.project) +
+                            ", or type the pack's set-up skill in Codex"});
   } else if (is_for_projects &&
              field(read_toml(codex::user_config_file()), {"plugins", pack.plugin_id, "enabled"}) == true &&
              std::ranges::count(pack.entries(codex::kConfigFile), Strings{"plugins", pack.plugin_id, "enabled"},
@@ -166,6 +197,7 @@ Verdict check_cache(const Subject& subject, Diagnostics& problems) {
   Strings findings;
   for (const Pack& pack : plugin_packs(subject)) {
     if (pack.cached) {
+      check_owner(subject, pack, problems);
       findings.push_back(fmt::format("Codex's copy of `{}` {}", pack.name(),
                                      check_cached_copy(subject, pack, pack.cached->folder, problems)));
     } else {
@@ -182,7 +214,7 @@ Verdict check_scope(const Subject& subject, Diagnostics& problems) {
   for (const Pack& pack : subject.packs) {
     check_copies(subject, pack, problems);
     if (pack.cached) {
-      check_switch(pack, problems);
+      check_switch(subject, pack, problems);
     }
     is_known &= pack.cached || pack.plugin_id.empty();
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codex/codex_program.h"
+#include "workflow/command_hints.h"
 #include "workflow/plugin_store.h"
 #include "workflow/plugin_switches.h"
 #include "workflow/uninstall.h"
@@ -40,7 +41,7 @@ std::string id_of(const std::string& name, const install::Origin& origin, const 
     return name + "@" + origin.at(workflow::kMarketplaceKey);
   }
   const auto on = std::ranges::find_if(subject.enabled, [&](const auto& it) { return it.id.starts_with(name + "@"); });
-  return on == subject.enabled.end() ? workflow::plugin_id(name) : on->id;
+  return on == subject.enabled.end() ? workflow::PluginId{name}.str() : on->id;
 }
 
 void add_listed_packs(Subject& subject) {
@@ -48,7 +49,8 @@ void add_listed_packs(Subject& subject) {
     const auto layout = record.layout == name_of(codex::Layout::plugin) ? codex::Layout::plugin : codex::Layout::loose;
     Pack pack{.descriptor = descriptor_in(subject.project, name, layout, subject.file_problems)
                                 .value_or(codex::Descriptor{.pack = name, .version = record.version, .layout = layout}),
-              .record = record};
+              .record = record,
+              .project = subject.project};
     if (layout == codex::Layout::plugin) {
       pack.plugin_id = id_of(name, record.origin, subject);
       pack.cached = codex::cached_plugin(pack.plugin_id);
@@ -66,7 +68,7 @@ void add_plugin_only_packs(Subject& subject) {
     }
     auto descriptor =
         descriptor_in(plugin.folder / codex::kProjectFiles, name, codex::Layout::plugin, subject.file_problems);
-    if (!descriptor && plugin.id == workflow::plugin_id(name)) {
+    if (!descriptor && workflow::stored_id(plugin.id)) {
       descriptor = {.pack = name, .layout = codex::Layout::plugin, .scope = model::Scope::everywhere};
     }
     if (descriptor) {
@@ -103,8 +105,8 @@ Strings Pack::hook_commands() const {
   return commands;
 }
 
-std::string Pack::repair() const {
-  return fmt::format("run `ccgs-pack {}` again", plugin_id.empty() ? "export" : "install");
+std::string Pack::repair(std::string_view flags) const {
+  return workflow::rerun_hint(descriptor.layout, name(), project, flags);
 }
 
 Subject study(const os::Path& folder, bool live) {

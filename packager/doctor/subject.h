@@ -16,6 +16,7 @@ namespace ccgs::doctor {
 struct Pack {
   codex::Descriptor descriptor;
   std::optional<install::InstalledPack> record;  // none if only its plugin is here
+  std::optional<os::Path> project;               // likewise
   std::string plugin_id;                         // empty for loose files
   std::optional<codex::EnabledPlugin> cached;    // whether it is on or not
   bool is_on = true;                             // false for a plugin that Codex will not load
@@ -25,8 +26,8 @@ struct Pack {
   [[nodiscard]] std::vector<install::Entry> entries(std::string_view file) const;
   /// The command of each hook that it declares.
   [[nodiscard]] Strings hook_commands() const;
-  /// "run `ccgs-pack install` again", or the same for `export`.
-  [[nodiscard]] std::string repair() const;
+  /// "run `ccgs-pack install SOURCE --into PROJECT FLAGS`", or whatever else puts it here again as it is.
+  [[nodiscard]] std::string repair(std::string_view flags = "") const;
 };
 
 /// All that the checks look at.

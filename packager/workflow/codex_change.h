@@ -6,10 +6,14 @@
 
 #include "base/diagnostic.h"
 #include "workflow/codex_config.h"
+#include "workflow/plugin_store.h"
 
 namespace ccgs::workflow {
 
-/// The calls to Codex, and the edits of the user's config, that bring plugins of the lasting marketplace in or out.
+/// The versions of a plugin in Codex's cache.
+[[nodiscard]] std::vector<os::Path> cached_folders(const PluginId& id);
+
+/// The calls to Codex, and the edits of the user's config, that bring plugins of the lasting marketplaces in or out.
 /// Planning only reads, and leaves out what is already so. Each call but `undo` throws a `Failure`.
 class CodexChange {
  public:
@@ -20,11 +24,12 @@ class CodexChange {
   [[nodiscard]] const Strings& commands() const { return commands_; }
   [[nodiscard]] bool changes_anything() const;
 
-  void plan_registration();
-  /// Says whether Codex gets a new copy of the plugin.
-  bool plan_plugin(const std::string& pack, const FileTree& plugin, bool enabled);
-  void plan_removal(const std::string& pack);
-  void plan_unregistration(bool drop_empty_config);
+  /// Registers its marketplace too. Says whether Codex gets a new copy of the plugin.
+  bool plan_plugin(const PluginId& id, const FileTree& plugin, bool enabled);
+  /// Codex names a plugin's data folder after its id, so a project that moves to another copy takes the data along.
+  void plan_data_copy(const PluginId& from, const PluginId& to);
+  void plan_removal(const PluginId& id);
+  void plan_unregistration(const std::string& marketplace, bool drop_empty_config);
 
   void apply();
   /// The marketplace must hold its earlier files again. What cannot be taken back is a diagnostic.
@@ -37,7 +42,8 @@ class CodexChange {
   Strings commands_;
   std::vector<std::function<void()>> calls_;
   CodexConfig::Values values_;
-  std::map<std::string, Strings> cached_;  // by pack: the versions that Codex had before
+  std::map<PluginId, std::vector<os::Path>> cached_;  // the versions that Codex had before
+  std::map<os::Path, os::Path> data_copies_;          // by new folder
   bool drops_empty_config_ = false;
   bool has_begun_ = false;
 };

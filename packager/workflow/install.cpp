@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "base/folder_id.h"
 #include "base/interrupt.h"
 #include "base/json_fields.h"
+#include "workflow/command_hints.h"
 #include "workflow/load.h"
+#include "workflow/plugin_copies.h"
 #include "workflow/plugin_run.h"
 #include "workflow/plugin_switches.h"
 #include "workflow/succession.h"
@@ -29,31 +32,11 @@ std::string setup_skill_of(const FileTree& plugin) {
   return file ? std::string(file->parent().name()) : "";
 }
 
-std::vector<ProjectChange> plan_projects(const std::vector<PluginPack>& packs, const InstallRequest& request,
-                                         Diagnostics& diagnostics) {
-  std::vector<Installable> due;
-  for (const PluginPack& pack : packs) {
-    if (goes_into_projects(pack, request)) {
-      due.push_back(pack.project);
-    }
-  }
-  if (due.empty()) {
-    return {};
-  }
-  std::vector<ProjectChange> changes = open_projects(
-      request.projects.empty() ? std::vector<os::Path>{"."} : request.projects, !request.dry_run, diagnostics);
-  std::ranges::for_each(changes, [&](ProjectChange& change) {
-    check_succession(change.result(), due, request.trust, diagnostics);
-    change.plan(due, {}, request.policy);
-  });
-  return changes;
-}
-
 /// Leaves out what has been said of a project already.
-void check_stored_copy(const install::InstalledPack& stored, const Installable& pack, const TrustOptions& trust,
-                       Diagnostics& diagnostics) {
+void check_stored_copy(const PluginId& id, const install::InstalledPack& stored, const Installable& pack,
+                       const TrustOptions& trust, Diagnostics& diagnostics) {
   Diagnostics found;
-  check_succession(stored, pack, trust, store_folder(), found);
+  check_succession(stored, pack, trust, store_folder(id.marketplace), found);
   for (const Diagnostic& problem : found.all()) {
     if (std::ranges::count(diagnostics.all(), problem.message, &Diagnostic::message) == 0) {
       diagnostics.add(problem);
@@ -61,39 +44,12 @@ void check_stored_copy(const install::InstalledPack& stored, const Installable& 
   }
 }
 
-/// Whether installing there would change more than the manifest.
-bool lags(const os::Path& project, const Installable& pack) {
-  Diagnostics found;
-  bool differs = false;
-  found.attempt([&] {
-    ProjectChange change(project, false, found);
-    change.plan({pack}, {}, {});
-    differs = std::ranges::any_of(change.result().plan.changes.files, [](const install::Change& file) {
-      return file.path.str() != install::kManifestFile;
-    });
-  });
-  return differs || found.has_errors();
-}
-
-/// Brings `listed` up to date, and returns the projects in it that this run leaves behind.
-Strings track_projects(std::set<std::string>& listed, const Installable& pack, const Strings& written) {
-  // A folder that is missing may be on a disk that comes back.
-  std::erase_if(listed, [&](const std::string& path) {
-    return os::target_status(path).kind != os::Kind::missing && !uses_plugin(path, pack.descriptor.pack);
-  });
-  Strings lagging;
-  std::ranges::copy_if(listed, std::back_inserter(lagging), [&](const std::string& path) {
-    return !has_item(written, path) && uses_plugin(path, pack.descriptor.pack) && lags(path, pack);
-  });
-  listed.insert(written.begin(), written.end());
-  return lagging;
-}
-
 void check_other_copies(const InstalledPlugin& plugin, const CodexConfig& config, bool in_projects,
                         Diagnostics& diagnostics) {
   const std::string& name = plugin.descriptor.pack;
   for (const std::string& id : config.enabled_ids(name)) {
-    if (id == plugin.id) {
+    // A project's own copy is meant to differ from the one that is on everywhere.
+    if (id == plugin.id || (!plugin.enabled && stored_id(id))) {
       continue;
     }
     Diagnostic other{.code = "other-plugin",
@@ -111,16 +67,155 @@ void check_other_copies(const InstalledPlugin& plugin, const CodexConfig& config
   }
 }
 
-void check_loose_copy(const std::string& pack, Diagnostics& diagnostics) {
+void check_loose_copy(const std::string& pack, const Strings& source, Diagnostics& diagnostics) {
   if (os::status(codex::descriptor_path(pack, codex::Layout::loose).str()).kind == os::Kind::file &&
       std::ranges::none_of(plugin_switches({.descriptor = {.pack = pack}}, read_manifest(".")),
-                           [&](const auto& entry) { return entry.first == plugin_id(pack); })) {
+                           [&](const auto& entry) { return entry.first == PluginId{pack}.str(); })) {
     diagnostics.warning(
         {.code = "loose-copy",
          .place = {"."},
          .message = fmt::format("this project has `{}` as loose files, so it gets each skill twice", pack),
-         .hint = "install with `--into .` to switch it to the plugin"});
+         .hint = "to switch it to the plugin, " + command_hint(codex::Layout::plugin, source, ".")});
   }
+}
+
+/// One copy of a plugin, and the projects of this run that get it.
+struct Placement {
+  const PluginPack* pack = nullptr;
+  Strings projects;
+  Strings holders;                 // the projects outside this run that use it
+  std::optional<PluginId> parent;  // the copy that those projects leave
+  Strings kept;                    // the projects that keep the usual copy, in a run that names none
+};
+using Placements = std::map<PluginId, Placement>;
+
+Failure plugin_in_use(const PluginId& id, const Strings& holders, const Strings& source) {
+  return Failure({.code = "plugin-in-use",
+                  .message = fmt::format("`{}` is to be on everywhere, which would change it in {} that this run does "
+                                         "not name",
+                                         id.str(), counted(holders.size(), "project")),
+                  .hint = "if they should get this build, " +
+                          command_hint(codex::Layout::plugin, source, holders.front()) + ", with each after `--into`",
+                  .notes = holders});
+}
+
+void place_in_no_project(const PluginPack& pack, const CopyChooser& chooser, const InstallRequest& request,
+                         const CodexConfig& config, Placements& placements) {
+  const PluginId usual{pack.project.descriptor.pack};
+  const PluginId id = chooser.for_no_project();
+  const Strings kept = id == usual ? Strings() : chooser.holders(usual);
+  // Those projects have no switch for a second copy, so it would load beside theirs.
+  if (!kept.empty() && (!needs_project(pack) || config.is_enabled(usual.str()) == true)) {
+    throw plugin_in_use(usual, kept, request.source);
+  }
+  placements[id] = {.pack = &pack, .holders = chooser.holders(id), .kept = kept};
+}
+
+/// Chooses the copies of `pack`, takes `projects` off the list, and plans the removal of the copies left unused.
+void place_pack(const PluginPack& pack, const std::vector<ProjectChange>& projects, const InstallRequest& request,
+                PluginStore& store, CodexChange& codex, Placements& placements) {
+  const std::string& name = pack.project.descriptor.pack;
+  std::multimap<std::optional<PluginId>, std::string, std::greater<>> by_copy;  // those that name none come last
+  Strings paths;
+  for (std::size_t index = 0; goes_into_projects(pack, request) && index < projects.size(); ++index) {
+    paths.push_back(listed_path(projects[index].result().project));
+    store.installs().follow_move(paths.back());
+    by_copy.emplace(named_copy(projects[index].result().before, name), paths.back());
+  }
+  Holders holders = holders_of(name, paths, store.installs(), codex.config());
+  CopyChooser chooser(pack.project.descriptor, pack.plugin, holders, store.installs(), codex.config());
+  if (!goes_into_projects(pack, request)) {
+    place_in_no_project(pack, chooser, request, codex.config(), placements);
+  }
+  for (const auto& [named, path] : by_copy) {
+    const PluginId id = chooser.for_project(named);
+    Placement& placement =
+        placements.try_emplace(id, Placement{.pack = &pack, .holders = chooser.holders(id)}).first->second;
+    placement.projects.push_back(path);
+    placement.parent = named && named != id ? named : placement.parent;
+  }
+  for (const auto& entry : placements) {
+    store.installs().copies.try_emplace(entry.first);
+  }
+  std::vector<PluginId> unused = unused_copies(name, holders, store.installs(), codex.config());
+  std::erase_if(unused, [&](const PluginId& id) { return placements.contains(id); });
+  plan_removals(unused, store, codex);
+}
+
+Installable with_marketplace(Installable pack, const PluginId& id) {
+  pack.origin[kMarketplaceKey] = id.marketplace;
+  return pack;
+}
+
+void plan_project(ProjectChange& change, const Placements& placements, const InstallRequest& request,
+                  Diagnostics& diagnostics) {
+  const std::string path = listed_path(change.result().project);
+  std::vector<Installable> due;
+  for (const auto& [id, placement] : placements) {
+    if (has_item(placement.projects, path)) {
+      due.push_back(with_marketplace(placement.pack->project, id));
+    }
+  }
+  check_succession(change.result(), due, request.trust, diagnostics);
+  change.plan(due, {}, request.policy);
+}
+
+bool is_listed_in(const StoredCopy& copy, const Strings& projects) {
+  return std::ranges::any_of(projects, [&](const std::string& path) { return copy.projects.contains(path); });
+}
+
+/// Brings the list of installs up to date, and says whether a project is new to the copy.
+bool record_copy(const PluginId& id, const Placement& placement, const InstallRequest& request, Installs& installs) {
+  const Installable pack = with_marketplace(placement.pack->project, id);
+  StoredCopy& copy = installs.copies[id];
+  const bool is_replaced = !is_same_build(id, placement.pack->plugin);
+  if (is_replaced) {
+    copy.sources.clear();
+  }
+  if (placement.holders.empty() || copy.record.version.empty() || is_replaced) {
+    copy.record = {.version = pack.descriptor.version, .origin = pack.origin};
+  }
+  if (placement.projects.empty()) {
+    copy.sources[""] = request.source;
+  }
+  bool is_new = false;
+  for (const std::string& path : placement.projects) {
+    is_new |= !copy.projects.contains(path);
+    installs.unlist(id.pack, path);
+    copy.projects.insert(path);
+    copy.sources[path] = request.source;
+    installs.folder_ids[path] = os::folder_id(path);
+  }
+  return is_new;
+}
+
+InstalledPlugin plan_copy(const PluginId& id, const Placement& placement, const InstallRequest& request,
+                          PluginStore& store, CodexChange& codex, Diagnostics& diagnostics) {
+  const PluginPack& pack = *placement.pack;
+  const bool in_projects = goes_into_projects(pack, request);
+  InstalledPlugin plugin{.descriptor = pack.project.descriptor,
+                         .origin = with_marketplace(pack.project, id).origin,
+                         .id = id.str(),
+                         .setup = setup_skill_of(pack.plugin),
+                         .has_hooks = pack.plugin.contains(RelPath("hooks/hooks.json")),
+                         .has_projects = in_projects || !placement.holders.empty(),
+                         .left_copy = placement.parent ? placement.projects : Strings(),
+                         .kept = placement.kept};
+  store.put(id, pack.plugin);
+  // Projects with a copy of their own have no switch for this one.
+  const bool is_alone = store.installs().copies_of(id.pack).size() == 1 && !plugin.has_projects;
+  plugin.enabled = id.is_usual() && !(in_projects && needs_project(pack)) &&
+                   codex.config().is_enabled(plugin.id).value_or(!needs_project(pack) || is_alone);
+  plugin.is_new = codex.plan_plugin(id, pack.plugin, plugin.enabled);
+  if (placement.parent) {
+    codex.plan_data_copy(*placement.parent, id);
+  }
+  check_other_copies(plugin, codex.config(), in_projects, diagnostics);
+  if (plugin.enabled && !in_projects) {
+    // The current folder is not this run's concern, so its faults are not either.
+    Diagnostics().attempt([&] { check_loose_copy(id.pack, request.source, diagnostics); });
+  }
+  return plugin;
 }
 
 }  // namespace
@@ -146,48 +241,45 @@ std::vector<PluginPack> plugin_packs(const std::string& source, const SourceOpti
   return diagnostics.has_errors() ? std::vector<PluginPack>() : packs;
 }
 
-InstallResult install_packs(std::vector<PluginPack> packs, const InstallRequest& request, Diagnostics& diagnostics) {
-  for (PluginPack& pack : packs) {
-    pack.project.origin[kMarketplaceKey] = kStoreName;
-  }
+InstallResult install_packs(const std::vector<PluginPack>& packs, const InstallRequest& request,
+                            Diagnostics& diagnostics) {
   std::optional<os::DeferredInterrupt> interrupt;  // first, so that staged files are gone before Ctrl-C takes effect
   PluginStore store(!request.dry_run, diagnostics);
   CodexChange codex;
-  std::vector<ProjectChange> projects = plan_projects(packs, request, diagnostics);
-  Strings paths;
-  std::ranges::for_each(projects, [&](const auto& change) { paths.push_back(listed_path(change.result().project)); });
+  std::vector<ProjectChange> projects;
+  if (std::ranges::any_of(packs, [&](const PluginPack& pack) { return goes_into_projects(pack, request); })) {
+    projects = open_projects(request.projects.empty() ? std::vector<os::Path>{"."} : request.projects, !request.dry_run,
+                             diagnostics);
+  }
+  Placements placements;
+  for (const PluginPack& pack : packs) {
+    place_pack(pack, projects, request, store, codex, placements);
+  }
+  for (ProjectChange& change : projects) {
+    plan_project(change, placements, request, diagnostics);
+  }
 
   InstallResult result;
   store.installs().made_config |= !codex.config().existed();
-  codex.plan_registration();
-  for (const PluginPack& pack : packs) {
-    const std::string& name = pack.project.descriptor.pack;
-    const bool in_projects = goes_into_projects(pack, request);
-    InstalledPlugin plugin{.descriptor = pack.project.descriptor,
-                           .origin = pack.project.origin,
-                           .id = plugin_id(name),
-                           .setup = setup_skill_of(pack.plugin),
-                           .has_hooks = pack.plugin.contains(RelPath("hooks/hooks.json"))};
-    install::InstalledPack& record = store.installs().plugins[name];
-    if (!record.version.empty()) {
-      check_stored_copy(record, pack.project, request.trust, diagnostics);
+  std::set<std::string> reviewed;
+  for (const auto& [id, placement] : placements) {
+    const PluginPack& pack = *placement.pack;
+    const StoredCopy& copy = store.installs().copies[id];
+    // What a copy held for projects that have left it, or still holds for others, sets no limit for these.
+    const bool is_update =
+        placement.holders.empty() && (placement.projects.empty() || is_listed_in(copy, placement.projects) ||
+                                      codex.config().is_enabled(id.str()) == true);
+    if (is_update && !copy.record.version.empty()) {
+      check_stored_copy(id, copy.record, with_marketplace(pack.project, id), request.trust, diagnostics);
     }
-    review_update(result.updates, projects, pack.project, pack.plugin, record);
-    record = {.version = plugin.descriptor.version, .origin = plugin.origin};
-    store.put(name, pack.plugin);
-    std::set<std::string>& listed = store.installs().projects[name];
-    plugin.lagging = track_projects(listed, pack.project, in_projects ? paths : Strings());
-    plugin.has_projects = !listed.empty();
-    plugin.enabled = !(in_projects && needs_project(pack)) &&
-                     codex.config().is_enabled(plugin.id).value_or(!needs_project(pack) || listed.empty());
-    plugin.is_new = codex.plan_plugin(name, pack.plugin, plugin.enabled);
-    check_other_copies(plugin, codex.config(), in_projects, diagnostics);
-    if (plugin.enabled && !in_projects) {
-      Diagnostics().attempt([&] { check_loose_copy(name, diagnostics); });
+    if (reviewed.insert(id.pack).second) {
+      review_update(result.updates, projects, pack.project, pack.plugin, is_update ? std::optional(id) : std::nullopt,
+                    copy.record);
     }
-    result.plugins.push_back(std::move(plugin));
+    result.changed |= record_copy(id, placement, request, store.installs());
+    result.plugins.push_back(plan_copy(id, placement, request, store, codex, diagnostics));
   }
-  result.changed = store.prepare() || codex.changes_anything();
+  result.changed |= store.prepare() || codex.changes_anything();
   result.commands = codex.commands();
   const auto steps = [&] {
     store.commit();

@@ -19,6 +19,7 @@ struct PluginPack {
 
 struct InstallRequest {
   std::vector<os::Path> projects;  // with none, a project pack goes into the current folder
+  Strings source;                  // SOURCE and its options, as they would be typed in any folder; for later hints
   install::Policy policy;
   TrustOptions trust;
   bool plugin_only = false;
@@ -34,19 +35,20 @@ struct InstalledPlugin {
   bool is_new = false;   // Codex gets a new copy
   bool has_hooks = false;
   bool has_projects = false;  // now or from an earlier run
-  Strings lagging;            // other projects whose files are older than the plugin
+  Strings left_copy;          // projects that named another copy, which other projects go on using
+  Strings kept;               // projects that keep another build, in a run that names none
 };
 
 struct InstallResult {
-  std::vector<InstalledPlugin> plugins;
-  Strings commands;  // for Codex
+  std::vector<InstalledPlugin> plugins;  // one for each copy
+  Strings commands;                      // for Codex
   ProjectPlans projects;
   std::vector<Update> updates;
   bool changed = false;
 };
 
 /// All or nothing. Throws a `Failure` only before it has changed anything.
-[[nodiscard]] InstallResult install_packs(std::vector<PluginPack> packs, const InstallRequest& request,
+[[nodiscard]] InstallResult install_packs(const std::vector<PluginPack>& packs, const InstallRequest& request,
                                           Diagnostics& diagnostics);
 
 }  // namespace ccgs::workflow

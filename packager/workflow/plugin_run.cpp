@@ -2,18 +2,7 @@
 
 #include <algorithm>
 
-#include "workflow/plugin_switches.h"
-
 namespace ccgs::workflow {
-
-std::string listed_path(const os::Path& project) { return (os::real_path(project / ".") / "").parent_path().string(); }
-
-bool uses_plugin(const os::Path& project, const std::string& pack) {
-  install::InstallManifest manifest;
-  Diagnostics().attempt([&] { manifest = read_manifest(project); });
-  install::InstalledPack& installed = manifest.packs[pack];
-  return installed.layout == name_of(codex::Layout::plugin) && installed.origin[kMarketplaceKey] == kStoreName;
-}
 
 ProjectPlans finish_together(const std::function<void()>& steps, PluginStore& store, CodexChange& codex,
                              std::vector<ProjectChange>& projects, bool writes, Diagnostics& diagnostics) {

@@ -7,12 +7,6 @@
 /// What installing and removing a plugin share.
 namespace ccgs::workflow {
 
-/// The one name that a project has in the list of installs.
-[[nodiscard]] std::string listed_path(const os::Path& project);
-
-/// Whether `project` has the files of `pack` for our marketplace's plugin. A manifest that cannot be read has none.
-[[nodiscard]] bool uses_plugin(const os::Path& project, const std::string& pack);
-
 /// Runs `steps`, which change the store and Codex, and then commits the projects. If anything fails, all is undone.
 [[nodiscard]] ProjectPlans finish_together(const std::function<void()>& steps, PluginStore& store, CodexChange& codex,
                                            std::vector<ProjectChange>& projects, bool writes, Diagnostics& diagnostics);

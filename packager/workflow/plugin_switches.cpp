@@ -2,6 +2,7 @@
 
 #include "base/toml.h"
 #include "workflow/codex_config.h"
+#include "workflow/plugin_store.h"
 
 namespace ccgs::workflow {
 namespace {
@@ -42,7 +43,8 @@ std::map<std::string, bool> plugin_switches(const Installable& pack, const insta
   if (is_plugin && pack.origin.contains(kMarketplaceKey)) {
     const std::string id = name + "@" + pack.origin.at(kMarketplaceKey);
     switches.erase(id);
-    if (pack.descriptor.scope == model::Scope::project) {
+    const auto stored = stored_id(id);
+    if (pack.descriptor.scope == model::Scope::project || (stored && !stored->is_usual())) {
       switches[id] = true;
     }
   }

@@ -5,9 +5,8 @@
 
 #include "base/folder_files.h"
 #include "base/toml.h"
-#include "marketplace/marketplace_file.h"
 #include "workflow/plan_services.h"
-#include "workflow/plugin_store.h"
+#include "workflow/plugin_copies.h"
 
 namespace ccgs::workflow {
 namespace {
@@ -85,9 +84,8 @@ diff::Approval project_approval(const ProjectPlan& project) {
   return diff::loose_approval(before ? &*before : nullptr, after ? &*after : nullptr);
 }
 
-FileTree stored_plugin(const std::string& pack) {
-  const os::Path folder = store_folder() / marketplace::plugin_folder(pack).str();
-  return os::status(folder).kind == os::Kind::directory ? os::read_folder(folder) : FileTree();
+FileTree stored_plugin(const std::optional<PluginId>& id) {
+  return id && os::status(id->folder()).kind == os::Kind::directory ? os::read_folder(id->folder()) : FileTree();
 }
 
 diff::PackFiles plugin_files(const std::string& pack, const FileTree& plugin) {
@@ -121,11 +119,10 @@ void add(std::vector<Update>& updates, const diff::PackFiles& before, const diff
 }  // namespace
 
 void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const Installable& pack,
-                   const FileTree& plugin, const install::InstalledPack& stored_record) {
+                   const FileTree& plugin, const std::optional<PluginId>& copy,
+                   const install::InstalledPack& stored_record) {
   const std::string& name = pack.descriptor.pack;
   const Layout layout = pack.descriptor.layout;
-  const FileTree stored = layout == Layout::plugin ? stored_plugin(name) : FileTree();
-  const bool plugin_changes = layout == Layout::plugin && stored != plugin;
   bool is_plugin_told = false;
   for (const ProjectChange& change : changes) {
     const ProjectPlan& project = change.result();
@@ -135,20 +132,22 @@ void review_update(std::vector<Update>& updates, const std::vector<ProjectChange
     }
     const install::InstalledPack& record = project.before.packs.at(name);
     const install::InstalledPack& planned = project.plan.manifest.packs.at(name);
+    const FileTree stored = stored_plugin(named_copy(project.before, name));
+    const bool plugin_changes = layout == Layout::plugin && stored != plugin;
     // A clone of the project has its files and no plugin. Adding that is a first install.
     if (record.files == planned.files && (!plugin_changes || stored.empty())) {
       continue;
     }
     const bool was_plugin = record.layout == name_of(Layout::plugin);
     const diff::PackFiles before{name, record.version, was_plugin ? Layout::plugin : Layout::loose,
-                                 installed_files(project.project, record, pack),
-                                 was_plugin ? stored_plugin(name) : FileTree()};
+                                 installed_files(project.project, record, pack), stored};
     add(updates, before, {name, pack.descriptor.version, layout, planned_files(planned, pack), plugin},
         layout == Layout::loose ? project_approval(project) : diff::plugin_approval(before.plugin, plugin),
         {project.project.string()}, record, pack);
     is_plugin_told |= was_plugin;
   }
-  if (plugin_changes && !stored.empty() && !is_plugin_told) {
+  if (const FileTree stored = stored_plugin(is_plugin_told ? std::nullopt : copy);
+      !stored.empty() && stored != plugin) {
     add(updates, plugin_files(name, stored), plugin_files(name, plugin), diff::plugin_approval(stored, plugin), {},
         stored_record, pack);
   }

@@ -4,6 +4,7 @@
 
 #include "diff/approval.h"
 #include "diff/changes.h"
+#include "workflow/plugin_store.h"
 #include "workflow/project_change.h"
 #include "workflow/succession.h"
 
@@ -22,9 +23,10 @@ struct Update {
   std::string new_origin;
 };
 
-/// Adds an update for each of `changes` that has another version of `pack`. `plugin` is empty for a loose export.
-/// `stored_record` is that of the plugin that it replaces.
+/// Adds an update for each of `changes` that has another version of `pack`. `plugin` is empty for a loose export, and
+/// `copy` is the one in the store that it updates, if any, with `stored_record`.
 void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const Installable& pack,
-                   const FileTree& plugin = {}, const install::InstalledPack& stored_record = {});
+                   const FileTree& plugin = {}, const std::optional<PluginId>& copy = {},
+                   const install::InstalledPack& stored_record = {});
 
 }  // namespace ccgs::workflow

@@ -324,10 +324,11 @@ def test_drift(world, command):
     assert problems(world) == {"drift": "failed files-missing"}
 
 
-def test_a_project_that_lags_behind_the_plugin(world):
+def test_a_project_whose_files_are_not_those_of_its_plugin(world):
     ready(world, "install")
     append(world, "farm/CLAUDE.md", "A new rule.\n")
-    world.run("install", "farm", "--into", world.git_init("other"))
+    teammate = {"CODEX_HOME": world.root / "teammate", "XDG_DATA_HOME": world.root / "teammate/data"}
+    world.run("install", "farm", "--into", "game", env=teammate)  # as a `git pull` would bring it
     assert problems(world)["drift"] == "warning files-lag"
 
 

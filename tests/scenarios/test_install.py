@@ -210,20 +210,13 @@ def test_without_codex_it_offers_export(world):
     assert not data(world).exists()
 
 
-def test_plugin_only_keeps_the_scope_and_names_what_lags(world):
+def test_plugin_only_keeps_the_scope(world):
     before = world.snapshot()
     assert "`$farm:setup`" in install(world, "--plugin-only", into=None).stdout
     assert world.snapshot() == before
     assert enabled(world) == {ID: True}
     install(world)
-
-    def lagging():
-        return world.json("install", "farm", "--plugin-only")["result"]["packs"][0]["lagging"]
-
-    append(world, SOURCE_SKILL, "Only the plugin has this.\n")
-    assert lagging() == []
-    append(world, "farm/CLAUDE.md", "Newer.\n")
-    assert lagging() == [str(world.path / "game")]
+    assert "Up to date" in install(world, "--plugin-only", into=None).stdout
     assert enabled(world) == {ID: False}
     install(world, "--plugin-only", expect=2)
 
