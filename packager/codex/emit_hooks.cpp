@@ -82,6 +82,19 @@ std::optional<std::string> tool_matcher(const std::string& matcher, Strings& unm
   return names.empty() ? std::nullopt : std::optional(join(names, "|"));
 }
 
+/// A script that `command` names in the part of the project that the sandbox writes, if any.
+std::optional<std::string> writable_script(const std::string& command) {
+  for (const std::string& word : split_list(replace_all(replace_all(command, "\"", ""), "'", ""), " \t\n;&|()")) {
+    const std::string path = word.starts_with("$CLAUDE_PROJECT_DIR/") ? word.substr(word.find('/') + 1) : word;
+    const std::optional<RelPath> file = contains("/~$-*", path.substr(0, 1)) ? std::nullopt : RelPath().resolve(path);
+    if (file && has_item({".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1"}, file->extension()) &&
+        !file->is_under(RelPath(".codex")) && !file->is_under(RelPath(".agents"))) {
+      return file->str();
+    }
+  }
+  return std::nullopt;
+}
+
 class HookTable {
  public:
   explicit HookTable(Emission& emission) : emission_(emission), adapter_(emission.name() + "-adapter") {}
@@ -103,7 +116,15 @@ class HookTable {
                 "Codex reads and searches through the shell, so match `Bash` and look at the command");
       return;
     }
-    append(*event, *matcher, handler_for(hook, *event));
+    const std::string installed = installed_command(with_skill_copies(emission_, hook.command), emission_.vocabulary);
+    append(*event, *matcher, handler_for(hook, *event, installed));
+    if (const auto script = writable_script(installed)) {
+      emission_.diagnostics.warning(
+          {.code = "writable-hook-script",
+           .place = hook.origin,
+           .message = fmt::format("this hook runs `{}` outside the sandbox, and the sandbox can change it", *script),
+           .hint = "keep the script in `.claude/hooks/` and leave `hooks.scripts` unset; its copy is then read-only"});
+    }
     replays_compaction_ |= event->name.ends_with("Compact");
     ++emission_.out.hook_count;
     record(hook, *event, unmatched);
@@ -177,7 +198,7 @@ class HookTable {
     return join(words, " ");
   }
 
-  [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event) const {
+  [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event, const std::string& installed) const {
     Strings arguments = {"--event", std::string(event.name)};
     if (event.subject != Subject::nothing && !hook.matcher.empty() && hook.matcher != "*") {
       arguments.insert(arguments.end(), {"--matcher", with_role_names(hook, emission_.vocabulary)});
@@ -188,8 +209,7 @@ class HookTable {
     for (const auto& [name, value] : emission_.pack.environment) {
       arguments.insert(arguments.end(), {"--env", fmt::format("{}={}", name, value)});
     }
-    arguments.insert(arguments.end(),
-                     {"--", installed_command(with_skill_copies(emission_, hook.command), emission_.vocabulary)});
+    arguments.insert(arguments.end(), {"--", installed});
     Json handler = {{"type", "command"}, {"command", command(adapter_, arguments)}};
     if (hook.timeout || event.name == "SessionEnd") {
       handler["timeout"] = event.name == "SessionEnd"

@@ -10,6 +10,8 @@ namespace ccgs::codex {
 
 /// The start of a command that runs `run.sh` in `folder`, which lies among the pack's hooks.
 [[nodiscard]] std::string hook_launcher(Layout layout, const std::string& folder);
+/// The same in packs of earlier releases, which `diff` compares with newer ones.
+[[nodiscard]] std::string earlier_hook_launcher(Layout layout, const std::string& folder);
 
 /// The start of the script of a server that Codex starts in the plugin's folder.
 inline constexpr std::string_view kPluginServerLauncher = "export CLAUDE_PLUGIN_ROOT=$PWD CLAUDE_PROJECT_DIR=$PWD; ";

@@ -70,9 +70,14 @@ class Hook {
 
  private:
   [[nodiscard]] std::optional<Strings> arguments_of(const char* program) const {
-    const std::string start = fmt::format("{} --pack {} --layout {} ", hook_launcher(layout_, pack_ + "-" + program),
-                                          pack_, name_of(layout_));
-    auto words = command_.starts_with(start) ? quoted_words(command_.substr(start.size())) : std::nullopt;
+    std::optional<Strings> words;
+    for (const auto launcher : {codex::hook_launcher, codex::earlier_hook_launcher}) {
+      const std::string start =
+          fmt::format("{} --pack {} --layout {} ", launcher(layout_, pack_ + "-" + program), pack_, name_of(layout_));
+      if (command_.starts_with(start)) {
+        words = quoted_words(command_.substr(start.size()));
+      }
+    }
     if (words && words->front() == "--needs-setup") {
       words->erase(words->begin());
     }

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shlex
 import shutil
 
@@ -331,7 +332,7 @@ def test_plain_text_stays_text(hooks, text):
     assert context(hooks.run("SessionStart", shlex.join(["printf", "%s\\n", text]))) == text
 
 
-@pytest.mark.parametrize("length", [300, 200_000])
+@pytest.mark.parametrize("length", [300, 9_800])
 def test_any_text_survives(world, hooks, length):
     alphabet = [chr(code) for code in range(1, 128)] + ["é", "🚀"]
     text = "a" + "".join(alphabet + random.Random(length).choices(alphabet, k=length)) + "z"
@@ -339,6 +340,47 @@ def test_any_text_survives(world, hooks, length):
 
     assert context(hooks.run("SessionStart", "cat text")) == text
     assert denial(hooks.run("PreToolUse", "cat text >&2; exit 2")) == text
+
+
+@pytest.mark.parametrize(
+    ("event", "command", "text_of"),
+    [
+        ("SessionStart", "cat text", context),
+        ("PostToolUse", "cat text >&2", context),
+        ("UserPromptSubmit", "jq -Rs '{hookSpecificOutput: {additionalContext: .}}' text", context),
+        ("PreToolUse", "cat text >&2; exit 2", denial),
+        ("Stop", "cat text >&2; exit 2", lambda reply: reply["reason"]),
+        ("Stop", "cat text", lambda reply: reply["systemMessage"]),
+        ("Stop", "jq -Rs '{continue: false, stopReason: .}' text", lambda reply: reply["stopReason"]),
+    ],
+)
+def test_long_text_is_cut_between_characters(world, hooks, event, command, text_of):
+    world.write({"text": "a" + "🚀éé\n" * 50_000 + "z"}, under=hooks.root)
+    text = text_of(hooks.run(event, command))
+
+    assert 9_000 < len(text) <= 10_000
+    assert re.fullmatch("a[🚀é\n]+.*190202 of 200002 characters were cut.*[🚀é\n]+z", text)
+
+
+def test_the_files_of_a_patch_share_one_limit(hooks):
+    payload = apply_patch(*(f"*** Add File: {name}\n+x" for name in "abc"))
+    command = "jq -r '.tool_input.file_path[-1:] * 6000' >&2"
+    text = context(hooks.run("PostToolUse", command, payload=payload))
+
+    assert len(text) <= 10_000 and text.startswith("aaa") and text.endswith("ccc")
+
+
+def test_a_hook_may_block_over_a_broken_script_of_the_users(world, hooks):
+    world.write({"build.sh": "if then\n", "lint.sh": "bash -n build.sh\n"}, under=hooks.root)
+
+    assert "syntax error" in hooks.run("Stop", "bash lint.sh")["reason"]
+
+
+def test_python_still_imports_the_projects_own_modules(world, hooks):
+    world.write({"mine.py": "print('mine')\n", "lib/sitecustomize.py": "print('site')\n"}, under=hooks.root)
+    reply = hooks.run("SessionStart", "python3 -m mine", env={"PYTHONPATH": hooks.root / "lib"})
+
+    assert context(reply) == "site\nmine"
 
 
 def test_a_hook_may_ignore_a_large_payload(hooks):

@@ -49,6 +49,16 @@ def refusal(world, text, tool="Bash", cwd="my game", **options):
     return json.loads(outcome.stdout)["hookSpecificOutput"]["permissionDecisionReason"] if outcome.stdout else ""
 
 
+def test_no_pattern_is_matched_while_ifs_holds_a_wildcard(world):
+    """bash 3.2, which macOS has, would take the wildcard literally. Newer ones do not, so the trap watches for it."""
+    make(world)
+    trap = """set -T; trap 'case $BASH_COMMAND in "[["* | case*) printf "%q\\n" "$IFS" >>~/seen ;; esac' DEBUG\n"""
+    world.write({"watch.sh": trap})
+    assert "Bash(sudo *)" in refusal(world, "sudo ls", env={"BASH_ENV": world.path / "watch.sh"})
+    seen = (world.home / "seen").read_text()
+    assert seen and not {"*", "?", "["} & set(seen)
+
+
 def fates(world, *flags):
     world.run("build", "farm", "--out", "dist", *flags)
     report = json.loads(world.read("dist/reports/farm.json"))

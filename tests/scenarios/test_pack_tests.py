@@ -201,7 +201,8 @@ def test_replies_are_judged_as_the_real_codex_judges_them(world, codex):
     # The adapter gives only valid replies, so each fixture puts a raw one in its place.
     adapter = ".codex/hooks/studio-adapter/run.sh"
     step = '[[step]]\nshell = "true"\nexpect.blocked = false\n'
-    studio(world, {f"{n:02}": f'{step}[files]\n"{adapter}" = {json.dumps(r)}\n' for n, r in enumerate(REPLIES)})
+    scripts = [json.dumps(f"{reply}\nexit") for reply in REPLIES]
+    studio(world, {f"{n:02}": f'{step}[files]\n"{adapter}" = {script}\n' for n, script in enumerate(scripts)})
     ours = [
         "completed" if not failure else "failed" if "as failed" in failure["message"] else "blocked"
         for failure in failures(world)[::2]
@@ -228,7 +229,7 @@ def test_payloads_and_patches_agree_with_the_real_codex(world, codex):
     events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "SubagentStop"]
     events += ["Stop", "PreCompact", "PostCompact"]
     files = {"a.txt": "first\nsame\nsecond\nsame\n", "old.txt": "x\n"}
-    files[".codex/hooks/studio-adapter/run.sh"] = "jq -c . >>payloads.jsonl"
+    files[".codex/hooks/studio-adapter/run.sh"] = "jq -c . >>payloads.jsonl; exit"
     steps = ['session_start = "startup"', 'prompt = "Hello."', 'shell = "true"', f"patch = {json.dumps(PATCH)}"]
     steps += ['subagent = "default"', 'stop = "Done."', 'compact = "manual"']
     steps += [f"run = '[ $LAYOUT = plugin ] || cp -R . \"{world.path}/ours\"'\nexpect.exit = 0"]

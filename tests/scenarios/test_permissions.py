@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from harness import add_file, shell, spawn
+from harness import REPO, add_file, shell, spawn
 from harness.app_server import AppServer
 from harness.exporting import CONFIG, export, refused_export, replace, write_source
 
@@ -24,8 +24,20 @@ def config(world):
 
 @pytest.fixture
 def studio(world, ccgs_full):
-    export(world, source=ccgs_full)
+    """CCGS with the lines that docs/permissions.md gives for a wider sandbox."""
+    page = (REPO / "docs/permissions.md").read_text()
+    world.write({"open.toml": page.partition("```toml\n")[2].partition("```")[0]})
+    export(world, "--config", "open.toml", source=ccgs_full)
     return world.path / "game"
+
+
+def test_a_folder_added_to_the_profile_by_hand_outlasts_an_export(world, codex):
+    (write_source(world) / ".mcp.json").unlink()
+    export(world, "--set", "permissions.writable=.codex/docs")
+    replace(world, f"game/{CONFIG}", '".codex/docs" =', '".git" = "write"\n".codex/docs" =')
+    export(world, "--set", "permissions.writable=.codex/docs,.codex/notes")
+    codex.session(world.git_init("game"), calls=[shell("git commit --allow-empty -m More")]).assert_clean()
+    assert world.git("game", "log", "--format=%s").stdout == "More\nStart\n"
 
 
 def test_codex_loads_just_the_five_paths_and_one_host(world, codex, studio):

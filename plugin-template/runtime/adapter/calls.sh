@@ -34,7 +34,7 @@ run_for_tool_call() {
 run_if_rule_accepts() {
   if [ -n "$rule" ]; then
     # A rule or a command that cannot be analysed runs the hook, as in Claude Code.
-    [ "$(jq -j --arg rule "$rule" --arg root "$root" -f "$adapter/rule.jq" <<<"$1" 2>/dev/null)" != false ] || return 0
+    [ "$(run_jq rule -j --arg rule "$rule" --arg root "$root" <<<"$1" 2>/dev/null)" != false ] || return 0
   fi
   run_hook "$1"
 }
@@ -68,7 +68,7 @@ run_for_patch() {
   # Where links give the folder two names, use the one that CLAUDE_PROJECT_DIR was made from.
   read_field cwd
   [ -z "$field" ] || [ "$field" -ef "$session_dir" ] || session_dir=$field
-  words=$(jq -j --arg cwd "$session_dir" --arg event "$event" -f "$adapter/patch.jq" <<<"$payload" 2>/dev/null) ||
+  words=$(run_jq patch -j --arg cwd "$session_dir" --arg event "$event" <<<"$payload" 2>/dev/null) ||
     unreadable_payload
   eval "records=($words)" # each word was quoted by jq's @sh
 
@@ -76,7 +76,7 @@ run_for_patch() {
     name=${records[i]} on_disk=${records[i + 1]} call=${records[i + 2]} approved=''
     if [[ $wanted == *$name* ]]; then
       if [ -f "$on_disk" ] && [ -r "$on_disk" ]; then
-        call=$(jq -c --rawfile text "$on_disk" --arg event "$event" -f "$adapter/whole-file.jq" <<<"$call" 2>/dev/null) ||
+        call=$(run_jq whole-file -c --rawfile text "$on_disk" --arg event "$event" <<<"$call" 2>/dev/null) ||
           give_up "it cannot read $on_disk."
       fi
       run_if_rule_accepts "$call"

@@ -5,6 +5,9 @@ unreadable_payload() {
   give_up 'Codex sent a payload that the adapter cannot read. Rebuild the pack with a newer ccgs-pack.'
 }
 
+# run_jq PROGRAM OPTION...: runs one of the adapter's jq programs.
+run_jq() { read_script "$adapter/$1.jq" && jq "${@:2}" "$script"; }
+
 # Sets `field` to a top-level string of the payload, or to nothing. Quotes inside JSON strings are escaped, so a key
 # that occurs once, with a value free of escapes, can be read without a parser.
 read_field() {

@@ -46,9 +46,12 @@ give_up() {
 }
 
 # Sets `quoted` to the text as a JSON string. Long texts go to jq, as bash 3.2 replaces in quadratic time.
+# Like Claude Code, it keeps at most 10,000 characters. The end stays, since it holds the last hook's or file's words.
 quote() {
-  local LC_ALL=C text=$1 slash=\\
-  if [ ${#text} -gt 4096 ] && quoted=$(printf '%s' "$text" | jq -Rs . 2>/dev/null); then return; fi
+  local LC_ALL=C text=$1 slash=\\ cut='if length <= 10000 then . else
+    .[:7500] + "\n[Hook output truncated: \(length - 9800) of \(length) characters were cut here.]\n" + .[length - 2300:] end'
+  if [ ${#text} -gt 4096 ] && quoted=$(printf '%s' "$text" | jq -Rs "$cut" 2>/dev/null); then return; fi
+  [ ${#text} -le 10000 ] || text=${text:0:9800} text="${text%[[:space:]]*} [Hook output truncated: the rest was cut.]"
   text=${text//"$slash"/\\u005c}
   text=${text//\"/\\u0022}
   text=${text//$'\n'/\\n}

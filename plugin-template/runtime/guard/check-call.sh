@@ -3,9 +3,14 @@
 
 # Whether the text holds each literal word of the pattern. Most calls end here, with no program started.
 has_words_of() {
-  local word IFS=$' \t\n*?/:<>|&;~"\''
+  local word words IFS=' '
   [[ $2 != *[[\{\\]* ]] || return 0
-  for word in $2; do
+  # bash 3.2 takes a character of IFS literally in a pattern, so nothing is matched while IFS has these.
+  IFS=$' \t\n*?/:<>|&;~"\''
+  # shellcheck disable=SC2206
+  words=($2)
+  IFS=' '
+  for word in "${words[@]}"; do
     [[ $word == -* || $word == . || $word == .. || $1 == *"$word"* ]] || return 1
   done
 }
@@ -27,10 +32,9 @@ may_break_a_rule() {
 }
 
 check_call() {
-  local tool text refusals
+  local tool text refusals part program='' rules=()
   command -v jq >/dev/null || give_up 'jq is not on PATH. Install jq 1.6 or later, then try again.'
-  # shellcheck source=/dev/null
-  . "$guard/rules.sh" 2>/dev/null || return 1
+  load "$guard/rules.sh" 2>/dev/null && [ ${#rules[@]} -gt 0 ] || return 1
   read_field tool_name
   tool=$field
   case $tool in Bash | apply_patch) ;; '') unreadable_payload ;; *) return 0 ;; esac
@@ -39,12 +43,15 @@ check_call() {
   may_break_a_rule || return 0
 
   text=$(jq -er '.tool_input.command | strings' <<<"$payload" 2>/dev/null) || unreadable_payload
-  refusals=$(printf '%s\n' "$text" | LC_ALL=C awk -f "$guard/main.awk" -f "$guard/shell.awk" -f "$guard/command.awk" \
-    -f "$guard/path.awk" -f "$guard/patch.awk" -f "$guard/json.awk" \
+  for part in main shell command path patch json; do
+    read_script "$guard/$part.awk" || return 1
+    program+=$script
+  done
+  refusals=$(printf '%s\n' "$text" | LC_ALL=C awk -f <(printf '%s' "$program") \
     "$tool" "$pack" "$root" "$(pwd -P)" "$session_dir" "${rules[@]}" 2>/dev/null) ||
     give_up 'its guard could not analyse this call. Try a simpler one, and check that awk is on PATH.'
   [ -z "$refusals" ] || block "$refusals"
 }
 
 set -f
-check_call
+check_call && reply

@@ -15,7 +15,7 @@ notice_changes() {
   [ -d .claude ] || return 0
   changed=$(current_sums | awk '
     /^(#|\\)/ { next }
-    { path = substr($0, 67) }
+    { sub(/\r$/, ""); path = substr($0, 67) }
     listed { was[path] = $1; next }
     path in was { shared = 1 }
     { now[path] = $1 }
@@ -32,4 +32,4 @@ version until the user runs \`ccgs-pack install\` or \`export\` again."
   advise "$changed"
 }
 
-[ -f "$guard/source.sums" ] && notice_changes
+[ -f "$guard/source.sums" ] && notice_changes && reply
