@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/folder_id.h"
 #include "base/interrupt.h"
@@ -90,13 +91,22 @@ struct Placement {
 using Placements = std::map<PluginId, Placement>;
 
 Failure plugin_in_use(const PluginId& id, const Strings& holders, const Strings& source) {
-  return Failure({.code = "plugin-in-use",
-                  .message = fmt::format("`{}` is to be on everywhere, which would change it in {} that this run does "
-                                         "not name",
-                                         id.str(), counted(holders.size(), "project")),
-                  .hint = "if they should get this build, " +
-                          command_hint(codex::Layout::plugin, source, holders.front()) + ", with each after `--into`",
-                  .notes = holders});
+  const auto is_here = [&](const std::string& path) { return copy_used_by(path, id.pack).has_value(); };
+  std::string others;
+  for (const std::string& path : std::span(holders).subspan(1)) {
+    others += (others.empty() ? "" : " ") + shell_quote(path);
+  }
+  return Failure(
+      {.code = "plugin-in-use",
+       .message = fmt::format("`{}` would be on everywhere, and so change in {} that the run does not name", id.str(),
+                              counted(holders.size(), "project")),
+       .hint =
+           std::ranges::all_of(holders, is_here)
+               ? "to update them too, " + command_hint(codex::Layout::plugin, source, holders.front(), others)
+               : fmt::format(
+                     "name them with `--into`; if one is gone for good, run `ccgs-pack uninstall {} --plugin` first",
+                     id.pack),
+       .notes = holders});
 }
 
 void place_in_no_project(const PluginPack& pack, const CopyChooser& chooser, const InstallRequest& request,

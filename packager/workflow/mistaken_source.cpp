@@ -8,6 +8,7 @@
 #include "marketplace/dist_writer.h"
 #include "model/names.h"
 #include "workflow/command_hints.h"
+#include "workflow/plugin_switches.h"
 #include "workflow/project_change.h"
 
 namespace ccgs::workflow {
@@ -57,6 +58,16 @@ std::pair<Reading, std::string> reading_of(const os::Path& folder, const SourceO
   return found;
 }
 
+/// A folder of skills that was installed into itself. A game can share no more than its name with its pack.
+bool is_own_plugin(const os::Path& game, const std::string& name, install::InstalledPack pack) {
+  const auto layout = pack.layout == name_of(codex::Layout::loose) ? codex::Layout::loose : codex::Layout::plugin;
+  const os::Path path = game / codex::descriptor_path(name, layout).str();
+  const auto file = os::read_if_present(path);
+  pack.origin.erase(kMarketplaceKey);
+  return pack.origin.empty() && file &&
+         codex::parse_descriptor(file->bytes(), path.string()).scope == model::Scope::everywhere;
+}
+
 std::string meant_command(const install::InstallManifest& manifest, const os::Path& game, codex::Layout layout,
                           const std::vector<os::Path>& into) {
   const os::Path& project = into.empty() ? game : into.front();
@@ -98,7 +109,10 @@ void refuse_mistaken_source(const std::optional<std::string>& typed, const Sourc
   install::InstallManifest manifest;
   // A damaged manifest names no source, and the command that the hint gives reports it.
   Diagnostics().attempt([&] { manifest = game ? read_manifest(*game) : manifest; });
-  const bool is_own_source = reading != Reading::nothing && manifest.packs.contains(name);
+  const bool is_own_source =
+      manifest.packs.contains(name) &&
+      (reading == Reading::claude_project ||
+       (reading == Reading::guessed && folder == game && is_own_plugin(folder, name, manifest.packs.at(name))));
   const bool goes_elsewhere = !into.empty() && os::real_path(into.front()) != folder;
   if (reading == Reading::declared || is_own_source ||
       (reading == Reading::claude_project && (typed || goes_elsewhere || manifest.packs.empty()))) {

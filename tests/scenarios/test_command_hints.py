@@ -99,3 +99,18 @@ def test_a_source_that_is_gone_is_asked_for(world):
     (world.path / ROLE).unlink()
     follow(world, fix_of(world, "files-missing"), world.path / "elsewhere")
     assert (world.path / ROLE).exists()
+
+
+def test_a_game_with_its_packs_name_is_still_no_source(world):
+    world.run("export", "farm", "--into", world.git_init("games/farm"))
+    assert world.run("install", ".", cwd="games/farm", expect=1).codes == ["not-a-source"]
+
+
+def test_a_folder_of_skills_updates_itself_and_the_projects_that_use_it(world):
+    world.write({"skills/dig/SKILL.md": skill("dig")}, "tools")
+    world.run("install", ".", "--into", ".", world.path / GAME, cwd="tools")
+    append(world, "tools/skills/dig/SKILL.md", "Deeper.\n")
+    outcome = world.run("install", ".", cwd="tools", expect=1)
+    assert outcome.codes == ["plugin-in-use"]
+    assert "tools@ccgs-pack: on in every project" in follow(world, outcome.stderr).stdout
+    assert "Up to date" in world.run("install", ".", cwd="tools").stdout
