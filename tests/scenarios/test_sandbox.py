@@ -121,7 +121,7 @@ def test_a_hook_takes_no_program_from_the_project_by_way_of_path(world, codex, g
     assert not marker.exists()
 
 
-def test_a_later_session_in_a_subfolder_runs_no_pack_that_was_written_there(world, codex, game, marker):
+def test_a_later_session_in_a_subfolder_runs_no_pack_that_was_written_there(world, codex, layout, game, marker):
     world.git_init(game)
     scripts = "ccgs-adapter/run.sh ccgs-guard/run.sh ccgs-guard/rules.sh look.sh session-stop.sh"
     turn(
