@@ -12,15 +12,17 @@ namespace ccgs::workflow {
 namespace {
 
 /// What was typed for the last install on this machine, unless the project has moved on to another release since.
-Strings remembered_source(const std::string& pack, const std::optional<os::Path>& project, install::Origin origin) {
+Strings remembered_source(const std::string& pack, const std::optional<os::Path>& project,
+                          const install::Origin& origin) {
   Diagnostics unheard;
   Installs installs = PluginStore(false, unheard).installs();
   const std::string path = project ? listed_path(*project) : "";
   installs.follow_move(path);
   for (const PluginId& id : installs.copies_of(pack)) {
-    StoredCopy& copy = installs.copies.at(id);
+    const StoredCopy& copy = installs.copies.at(id);
     const std::string key = origin.empty() && !copy.sources.contains(path) ? "" : path;
-    if (copy.sources.contains(key) && (origin.empty() || origin[kReleaseKey] == copy.record.origin[kReleaseKey])) {
+    if (copy.sources.contains(key) &&
+        (!origin.contains(kReleaseKey) || origin.at(kReleaseKey) == pack + "-" + copy.record.version)) {
       return copy.sources.at(key);
     }
   }

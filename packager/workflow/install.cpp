@@ -178,7 +178,7 @@ bool is_listed_in(const StoredCopy& copy, const Strings& projects) {
 bool record_copy(const PluginId& id, const Placement& placement, const InstallRequest& request, Installs& installs) {
   const Installable pack = with_marketplace(placement.pack->project, id);
   StoredCopy& copy = installs.copies[id];
-  const bool is_replaced = !is_same_build(id, placement.pack->plugin);
+  const bool is_replaced = !same_build(id, placement.pack->plugin);
   if (is_replaced) {
     copy.sources.clear();
   }
@@ -211,12 +211,15 @@ InstalledPlugin plan_copy(const PluginId& id, const Placement& placement, const 
                          .has_projects = in_projects || !placement.holders.empty(),
                          .left_copy = placement.parent ? placement.projects : Strings(),
                          .kept = placement.kept};
-  store.put(id, pack.plugin);
+  // Even another signature would cost the other projects their hook approval.
+  const std::optional<FileTree> shared = placement.holders.empty() ? std::nullopt : same_build(id, pack.plugin);
+  const FileTree& files = shared ? *shared : pack.plugin;
+  store.put(id, files);
   // Projects with a copy of their own have no switch for this one.
   const bool is_alone = store.installs().copies_of(id.pack).size() == 1 && !plugin.has_projects;
   plugin.enabled = id.is_usual() && !(in_projects && needs_project(pack)) &&
                    codex.config().is_enabled(plugin.id).value_or(!needs_project(pack) || is_alone);
-  plugin.is_new = codex.plan_plugin(id, pack.plugin, plugin.enabled);
+  plugin.is_new = codex.plan_plugin(id, files, plugin.enabled);
   if (placement.parent) {
     codex.plan_data_copy(*placement.parent, id);
   }

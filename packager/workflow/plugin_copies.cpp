@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/folder_files.h"
 #include "base/hash.h"
 #include "marketplace/signed_files.h"
 #include "workflow/plugin_switches.h"
@@ -18,18 +19,9 @@ install::InstallManifest manifest_or_none(const os::Path& project) {
   return manifest;
 }
 
-/// The manifest's version has a hash of all files but the signature.
-std::vector<RelPath> build_marks() {
-  return {RelPath(codex::kPluginManifest), RelPath(std::string(marketplace::kSignedFiles) + ".minisig")};
-}
-
-bool has_build(const os::Path& folder, const FileTree& plugin) {
-  return std::ranges::all_of(build_marks(), [&](const RelPath& path) {
-    const os::Path file = folder / path.str();
-    return os::status(file).kind == os::Kind::file
-               ? plugin.contains(path) && os::read_file(file).bytes() == plugin.at(path).bytes()
-               : !plugin.contains(path);
-  });
+FileTree without_signature(FileTree plugin) {
+  std::erase_if(plugin, [](const auto& entry) { return entry.first.str().starts_with(marketplace::kSignedFiles); });
+  return plugin;
 }
 
 }  // namespace
@@ -74,10 +66,20 @@ Holders holders_of(const std::string& pack, const Strings& excepted, const Insta
   return holders;
 }
 
-bool is_same_build(const PluginId& id, const FileTree& plugin) {
-  const std::vector<os::Path> cached = cached_folders(id);
-  return has_build(id.folder(), plugin) ||
-         std::ranges::any_of(cached, [&](const os::Path& folder) { return has_build(folder, plugin); });
+std::optional<FileTree> same_build(const PluginId& id, const FileTree& plugin) {
+  const RelPath manifest(codex::kPluginManifest);
+  std::vector<os::Path> folders = cached_folders(id);
+  folders.insert(folders.begin(), id.folder());
+  for (const os::Path& folder : folders) {
+    // The manifest has a hash of the rest, so it rules most builds out. It proves nothing, since anyone can write it.
+    const os::Path file = folder / manifest.str();
+    if (os::status(file).kind == os::Kind::file && os::read_file(file) == plugin.at(manifest)) {
+      if (FileTree files = os::read_folder(folder); without_signature(files) == without_signature(plugin)) {
+        return files;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 CopyChooser::CopyChooser(const codex::Descriptor& pack, const FileTree& plugin, Holders holders,
@@ -88,7 +90,7 @@ Strings CopyChooser::holders(const PluginId& id) const { return holders_.contain
 
 bool CopyChooser::can_take(const PluginId& id) const {
   const bool is_lost = os::status(id.folder()).kind == os::Kind::missing && cached_folders(id).empty();
-  return holders(id).empty() || is_lost || is_same_build(id, plugin_);
+  return holders(id).empty() || is_lost || same_build(id, plugin_);
 }
 
 /// The name comes from the content, so a dry run and a teammate arrive at the same one. It then stays through updates.
@@ -114,12 +116,12 @@ PluginId CopyChooser::first_copy() const {
     return chosen_.begin()->second;
   }
   for (const PluginId& id : installs_.copies_of(pack_.pack)) {
-    if (is_same_build(id, plugin_)) {
+    if (same_build(id, plugin_)) {
       return id;
     }
   }
   // While it is on everywhere, projects that no list knows may rely on it.
-  const bool serves_others = config_.is_enabled(usual.str()) == true && !is_same_build(usual, plugin_);
+  const bool serves_others = config_.is_enabled(usual.str()) == true && !same_build(usual, plugin_);
   return can_take(usual) && !serves_others ? usual : fresh_copy();
 }
 

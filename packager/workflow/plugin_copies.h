@@ -17,8 +17,8 @@ using Holders = std::map<PluginId, Strings>;
 [[nodiscard]] Holders holders_of(const std::string& pack, const Strings& excepted, const Installs& installs,
                                  const CodexConfig& config);
 
-/// Whether the copy is `plugin` already, or a damaged form of it.
-[[nodiscard]] bool is_same_build(const PluginId& id, const FileTree& plugin);
+/// The copy's files, from the store or else Codex's cache, if they are those of `plugin` apart from a signature.
+[[nodiscard]] std::optional<FileTree> same_build(const PluginId& id, const FileTree& plugin);
 
 /// Chooses the copies for one build of a pack in one run.
 class CopyChooser {

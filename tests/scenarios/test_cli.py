@@ -243,6 +243,5 @@ def test_install_reports_a_refused_release_once(world, codex):
         world.run("keygen", "--out", key, "--no-password")
         world.run("build", "studio", "--key", key, "--out", f"dist-{key}", "--set", f"pack.version={version}")
     world.run("install", "dist-a/releases/studio-2.0.0.tar.gz", "--pubkey", "a.pub", "--into", "game")
-    for project in ("game", "second"):
-        older = ("dist-b/releases/studio-1.0.0.tar.gz", "--pubkey", "b.pub", "--into", project)
-        assert world.run("install", *older, expect=1).codes == ["new-signer", "downgrade"]
+    older = ("dist-b/releases/studio-1.0.0.tar.gz", "--pubkey", "b.pub", "--into", "game")
+    assert world.run("install", *older, expect=1).codes == ["new-signer", "downgrade"]

@@ -336,11 +336,12 @@ def test_an_update_prints_power_gained_over_the_installed_version(world, command
 
 
 @pytest.mark.usefixtures("codex")
-def test_a_plugin_alone_and_a_project_left_behind_are_each_reviewed(world):
-    world.run("install", source(world, "old"), "--into", "game")
+def test_a_plugin_alone_and_a_projects_own_copy_are_each_reviewed(world):
+    source(world, "old")
     source(world, "new", NEW_SCRIPT, permissions={"deny": ["Bash(sudo *)"], "ask": ["Bash(ls *)"]})
-    world.run("install", "new", "--into", "game")
+    world.run("install", "new", "--plugin-only")
     (update,) = world.json("install", "old", "--plugin-only")["result"]["updates"]
     assert (update["projects"], [change["kind"] for change in update["gained"]]) == ([], ["script", "ask-rule"])
+    assert world.json("install", "new", "--into", "game")["result"]["updates"] == []
     (update,) = world.json("install", "old", "--into", "game")["result"]["updates"]
-    assert (listed(update["gained"]), update["approval"]["to_approve"]) == ([("removed", "ask-rule", "ls")], 0)
+    assert (update["projects"], [change["kind"] for change in update["gained"]]) == (["game"], ["script", "ask-rule"])

@@ -242,3 +242,13 @@ def test_a_lost_store_is_rebuilt_without_mixing_the_games(world, codex):
     assert [world.read(f"{game}/{CONFIG}") for game in "abc"] == configs
     assert [said(world, game) for game in "abc"] == ["alpha", "beta", "gamma"]
     assert len(codex.json("plugin", "list")["installed"]) == 3
+
+
+def test_a_signed_release_of_the_same_build_costs_no_approval(world, codex):
+    install(world, "alpha", "a")
+    assert_codex_gives(codex, "a", "alpha")
+    world.run("keygen", "--out", "key", "--no-password")
+    world.run("build", "farm", "--key", "key")
+    world.run("install", "dist/releases/farm-0.0.0.tar.gz", "--pubkey", "key.pub", "--into", "b")
+    assert user_plugins(world) == {USUAL: False}
+    assert_codex_gives(codex, "a", "alpha", approve_hooks=False)

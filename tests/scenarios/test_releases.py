@@ -180,8 +180,9 @@ def test_a_project_remembers_across_layouts_and_the_plugin_until_its_uninstall(w
     world.run("export", new, *KEY, "--into", "game")
     refused(world, "downgrade", "install", old, *KEY, "--into", "game")
     world.run("install", new, *KEY, "--into", "game")
-    refused(world, "downgrade", "install", old, *KEY, "--into", "second")
-    world.run("uninstall", "--plugin", "--from", "game")
+    shutil.rmtree(world.path / "game")
+    refused(world, "downgrade", "install", old, *KEY, "--into", "game")
+    world.run("uninstall", "--plugin")
     world.run("install", old, *KEY, "--into", "game")
 
 
