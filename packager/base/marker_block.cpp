@@ -15,9 +15,9 @@ constexpr std::string_view kNotice = "<!-- Managed by ccgs-pack. An update keeps
 std::string begin_marker(std::string_view pack) { return fmt::format("{}{} -->", kBegin, to_upper(pack)); }
 std::string end_marker(std::string_view pack) { return fmt::format("<!-- END {} -->", to_upper(pack)); }
 
-std::string marker_block(std::string_view pack, std::string_view body) {
+std::string marker_block(std::string_view pack, std::string_view body, std::string_view comment) {
   const std::string text = replace_all(replace_all(trim(body), kBegin, "<!-- (BEGIN) "), "<!-- END ", "<!-- (END) ");
-  return fmt::format("{}\n{}\n\n{}\n{}\n", begin_marker(pack), kNotice, text, end_marker(pack));
+  return fmt::format("{0}{1}\n{0}{2}\n\n{3}\n{0}{4}\n", comment, begin_marker(pack), kNotice, text, end_marker(pack));
 }
 
 std::string without_pack_blocks(std::string_view text) {

@@ -10,6 +10,11 @@ namespace ccgs {
 [[nodiscard]] std::size_t find_invalid_utf8(std::string_view bytes);
 [[nodiscard]] inline bool is_utf8(std::string_view bytes) { return find_invalid_utf8(bytes) == std::string_view::npos; }
 
+/// UTF-16 without a byte-order mark passes for UTF-8, but for its zeros.
+[[nodiscard]] inline bool is_text(std::string_view bytes) {
+  return bytes.find('\0') == std::string_view::npos && is_utf8(bytes);
+}
+
 /// `bytes` as clean text (see `clean_text`). Throws a `Failure` (not-utf8) that names `file`.
 [[nodiscard]] std::string decode_text(std::string_view bytes, const std::string& file);
 

@@ -22,8 +22,13 @@ void describe_pack(const std::string& name, const workflow::ProjectPlan& project
   Json changed = Json::array();
   for (const install::Step& step : workflow::changed_files(project, name)) {
     changed.push_back({{"path", step.path.str()}, {"mode", name_of(step.mode)}, {"found", name_of(step.found)}});
-    outcome.lines.push_back(fmt::format("  {:<8}{}{}", name_of(step.found), step.path.str(),
-                                        step.mode == install::Mode::seed ? " (seed)" : ""));
+    const char* remark = step.mode == install::Mode::seed ? " (seed)" : "";
+    if (step.is_crlf_script) {
+      changed.back()["crlf"] = true;
+      remark = " (a script cannot run with CRLF line ends or a byte-order mark; an update mends it)";
+    }
+    const char* found = step.found == install::Found::as_installed ? "crlf" : name_of(step.found);
+    outcome.lines.push_back(fmt::format("  {:<8}{}{}", found, step.path.str(), remark));
   }
   outcome.result["packs"].push_back({{"name", name},
                                      {"version", pack.version},

@@ -29,7 +29,8 @@ Descriptor from_json(const Json& json) {
                         .start = json.at("start"),
                         .skills = json.at("skills"),
                         .blocks = json.at("blocks"),
-                        .entries = json.at("entries")};
+                        .entries = json.at("entries"),
+                        .untracked = json.value("untracked", Strings())};
   for (const auto& [name, agent] : json.at("agents").items()) {
     descriptor.agents[name] = {agent.value("tier", ""), agent.value("effort", "")};
   }
@@ -45,7 +46,7 @@ bool is_sound(const Descriptor& descriptor) {
   const auto is_path = [](const std::string& path) { return RelPath::parse(path).has_value(); };
   return is_name(descriptor.pack) && model::is_version(descriptor.version) &&
          std::ranges::all_of(descriptor.skills, is_name) && std::ranges::all_of(descriptor.blocks, is_path) &&
-         std::ranges::all_of(descriptor.entries, is_path) &&
+         std::ranges::all_of(descriptor.entries, is_path) && std::ranges::all_of(descriptor.untracked, is_path) &&
          std::ranges::all_of(descriptor.agents, [&](const auto& agent) { return is_name(agent.first); }) &&
          std::ranges::all_of(descriptor.seeds, [&](const auto& seed) {
            return is_path(seed.first) && (seed.second.path.empty() || is_path(seed.second.path));
@@ -60,6 +61,22 @@ bool has_known_shape(const Json& json) {
 
 }  // namespace
 
+install::WantedPack wanted_pack(const Descriptor& descriptor, const FileTree& project) {
+  using enum install::Mode;
+  install::WantedPack wanted{descriptor.version, name_of(descriptor.layout)};
+  for (const auto& [path, file] : project) {
+    const install::Mode mode = descriptor.seeds.contains(path.str())      ? seed
+                               : has_item(descriptor.blocks, path.str())  ? marker_block
+                               : has_item(descriptor.entries, path.str()) ? entries
+                                                                          : whole_file;
+    wanted.files.emplace(path, install::WantedFile{mode, file});
+  }
+  for (const std::string& path : descriptor.untracked) {
+    wanted.untracked.emplace(path);
+  }
+  return wanted;
+}
+
 RelPath descriptor_path(const std::string& pack, Layout layout) {
   return RelPath(fmt::format(".codex/manifest/{}.{}.json", pack, name_of(layout)));
 }
@@ -73,17 +90,21 @@ std::string descriptor_text(const Descriptor& descriptor) {
   for (const auto& [path, copy] : descriptor.seeds) {
     seeds[path] = copy.path.empty() ? Json::object() : Json{{"claude_copy", copy.path}, {"sha256", copy.sha256}};
   }
-  return json_text({{"format", kFormat},
-                    {"pack", descriptor.pack},
-                    {"version", descriptor.version},
-                    {"layout", name_of(descriptor.layout)},
-                    {"scope", descriptor.scope == model::Scope::project ? "project" : "everywhere"},
-                    {"start", descriptor.start},
-                    {"skills", descriptor.skills},
-                    {"agents", agents},
-                    {"blocks", descriptor.blocks},
-                    {"entries", descriptor.entries},
-                    {"seeds", seeds}});
+  Json json = {{"format", kFormat},
+               {"pack", descriptor.pack},
+               {"version", descriptor.version},
+               {"layout", name_of(descriptor.layout)},
+               {"scope", descriptor.scope == model::Scope::project ? "project" : "everywhere"},
+               {"start", descriptor.start},
+               {"skills", descriptor.skills},
+               {"agents", agents},
+               {"blocks", descriptor.blocks},
+               {"entries", descriptor.entries},
+               {"seeds", seeds}};
+  if (!descriptor.untracked.empty()) {
+    json["untracked"] = descriptor.untracked;
+  }
+  return json_text(json);
 }
 
 Descriptor parse_descriptor(std::string_view bytes, const std::string& file) {

@@ -7,6 +7,7 @@
 #include "base/file_tree.h"
 #include "base/text.h"
 #include "codex/layout.h"
+#include "install/plan.h"
 #include "model/pack.h"
 
 namespace ccgs::codex {
@@ -35,7 +36,11 @@ struct Descriptor {
   Strings blocks;   // Markdown files of which the pack owns one marker block
   Strings entries;  // files of which the pack owns some entries
   std::map<std::string, ClaudeCopy> seeds;
+  Strings untracked;  // files and folders that belong to one user's sessions, and so stay out of git
 };
+
+/// A pack's `project` files, each with the mode that its descriptor gives it.
+[[nodiscard]] install::WantedPack wanted_pack(const Descriptor& descriptor, const FileTree& project);
 
 [[nodiscard]] RelPath descriptor_path(const std::string& pack, Layout layout);
 [[nodiscard]] std::string descriptor_text(const Descriptor& descriptor);

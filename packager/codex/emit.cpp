@@ -79,6 +79,12 @@ Emitted emit_member(const model::Pack& pack, const Family& family, const model::
   }
   Emitted& out = emission.out;
   std::ranges::sort(out.descriptor.blocks);
+  std::set<RelPath> untracked(out.descriptor.untracked.begin(), out.descriptor.untracked.end());
+  for (const std::string& folder : settings.untracked) {
+    untracked.insert(RelPath().resolve(folder).value());
+  }
+  out.descriptor.untracked.clear();
+  std::ranges::transform(untracked, std::back_inserter(out.descriptor.untracked), &RelPath::str);
   emission.add_to_project(descriptor_path(emission.name(), layout), File(descriptor_text(out.descriptor)));
   if (layout == Layout::loose) {
     check_named_paths(emission);

@@ -74,6 +74,10 @@ std::string metadata_comment(const model::Agent& agent) {
 }
 
 void emit_memory(Emission& emission, const model::Agent& agent) {
+  // Claude Code keeps a memory of this scope out of version control.
+  if (agent.memory == "local") {
+    emission.out.descriptor.untracked.push_back(memory_in(kAgentMemory, emission, agent).parent().str());
+  }
   const RelPath source = memory_in(".claude/agent-memory", emission, agent);
   if (std::ranges::count(emission.pack.documents, source, &model::Document::source) > 0) {
     return;

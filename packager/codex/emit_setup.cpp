@@ -10,7 +10,9 @@
 #include "codex/skill_file.h"
 #include "embedded/embedded.h"
 #include "install/entries.h"
+#include "install/git_rules.h"
 #include "install/manifest.h"
+#include "install/merge_base.h"
 
 namespace ccgs::codex {
 namespace {
@@ -40,34 +42,40 @@ Json config_forms(const Emission& emission, const File& file) {
 
 /// All that is hard to work out in a shell script.
 std::string plan_text(const Emission& emission) {
-  const Descriptor& descriptor = emission.out.descriptor;
-  std::map<RelPath, install::InstalledFile> files;
+  using enum install::Mode;
+  install::WantedPack wanted = wanted_pack(emission.out.descriptor, emission.out.project);
+  install::add_git_rules(wanted, emission.name());
+  std::map<RelPath, install::InstalledFile> records;
   Json forms = Json::object();
+  Json git_rules = Json::object();
+  Json executables = Json::array();
   hash_ahead(emission.out.project);
-  for (const auto& [path, file] : emission.out.project) {
-    install::InstalledFile record{.sha256 = file.sha256()};
-    if (descriptor.seeds.contains(path.str())) {
-      record.mode = install::Mode::seed;
-    } else if (has_item(descriptor.blocks, path.str())) {
-      record.mode = install::Mode::marker_block;
-    } else if (has_item(descriptor.entries, path.str())) {
-      record.mode = install::Mode::entries;
+  for (const auto& [path, one] : wanted.files) {
+    const File& file = one.file;
+    records[path] = {.mode = one.mode,
+                     .sha256 = file.sha256(),
+                     .executable = one.mode == whole_file && file.executable(),
+                     .copy_of = one.mode == seed ? std::optional(RelPath()) : std::nullopt};
+    if (one.mode == entries) {
       forms[path.str()] =
           path.str() == kConfigFile ? config_forms(emission, file) : Json{{"full", fresh_entries(path, file.bytes())}};
-    } else {
-      record.executable = file.executable();
     }
-    files.emplace(path, std::move(record));
-  }
-  Json executables = Json::array();
-  for (const auto& [path, file] : emission.out.project) {
     if (file.executable()) {
       executables.push_back(path.str());
     }
+    if (!emission.out.project.contains(path)) {
+      git_rules[path.str()] = file.bytes();
+    }
+  }
+  Json base = Json::array();
+  for (const auto& text : install::merge_base_of(wanted)) {
+    base.push_back(text.first.first.str());
   }
   return json_text({{"pack", emission.name()},
-                    {"files", install::records_json(files)},
+                    {"files", install::records_json(records)},
                     {"executables", executables},
+                    {"git_rules", git_rules},
+                    {"base", base},
                     {"forms", forms}});
 }
 

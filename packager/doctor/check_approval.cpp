@@ -4,6 +4,7 @@
 
 #include "codex/codex_home.h"
 #include "doctor/checks.h"
+#include "workflow/fit_git.h"
 
 namespace ccgs::doctor {
 namespace {
@@ -73,6 +74,12 @@ Verdict check_trust(const Subject& subject, Diagnostics& problems) {
 
 // Codex judges, because how it hashes a plugin's files is neither documented nor promised to stay.
 Verdict check_hooks(const Subject& subject, Diagnostics& problems) {
+  for (Diagnostic& problem : workflow::worktree_problems(subject.project, subject.files.before)) {
+    problems.error(std::move(problem));
+  }
+  if (problems.has_errors()) {
+    return {};
+  }
   std::size_t total = 0;
   for (const Pack& pack : subject.packs) {
     const Strings commands = pack.is_on ? pack.hook_commands() : Strings();

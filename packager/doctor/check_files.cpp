@@ -17,6 +17,16 @@ Strings paths_found(const Subject& subject, const Pack& pack, install::Found fou
   return paths;
 }
 
+Strings crlf_scripts(const Subject& subject, const Pack& pack) {
+  Strings paths;
+  for (const install::Step& step : subject.files.plan.steps) {
+    if (step.pack == pack.name() && step.is_crlf_script) {
+      paths.push_back(step.path.str());
+    }
+  }
+  return paths;
+}
+
 /// The files that the plugin now carries in another form than the project was given.
 Strings lagging_paths(const Subject& subject, const Pack& pack) {
   if (!pack.cached || !pack.record) {
@@ -24,7 +34,7 @@ Strings lagging_paths(const Subject& subject, const Pack& pack) {
   }
   install::WantedPack carried;
   for (const auto& [path, file] : pack.record->files) {
-    if (file.mode == install::Mode::whole_file || file.mode == install::Mode::marker_block) {
+    if (file.mode == install::Mode::whole_file || has_item(pack.descriptor.blocks, path.str())) {
       const auto copy = os::read_if_present(pack.cached->folder / codex::kProjectFiles / path.str());
       carried.files[path].file = copy.value_or(File());
     }
@@ -68,6 +78,12 @@ Verdict check_drift(const Subject& subject, Diagnostics& problems) {
     if (const Strings paths = paths_found(subject, pack, install::Found::absent); !paths.empty()) {
       problems.error({.code = "files-missing",
                       .message = fmt::format("`{}` is missing {}", pack.name(), some_of(paths)),
+                      .hint = pack.repair()});
+    }
+    if (const Strings paths = crlf_scripts(subject, pack); !paths.empty()) {
+      problems.error({.code = "crlf-script",
+                      .message = fmt::format("scripts of `{}` cannot run with CRLF line ends or a byte-order mark: {}",
+                                             pack.name(), some_of(paths)),
                       .hint = pack.repair()});
     }
     if (const Strings paths = paths_found(subject, pack, install::Found::edited); !paths.empty()) {

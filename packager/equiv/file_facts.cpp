@@ -4,9 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/marker_block.h"
 #include "base/toml.h"
 #include "equiv/wording.h"
 #include "install/manifest.h"
+#include "install/merge_base.h"
 
 namespace ccgs::equiv {
 namespace {
@@ -55,6 +57,13 @@ class Survey {
     put(items, path.str(), (file.executable() ? "(executable)\n" : "") + wording_.text(file.bytes()));
   }
 
+  /// Whether the file only lists what an install wrote, which differs by layout.
+  [[nodiscard]] bool is_bookkeeping(const RelPath& path, const File& file) const {
+    return path.str() == install::kManifestFile || path == install::merge_base_path(outputs_.descriptor.pack) ||
+           (has_item({".gitignore", ".gitattributes"}, path.name()) &&
+            contains(file.bytes(), begin_marker(outputs_.descriptor.pack)));
+  }
+
   void add_project_file(const RelPath& path, const File& file) {
     if (path == codex::descriptor_path(outputs_.descriptor.pack, layout_)) {
       codex::Descriptor descriptor = codex::parse_descriptor(file.bytes(), path.str());
@@ -70,8 +79,7 @@ class Survey {
       put(files_, path.str(), wording_.data(config));
     } else if (path.parent().str() == codex::kAgents && path.extension() == ".toml") {
       add_agent(path, file);
-    } else if (path.str() != kPlaceholder && path.str() != install::kManifestFile &&
-               path != RelPath(install::kManifestFolder) / (outputs_.descriptor.pack + ".base.tar.gz")) {
+    } else if (path.str() != kPlaceholder && !is_bookkeeping(path, file)) {
       add_file(path, file);
     }
   }

@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "codex/app_server.h"
 #include "codex/scratch_home.h"
+#include "install/git_rules.h"
 
 namespace ccgs::equiv {
 namespace {
@@ -55,7 +56,7 @@ class Stage {
     if (layout_ == Layout::plugin && !outputs_.setup_skill.empty()) {
       run_step({"bash", (trial_.plugin / "skills" / outputs_.setup_skill / "scripts/setup.sh").string()});
     } else {
-      os::write_files(project_, outputs_.project(layout_));
+      export_files();
     }
     home_.set(model_.settings());
     home_.set({{"projects", {{project_.string(), {{"trust_level", "trusted"}}}}}});
@@ -68,6 +69,16 @@ class Stage {
   }
 
  private:
+  void export_files() const {
+    install::WantedPack pack = codex::wanted_pack(outputs_.descriptor, outputs_.project(layout_));
+    install::add_git_rules(pack, outputs_.descriptor.pack);
+    FileTree files;
+    for (const auto& [path, wanted] : pack.files) {
+      files.emplace(path, wanted.file);
+    }
+    os::write_files(project_, files);
+  }
+
   void run_step(const Strings& argv) const {
     os::ProcessSpec spec = home_.program(argv, project_);
     spec.environment["GIT_AUTHOR_DATE"] = spec.environment["GIT_COMMITTER_DATE"] = "2000-01-01T00:00:00Z";

@@ -29,11 +29,17 @@ struct Block {
   Line last;
 };
 
-std::vector<Line> lines_of(std::string_view text) {
+/// What starts a marker's line in `file`.
+std::string_view comment_in(std::string_view file) {
+  return file.ends_with(".gitignore") || file.ends_with(".gitattributes") ? "# " : "";
+}
+
+std::vector<Line> lines_of(std::string_view text, std::string_view comment) {
   std::vector<Line> lines;
   for (std::size_t at = text_start(text); at < text.size(); at = lines.back().end) {
     Line line = {.begin = at, .end = next_line(text, at)};
     line.text = trim(text.substr(at, line.end - at));
+    line.text.remove_prefix(line.text.starts_with(comment) ? comment.size() : 0);
     if (line.text.starts_with("<!--") && line.text.substr(4).ends_with("-->")) {
       const std::string words = to_upper(one_line(trim(line.text.substr(4, line.text.size() - 7))));
       line.opens = words.starts_with("BEGIN ");
@@ -60,7 +66,7 @@ std::string_view fence_of(std::string_view line) {
 class MarkerSearch {
  public:
   MarkerSearch(std::string_view text, std::string_view pack, const std::string& file)
-      : lines_(lines_of(text)), name_(to_upper(pack)), file_(file) {}
+      : lines_(lines_of(text, comment_in(file))), name_(to_upper(pack)), file_(file) {}
 
   [[nodiscard]] std::optional<Block> block() const {
     const std::vector<std::size_t> markers = markers_outside_code();
@@ -177,16 +183,17 @@ std::optional<Block> find_block(std::string_view text, std::string_view pack, co
   return MarkerSearch(text, pack, file).block();
 }
 
-std::string clean_block(std::string_view text, std::string_view pack, const Block& block) {
+std::string clean_block(std::string_view text, std::string_view pack, const Block& block, std::string_view file) {
   const std::string_view body = text.substr(block.first.end, block.last.begin - block.first.end);
-  return fmt::format("{}\n{}{}\n", begin_marker(pack), replace_all(body, "\r\n", "\n"), end_marker(pack));
+  return fmt::format("{0}{1}\n{2}{0}{3}\n", comment_in(file), begin_marker(pack), replace_all(body, "\r\n", "\n"),
+                     end_marker(pack));
 }
 
 }  // namespace
 
 std::optional<std::string> read_block(std::string_view text, std::string_view pack, const std::string& file) {
   const std::optional<Block> block = find_block(text, pack, file);
-  return block ? std::optional(clean_block(text, pack, *block)) : std::nullopt;
+  return block ? std::optional(clean_block(text, pack, *block, file)) : std::nullopt;
 }
 
 std::string with_block(std::string_view text, std::string_view pack, std::string_view block, const std::string& file) {
@@ -195,7 +202,7 @@ std::string with_block(std::string_view text, std::string_view pack, std::string
   const std::optional<Block> old = find_block(text, pack, file);
   if (!old) {
     append_paragraph(edited, lines);
-  } else if (clean_block(text, pack, *old) != lines) {
+  } else if (clean_block(text, pack, *old, file) != lines) {
     const auto end = static_cast<std::size_t>(old->last.text.data() - text.data()) + old->last.text.size();
     edited.replace(old->first.begin, end - old->first.begin, replace_all(trim_end(lines), "\n", line_end_of(text)));
   }

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-/// One pack's marker block in a Markdown file whose other bytes are the user's. Each call throws a `Failure`
-/// (damaged-markers, not-utf8) that names `file`.
+/// One pack's marker block in a Markdown file, or a file of git's rules, whose other bytes are the user's. Each call
+/// throws a `Failure` (damaged-markers, not-utf8) that names `file`.
 namespace ccgs::install {
 
 /// The block with its markers, with LF line ends and a final one, as `marker_block` makes it.

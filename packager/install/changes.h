@@ -14,6 +14,8 @@ struct Change {
   std::optional<File> file;
   /// The `sha256_hex` of the file that the planner saw there, or "" if it saw none. Anything else is then refused.
   std::optional<std::string> seen;
+  /// For a copy of the user's file, those of the original.
+  std::optional<unsigned> permissions;
 };
 
 /// In any order. The folders above a written file are made as needed.

@@ -6,6 +6,7 @@
 
 #include "install/entry_file.h"
 #include "install/line_edit.h"
+#include "install/permission_profiles.h"
 #include "install/values.h"
 
 namespace ccgs::install {
@@ -41,7 +42,7 @@ class Merge {
         file_->remove(entry.path);
       }
     });
-    file_->settle_containers(result_.owned);
+    file_->settle(result_.owned);
     for (const Entry& entry : clashing_) {
       const std::optional<Occupant> found = open_entries(request_)->find(entry.path);
       const Entry* theirs = rival_of(entry);
@@ -75,6 +76,12 @@ class Merge {
     return found == request_.shared.end() ? nullptr : &*found;
   }
 
+  /// One edit must not keep alive every grant that the pack once made.
+  void merge_profile(const Entry& installed, const Occupant& edited, const Json& wanted) {
+    const Json merged = merged_profile(parse(installed.value), parse(edited.value), wanted);
+    merged.is_null() ? file_->remove(installed.path) : file_->put(installed.path, {installed.path, merged.dump()});
+  }
+
   void drop(const Entry& entry) {
     const std::optional<Occupant> found = file_->find(entry.path);
     const bool is_shared = entry_at(request_.shared, entry.path) != nullptr;
@@ -85,6 +92,9 @@ class Merge {
       if (!is_shared && request_.drops_edits) {
         dropped_.push_back(entry);
       } else if (!is_shared) {
+        if (is_profile(entry.path)) {
+          merge_profile(entry, *found, Json());
+        }
         file_->release(entry.path);
       }
     } else if (!is_shared) {
@@ -107,6 +117,11 @@ class Merge {
     }
     if (installed != nullptr && found && !same(found->value, installed->value)) {
       result_.edited.push_back(file_->show_key(entry.path));
+      if (!request_.resets_edits && !has_rival && is_profile(entry.path)) {
+        merge_profile(*installed, *found, parse(entry.value));
+        result_.owned.push_back(entry);
+        return;
+      }
       if (!request_.resets_edits || has_rival) {
         // The old value stays on record, so a change on both sides is reported until it is settled.
         result_.owned.push_back(*installed);

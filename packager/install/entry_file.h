@@ -34,8 +34,8 @@ class EntryFile {
   virtual void remove(const Strings& path) = 0;
   /// Stops saying that the entry is ours.
   virtual void release(const Strings& path) = 0;
-  /// Removes our emptied containers, and adds to `owned` those that hold its entries.
-  virtual void settle_containers(std::vector<Entry>& owned) = 0;
+  /// The last step: it mends what the changes did to the rest of the file. `owned` are the pack's entries.
+  virtual void settle(std::vector<Entry>& owned) = 0;
 
   /// Absent if we made the file and nothing is left in it.
   [[nodiscard]] virtual std::optional<std::string> text() const = 0;

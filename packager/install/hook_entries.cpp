@@ -92,7 +92,8 @@ class HookEntries final : public EntryFile {
   /// JSON has no comments to take back.
   void release(const Strings&) override {}
 
-  void settle_containers(std::vector<Entry>& owned) override {
+  /// Removes our emptied containers, and adds to `owned` those that hold its entries.
+  void settle(std::vector<Entry>& owned) override {
     std::vector<Strings> containers = made_;
     for (const std::vector<Entry>* entries : {&request_.installed, &request_.shared}) {
       for (const Entry& entry : *entries) {

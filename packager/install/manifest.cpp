@@ -27,6 +27,9 @@ Json to_json(const RelPath& path, const InstalledFile& file) {
   if (file.executable) {
     json["executable"] = true;
   }
+  if (file.copy_of) {
+    json["copy_of"] = file.copy_of->str();
+  }
   for (const Entry& entry : file.entries) {
     json["entries"].push_back({{"key", entry.path}, {"value", Json::parse(entry.value)}});
   }
@@ -91,6 +94,10 @@ class ManifestReader {
                        .sha256 = hash_of(json.at("sha256")),
                        .before = hash_of(json.at("before")),
                        .executable = json.value("executable", false)};
+    if (json.contains("copy_of")) {
+      const std::string copy = json.at("copy_of");
+      file.copy_of = copy.empty() ? RelPath() : path_of(copy);
+    }
     for (const Json& entry : json.value("entries", Json::array())) {
       file.entries.push_back({entry.at("key"), entry.at("value").dump()});
     }
@@ -103,6 +110,9 @@ class ManifestReader {
       const RelPath path = path_of(file.at("path"));
       expect(pack.files.emplace(path, file_of(file)).second, fmt::format("`{}` is listed twice", path.str()));
     }
+    for (const Json& path : json.value("untracked", Json::array())) {
+      pack.untracked.insert(path_of(path));
+    }
     return pack;
   }
 
@@ -112,8 +122,6 @@ class ManifestReader {
 }  // namespace
 
 const char* name_of(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
-
-RelPath base_archive_path(const std::string& pack) { return RelPath(kManifestFolder) / (pack + ".base.tar.gz"); }
 
 Json records_json(const std::map<RelPath, InstalledFile>& files) {
   Json records = Json::array();
@@ -127,6 +135,9 @@ std::string manifest_text(const InstallManifest& manifest) {
   Json json = {{"format", kManifestFormat}, {"packs", Json::object()}, {"folders", Json::array()}};
   for (const auto& [name, pack] : manifest.packs) {
     json["packs"][name] = {{"version", pack.version}, {"layout", pack.layout}, {"origin", pack.origin}};
+    for (const RelPath& path : pack.untracked) {
+      json["packs"][name]["untracked"].push_back(path.str());
+    }
     json["packs"][name]["files"] = records_json(pack.files);
   }
   for (const RelPath& folder : manifest.folders) {
@@ -136,6 +147,14 @@ std::string manifest_text(const InstallManifest& manifest) {
 }
 
 InstallManifest parse_manifest(std::string_view bytes, const std::string& file) {
+  if (bytes.starts_with("<<<<<<< ") || contains(bytes, "\n<<<<<<< ")) {
+    throw Failure({.code = "bad-manifest",
+                   .place = {file},
+                   .message = "the install manifest has a merge conflict",
+                   .hint =
+                       "take either side of it and of the pack's other files, as with `git checkout --theirs FILE`; "
+                       "then install or export the version that you want"});
+  }
   const ManifestReader reader(file);
   Json json;
   try {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "base/json.h"
 #include "base/rel_path.h"
 #include "install/entries.h"
@@ -24,6 +25,9 @@ struct InstalledFile {
   std::string before;  // of the file before any pack touched it; empty if there was none
   bool executable = false;
   std::vector<Entry> entries;
+  /// Of a seed: the project's own Claude Code file that it repeats, or the root if it is the pack's text. Unknown in a
+  /// record that an early release wrote.
+  std::optional<RelPath> copy_of;
 
   bool operator==(const InstalledFile&) const = default;
 };
@@ -36,6 +40,7 @@ struct InstalledPack {
   std::string layout;
   Origin origin;
   std::map<RelPath, InstalledFile> files;
+  std::set<RelPath> untracked;  // the files and folders that the pack keeps out of git
 
   bool operator==(const InstalledPack&) const = default;
 };
@@ -48,8 +53,6 @@ struct InstallManifest {
 };
 
 [[nodiscard]] const char* name_of(Mode mode);
-/// The archive of a pack's files as they were installed, which a merge needs.
-[[nodiscard]] RelPath base_archive_path(const std::string& pack);
 
 /// The records of `files`, as the manifest spells them.
 [[nodiscard]] Json records_json(const std::map<RelPath, InstalledFile>& files);

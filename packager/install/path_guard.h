@@ -25,6 +25,10 @@ class PathGuard {
   void check(const RelPath& path) const;
 
  private:
+  [[nodiscard]] bool is_forbidden(const RelPath& path) const;
+  /// As `check` for `reached` and the folders above it, but the refusal names the link that leads there.
+  void check_through(const RelPath& link, const RelPath& reached) const;
+  [[nodiscard]] RelPath link_above(const RelPath& path) const;
   [[nodiscard]] RelPath destination_of(const RelPath& link) const;
 
   const Root& root_;

@@ -3,22 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "base/background.h"
+#include "install/git_rules.h"
+#include "install/line_edit.h"
 #include "install/planning.h"
 
 namespace ccgs::install {
 namespace {
-
-/// The versions that a later update merges the user's edits against.
-File base_archive(const WantedPack& wanted, const PlanServices& services) {
-  FileTree base;
-  for (const auto& [path, file] : wanted.files) {
-    if (file.mode == Mode::whole_file || file.mode == Mode::marker_block) {
-      base.emplace_hint(base.end(), path, file.file);
-    }
-  }
-  return services.make_archive(base);
-}
 
 class Planner {
  public:
@@ -28,7 +18,6 @@ class Planner {
 
   Plan plan() && {
     const PlanRequest& request = planning_.request;
-    start_base_archives();
     // What goes is planned first, so that its place is free for any pack.
     for (const auto& [name, pack] : installed_.packs) {
       if (const auto wanted = request.wanted.find(name); wanted != request.wanted.end()) {
@@ -36,7 +25,11 @@ class Planner {
       } else if (has_item(request.leaving, name)) {
         retire(name, pack, {});
         planning_.manifest.packs.erase(name);
-        attempt(base_archive_path(name), [&] { planning_.remove(base_archive_path(name)); });
+        attempt(merge_base_path(name), [&] {
+          planning_.remove(merge_base_path(name));
+          planning_.remove(base_archive_path(name));
+          keep_ignoring(pack.untracked);
+        });
       }
     }
     for (const auto& [name, wanted] : request.wanted) {
@@ -58,12 +51,20 @@ class Planner {
     }
   }
 
-  /// Compressing takes longer than planning, and a pack's first install is sure to need it.
-  void start_base_archives() {
-    const PlanRequest& request = planning_.request;
-    for (const auto& entry : request.wanted) {
-      if (!installed_.packs.contains(entry.first) && early_bases_.size() < thread_count()) {
-        early_bases_.emplace(entry.first, [&] { return base_archive(entry.second, request.services); });
+  /// Logs and private files outlive their pack, and must not reach the next commit because its rules are gone.
+  void keep_ignoring(const std::set<RelPath>& untracked) {
+    const auto stays = [&](const RelPath& file) {
+      return !planning_.removes(file) && !has_item({".gitkeep", ".gitignore"}, file.name()) &&
+             !file.is_under(RelPath(kManifestFolder));
+    };
+    for (const RelPath& path : untracked) {
+      if (std::ranges::any_of(planning_.request.services.files_under(path), stays)) {
+        const File* rules = planning_.file(ignore_file_of(path));
+        std::string text = rules == nullptr ? "" : rules->bytes();
+        if (std::ranges::count(split_lines(text), ignore_pattern(path)) == 0) {
+          insert_lines(text, text.size(), ignore_pattern(path) + "\n");
+          planning_.write(ignore_file_of(path), File(text));
+        }
       }
     }
   }
@@ -74,12 +75,18 @@ class Planner {
     const auto known = records.find(path);
     NewRecord record;
     attempt(path, [&] {
-      if (wanted != nullptr) {
-        clear_way(pack, path.parent());
-      }
       Step step{.path = path, .pack = pack, .mode = mode};
-      record = kPlanners.at(static_cast<std::size_t>(mode))(
-          planning_, {step, known == records.end() ? nullptr : &known->second, wanted});
+      try {
+        if (wanted != nullptr) {
+          clear_way(pack, path.parent());
+        }
+        record = kPlanners.at(static_cast<std::size_t>(mode))(
+            planning_, {step, known == records.end() ? nullptr : &known->second, wanted});
+      } catch (const Failure&) {
+        // A link that forbids the write is the first cause, and no flag that another refusal offers gets past it.
+        planning_.check_writable(path);
+        throw;
+      }
       plan_.steps.push_back(std::move(step));
     });
     if (record) {
@@ -114,22 +121,21 @@ class Planner {
     pack.version = wanted.version;
     pack.layout = wanted.layout;
     pack.origin = wanted.origin;
+    pack.untracked = wanted.untracked;
     for (const auto& [path, file] : wanted.files) {
       plan_path(name, path, file.mode, &file);
     }
   }
 
-  /// Another compressor may give other bytes, so an archive is made only when its content changes.
   void store_base(const std::string& name, const WantedPack& wanted) {
-    const auto old = installed_.packs.find(name);
-    if (old != installed_.packs.end() && old->second.files == planning_.manifest.packs.at(name).files &&
-        planning_.file(base_archive_path(name)) != nullptr && !planning_.request.policy.clean) {
-      return;
+    const MergeBase base = merge_base_of(wanted);
+    const File stored(merge_base_text(base));
+    const File* present = planning_.file(merge_base_path(name));
+    // The set-up skill and git spell the same texts with other bytes.
+    if (present == nullptr || (present->bytes() != stored.bytes() && planning_.merge_base(name) != base)) {
+      planning_.write(merge_base_path(name), stored);
     }
-    const auto early = early_bases_.find(name);
-    planning_.write(base_archive_path(name), early != early_bases_.end()
-                                                 ? early->second.get()
-                                                 : base_archive(wanted, planning_.request.services));
+    planning_.remove(base_archive_path(name));
   }
 
   /// Records the folders that this Plan makes, and returns those that no installed file needs any more.
@@ -171,7 +177,6 @@ class Planner {
   const Snapshot& actual_;
   Planning planning_;
   Plan plan_;
-  std::map<std::string, Background<File>> early_bases_;
 };
 
 }  // namespace
@@ -180,7 +185,8 @@ std::set<RelPath> paths_of(const PlanRequest& request, const InstallManifest& in
   std::set<RelPath> paths = {RelPath(kManifestFile), RelPath(kBackupsFolder) / ".gitignore"};
   const auto add = [&](const auto& packs) {
     for (const auto& [name, pack] : packs) {
-      paths.insert(base_archive_path(name));
+      paths.insert({merge_base_path(name), base_archive_path(name)});
+      std::ranges::transform(pack.untracked, std::inserter(paths, paths.end()), ignore_file_of);
       std::ranges::for_each(pack.files, [&](const auto& entry) { paths.insert(entry.first); });
     }
   };

@@ -14,12 +14,21 @@ namespace ccgs::install {
 
 inline constexpr std::string_view kBackupsFolder = ".codex/backups";
 
+/// Whose text a seed has, which decides whether an uninstall may remove it.
+enum class SeedText {
+  pack,
+  user,
+  user_unlisted,  // it comes along with another seed, once, and the pack has no claim to its path
+};
+
 struct WantedFile {
   Mode mode = Mode::whole_file;
   File file;  // for a block or entries, a whole file that holds nothing else
   /// If set, takes a change that the user asked for into their edited file, with no `--merge`. Empty if it cannot.
   std::optional<std::string> (*carry_over)(const std::string& base, const std::string& user,
                                            const std::string& pack) = nullptr;
+  SeedText seed_text = SeedText::pack;
+  RelPath copy_of;  // as in `InstalledFile`
 };
 
 struct WantedPack {
@@ -27,6 +36,7 @@ struct WantedPack {
   std::string layout;
   Origin origin;
   std::map<RelPath, WantedFile> files;
+  std::set<RelPath> untracked;  // as in `InstalledPack`
 };
 
 /// What the user has allowed.
@@ -36,17 +46,20 @@ struct Policy {
   bool clean = false;  // save and replace every edit
 };
 
-/// Slow or outside work, which a Plan asks for as it needs it.
+struct Backup {
+  File file;
+  unsigned permissions = 0;
+};
+
+/// Outside work, which a Plan asks for as it needs it.
 struct PlanServices {
-  /// For a new pack it is called at once, on another thread, even if the Plan then ends in a conflict.
-  std::function<File(const FileTree&)> make_archive;
-  /// The files of a base archive; nothing if it is damaged.
-  std::function<FileTree(const File&)> open_archive;
   /// Empty on a conflict.
   std::function<std::optional<std::string>(const std::string& base, const std::string& user, const std::string& pack)>
       merge;
   /// A backup of `path` that has this hash.
-  std::function<std::optional<File>(const RelPath& path, const std::string& sha256)> find_backup;
+  std::function<std::optional<Backup>(const RelPath& path, const std::string& sha256)> find_backup;
+  /// The project's files at or below `path`.
+  std::function<std::vector<RelPath>(const RelPath& path)> files_under;
 };
 
 struct PlanRequest {
@@ -78,6 +91,8 @@ struct Step {
   Found found = Found::absent;
   Action action = Action::unchanged;
   std::optional<RelPath> backup;
+  bool is_crlf_script = false;  // git or an editor gave it line ends with which it cannot run
+  Strings edited_entries;       // their keys
 };
 
 struct Plan {
@@ -90,7 +105,7 @@ struct Plan {
 /// The paths that `make_plan` needs in its snapshot.
 [[nodiscard]] std::set<RelPath> paths_of(const PlanRequest& request, const InstallManifest& installed);
 
-/// Touches no disk.
+/// Reaches the disk only through `request.services`.
 [[nodiscard]] Plan make_plan(const PlanRequest& request, const InstallManifest& installed, const Snapshot& actual,
                              Diagnostics& diagnostics);
 

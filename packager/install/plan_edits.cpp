@@ -22,15 +22,14 @@ std::string in_style_of(const std::string& text, const std::string& user) {
 std::string merged(Planning& planning, const Subject& subject, const std::string& edited) {
   const Step& step = subject.step;
   const std::string& wanted = subject.wanted->file.bytes();
-  const auto base = planning.installed_text(step, *subject.record);
+  const auto base = planning.installed_text(step, subject.record->sha256);
   if (!base) {
     throw Failure({.code = "no-merge-base",
                    .place = planning.place(step.path),
                    .message = fmt::format("this cannot be merged, because its installed version is not in `{}`",
-                                          base_archive_path(step.pack).str()),
-                   .hint = fmt::format("restore that archive from git; or {}", kForce)});
+                                          merge_base_path(step.pack).str()),
+                   .hint = fmt::format("restore that file from git; or {}", kForce)});
   }
-  const auto is_text = [](const std::string& bytes) { return bytes.find('\0') == std::string::npos && is_utf8(bytes); };
   const auto text = is_text(*base) && is_text(edited) && is_text(wanted)
                         ? planning.request.services.merge(clean_text(*base), clean_text(edited), clean_text(wanted))
                         : std::nullopt;
@@ -48,6 +47,10 @@ std::string merged(Planning& planning, const Subject& subject, const std::string
 
 bool has_content(const std::string& bytes, const std::string& sha256) {
   return sha256_hex(bytes) == sha256 || sha256_hex(clean_text(bytes)) == sha256;
+}
+
+bool is_as_installed(Planning& planning, const Step& step, const InstalledFile& record, const std::string& bytes) {
+  return has_content(bytes, record.sha256) || planning.installed_text(step, sha256_hex(clean_text(bytes)));
 }
 
 void take_over(Planning& planning, Step& step, const std::string& what) {
@@ -70,7 +73,7 @@ std::optional<std::string> settle_edit(Planning& planning, const Subject& subjec
     return std::nullopt;
   }
   if (const auto carry_over = policy.clean ? nullptr : subject.wanted->carry_over) {
-    const auto base = planning.installed_text(step, *subject.record);
+    const auto base = planning.installed_text(step, subject.record->sha256);
     if (const auto text = base ? carry_over(*base, clean_text(edited), wanted) : std::nullopt) {
       step.action = Action::merge;
       return in_style_of(*text, edited);

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/unicode.h"
+#include "install/git_rules.h"
 #include "install/planning.h"
 
 namespace ccgs::install {
@@ -15,14 +17,31 @@ bool is_shared_state(const RelPath& path) {
   return std::ranges::any_of(kFolders, [&](const char* folder) { return path.is_under(RelPath(folder)); });
 }
 
-Found judge(const File* current, const InstalledFile& record) {
+Found judge(Planning& planning, const Step& step, const InstalledFile& record) {
+  const File* current = planning.file(step.path);
   if (current == nullptr) {
     return Found::absent;
   }
   if (record.sha256.empty()) {
     return Found::foreign;
   }
-  return has_content(current->bytes(), record.sha256) ? Found::as_installed : Found::edited;
+  return is_as_installed(planning, step, record, current->bytes()) ? Found::as_installed : Found::edited;
+}
+
+/// Whether `bytes` are those of a script that its line ends or a byte-order mark keep from running.
+bool is_crlf_script(const RelPath& path, const std::string& bytes) {
+  const bool is_script =
+      without_bom(bytes).starts_with("#!") || has_item({".sh", ".bash", ".awk", ".jq", ".sums"}, path.extension());
+  return is_script && is_text(bytes) && clean_text(bytes) != bytes;
+}
+
+/// Whether the text of an unedited seed would still exist without it.
+bool exists_elsewhere(const Planning& planning, const RelPath& path, const InstalledFile& record) {
+  // Where the record does not say, any seed in a folder of `.codex` may have come from its place in `.claude`.
+  const auto inner = path.relative_to(RelPath(".codex"));
+  const RelPath copy =
+      record.copy_of.value_or(inner && !inner->parent().is_root() ? RelPath(".claude") / *inner : RelPath());
+  return copy.is_root() || !planning.request.services.files_under(copy).empty();
 }
 
 /// Packs can share a file only while they agree on its bytes.
@@ -62,7 +81,7 @@ void retire(Planning& planning, const Subject& subject) {
   const auto original = before.empty() ? std::nullopt : planning.request.services.find_backup(step.path, before);
   if (original) {
     step.action = Action::restore;
-    planning.write(step.path, *original);
+    planning.restore(step.path, *original);
   } else if (step.found != Found::absent) {
     step.action = Action::remove;
     planning.remove(step.path);
@@ -91,7 +110,9 @@ NewRecord plan_whole_file(Planning& planning, const Subject& subject) {
   const auto owners = planning.co_owners(step);
   const InstalledFile* known = subject.record == nullptr && !owners.empty() ? owners.begin()->second : subject.record;
   if (known != nullptr) {
-    step.found = judge(current, *known);
+    step.found = judge(planning, step, *known);
+    step.is_crlf_script =
+        current != nullptr && current->sha256() != known->sha256 && is_crlf_script(step.path, current->bytes());
   }
   if (subject.wanted == nullptr) {
     retire(planning, subject);
@@ -112,7 +133,11 @@ NewRecord plan_whole_file(Planning& planning, const Subject& subject) {
     record.before = *current == wanted ? "" : current->sha256();
     planning.write(step.path, wanted);
   } else {
-    const auto bytes = next_bytes(planning, {step, known, subject.wanted}, *current, record.sha256);
+    auto bytes = next_bytes(planning, {step, known, subject.wanted}, *current, record.sha256);
+    if (step.is_crlf_script && !is_crlf_script(step.path, wanted.bytes())) {
+      step.action = bytes ? step.action : Action::update;
+      bytes = clean_text(bytes.value_or(current->bytes()));
+    }
     // An execute bit that the pack never set is the user's, or the file system's.
     const bool executable = wanted.executable() || (current->executable() && !known->executable);
     if (bytes || executable != current->executable()) {
@@ -133,11 +158,13 @@ NewRecord plan_seed(Planning& planning, const Subject& subject) {
   } else if (current != nullptr) {
     record.before = planning.hash_before(step);
     record.sha256 = owners.empty() ? "" : owners.begin()->second->sha256;
+    record.copy_of = owners.empty() ? std::nullopt : owners.begin()->second->copy_of;
   }
-  step.found = judge(current, record);
+  step.found = judge(planning, step, record);
 
   if (subject.wanted == nullptr) {
-    if (step.found == Found::as_installed && !is_shared_state(step.path) && owners.empty()) {
+    if (step.found == Found::as_installed && !is_shared_state(step.path) && owners.empty() &&
+        exists_elsewhere(planning, step.path, record)) {
       step.action = Action::remove;
       planning.remove(step.path);
     } else if (current != nullptr && step.found != Found::foreign) {
@@ -145,12 +172,20 @@ NewRecord plan_seed(Planning& planning, const Subject& subject) {
     }
     return std::nullopt;
   }
+  const WantedFile& wanted = *subject.wanted;
+  const bool has_pack_text = wanted.seed_text == SeedText::pack;
   if (current == nullptr) {
     step.action = Action::create;
-    planning.write(step.path, subject.wanted->file);
-    return InstalledFile{.mode = Mode::seed, .sha256 = subject.wanted->file.sha256()};
+    planning.write(step.path, wanted.file);
+    // Each clone writes its own copy of an untracked seed, and none of them may change the team's manifest.
+    if (subject.record == nullptr || !is_covered(step.path, planning.manifest.packs.at(step.pack).untracked)) {
+      record = {.mode = Mode::seed, .sha256 = has_pack_text ? wanted.file.sha256() : ""};
+    }
   }
-  return record;
+  if (!record.copy_of && has_pack_text && record.sha256 == wanted.file.sha256()) {
+    record.copy_of = wanted.copy_of;
+  }
+  return wanted.seed_text == SeedText::user_unlisted ? std::nullopt : NewRecord(record);
 }
 
 }  // namespace ccgs::install

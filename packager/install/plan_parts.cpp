@@ -91,6 +91,15 @@ NewRecord recovered_record(const Planning& planning, const Subject& subject) {
       .mode = Mode::entries, .before = current == written ? "" : before, .entries = std::move(fresh.owned)};
 }
 
+/// Codex runs no hook from a file that starts with a byte-order mark. The mark comes back with the user's own bytes.
+void settle_byte_order_mark(std::string& text, const Subject& subject, const std::string& before) {
+  if (subject.wanted != nullptr) {
+    text = std::string(without_bom(text));
+  } else if (std::string marked = "\xEF\xBB\xBF" + text; sha256_hex(marked) == before) {
+    text = std::move(marked);
+  }
+}
+
 void report_entries(Planning& planning, const Subject& subject, const EntriesResult& result) {
   const Step& step = subject.step;
   for (const Clash& clash : result.clashes) {
@@ -100,13 +109,6 @@ void report_entries(Planning& planning, const Subject& subject, const EntriesRes
          .message = fmt::format("`{}` is already set, so the value from `{}` is left out", clash.key, step.pack),
          .hint = "to use the pack's value, remove this one and run the command again",
          .notes = {"the pack's value: " + clash.wanted}});
-  }
-  if (subject.wanted != nullptr && result.text && step.path.extension() == ".json" &&
-      without_bom(*result.text) != *result.text) {
-    planning.diagnostics.warning({.code = "hooks-have-bom",
-                                  .place = planning.place(step.path),
-                                  .message = "this starts with a byte-order mark, so Codex runs none of its hooks",
-                                  .hint = "save it as UTF-8 without one"});
   }
   if (subject.wanted == nullptr && !result.edited.empty() && !planning.request.policy.clean &&
       !drops_edits(planning, subject)) {
@@ -126,7 +128,7 @@ NewRecord plan_block(Planning& planning, const Subject& subject) {
   const std::string file = planning.place(step.path).file;
   const auto block = read_block(current.bytes(), step.pack, file);
   if (block && subject.record != nullptr) {
-    step.found = has_content(*block, subject.record->sha256) ? Found::as_installed : Found::edited;
+    step.found = is_as_installed(planning, step, *subject.record, *block) ? Found::as_installed : Found::edited;
   }
   if (subject.wanted == nullptr) {
     if (block) {
@@ -150,6 +152,10 @@ NewRecord plan_entries(Planning& planning, const Subject& subject) {
   const std::string before = hash_before(planning, known);
   const EntriesRequest request = entries_request(planning, known, before);
   EntriesResult result = edit_entries(request);
+  if (result.text && step.path.extension() == ".json") {
+    settle_byte_order_mark(*result.text, subject, before);
+  }
+  step.edited_entries = result.edited;
   const bool is_new = request.installed.empty();
   if (is_new) {
     step.found = before.empty() ? Found::absent : Found::foreign;

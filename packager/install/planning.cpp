@@ -36,6 +36,16 @@ void Planning::write(const RelPath& path, const File& file) {
   drafts_.insert_or_assign(path, file);
 }
 
+void Planning::restore(const RelPath& path, const Backup& backup) {
+  write(path, backup.file);
+  restored_permissions_[path] = backup.permissions;
+}
+
+bool Planning::removes(const RelPath& path) const {
+  const auto draft = drafts_.find(path);
+  return draft != drafts_.end() && !draft->second;
+}
+
 void Planning::remove(const RelPath& path) {
   check_writable(path);
   drafts_.insert_or_assign(path, std::nullopt);
@@ -45,7 +55,7 @@ void Planning::back_up(Step& step) {
   check_writable(step.path);
   if (const File* original = find_file(actual_.files, step.path)) {
     step.backup = request.backup_folder / step.path;
-    backups_.emplace(*step.backup, *original);
+    backups_.emplace(*step.backup, Backup{*original, actual_.permissions.at(step.path)});
   }
 }
 
@@ -68,13 +78,15 @@ std::string Planning::hash_before(const Step& step) const {
   return owners.empty() ? current->sha256() : owners.begin()->second->before;
 }
 
-std::optional<std::string> Planning::installed_text(const Step& step, const InstalledFile& record) {
-  const auto [base, is_new] = bases_.try_emplace(step.pack);
-  if (const File* archive = find_file(actual_.files, base_archive_path(step.pack)); is_new && archive != nullptr) {
-    base->second = request.services.open_archive(*archive);
-  }
-  const File* text = find_file(base->second, step.path);
-  return text != nullptr && text->sha256() == record.sha256 ? std::optional(text->bytes()) : std::nullopt;
+const MergeBase& Planning::merge_base(const std::string& pack) {
+  const auto known = bases_.find(pack);
+  return (known != bases_.end() ? known : bases_.emplace(pack, read_merge_base(actual_.files, pack)).first)->second;
+}
+
+std::optional<std::string> Planning::installed_text(const Step& step, const std::string& sha256) {
+  const MergeBase& base = merge_base(step.pack);
+  const auto text = base.find({step.path, sha256});
+  return text == base.end() ? std::nullopt : std::optional(text->second.bytes());
 }
 
 Changes Planning::changes() const {
@@ -83,10 +95,13 @@ Changes Planning::changes() const {
     const File* old = find_file(actual_.files, path);
     if (old == nullptr ? draft.has_value() : draft != *old) {
       changes.files.push_back({path, draft, old == nullptr ? "" : old->sha256()});
+      if (restored_permissions_.contains(path)) {
+        changes.files.back().permissions = restored_permissions_.at(path);
+      }
     }
   }
   for (const auto& [path, saved] : backups_) {
-    changes.files.push_back({path, saved, ""});
+    changes.files.push_back({path, saved.file, "", saved.permissions});
   }
   if (const RelPath ignore = RelPath(kBackupsFolder) / ".gitignore"; !backups_.empty() && file(ignore) == nullptr) {
     changes.files.push_back({ignore, File("*\n"), ""});

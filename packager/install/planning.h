@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "install/merge_base.h"
 #include "install/plan.h"
 
 /// Shared by the planners of the four modes.
@@ -21,8 +22,11 @@ class Planning {
 
   /// Null if there is none. These throw the `Failure` that the snapshot holds for the path.
   [[nodiscard]] const File* file(const RelPath& path) const;
+  void check_writable(const RelPath& path) const;
   void write(const RelPath& path, const File& file);
+  void restore(const RelPath& path, const Backup& backup);
   void remove(const RelPath& path);
+  [[nodiscard]] bool removes(const RelPath& path) const;
   /// Saves the file as the user left it.
   void back_up(Step& step);
 
@@ -33,20 +37,20 @@ class Planning {
   [[nodiscard]] std::map<std::string, const InstalledFile*> co_owners(const Step& step) const;
   /// What `InstalledFile::before` is for a pack that joins this file now.
   [[nodiscard]] std::string hash_before(const Step& step) const;
-  /// The pack's part as it was installed, if the base archive still has it.
-  [[nodiscard]] std::optional<std::string> installed_text(const Step& step, const InstalledFile& record);
+  [[nodiscard]] const MergeBase& merge_base(const std::string& pack);
+  /// The pack's part with this hash, if the merge base has it.
+  [[nodiscard]] std::optional<std::string> installed_text(const Step& step, const std::string& sha256);
 
   [[nodiscard]] Place place(const RelPath& path, int line = 0) const { return {actual_.prefix + path.str(), line}; }
   [[nodiscard]] Changes changes() const;
 
  private:
-  void check_writable(const RelPath& path) const;
-
   const Snapshot& actual_;
   std::map<RelPath, std::optional<File>> drafts_;
   std::set<std::string> switching_;
-  FileTree backups_;
-  std::map<std::string, FileTree> bases_;
+  std::map<RelPath, unsigned> restored_permissions_;
+  std::map<RelPath, Backup> backups_;
+  std::map<std::string, MergeBase> bases_;
 };
 
 /// One path of one pack. `record` is null if it is not installed, and `wanted` if it is to go. Each fills in `step`
@@ -65,6 +69,10 @@ NewRecord plan_seed(Planning& planning, const Subject& subject);
 
 /// Whether `bytes` have this hash, but for the line ends or byte-order mark that git or an editor gave them.
 [[nodiscard]] bool has_content(const std::string& bytes, const std::string& sha256);
+
+/// Whether a file or block is one that the pack installed. After a merge of two branches, that may be either one's.
+[[nodiscard]] bool is_as_installed(Planning& planning, const Step& step, const InstalledFile& record,
+                                   const std::string& bytes);
 
 /// Under `--force`, saves what is in the way at `step`'s path; otherwise throws.
 void take_over(Planning& planning, Step& step, const std::string& what);

@@ -80,11 +80,12 @@ class SnapshotReader {
       return path.is_root() || snapshot_.folders.contains(path);
     }
     try {
-      const os::Kind kind = visit(path.parent()) ? os::target_status(root_.at(path)).kind : os::Kind::missing;
-      if (kind == os::Kind::directory) {
+      const os::Status status = visit(path.parent()) ? os::target_status(root_.at(path)) : os::Status();
+      if (status.kind == os::Kind::directory) {
         snapshot_.folders.insert(path);
-      } else if (kind != os::Kind::missing) {
+      } else if (status.kind != os::Kind::missing) {
         snapshot_.files.emplace(path, os::read_file(root_.at(path)));
+        snapshot_.permissions.emplace(path, status.permissions);
       }
     } catch (const Failure& failure) {
       snapshot_.unreadable.emplace(path, failure.diagnostic());

@@ -15,6 +15,7 @@ namespace ccgs::install {
 struct Snapshot {
   std::string prefix;                        // turns a path into one that the user knows
   FileTree files;                            // also any file that stands where one of the paths needs a folder
+  std::map<RelPath, unsigned> permissions;   // of each of the files
   std::set<RelPath> folders;                 // those above the paths that exist
   std::map<RelPath, Diagnostic> unreadable;  // raised if a Plan needs the content
   std::map<RelPath, Diagnostic> unwritable;  // raised if a Plan changes the path

@@ -81,10 +81,10 @@ class StagingPlanner {
     }
     check_replaceable(found);
     const std::string before = checked_fingerprint(change, found);
-    std::optional<unsigned> permissions;
+    std::optional<unsigned> permissions = change.permissions;
     if (root_.rules().exact_modes) {
       permissions = change.file->executable() ? 0755U : 0644U;
-    } else if (found.status.kind == os::Kind::file) {
+    } else if (!permissions && found.status.kind == os::Kind::file) {
       permissions = kept_permissions(found.status, change.file->executable());
     }
     staging_.files.push_back({stage({found.path, before}), found.path, *change.file, permissions});

@@ -6,6 +6,7 @@
 #include "base/toml.h"
 #include "install/entry_file.h"
 #include "install/line_edit.h"
+#include "install/permission_profiles.h"
 #include "install/toml_edit.h"
 #include "install/values.h"
 
@@ -59,8 +60,25 @@ class TomlEntries final : public EntryFile {
   void remove(const Strings& path) override { change(without_toml_key(text_, path, request_.file)); }
   void release(const Strings& path) override { change(without_toml_marks(text_, path, request_.file)); }
 
-  /// Our headers carry a mark, so they need no record.
-  void settle_containers(std::vector<Entry>&) override {}
+  /// Our headers carry a mark, so they need no record. The permission profiles that remain must still work.
+  void settle(std::vector<Entry>&) override {
+    const Strings selection = {"default_permissions"};
+    const Json before = parse_toml(request_.current.value_or(""), request_.file);
+    const Strings selected = {"permissions", text_field(table_, selection)};
+    if (value_at(before, selected) != nullptr && value_at(table_, selected) == nullptr && is_marked(selection)) {
+      remove(selection);
+    }
+    const auto others = std::ranges::find_if(request_.shared, is_profile, &Entry::path);
+    for (const Setting& setting : settings_still_needed(before, table_)) {
+      if (setting.path == selection && others != request_.shared.end() && setting.value != field(before, selection)) {
+        // Another pack's profile takes over. The line keeps our mark, and so goes with that profile.
+        change(with_toml_key(text_, selection, others->path.back(), request_.file));
+      } else {
+        change(with_toml_key(text_, setting.path, setting.value, request_.file));
+        release(setting.path);
+      }
+    }
+  }
 
   [[nodiscard]] std::optional<std::string> text() const override {
     const bool is_ours = request_.made_by_us || !request_.current;
@@ -99,6 +117,10 @@ class TomlEntries final : public EntryFile {
 
  private:
   [[nodiscard]] Json parse() const { return parse_toml(text_, request_.file); }
+
+  [[nodiscard]] bool is_marked(const Strings& path) const {
+    return without_toml_marks(text_, path, request_.file) != text_;
+  }
 
   void change(std::string text) {
     text_ = std::move(text);

@@ -14,6 +14,7 @@ Changes inverse_of(const os::Path& root, const Changes& changes) {
     Change back{.path = change.path};
     if (change.seen != "" && kind(change.path) == os::Kind::file) {
       back.file = os::read_file(root / change.path.str());
+      back.permissions = os::target_status(root / change.path.str()).permissions;
     }
     if (change.file || back.file) {
       inverse.files.push_back(std::move(back));

@@ -28,6 +28,7 @@ std::vector<Setting> setting_table(Settings& settings) {
       {"source.exclude", &settings.exclude, "Globs of files to leave out. A layer's files start with its name."},
       {"documents.starters", &settings.starters, "Globs of project files to install where a project lacks them."},
       {"documents.seeds", &settings.seeds, "Globs of files under .claude/ that workflows rewrite; updates spare them."},
+      {"documents.untracked", &settings.untracked, "Folders of logs and session state, which git is told to ignore."},
       {"instructions.max_bytes", &settings.instruction_bytes,
        "The size of the root AGENTS.md block. What does not fit becomes files to read."},
       {"instructions.append", &settings.instruction_appendix, "Markdown to add to the root AGENTS.md block."},

@@ -46,6 +46,7 @@ struct Settings {
   Strings exclude;
   Strings starters;
   Strings seeds;
+  Strings untracked;
 
   int instruction_bytes = 16384;
   std::string instruction_appendix;

@@ -51,10 +51,11 @@ std::optional<std::string> unmet_form(const std::string& key, const std::string&
   if (key == "pack.version" && !is_version(text)) {
     return "letters, digits, `.`, `+`, `_` and `-`, such as `1.2.0`";
   }
-  if (key == "permissions.writable" && RelPath().resolve(text).value_or(RelPath()).is_root()) {
+  const bool names_folders = key == "permissions.writable" || key == "documents.untracked";
+  if (names_folders && RelPath().resolve(text).value_or(RelPath()).is_root()) {
     return "folders inside the project, such as `.codex/docs`";
   }
-  if (key == "permissions.writable" && text.find_first_of("*?[~") != std::string::npos) {
+  if (names_folders && text.find_first_of("*?[~") != std::string::npos) {
     return "folders without wildcards, such as `.codex/docs`";
   }
   if (key == "permissions.network_domains" && !is_host_pattern(text)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "workflow/load.h"
+#include "workflow/project_git.h"
 #include "workflow/succession.h"
 
 namespace ccgs::workflow {
@@ -55,18 +56,39 @@ std::string stale_hint(const ProjectPlan& project, const std::vector<Installable
   return "run the same command without `--check`";
 }
 
-void report_stale(const ProjectPlan& project, const std::vector<Installable>& packs, Diagnostics& diagnostics) {
-  Strings paths;
-  for (const install::Change& change : project.plan.changes.files) {
-    if (!change.path.is_under(RelPath(install::kBackupsFolder))) {
-      paths.push_back(change.path.str());
+/// A clone lacks the seeds that git ignores, and the rules for git in an ignored folder. That is no drift.
+std::set<RelPath> never_cloned(const ProjectPlan& project) {
+  std::set<RelPath> paths;
+  for (const install::Step& step : project.plan.steps) {
+    const auto pack = project.before.packs.find(step.pack);
+    if (step.action == install::Action::create && pack != project.before.packs.end() &&
+        pack->second.files.contains(step.path) &&
+        (step.mode == install::Mode::seed || step.path.name() == ".gitignore")) {
+      paths.insert(step.path);
     }
+  }
+  const auto ignored = ProjectGit(project.project).ignored(paths);
+  std::erase_if(paths, [&](const RelPath& path) { return !ignored.contains(path); });
+  return paths;
+}
+
+void report_stale(const ProjectPlan& project, const std::vector<Installable>& packs, Diagnostics& diagnostics) {
+  std::set<RelPath> changing;
+  for (const install::Change& change : project.plan.changes.files) {
+    changing.insert(change.path);
   }
   // A Plan with a conflict has steps, but no changes.
   for (const install::Step& step : project.plan.steps) {
     using enum install::Action;
-    if (step.action != unchanged && step.action != keep && step.action != disown && !has_item(paths, step.path.str())) {
-      paths.push_back(step.path.str());
+    if (step.action != unchanged && step.action != keep && step.action != disown) {
+      changing.insert(step.path);
+    }
+  }
+  const std::set<RelPath> excused = never_cloned(project);
+  Strings paths;
+  for (const RelPath& path : changing) {
+    if (!path.is_under(RelPath(install::kBackupsFolder)) && !excused.contains(path)) {
+      paths.push_back(path.str());
     }
   }
   if (!paths.empty()) {
@@ -74,6 +96,37 @@ void report_stale(const ProjectPlan& project, const std::vector<Installable>& pa
                        .place = {project.project.string()},
                        .message = fmt::format("{} here must be regenerated", counted(paths.size(), "file")),
                        .hint = stale_hint(project, packs),
+                       .notes = paths});
+  }
+}
+
+/// Whether the step's edit is to something that runs outside the sandbox, or that says what may.
+bool edits_a_program(const install::Step& step) {
+  const auto is_server = [](const std::string& key) { return key.starts_with("mcp_servers."); };
+  const RelPath& path = step.path;
+  if (step.mode == install::Mode::entries) {
+    return path.str() == codex::kHooksFile ? !step.edited_entries.empty()
+                                           : std::ranges::any_of(step.edited_entries, is_server);
+  }
+  return step.found == install::Found::edited && step.mode == install::Mode::whole_file &&
+         (path.is_under(RelPath(codex::kLooseHooks)) || path.is_under(codex::loose_plugin_root(step.pack)) ||
+          path.parent() == RelPath(codex::kExecRulesFile).parent());
+}
+
+/// An export keeps these edits like any other. But Codex runs a changed script unasked, so a check must not pass it.
+void report_edited_programs(const ProjectPlan& project, Diagnostics& diagnostics) {
+  Strings paths;
+  for (const install::Step& step : project.plan.steps) {
+    if (edits_a_program(step) && !has_item(paths, step.path.str())) {
+      paths.push_back(step.path.str());
+    }
+  }
+  if (!paths.empty()) {
+    diagnostics.error({.code = "program-edited",
+                       .place = {project.project.string()},
+                       .message = "hooks, servers or rules here are not as the source has them",
+                       .hint = "put `--clean` in place of `--check` to save the edits and undo them; to keep one, make "
+                               "it in the source or in a `[[patch]]`",
                        .notes = paths});
   }
 }
@@ -117,8 +170,10 @@ ExportResult export_packs(const ExportRequest& request, Diagnostics& diagnostics
   }
   diagnostics.append(of_projects);
   if (request.check) {
-    std::ranges::for_each(result.projects.all,
-                          [&](const ProjectPlan& plan) { report_stale(plan, packs, diagnostics); });
+    for (const ProjectPlan& plan : result.projects.all) {
+      diagnostics.attempt([&] { report_stale(plan, packs, diagnostics); });
+      report_edited_programs(plan, diagnostics);
+    }
   }
   return result;
 }

@@ -2,10 +2,10 @@
 
 #include <fmt/chrono.h>
 
-#include "archive/archive.h"
 #include "base/environment.h"
 #include "base/git.h"
 #include "base/process.h"
+#include "install/root.h"
 
 namespace ccgs::workflow {
 namespace {
@@ -28,35 +28,40 @@ std::optional<std::string> merge_texts(const std::string& base, const std::strin
   return merged.status == 0 ? std::optional(std::move(merged.out)) : std::nullopt;
 }
 
-FileTree open_base_archive(const File& file) {
-  FileTree files;
-  Diagnostics().attempt([&] { files = archive::unpack(file.bytes(), ""); });
-  return files;
-}
-
-std::optional<File> find_backup(const os::Path& backups, const RelPath& path, const std::string& sha256) {
+std::optional<install::Backup> find_backup(const os::Path& backups, const RelPath& path, const std::string& sha256) {
   if (os::status(backups).kind != os::Kind::directory) {
     return std::nullopt;
   }
   for (const os::DirectoryEntry& run : os::list_directory(backups)) {
     if (const os::Path copy = backups / run.name / path.str(); os::status(copy).kind == os::Kind::file) {
       if (File file = os::read_file(copy); file.sha256() == sha256) {
-        return file;
+        return install::Backup{file, os::status(copy).permissions};
       }
     }
   }
   return std::nullopt;
 }
 
+std::vector<RelPath> files_under(const os::Path& project, const RelPath& path) {
+  const os::Kind kind = os::target_status(project / path.str()).kind;
+  if (kind != os::Kind::directory) {
+    return std::vector<RelPath>(kind == os::Kind::missing ? 0 : 1, path);
+  }
+  std::vector<RelPath> files;
+  for (const auto& [inner, inner_kind] : install::Root(project, {}).contents(path)) {
+    if (inner_kind != os::Kind::directory) {
+      files.push_back(inner);
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
 install::PlanServices plan_services(const os::Path& project) {
-  return {.make_archive = [](const FileTree& files) { return File(archive::pack(files, archive::Format::tar_gz, 0)); },
-          .open_archive = open_base_archive,
-          .merge = merge_texts,
-          .find_backup = [backups = project / install::kBackupsFolder](
-                             const RelPath& path,
-                             const std::string& sha256) { return find_backup(backups, path, sha256); }};
+  return {.merge = merge_texts,
+          .find_backup = std::bind_front(find_backup, project / install::kBackupsFolder),
+          .files_under = std::bind_front(files_under, project)};
 }
 
 RelPath new_backup_folder(const os::Path& project) {

@@ -5,7 +5,7 @@
 
 namespace ccgs::workflow {
 
-/// Archives, `git merge-file` and the backups of `project`.
+/// `git merge-file`, and the backups and files of `project`.
 [[nodiscard]] install::PlanServices plan_services(const os::Path& project);
 
 /// A folder for this run's backups that `project` does not have yet.

@@ -9,6 +9,7 @@
 #include "install/staging.h"
 #include "install/undo.h"
 #include "workflow/collisions.h"
+#include "workflow/fit_git.h"
 #include "workflow/model_binding.h"
 #include "workflow/plan_services.h"
 #include "workflow/plugin_switches.h"
@@ -134,6 +135,11 @@ void ProjectChange::plan(const std::vector<Installable>& packs, const Strings& l
     result_.plan = install::make_plan(request, result_.before, actual, found);
     if (found.has_errors()) {
       return;
+    }
+    if (!packs.empty()) {
+      for (Diagnostic& problem : worktree_problems(result_.project, result_.plan.manifest)) {
+        found.warning(std::move(problem));
+      }
     }
     if (transaction_) {
       transaction_->prepare(result_.plan.changes);

@@ -40,49 +40,100 @@ std::optional<File> read_copy(SourceTree& project, const RelPath& path) {
   return project.find(path) == nullptr ? std::nullopt : std::optional(project.read(path));
 }
 
-std::optional<File> personal_copy(SourceTree& project, const codex::ClaudeCopy& copy,
-                                  const codex::Vocabulary& vocabulary) {
-  const RelPath path(copy.path);
-  const std::optional<File> file = read_copy(project, path);
-  if (!file || sha256_hex(clean_text(file->bytes())) == copy.sha256) {
-    return std::nullopt;
+class PersonalSeeds {
+ public:
+  PersonalSeeds(install::WantedPack& wanted, const codex::Descriptor& pack, const os::Path& project,
+                Diagnostics& diagnostics)
+      : wanted_(wanted),
+        project_(project),
+        tree_(project),
+        vocabulary_(vocabulary_of(pack)),
+        diagnostics_(diagnostics) {}
+
+  void add(const RelPath& seed, const codex::ClaudeCopy& copy) {
+    const RelPath source(copy.path);
+    install::WantedFile& wanted = wanted_.files.at(seed);
+    if (!is_absent(seed)) {
+      wanted.copy_of = tree_.has_file(source) ? source : RelPath();
+      return;
+    }
+    or_warn([&] {
+      const auto file = read_copy(tree_, source);
+      wanted.copy_of = file ? source : RelPath();
+      if (file && sha256_hex(clean_text(file->bytes())) != copy.sha256) {
+        wanted.file = translated(source, *file);
+        wanted.seed_text = install::SeedText::user;
+      }
+    });
+    if (seed.name() == "MEMORY.md" && seed.parent().is_under(RelPath(codex::kAgentMemory))) {
+      or_warn([&] { add_folder(source.parent(), seed.parent()); });
+    }
   }
-  // UTF-16 without a byte-order mark passes for UTF-8, but for its zeros.
-  if (!is_utf8(file->bytes()) || file->bytes().find('\0') != std::string::npos) {
-    throw Failure({.code = "not-utf8", .place = {copy.path}, .message = "this file is not UTF-8 text"});
+
+ private:
+  template <typename Work>
+  void or_warn(Work work) {
+    try {
+      work();
+    } catch (const Failure& failure) {
+      diagnostics_.warning({.code = "claude-copy-unused",
+                            .place = failure.diagnostic().place,
+                            .message = "your Claude Code copy is not carried over",
+                            .hint = "copy over by hand what you want to keep",
+                            .notes = {failure.diagnostic().message}});
+    }
   }
-  const std::string text = clean_text(file->bytes());
-  const auto kind = codex::text_kind(path, text);
-  return kind ? File(codex::rewrite(text, *kind, vocabulary).text, file->executable()) : *file;
-}
+
+  [[nodiscard]] bool is_absent(const RelPath& path) const {
+    return os::status(project_ / path.str()).kind == os::Kind::missing;
+  }
+
+  [[nodiscard]] File translated(const RelPath& source, const File& file) const {
+    const std::string text = clean_text(file.bytes());
+    const auto kind = codex::text_kind(source, text);
+    if (kind && !is_text(text)) {
+      throw Failure({.code = "not-utf8", .place = {source.str()}, .message = "this file is not UTF-8 text"});
+    }
+    return kind ? File(codex::rewrite(text, *kind, vocabulary_).text, file.executable()) : file;
+  }
+
+  /// `MEMORY.md` is only an index of the files beside it.
+  void add_folder(const RelPath& source, const RelPath& target) {
+    for (const SourceTree::Entry& entry : tree_.list(source)) {
+      const RelPath path = target / entry.path.name();
+      if (entry.is_folder && !entry.target) {
+        add_folder(entry.path, path);
+      } else if (!wanted_.files.contains(path) && !path.name().starts_with('.') && is_absent(path)) {
+        or_warn([&] {
+          wanted_.files[path] = {.mode = install::Mode::seed,
+                                 .file = translated(entry.path, tree_.read(entry.path)),
+                                 .seed_text = install::SeedText::user_unlisted,
+                                 .copy_of = entry.path};
+        });
+      }
+    }
+  }
+
+  install::WantedPack& wanted_;
+  os::Path project_;
+  SourceTree tree_;
+  codex::Vocabulary vocabulary_;
+  Diagnostics& diagnostics_;
+};
 
 }  // namespace
 
-FileTree personal_seeds(const codex::Descriptor& pack, const os::Path& project, Diagnostics& diagnostics) {
-  FileTree seeds;
+void add_personal_seeds(install::WantedPack& wanted, const codex::Descriptor& pack, const os::Path& project,
+                        Diagnostics& diagnostics) {
   if (os::target_status(project).kind != os::Kind::directory) {
-    return seeds;
+    return;
   }
-  const codex::Vocabulary vocabulary = vocabulary_of(pack);
-  SourceTree tree(project);
+  PersonalSeeds seeds(wanted, pack, project, diagnostics);
   for (const auto& [path, copy] : pack.seeds) {
-    try {
-      const RelPath target(path);
-      if (copy.path.empty() || os::status(project / path).kind != os::Kind::missing) {
-        continue;
-      }
-      if (const auto file = personal_copy(tree, copy, vocabulary)) {
-        seeds.emplace(target, *file);
-      }
-    } catch (const Failure& failure) {
-      diagnostics.warning({.code = "claude-copy-unused",
-                           .place = failure.diagnostic().place,
-                           .message = "the pack's starting text is used in place of your Claude Code copy",
-                           .hint = "copy over by hand what you want to keep",
-                           .notes = {failure.diagnostic().message}});
+    if (!copy.path.empty() && wanted.files.contains(RelPath(path))) {
+      seeds.add(RelPath(path), copy);
     }
   }
-  return seeds;
 }
 
 }  // namespace ccgs::workflow

@@ -7,8 +7,9 @@
 
 namespace ccgs::workflow {
 
-/// For each seed that the project lacks, the project's own Claude Code copy, translated, if it differs from the
-/// source's. A copy that cannot be used gives a warning and is left out, so the pack's seed serves.
-[[nodiscard]] FileTree personal_seeds(const codex::Descriptor& pack, const os::Path& project, Diagnostics& diagnostics);
+/// Gives each seed that the project lacks the text of the project's own Claude Code copy, translated, if that differs
+/// from the source's. A role's memory brings its whole folder. A copy that cannot be used gives a warning.
+void add_personal_seeds(install::WantedPack& wanted, const codex::Descriptor& pack, const os::Path& project,
+                        Diagnostics& diagnostics);
 
 }  // namespace ccgs::workflow

@@ -8,7 +8,8 @@ namespace ccgs::workflow {
 std::vector<install::Step> changed_files(const ProjectPlan& project, const std::string& pack) {
   std::vector<install::Step> changed;
   std::ranges::copy_if(project.plan.steps, std::back_inserter(changed), [&](const install::Step& step) {
-    return step.pack == pack && (step.found == install::Found::edited || step.found == install::Found::absent);
+    return step.pack == pack &&
+           (step.is_crlf_script || step.found == install::Found::edited || step.found == install::Found::absent);
   });
   return changed;
 }

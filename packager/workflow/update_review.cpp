@@ -5,7 +5,7 @@
 
 #include "base/folder_files.h"
 #include "base/toml.h"
-#include "workflow/plan_services.h"
+#include "install/merge_base.h"
 #include "workflow/plugin_copies.h"
 
 namespace ccgs::workflow {
@@ -43,8 +43,14 @@ File file_of(const RelPath& path, const std::vector<install::Entry>& entries) {
 
 /// The pack's files as it installed them, whatever the user has done to them since. One that is lost counts as new.
 FileTree installed_files(const os::Path& project, const install::InstalledPack& record, const Installable& pack) {
-  const auto archive = plain_file(project / install::base_archive_path(pack.descriptor.pack).str());
-  const FileTree base = archive ? plan_services(project).open_archive(*archive) : FileTree();
+  const std::string& name = pack.descriptor.pack;
+  FileTree stored;
+  for (const RelPath& path : {install::merge_base_path(name), install::base_archive_path(name)}) {
+    if (const auto file = plain_file(project / path.str())) {
+      stored.emplace(path, *file);
+    }
+  }
+  const install::MergeBase base = install::read_merge_base(stored, name);
   FileTree files;
   for (const auto& [path, installed] : record.files) {
     const File* wanted = find_file(pack.project, path);
@@ -54,10 +60,10 @@ FileTree installed_files(const os::Path& project, const install::InstalledPack& 
       if (wanted != nullptr) {
         files.emplace(path, *wanted);  // a seed is never replaced, and a block is only text
       }
-    } else if (base.contains(path)) {
-      files.emplace(path, base.at(path));
+    } else if (const auto text = base.find({path, installed.sha256}); text != base.end()) {
+      files.emplace(path, File(text->second.bytes(), installed.executable));
     } else if (const auto file = plain_file(project / path.str()); file && file->sha256() == installed.sha256) {
-      files.emplace(path, File(file->bytes(), installed.executable));  // the set-up skill keeps no archive
+      files.emplace(path, File(file->bytes(), installed.executable));  // the base holds only text
     }
   }
   return files;

@@ -3,22 +3,13 @@
 #include <algorithm>
 
 #include "workflow/fit_config.h"
+#include "workflow/fit_git.h"
 #include "workflow/model_binding.h"
 #include "workflow/plugin_switches.h"
 #include "workflow/seeds.h"
 
 namespace ccgs::workflow {
 namespace {
-
-install::Mode mode_of(const RelPath& path, const codex::Descriptor& descriptor) {
-  if (descriptor.seeds.contains(path.str())) {
-    return install::Mode::seed;
-  }
-  if (has_item(descriptor.blocks, path.str())) {
-    return install::Mode::marker_block;
-  }
-  return has_item(descriptor.entries, path.str()) ? install::Mode::entries : install::Mode::whole_file;
-}
 
 /// Codex loads every file in the rules folder, so the second pack with rules takes a name of its own.
 void share_rules_folder(install::WantedPack& wanted, const std::string& name,
@@ -38,16 +29,14 @@ void share_rules_folder(install::WantedPack& wanted, const std::string& name,
 install::WantedPack wanted_in(const os::Path& project, const Installable& pack,
                               const install::InstallManifest& installed, Diagnostics& diagnostics) {
   const codex::Descriptor& descriptor = pack.descriptor;
-  FileTree files = pack.project;
-  graft(files, {}, personal_seeds(descriptor, project, diagnostics));
-  install::WantedPack wanted{descriptor.version, name_of(descriptor.layout), pack.origin};
-  for (const auto& [path, file] : files) {
-    wanted.files.emplace(path, install::WantedFile{mode_of(path, descriptor), file});
-  }
+  install::WantedPack wanted = codex::wanted_pack(descriptor, pack.project);
+  wanted.origin = pack.origin;
+  add_personal_seeds(wanted, descriptor, project, diagnostics);
   share_rules_folder(wanted, descriptor.pack, installed);
   bind_models(wanted, descriptor, project);
   add_plugin_switches(wanted, plugin_switches(pack, installed));
   fit_config(wanted, descriptor.pack, project, installed, diagnostics);
+  fit_git(wanted, pack, project, installed, diagnostics);
   return wanted;
 }
 

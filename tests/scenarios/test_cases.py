@@ -66,7 +66,8 @@ def test_every_case_has_a_test():
 
 def test_our_copy_of_a_shared_case_is_unchanged(shared_cases):
     def files(folder):
-        return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+        found = [path for path in folder.rglob("*") if path.is_symlink() or path.is_file()]
+        return {p.relative_to(folder): bytes(p.readlink()) if p.is_symlink() else p.read_bytes() for p in found}
 
     copies = [case for case in CASES.iterdir() if (shared_cases / case.name).is_dir()]
     assert copies

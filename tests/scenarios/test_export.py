@@ -45,7 +45,6 @@ def assert_marked_and_portable(world, pack, *machine_paths):
         if mode != "seed" and not path.endswith(".json") and not is_support:
             assert "by ccgs-pack" in world.read(f"game/{path}"), path
     stored = {path: content for path, (content, _) in world.snapshot("game").items() if content}
-    stored["base"] = world.exec("tar", "-xzOf", f"game/.codex/manifest/{pack}.base.tar.gz").stdout.encode()
     for machine_path in (world.root, *machine_paths):
         assert [path for path, content in stored.items() if bytes(machine_path) in content] == []
 
@@ -176,12 +175,11 @@ def test_a_project_can_be_its_own_source(world, files):
 
 def test_a_seed_starts_from_the_projects_claude_copy_and_is_then_left_alone(world):
     world.write({".claude/docs/farm-notes.md": "Clay soil; run `/sow`.\r\n"}, "game")
-    before = world.snapshot("game")
     export(world)
     assert "Clay soil; run `$sow`." in world.read(f"game/{NOTES}")
     export(world, "--check")
     world.run("uninstall", cwd="game")
-    assert world.snapshot("game") == before
+    assert "Clay soil; run `$sow`." in world.read(f"game/{NOTES}")
 
     export(world)
     world.write({f"game/{NOTES}": "Sand.\n", "farm/.claude/docs/farm-notes.md": "New start.\n"})

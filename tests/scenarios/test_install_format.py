@@ -33,6 +33,13 @@ def test_its_base_archive_serves_a_three_way_merge(world, project):
     assert "both-changed" in world.run("export", "sample", "--into", project, expect=1).codes
     world.run("export", "sample", "--into", project, "--merge")
     assert world.read(f"game/{SKILL}").endswith("Say welcome.\n\nAsk for a name.\n\nWave.\n")
+    assert [path.name for path in project.glob(".codex/manifest/*.base.*")] == ["sample.base.jsonl"]
+
+
+def test_the_merge_base_of_the_second_format_serves_as_well(world, project):
+    (project / ".codex/manifest/sample.base.tar.gz").unlink()
+    shutil.copy(REPO / "tests/fixtures/formats/merge-base-2.jsonl", project / ".codex/manifest/sample.base.jsonl")
+    test_its_base_archive_serves_a_three_way_merge(world, project)
 
 
 def test_uninstall_leaves_only_the_users_files(world, project):

@@ -25,8 +25,8 @@ def set_up(world, plugin, *args, cwd="game", **options):
 
 
 def contents(world, folder):
-    """Without what tells one route from the other: the compressor's bytes and the manifest's origin."""
-    found = {path: item for path, item in world.snapshot(folder).items() if not path.endswith(".base.tar.gz")}
+    """Without what tells one route from the other: the manifest's origin."""
+    found = world.snapshot(folder)
     found[MANIFEST] = json.loads(found[MANIFEST][0])
     for pack in found[MANIFEST]["packs"].values():
         pack["origin"] = pack["origin"].get("marketplace")
@@ -136,7 +136,7 @@ def test_a_refusal_writes_nothing(world, plugin, case):
         elif case == "damaged":
             (game / MANIFEST).write_text("{")
         else:
-            digest = json.loads(world.read(game / MANIFEST))["packs"]["farm"]["files"][0]["sha256"]
+            digest = json.loads(world.read(game / MANIFEST))["packs"]["farm"]["files"][-1]["sha256"]
             replace(world, game / MANIFEST, digest, "0" * 64)
     before = world.snapshot(world.root)
     assert case in set_up(world, plugin, cwd=world.home if case == "home" else game, expect=1).stderr.replace(

@@ -67,9 +67,9 @@ def test_a_merge_conflict_writes_nothing_until_forced(world, name):
 
 
 @pytest.mark.parametrize("damage", ["missing", "corrupt"])
-def test_a_lost_archive_stops_a_merge(world, damage):
-    archive = world.path / "game/.codex/manifest/farm.base.tar.gz"
-    archive.unlink() if damage == "missing" else archive.write_bytes(b"nonsense")
+def test_a_lost_base_stops_a_merge(world, damage):
+    base = world.path / "game/.codex/manifest/farm.base.jsonl"
+    base.unlink() if damage == "missing" else base.write_bytes(b"nonsense")
     replace(world, f"game/{SKILL}", "Last step", "My step")
     replace(world, UPSTREAM[SKILL], "First step", "New start")
     refused_export(world, "no-merge-base", "--merge")

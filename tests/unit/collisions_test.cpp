@@ -156,6 +156,23 @@ TEST_F(InProject, WarnsOfAPrefixAndOfInstructionsThatCodexWouldMiss) {
   EXPECT_THAT(codes_of(check()), ElementsAre("instructions-hidden", "instructions-case"));
 }
 
+/// The seeds that get the user's text.
+FileTree personal_seeds(const codex::Descriptor& pack, const os::Path& project, Diagnostics& diagnostics) {
+  FileTree files;
+  for (const auto& seed : pack.seeds) {
+    files.emplace(RelPath(seed.first), File("stock\n"));
+  }
+  install::WantedPack wanted = codex::wanted_pack(pack, files);
+  add_personal_seeds(wanted, pack, project, diagnostics);
+  files.clear();
+  for (const auto& [path, seed] : wanted.files) {
+    if (seed.seed_text == install::SeedText::user) {
+      files.emplace(path, seed.file);
+    }
+  }
+  return files;
+}
+
 TEST_F(InProject, SeedsComeFromChangedClaudeCopiesOnly) {
   for (const std::string name : {"changed", "same", "present", "absent", "utf16", "outside"}) {
     pack.seeds[".codex/docs/" + name + ".md"] = {".claude/docs/" + name + ".md", sha256_hex("stock\n")};

@@ -35,11 +35,13 @@ input as $installed
       elif .action == "create" then
         $files[.path] | if .mode == "whole-file" then .before = ($ours[.path] // $other).before else . end
       elif .action == "keep" then $files[.path] + {sha256: $other.sha256, before: $before}
+        | if $other.copy_of then .copy_of = $other.copy_of else del(.copy_of) end
       else $ours[.path] // $files[.path] + {before: $before} end;
 
   def manifest:
     $installed
     | .packs[$pack] //= {version: $descriptor.version, layout: "plugin", origin: {marketplace: $marketplace}}
+                       + ($descriptor | if .untracked then {untracked} else {} end)
     | .packs[$pack].files = ($ours + ($outcomes | map(select(.action != "folders") | record) | by_path)
                              | [.[]] | sort_by(.path | split("/")))
     | .packs |= (to_entries | sort_by(.key) | from_entries)
@@ -51,8 +53,11 @@ input as $installed
     | [.mode, .path, owner, $seed.claude_copy // "", $seed.sha256 // ""] | join("\u001f") + "\n"
   elif $question == "manifest" then manifest
   elif $question == "layout" then $installed.packs[$pack].layout // ""
-  elif $question == "outdated" then $ours[] | select(is_compared and .sha256 != $files[.path].sha256) | "  - \(.path)\n"
-  elif $question == "base" then $files[] | select(is_compared) | "./\(.path)\u0000"
+  elif $question == "outdated" then $ours[] | select(is_compared and ($plan.git_rules[.path] | not) and .sha256 != $files[.path].sha256)
+    | "  - \(.path)\n"
+  elif $question == "base" then $plan.base[] | (if . == $usual then $rules else . end) + "\n"
+  elif $question == "git-files" then $plan.git_rules | keys[] + "\n"
+  elif $question == "git-rules" then $plan.git_rules[$path]
   elif $question == "executables" then $plan.executables[] | "./\(.)\u0000"
   elif $question == "entries" then $plan.forms | keys[] + "\n"
   elif $question == "renamed-rules" then $rules | select(. != $usual and $files[.])

@@ -7,14 +7,14 @@
 # shellcheck source-path=SCRIPTDIR disable=SC2034
 set -euo pipefail
 export LC_ALL=C
-unset CDPATH TAR_OPTIONS GZIP
+unset CDPATH TAR_OPTIONS
 
 refuse() {
   printf 'Set-up stopped: %s\n' "$1" >&2
   exit 1
 }
 
-for tool in jq tar gzip iconv; do
+for tool in jq tar iconv; do
   command -v "$tool" >/dev/null || refuse "it needs $tool. Install that, then run it again."
 done
 case $#:${1:-} in
@@ -28,7 +28,7 @@ payload=$plugin/assets/project
 pack=$(jq -r .pack "$scripts/plan.json")
 manifest=.codex/manifest/installed-files.json
 descriptor=.codex/manifest/$pack.plugin.json
-base=.codex/manifest/$pack.base.tar.gz
+base=.codex/manifest/$pack.base.jsonl
 config=.codex/config.toml
 codex_home=${CODEX_HOME:-$HOME/.codex}
 

@@ -84,6 +84,16 @@ survey_block() {
   fi
 }
 
+# Whether git ignores a file in the folder of $path on purpose: by a rule that names the folder, or with the user's text.
+is_ignored_on_purpose() {
+  local rule file
+  while IFS=$'\t' read -r rule file; do
+    [[ $rule == *:!* ]] || { [[ $rule != *.codex* && $rule != *.agents* ]] && [ ! -e "$file" ]; } || return 0
+  done < <(cut -d $'\037' -f 2 <<<"$files" | grep "^${path%/*}/" |
+    git -c core.fsmonitor=false check-ignore --verbose --stdin 2>/dev/null)
+  return 1
+}
+
 survey() {
   local mode path owner claude_copy claude_hash files
   created='' appended='' outcomes='' skipped='' notes='' lines_to_add=''
@@ -92,6 +102,9 @@ survey() {
   while IFS=$'\037' read -r mode path owner claude_copy claude_hash; do
     look_at "$path"
     [ "$owner" != forbidden ] || obstacle='set-up never writes this path'
+    if [[ $path == .*/.gitignore && $owner != us ]] && is_ignored_on_purpose; then
+      obstacle='its rules would undo those by which you ignore files there'
+    fi
     if [ "$mode" = entries ] && [ "$owner" != us ] && { [ -z "$missing" ] || [ "$owner" != nobody ]; }; then
       offer_entries "${obstacle:-it holds other settings; see the lines below}"
     elif [ -n "$obstacle" ]; then

@@ -52,6 +52,14 @@ copy_listed() {
   sed 's|^|./|' | tr '\n' '\0' | (cd "$1" && tar -cf - --format=pax --no-xattrs --null -T -) | (cd "$2" && tar -xmof -)
 }
 
+print_merge_base() {
+  local path texts=()
+  while IFS= read -r path; do
+    texts+=(--rawfile "$path" "$work/pack/$path")
+  done <<<"$(ask base)"
+  jq -nc "${texts[@]}" '{format: 2}, ($ARGS.named | to_entries[] | {path: .key, text: .value})'
+}
+
 stage() {
   local path rules
   export COPYFILE_DISABLE=1 # or macOS adds ._ files to an archive
@@ -70,7 +78,11 @@ stage() {
   mkdir -p "$work/record/.codex/manifest" "$work/blocks"
   ask manifest >"$work/record/$manifest"
   echo >>"$work/record/$manifest"
-  ask base | (cd "$work/pack" && tar -cf - --format=pax --no-xattrs --null -T -) | gzip -n >"$work/record/$base"
+  while IFS= read -r path; do
+    mkdir -p "$(dirname "$work/pack/$path")"
+    ask git-rules "$path" >"$work/pack/$path"
+  done <<<"$(ask git-files)"
+  print_merge_base >"$work/record/$base"
 
   while IFS= read -r path; do
     [ -z "$path" ] || ask text "$path" >"$work/pack/$path"
