@@ -347,11 +347,11 @@ def test_any_text_survives(world, hooks, length):
     [
         ("SessionStart", "cat text", context),
         ("PostToolUse", "cat text >&2", context),
-        ("UserPromptSubmit", "jq -Rs '{hookSpecificOutput: {additionalContext: .}}' text", context),
+        ("UserPromptSubmit", "jq -aRs '{hookSpecificOutput: {additionalContext: .}}' text", context),
         ("PreToolUse", "cat text >&2; exit 2", denial),
         ("Stop", "cat text >&2; exit 2", lambda reply: reply["reason"]),
         ("Stop", "cat text", lambda reply: reply["systemMessage"]),
-        ("Stop", "jq -Rs '{continue: false, stopReason: .}' text", lambda reply: reply["stopReason"]),
+        ("Stop", "jq -aRs '{continue: false, stopReason: .}' text", lambda reply: reply["stopReason"]),
     ],
 )
 def test_long_text_is_cut_between_characters(world, hooks, event, command, text_of):
@@ -364,7 +364,7 @@ def test_long_text_is_cut_between_characters(world, hooks, event, command, text_
 
 def test_the_files_of_a_patch_share_one_limit(hooks):
     payload = apply_patch(*(f"*** Add File: {name}\n+x" for name in "abc"))
-    command = "jq -r '.tool_input.file_path[-1:] * 6000' >&2"
+    command = "jq -j '.tool_input.file_path[-1:] as $name | range(6000) | $name' >&2"
     text = context(hooks.run("PostToolUse", command, payload=payload))
 
     assert len(text) <= 10_000 and text.startswith("aaa") and text.endswith("ccc")
