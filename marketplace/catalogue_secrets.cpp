@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/token_forms.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -22,14 +23,16 @@ bool names_secret(std::string_view name) {
 
 bool looks_like_token(std::string_view word) {
   constexpr std::size_t kShortest = 20;
-  constexpr std::array kPrefixes = {"sk-", "sk_", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA"};
+  const auto has_form = [&](const TokenForm& form) {
+    return word.starts_with(form.prefix) &&
+           (word.size() >= form.prefix.size() + form.shortest || std::ranges::any_of(word, is_digit));
+  };
   const auto is_random = [](std::string_view part) {
     return part.size() >= kShortest && std::ranges::count_if(part, is_digit) > 2 &&
            std::ranges::any_of(part, is_letter);
   };
   return word.size() >= kShortest &&
-         (std::ranges::any_of(kPrefixes, [&](const char* prefix) { return word.starts_with(prefix); }) ||
-          std::ranges::any_of(split(word, '-'), is_random));
+         (std::ranges::any_of(kTokenForms, has_form) || std::ranges::any_of(split(word, '-'), is_random));
 }
 
 class Masker {

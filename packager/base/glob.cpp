@@ -126,4 +126,9 @@ RelPath glob_base(std::string_view pattern) {
   return base;
 }
 
+std::string glob_for(std::string path) {
+  std::ranges::replace_if(path, [](char c) { return contains("*[]{}(),#\"", {&c, 1}); }, '?');
+  return path;
+}
+
 }  // namespace ccgs

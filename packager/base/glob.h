@@ -19,4 +19,7 @@ void check_glob(std::string_view pattern, const Place& origin);
 /// The leading segments that hold no wildcard: the folder or file under which every match lies.
 [[nodiscard]] RelPath glob_base(std::string_view pattern);
 
+/// A pattern for `path` that is safe in a list of settings: `?` stands for each character with a meaning there.
+[[nodiscard]] std::string glob_for(std::string path);
+
 }  // namespace ccgs

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/glob.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -47,6 +48,62 @@ SourceTree::SourceTree(const FileTree& files) {
   }
 }
 
+void SourceTree::hide_ignored(Hiding hiding) {
+  if (root_) {
+    SourceTree fresh(*root_, limits_);
+    fresh.mark_output(output_, output_marker_);
+    fresh.hiding_ = std::move(hiding);
+    *this = std::move(fresh);
+  }
+}
+
+bool SourceTree::is_hidden(const RelPath& real, bool is_folder) const {
+  const RelPath path = hiding_.within / real;
+  const auto is_named = [&](const std::string& glob) {
+    if (glob_matches(glob, path)) {
+      return true;
+    }
+    const RelPath base = glob_base(glob);
+    const bool goes_deeper = contains(glob, "**") || split(glob, '/').size() > split(path.str(), '/').size();
+    return is_folder && (base == path || base.is_under(path) || (goes_deeper && path.is_under(base)));
+  };
+  // `.git` is how readers tell another checkout.
+  return hiding_.git && path.name() != ".git" && !has_item(hiding_.shown_names, path.name()) &&
+         std::ranges::none_of(hiding_.include, is_named) && hiding_.git->ignores(path);
+}
+
+os::Kind SourceTree::hidden_kind(const RelPath& path) const {
+  os::Kind kind = os::Kind::missing;
+  for (RelPath step = path; root_ && !step.is_root(); step = step.parent()) {
+    if (hidden_.contains(step)) {
+      // An ignored folder may be closed to us, and must not fail a build.
+      Diagnostics().attempt([&] { kind = os::target_status(root_.value_or("") / path.str()).kind; });
+      break;
+    }
+  }
+  return kind;
+}
+
+bool SourceTree::hides_files_in(const RelPath& folder) const {
+  bool has_entries = false;
+  if (hidden_kind(folder) == os::Kind::directory) {
+    // An ignored folder may be closed to us, and must not fail a build.
+    Diagnostics().attempt([&] { has_entries = !os::list_directory(root_.value_or("") / folder.str()).empty(); });
+  }
+  return has_entries;
+}
+
+bool SourceTree::has_read_ignored() {
+  return hiding_.git && std::ranges::any_of(read_from_disk_, [&](const RelPath& path) {
+           for (RelPath step = path; !step.is_root(); step = step.parent()) {
+             if (hiding_.git->ignores(hiding_.within / resolved(step.parent()) / step.name())) {
+               return true;
+             }
+           }
+           return hiding_.git->ignores(hiding_.within / resolved(path));
+         });
+}
+
 void SourceTree::overlay(const RelPath& path, const File& file) {
   files_.insert_or_assign(path, file);
   std::vector<RelPath> missing;
@@ -80,10 +137,16 @@ const std::vector<SourceTree::Entry>& SourceTree::list(const RelPath& folder) {
 
 std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
   const bool too_deep = !folder.is_root() && split(folder.str(), '/').size() >= limits_.depth;
+  const RelPath real = resolved(folder);
   std::vector<Entry> entries;
   for (const auto& [name, kind] : os::list_directory(*root_ / folder.str())) {
     const auto segment = RelPath::parse(name);
     Entry entry{.path = folder / segment.value_or(RelPath("\uFFFD")), .is_folder = kind == os::Kind::directory};
+    if (segment ? is_hidden(real / *segment, kind != os::Kind::file)
+                : hiding_.git && hiding_.git->ignores(hiding_.within / real, name)) {
+      hidden_.insert(entry.path);
+      continue;
+    }
     if (!segment) {
       entry.problem = {.code = "bad-path",
                        .place = {folder.is_root() ? printable(name) : folder.str() + "/" + printable(name)},
@@ -127,6 +190,11 @@ void SourceTree::follow_link(Entry& entry) {
                      .place = {entry.path.str()},
                      .message = "this link leads outside the source",
                      .hint = "replace it with a copy of its target, or list it in `source.exclude`"};
+    return;
+  }
+  if (is_hidden(*target, kind == os::Kind::directory)) {
+    entry.problem = skipped("broken-link", entry.path, "this link leads to something that git ignores");
+    entry.problem->hint = "to take it, list the link's target in `source.include`";
     return;
   }
   for (RelPath above = entry.path.parent(); kind == os::Kind::directory; above = above.parent()) {
@@ -208,6 +276,7 @@ File SourceTree::read(const RelPath& path) {
         early ? early.mapped() : at_place(path, [&] { return os::read_file(*root_ / path.str(), limits_.file_bytes); });
     bytes_read_ += file.bytes().size();
     if (bytes_read_ <= limits_.total_bytes) {
+      read_from_disk_.push_back(path);
       return files_.emplace(path, file).first->second;
     }
   }

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -11,6 +13,7 @@
 #include "base/diagnostic.h"
 #include "base/disk.h"
 #include "base/file_tree.h"
+#include "base/git_ignores.h"
 
 namespace ccgs {
 
@@ -35,6 +38,26 @@ class SourceTree {
 
   explicit SourceTree(os::Path folder, SourceLimits limits = {});
   explicit SourceTree(const FileTree& files);
+
+  /// Starts afresh, as if the folder lacked what `git` ignores and no glob in `include` names. `within` leads from
+  /// git's folder to this one. The files called `shown_names` stay too, in the folders that do.
+  struct Hiding {
+    std::shared_ptr<GitIgnores> git;  // null hides nothing
+    Strings include;
+    Strings shown_names;
+    RelPath within;
+  };
+  void hide_ignored(Hiding hiding);
+  [[nodiscard]] const Hiding& hiding() const { return hiding_; }
+  /// The files and folders that the listings so far have left out.
+  [[nodiscard]] const std::set<RelPath>& hidden() const { return hidden_; }
+  /// What the disk has at `path`, if that is at or below one of those; otherwise `missing`.
+  [[nodiscard]] os::Kind hidden_kind(const RelPath& path) const;
+  [[nodiscard]] bool hides_files_in(const RelPath& folder) const;
+  /// Whether a file that git ignores has been read all the same.
+  [[nodiscard]] bool has_read_ignored();
+  /// With the overlays.
+  [[nodiscard]] FileTree files_read() const { return {files_.begin(), files_.end()}; }
 
   /// Adds or replaces a file, in memory only.
   void overlay(const RelPath& path, const File& file);
@@ -68,6 +91,7 @@ class SourceTree {
 
   [[nodiscard]] std::vector<Entry> list_disk(const RelPath& folder);
   void follow_link(Entry& entry);
+  [[nodiscard]] bool is_hidden(const RelPath& real, bool is_folder) const;
 
   std::optional<os::Path> root_;
   SourceLimits limits_;
@@ -77,6 +101,9 @@ class SourceTree {
   std::string output_marker_;
   std::unordered_map<RelPath, File> files_;
   FileTree ahead_;
+  Hiding hiding_;
+  std::set<RelPath> hidden_;
+  std::vector<RelPath> read_from_disk_;
   std::uint64_t bytes_read_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "base/marker_block.h"
 #include "base/unicode.h"
 #include "claude/assets.h"
+#include "claude/ignored_files.h"
 #include "model/imports.h"
 
 namespace ccgs::claude {
@@ -71,6 +72,9 @@ class ImportWalk {
   void follow(const Importer& importer, const model::Mention& mention) {
     const Place place = place_of(importer, mention);
     const auto target = target_of(importer, mention);
+    if (target && !reading_.source.has_file(*target) && reading_.source.hidden_kind(*target) == os::Kind::file) {
+      reading_.diagnostics.add(ignored_file(*target, reading_.place({}).file, "the pack names it"));
+    }
     if (!target || !reading_.source.has_file(*target)) {
       warn(place, "dangling-import",
            fmt::format("the import `{}` {}", mention.target, target ? "does not exist" : "is outside the source"));

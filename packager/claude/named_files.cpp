@@ -16,34 +16,6 @@
 namespace ccgs::claude {
 namespace {
 
-/// Each word with a slash, without what only leads to a root: `./`, `../`, `/` or a variable.
-std::set<std::string_view> paths_in(std::string_view text) {
-  std::set<std::string_view> paths;
-  if (contains(text, std::string_view("\0", 1))) {
-    return paths;
-  }
-  const auto is_part = [](char c) { return is_word(c) || c == '-' || c == '.' || c == '/' || c == '$'; };
-  for (std::size_t end = text.find('/'); end != std::string_view::npos; end = text.find('/', end)) {
-    std::size_t begin = end;
-    while (begin > 0 && is_part(text[begin - 1])) {
-      --begin;
-    }
-    while (end < text.size() && is_part(text[end])) {
-      ++end;
-    }
-    std::string_view word = text.substr(begin, end - begin);
-    if (word.starts_with("//")) {
-      continue;
-    }
-    while (contains(word, "/") &&
-           (word.starts_with('$') || word.starts_with('/') || word.starts_with("./") || word.starts_with("../"))) {
-      word.remove_prefix(word.find('/') + 1);
-    }
-    paths.insert(word.substr(0, word.find_last_not_of('.') + 1));
-  }
-  return paths;
-}
-
 /// A text, and the paths that it may name.
 struct Naming {
   std::string_view text;
@@ -177,6 +149,33 @@ void report_left_out(Reading& reading, const LeftOut& left_out) {
 }
 
 }  // namespace
+
+std::set<std::string_view> paths_in(std::string_view text) {
+  std::set<std::string_view> paths;
+  if (contains(text, std::string_view("\0", 1))) {
+    return paths;
+  }
+  const auto is_part = [](char c) { return is_word(c) || c == '-' || c == '.' || c == '/' || c == '$'; };
+  for (std::size_t end = text.find('/'); end != std::string_view::npos; end = text.find('/', end)) {
+    std::size_t begin = end;
+    while (begin > 0 && is_part(text[begin - 1])) {
+      --begin;
+    }
+    while (end < text.size() && is_part(text[end])) {
+      ++end;
+    }
+    std::string_view word = text.substr(begin, end - begin);
+    if (word.starts_with("//")) {
+      continue;
+    }
+    while (contains(word, "/") &&
+           (word.starts_with('$') || word.starts_with('/') || word.starts_with("./") || word.starts_with("../"))) {
+      word.remove_prefix(word.find('/') + 1);
+    }
+    paths.insert(word.substr(0, word.find_last_not_of('.') + 1));
+  }
+  return paths;
+}
 
 void read_named_files(Reading& reading) {
   const std::vector<Naming> texts = texts_of(reading.pack);

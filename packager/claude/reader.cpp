@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "claude/assets.h"
+#include "claude/ignored_files.h"
 
 namespace ccgs::claude {
 namespace {
@@ -36,6 +37,7 @@ model::Pack read_pack(SourceTree& source, const Root& root, const model::Setting
     diagnostics.attempt([&] { step(reading); });
   }
   check_config_size(reading);
+  report_ignored_needs(reading);
   return std::move(reading.pack);
 }
 

@@ -1,4 +1,5 @@
 #include "claude/reading.h"
+#include "claude/filled_files.h"
 
 #include <fmt/core.h>
 
@@ -69,8 +70,14 @@ bool Reading::is_wanted(const RelPath& path) {
     const RelPath real = source.resolved(path);
     return real != path && is_personal_path(real);
   };
-  if (is_personal_path(path) || leads_to_personal()) {
+  const bool is_log =
+      from_root(source.resolved(path)).is_under(RelPath(".claude/logs")) && !any_glob_matches(settings.include, path);
+  if (is_personal_path(path) || leads_to_personal() || is_log) {
     diagnostics.note({.code = "personal-file", .place = place(path), .message = "this is personal, so it is left out"});
+    return false;
+  }
+  if (is_left_to_project(path, settings) || is_left_to_project(source.resolved(path), settings)) {
+    diagnostics.add(filled_file(place(path), "it is left out"));
     return false;
   }
   if (is_excluded(path)) {

@@ -11,7 +11,8 @@ namespace {
 bool is_personal(const RelPath& path) {
   const std::string name(path.name());
   return name.starts_with('.') || contains(name, ".local.") || has_item({"__pycache__", "node_modules"}, name) ||
-         path.str().starts_with(".claude/agent-memory") || path.str() == ".claude/worktrees";
+         path.str().starts_with(".claude/agent-memory") ||
+         has_item({".claude/worktrees", ".claude/logs"}, path.str()) || name.ends_with(".env");
 }
 
 }  // namespace

@@ -68,6 +68,10 @@ void run_config(const Arguments& arguments, Outcome& outcome) {
   for (const model::AddedFile& file : settings.files) {
     listing.add_table("file", {{"path", file.path.str()}, {"text", file.text}}, file.origin);
   }
+  for (const model::BlankForm& form : settings.blanks) {
+    const std::string file = form.path.str() + (form.heading.empty() ? "" : "#" + form.heading);
+    listing.add_table("blank", {{"file", file}, {"sha256", form.sha256}, {"text", form.text}}, form.origin);
+  }
 }
 
 }  // namespace

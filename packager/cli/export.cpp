@@ -44,14 +44,15 @@ std::string last_line(const workflow::ExportRequest& request, const workflow::Ex
 }
 
 void run_export(const Arguments& arguments, Outcome& outcome) {
-  const workflow::ExportRequest request{.source = arguments.value("SOURCE").value_or("."),
-                                        .options = source_options(arguments),
-                                        .projects = folders_of(arguments, "--into"),
-                                        .policy = policy_of(arguments),
-                                        .trust = trust_options(arguments),
-                                        .dry_run = arguments.has("--dry-run"),
-                                        .check = arguments.has("--check"),
-                                        .if_installed = arguments.has("--if-installed")};
+  const workflow::ExportRequest request{
+      .source = arguments.value("SOURCE").value_or("."),
+      .options = source_options(arguments).installing_into(folders_of(arguments, "--into")),
+      .projects = folders_of(arguments, "--into"),
+      .policy = policy_of(arguments),
+      .trust = trust_options(arguments),
+      .dry_run = arguments.has("--dry-run"),
+      .check = arguments.has("--check"),
+      .if_installed = arguments.has("--if-installed")};
   outcome.prints_notes = false;
   workflow::ExportResult result;
   // `--if-installed` adds no pack, so it cannot add the wrong one.

@@ -112,8 +112,11 @@ void run_install(const Arguments& arguments, Outcome& outcome) {
   outcome.diagnostics.attempt([&] {
     const workflow::SourceOptions options = source_options(arguments);
     workflow::refuse_mistaken_source(arguments.value("SOURCE"), options, codex::Layout::plugin, request.projects);
+    const bool goes_here = request.projects.empty() && !request.plugin_only;
     const std::vector<workflow::PluginPack> packs =
-        workflow::plugin_packs(arguments.value("SOURCE").value_or("."), options, request.trust, outcome.diagnostics);
+        workflow::plugin_packs(arguments.value("SOURCE").value_or("."),
+                               options.installing_into(goes_here ? std::vector<os::Path>{"."} : request.projects),
+                               request.trust, outcome.diagnostics);
     if (!packs.empty()) {
       request.source = source_words(arguments, packs.front().project.origin);
       result = workflow::install_packs(packs, request, outcome.diagnostics);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "base/token_forms.h"
 #include "lint/contains_any.h"
 #include "lint/text_checks.h"
 
@@ -16,34 +17,6 @@ struct Secret {
   std::string_view value;  // a part of the line
   const char* kind;
 };
-
-struct TokenForm {
-  std::string_view prefix;
-  std::size_t shortest;  // after the prefix
-  const char* kind;
-};
-
-constexpr std::array<TokenForm, 21> kTokenForms = {{{"AKIA", 16, "an AWS access key"},
-                                                    {"ASIA", 16, "an AWS access key"},
-                                                    {"AIza", 35, "a Google API key"},
-                                                    {"ghp_", 30, "a GitHub token"},
-                                                    {"gho_", 30, "a GitHub token"},
-                                                    {"ghs_", 30, "a GitHub token"},
-                                                    {"ghu_", 30, "a GitHub token"},
-                                                    {"ghr_", 30, "a GitHub token"},
-                                                    {"github_pat_", 30, "a GitHub token"},
-                                                    {"glpat-", 20, "a GitLab token"},
-                                                    {"hf_", 30, "a Hugging Face token"},
-                                                    {"npm_", 36, "an npm token"},
-                                                    {"pypi-", 50, "a PyPI token"},
-                                                    {"rk_live_", 20, "a Stripe key"},
-                                                    {"sk_live_", 20, "a Stripe key"},
-                                                    {"sk-ant-", 20, "an Anthropic API key"},
-                                                    {"sk-", 20, "an API key"},
-                                                    {"xapp-", 20, "a Slack token"},
-                                                    {"xoxb-", 20, "a Slack token"},
-                                                    {"xoxp-", 20, "a Slack token"},
-                                                    {"eyJhbGci", 80, "a signed web token"}}};
 
 bool is_token_char(char c) { return is_word(c) || c == '-'; }
 bool is_value_char(char c) { return is_token_char(c) || contains("+/=.!@#%^&*~", {&c, 1}); }
@@ -61,18 +34,21 @@ bool is_placeholder(std::string_view value) {
 /// Words and identifiers seldom pass between digits, capitals and small letters; random text does so all the time.
 bool looks_random(std::string_view value) {
   const auto class_of = [](char c) { return is_digit(c) ? 1 : is_upper(c) ? 2 : 3; };
+  if (std::ranges::none_of(value, is_digit)) {
+    return false;
+  }
   std::size_t changes = 0;
   for (std::size_t i = 1; i < value.size(); ++i) {
     const bool starts_word = is_upper(value[i - 1]) && is_lower(value[i]);
     const bool in_run = is_alnum(value[i - 1]) && is_alnum(value[i]);
     changes += in_run && !starts_word && class_of(value[i - 1]) != class_of(value[i]) ? 1U : 0U;
   }
-  return changes * 4 >= value.size() && std::ranges::any_of(value, is_digit);
+  return changes * 4 >= value.size();
 }
 
 std::optional<Secret> known_token(std::string_view rest) {
   for (const TokenForm& form : kTokenForms) {
-    if (rest.starts_with(form.prefix)) {
+    if (rest.starts_with(form.prefix.front()) && rest.starts_with(form.prefix)) {
       const std::string_view token = leading(rest, [](char c) { return is_token_char(c) || c == '.'; });
       const std::string_view body = token.substr(form.prefix.size());
       const bool is_varied = std::set<char>(body.begin(), body.end()).size() > 7;
@@ -122,7 +98,23 @@ std::optional<Secret> url_password(std::string_view rest) {
              : std::nullopt;
 }
 
+/// Every build scans every line, and most are plain words: no digit, and none as long as the shortest token.
+bool may_hold_secret(std::string_view line) {
+  constexpr std::size_t kShortestToken = 20;
+  std::size_t run = 0;
+  for (const char c : line) {
+    run = c == ' ' ? 0 : run + 1;
+    if (run == kShortestToken || (c >= '0' && c <= '9')) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::optional<Secret> find_secret(std::string_view line) {
+  if (!may_hold_secret(line)) {
+    return std::nullopt;
+  }
   std::optional<Secret> found;
   while (!line.empty() && !found) {
     const std::string_view word = leading(line, is_token_char);
@@ -138,40 +130,95 @@ std::optional<Secret> find_secret(std::string_view line) {
   return found;
 }
 
-/// The header alone is how texts describe a key, so the key's own first line must follow.
-bool starts_private_key(std::string_view line, std::string_view next) {
-  constexpr std::string_view kHeaderEnd = "PRIVATE KEY-----";
-  constexpr std::size_t kShortestLine = 40;
-  const std::size_t at = line.find(kHeaderEnd);
-  if (at == std::string_view::npos || !contains(line.substr(0, at), "-----BEGIN")) {
-    return false;
+bool is_base64(char c) { return is_alnum(c) || c == '+' || c == '/'; }
+
+/// The header alone is how texts describe a key, so the key's own first line must follow. `rest` starts inside the
+/// header. Quotes, escapes, comment marks and fields such as `Proc-Type:` may lie between the two.
+std::optional<std::string> key_material(std::string_view rest) {
+  constexpr std::size_t kReach = 1000;
+  constexpr std::size_t kWholeLine = 40;
+  constexpr std::size_t kShortLine = 16;
+  std::string text(rest.substr(0, kReach));
+  for (const char* line_break : {"\\r", "\\n", "\r", "&#10;", "&#xA;", "<br>"}) {
+    text = replace_all(text, line_break, "\n");
   }
-  const std::string_view rest = line.substr(at + kHeaderEnd.size());
-  const std::string_view key = rest.starts_with("\\n") ? rest.substr(2) : trim(next);
-  return key.starts_with("Proc-Type:") ||
-         leading(key, [](char c) { return is_alnum(c) || c == '+' || c == '/'; }).size() >= kShortestLine;
+  const std::vector<std::string_view> lines = split_lines(text);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    std::string_view longest;
+    for (std::string_view line = lines[i]; !line.empty();) {
+      const std::string_view run = leading(line, is_base64);
+      longest = run.size() > longest.size() ? run : longest;
+      line.remove_prefix(std::min(run.size() + 1, line.size()));
+    }
+    if (std::ranges::none_of(longest, is_alnum) ||
+        contains_any(lines[i], {"Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Subject:", "Charset:"})) {
+      continue;
+    }
+    const bool is_whole = longest.size() >= kWholeLine || (longest.size() >= kShortLine && contains(text, "-END ") &&
+                                                           !is_placeholder(lines[i]) && looks_random(longest));
+    if (is_whole && std::ranges::any_of(longest, is_upper) && !contains(text, std::string(longest) + "...")) {
+      return std::string(longest);
+    }
+    if (i > 0) {
+      break;
+    }
+  }
+  return std::nullopt;
 }
+
+/// PEM, OpenSSH, SSH2 and PGP keys, then PuTTY's and minisign's: how a header ends, and what comes before that.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kKeyHeaders = {
+    {{"PRIVATE KEY", "BEGIN "}, {"Private-Lines:", ""}, {"secret key", "untrusted comment:"}}};
 
 }  // namespace
 
-void check_secrets(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
-  const std::vector<std::string_view> lines = split_lines(text);
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool is_key = starts_private_key(lines[i], i + 1 < lines.size() ? lines[i + 1] : "");
-    if (const auto secret = is_key ? Secret{"", "a private key"} : find_secret(lines[i])) {
-      diagnostics.warning({.code = "likely-secret",
-                           .place = {file, static_cast<int>(i + 1)},
-                           .message = fmt::format("this line seems to hold {}", secret->kind),
-                           .hint = "read it from an environment variable, and revoke it if it was ever shared"});
+std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file) {
+  constexpr std::size_t kLongestHeader = 60;
+  std::vector<FoundSecret> found;
+  const auto add = [&](int line, const char* kind, std::string_view value) {
+    found.push_back({{.code = "likely-secret",
+                      .place = {file, line},
+                      .message = fmt::format("this line seems to hold {}", kind),
+                      .hint = "read it from an environment variable, and revoke it if it was ever shared",
+                      .severity = Severity::warning},
+                     std::string(value)});
+  };
+  for (const auto& [end, start] : kKeyHeaders) {
+    int line = 1;
+    std::size_t counted_to = 0;
+    for (std::size_t at = text.find(end); at != std::string_view::npos; at = text.find(end, at + 1)) {
+      const std::size_t reach = std::min(at, kLongestHeader);
+      const std::string_view before = text.substr(at - reach, reach);
+      const bool is_header = contains(before.substr(before.rfind('\n') + 1), start) && !before.ends_with("END ");
+      if (const auto material = is_header ? key_material(text.substr(at)) : std::nullopt) {
+        line += line_at(text.substr(counted_to), at - counted_to) - 1;
+        counted_to = at;
+        add(line, "a private key", *material);
+      }
     }
   }
+  int number = 0;
+  for (std::string_view line : split_lines(text.find('\0') == std::string_view::npos ? text : "")) {
+    ++number;
+    while (const auto secret = find_secret(line)) {
+      add(number, secret->kind, secret->value);
+      line.remove_prefix(static_cast<std::size_t>(secret->value.data() - line.data()) + secret->value.size());
+    }
+  }
+  std::ranges::stable_sort(found, {}, [](const FoundSecret& one) { return one.warning.place.line; });
+  return found;
 }
 
-std::string with_secrets_hidden(std::string line) {
-  while (const auto secret = find_secret(line)) {
-    line = replace_all(line, secret->value, "•••");
-  }
-  return line;
+Diagnostic with_secrets_hidden(Diagnostic diagnostic) {
+  const auto hide = [](std::string& line) {
+    while (const auto secret = find_secret(line)) {
+      line = replace_all(line, secret->value, "•••");
+    }
+  };
+  hide(diagnostic.message);
+  hide(diagnostic.hint);
+  std::ranges::for_each(diagnostic.notes, hide);
+  return diagnostic;
 }
 
 }  // namespace ccgs::lint

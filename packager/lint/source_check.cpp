@@ -85,8 +85,13 @@ void add_dangling(std::vector<Dangling> found, const std::string& patched_text, 
 
 void check_text(const File& file, const std::string& name, Diagnostics& diagnostics) {
   const std::string_view text = without_bom(file.bytes());
+  int last_line = 0;
+  for (FoundSecret& secret : find_secrets(text, name)) {
+    if (std::exchange(last_line, secret.warning.place.line) != secret.warning.place.line) {
+      diagnostics.add(std::move(secret.warning));
+    }
+  }
   if (is_text(text)) {
-    check_secrets(text, name, diagnostics);
     check_machine_paths(text, name, diagnostics);
     if (is_utf8(text)) {
       check_hidden_unicode(text, name, diagnostics);

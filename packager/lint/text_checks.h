@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/diagnostic.h"
 
@@ -14,10 +15,15 @@ void check_hidden_unicode(std::string_view text, const std::string& file, Diagno
 /// Paths into one person's home folder.
 void check_machine_paths(std::string_view text, const std::string& file, Diagnostics& diagnostics);
 
-/// Names the kind of each likely secret, and never its value.
-void check_secrets(std::string_view text, const std::string& file, Diagnostics& diagnostics);
+struct FoundSecret {
+  Diagnostic warning;  // names the kind, and never the value
+  std::string value;   // or a piece of it, as the file spells it
+};
 
-/// `line` with `•••` for each likely secret, for a message that quotes the source.
-[[nodiscard]] std::string with_secrets_hidden(std::string line);
+/// Each likely secret. In a binary file, only private keys.
+[[nodiscard]] std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file);
+
+/// With `•••` for each likely secret, since a message may quote the source.
+[[nodiscard]] Diagnostic with_secrets_hidden(Diagnostic diagnostic);
 
 }  // namespace ccgs::lint

@@ -34,6 +34,15 @@ struct AddedFile {
   Place origin;
 };
 
+/// Stands in for a file, or for one section of it, that a project has filled in.
+struct BlankForm {
+  RelPath path;
+  std::string heading;  // empty for the whole file
+  std::string sha256;   // of the text that is still unfilled, trimmed and with LF
+  std::string text;
+  Place origin;
+};
+
 /// The meaning of each is in `setting_table`.
 struct Settings {
   Identity identity;
@@ -44,9 +53,11 @@ struct Settings {
   std::string source_layout = "auto";
   Strings layers;
   Strings exclude;
+  Strings include;
   Strings starters;
   Strings seeds;
   Strings untracked;
+  Strings filled;
 
   int instruction_bytes = 16384;
   std::string instruction_appendix;
@@ -72,7 +83,9 @@ struct Settings {
   std::vector<Patch> patches;
   std::vector<Rewrite> rewrites;
   std::vector<AddedFile> files;
+  std::vector<BlankForm> blanks;
   std::vector<ScenarioFile> profile_scenarios;
+  bool stays_in_project = false;  // the pack goes only into the project that it is made from
 
   std::map<std::string, Place> origins;  // of each key that is not at its default
 };

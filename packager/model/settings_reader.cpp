@@ -101,7 +101,9 @@ struct Assign {
       if (const auto form = unmet_form(setting.key, item)) {
         throw bad_value(place, setting.key, item, *form);
       }
-      if (has_item({"source.exclude", "documents.starters", "documents.seeds", "hooks.json_preflight"}, setting.key)) {
+      if (has_item({"source.exclude", "source.include", "documents.filled", "documents.starters", "documents.seeds",
+                    "hooks.json_preflight"},
+                   setting.key)) {
         check_glob(item, place);
       }
     }
@@ -130,7 +132,7 @@ void set(Settings& settings, const std::string& typed_key, const Json& value, co
   const std::vector<Setting> table = setting_table(settings);
   const auto setting = std::ranges::find(table, key, &Setting::key);
   if (setting == table.end()) {
-    Strings known = {"patch", "rewrite", "file"};
+    Strings known = {"patch", "rewrite", "file", "blank"};
     std::ranges::transform(table, std::back_inserter(known), &Setting::key);
     throw unknown_key(place, typed_key, known);
   }
@@ -169,6 +171,15 @@ void add_row(Settings& settings, const std::string& name, const Json& row, const
   } else if (name == "rewrite") {
     const Strings texts = texts_of(row, name, {"old", "new"}, place);
     settings.rewrites.push_back({texts[0], texts[1], place});
+  } else if (name == "blank") {
+    const Strings texts = texts_of(row, name, {"file", "sha256", "text"}, place);
+    const std::size_t mark = std::min(texts[0].find('#'), texts[0].size());
+    const auto path = RelPath().resolve(texts[0].substr(0, mark));
+    if (!path || path->is_root()) {
+      throw bad_value(place, "blank.file", texts[0], "a relative path that stays inside the source");
+    }
+    settings.blanks.push_back(
+        {*path, texts[0].substr(std::min(mark + 1, texts[0].size())), to_lower(texts[1]), texts[2], place});
   } else {
     const Strings texts = texts_of(row, name, {"path", "text"}, place);
     const auto path = RelPath().resolve(texts[0]);
@@ -193,7 +204,7 @@ void apply_document(Settings& settings, const Json& document, KeyLines& lines, c
     if (name == "detect" && file.starts_with("builtin:")) {
       continue;
     }
-    if (has_item({"patch", "rewrite", "file"}, to_lower(name))) {
+    if (has_item({"patch", "rewrite", "file", "blank"}, to_lower(name))) {
       const Json rows = section.value().is_array() ? section.value() : Json::array({section.value()});
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const int line = std::max(lines[fmt::format("{}[{}]", name, i)], lines[name]);

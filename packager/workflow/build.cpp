@@ -195,7 +195,9 @@ void report_stale(const BuildRequest& request, const marketplace::DistChanges& c
 
 std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagnostics) {
   marketplace::ReleaseOptions options{.formats = request.formats};
-  std::vector<LoadedPack> packs = load_packs(request.sources, request.options, request.out, diagnostics);
+  SourceOptions publishing = request.options;
+  publishing.purpose = Purpose::publish;
+  std::vector<LoadedPack> packs = load_packs(request.sources, publishing, request.out, diagnostics);
   diagnostics.attempt([&] { options.mtime = archive_time(); });
   diagnostics.attempt([&] { check_out_folder(request.out, diagnostics); });
   if (request.key) {

@@ -26,7 +26,7 @@ std::vector<Installable> loose_packs(const ExportRequest& request, Diagnostics& 
   for (const LoadedPack& one : loaded) {
     if (!diagnostics.has_errors()) {
       codex::Emitted emitted = emit_pack(one, codex::Layout::loose, diagnostics);
-      packs.push_back({std::move(emitted.descriptor), std::move(emitted.project), one.origin});
+      packs.push_back({std::move(emitted.descriptor), std::move(emitted.project), one.origin, one.is_private});
     }
   }
   return packs;

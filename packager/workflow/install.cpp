@@ -247,8 +247,8 @@ std::vector<PluginPack> plugin_packs(const std::string& source, const SourceOpti
   for (const LoadedPack& loaded : load_packs({source}, options, std::nullopt, diagnostics)) {
     if (!diagnostics.has_errors()) {
       codex::Emitted emitted = emit_pack(loaded, codex::Layout::plugin, diagnostics);
-      packs.push_back(
-          {std::move(emitted.plugin), {std::move(emitted.descriptor), std::move(emitted.project), loaded.origin}});
+      packs.push_back({std::move(emitted.plugin),
+                       {std::move(emitted.descriptor), std::move(emitted.project), loaded.origin, loaded.is_private}});
     }
   }
   return diagnostics.has_errors() ? std::vector<PluginPack>() : packs;

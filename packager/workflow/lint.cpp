@@ -23,8 +23,9 @@ class Linter {
  public:
   Linter(Source& source, SourceOptions options) : source_(source), saved_(source.tree) {
     settings_ = load_settings(source, options, from_build_);
+    saved_ = source.tree;
     for (const std::string& name : settings_.layers) {
-      from_build_.attempt([&] { add_layer(open_layer(name, source, settings_.origins.at("source.layers"))); });
+      from_build_.attempt([&] { add_layer(open_layer(name, source, settings_)); });
     }
     // Silencing comes last, or what a silenced warning names would come back as `dropped`.
     options.assignments.emplace_back("lint.silence=");
@@ -114,12 +115,7 @@ class Linter {
   static Diagnostics for_people(std::vector<Diagnostic> found) {
     std::ranges::stable_sort(found, {}, [](const Diagnostic& one) { return std::tie(one.place.file, one.place.line); });
     Diagnostics sorted;
-    for (Diagnostic& diagnostic : found) {
-      diagnostic.message = lint::with_secrets_hidden(diagnostic.message);
-      diagnostic.hint = lint::with_secrets_hidden(diagnostic.hint);
-      std::ranges::transform(diagnostic.notes, diagnostic.notes.begin(), lint::with_secrets_hidden);
-      sorted.add(std::move(diagnostic));
-    }
+    std::ranges::for_each(found, [&](const Diagnostic& one) { sorted.add(lint::with_secrets_hidden(one)); });
     return sorted;
   }
 

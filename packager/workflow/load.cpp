@@ -6,7 +6,9 @@
 #include <span>
 
 #include "base/background.h"
+#include "base/glob.h"
 #include "base/hash.h"
+#include "claude/ignored_files.h"
 #include "claude/reader.h"
 #include "claude/source_sums.h"
 #include "codex/rewrite_table.h"
@@ -15,6 +17,7 @@
 #include "model/layers.h"
 #include "model/names.h"
 #include "workflow/git_source.h"
+#include "workflow/pack_secrets.h"
 
 namespace ccgs::workflow {
 namespace {
@@ -40,17 +43,70 @@ void complete_identity(model::Pack& pack, const Source& source, const PendingVer
   fill(identity.category, "Developer Tools");
 }
 
-void add_layers(model::Pack& pack, const Source& source, const model::Settings& settings, Diagnostics& diagnostics) {
-  const model::Settings inherited{.identity = pack.identity, .exclude = settings.exclude};
+/// Returns the layers that it has read.
+std::vector<Source> add_layers(model::Pack& pack, const Source& source, const model::Settings& settings,
+                               Diagnostics& diagnostics) {
+  const model::Settings inherited{
+      .identity = pack.identity, .exclude = settings.exclude, .stays_in_project = settings.stays_in_project};
+  std::vector<Source> layers;
   for (const std::string& name : settings.layers) {
     diagnostics.attempt([&] {
-      Source layer = open_layer(name, source, settings.origins.at("source.layers"));
+      Source layer = open_layer(name, source, settings);
       const std::string label = layer_label(layer);
       for (const claude::Root& root : claude::find_roots(layer.tree, layer.name, "auto", diagnostics).all) {
         model::add_layer(pack, claude::read_pack(layer.tree, root, inherited, label, diagnostics), diagnostics);
       }
+      claude::report_ignored_assets(layer.tree, label, diagnostics);
+      layers.push_back(std::move(layer));
     });
   }
+  return layers;
+}
+
+/// Whether text from a settings file that git ignores goes into the pack.
+bool has_ignored_text(const Source& source, const model::Settings& settings) {
+  const std::shared_ptr<GitIgnores>& git = source.tree.hiding().git;
+  const auto is_ignored = [&](const Place& origin) {
+    const auto path = origin.line > 0 ? RelPath::parse(origin.file) : std::nullopt;
+    return git && path && path->parent().is_root() && git->ignores(*path);
+  };
+  const auto appendix = settings.origins.find("instructions.append");
+  return (appendix != settings.origins.end() && is_ignored(appendix->second)) ||
+         std::ranges::any_of(settings.patches, is_ignored, &model::Patch::origin) ||
+         std::ranges::any_of(settings.rewrites, is_ignored, &model::Rewrite::origin) ||
+         std::ranges::any_of(settings.files, is_ignored, &model::AddedFile::origin);
+}
+
+/// Notes in each pack what `layers` and the source hold that must not get out.
+void mark_private(std::span<LoadedPack> packs, Source& source, SourceTree& saved, std::vector<Source>& layers,
+                  const SourceOptions& options) {
+  if (packs.empty() || options.purpose == Purpose::inspect) {
+    return;
+  }
+  const model::Settings& settings = packs.front().settings;
+  const bool is_own = own_projects(source, options) > 0;
+  bool is_private = is_own && (source.tree.has_read_ignored() || has_ignored_text(source, settings));
+  std::vector<lint::FoundSecret> secrets = secrets_in_files(saved, source.tree, "");
+  std::ranges::move(secrets_in_settings(settings), std::back_inserter(secrets));
+  for (Source& layer : layers) {
+    if (layer.folder) {
+      is_private = is_private || (is_own && layer.tree.has_read_ignored());
+      std::ranges::move(secrets_in_files(layer.tree, layer.tree, layer_label(layer)), std::back_inserter(secrets));
+    }
+  }
+  for (LoadedPack& loaded : packs) {
+    loaded.is_private = is_private;
+    loaded.secrets = secrets;
+  }
+}
+
+/// Without what the settings silence, and with no secret in a message that quotes the source.
+void pass_on(const Diagnostics& found, const model::Settings& settings, const std::string& prefix,
+             Diagnostics& diagnostics) {
+  const Diagnostics heard = lint::without_silenced(found, settings);
+  Diagnostics shown;
+  std::ranges::for_each(heard.all(), [&](const Diagnostic& one) { shown.add(lint::with_secrets_hidden(one)); });
+  add_with_prefix(diagnostics, shown, prefix);
 }
 
 /// The packs that were not picked count too. Their problems and their size are no concern of this run.
@@ -79,6 +135,7 @@ void join_family(std::span<LoadedPack> picked, const std::vector<const claude::R
 void load_source(Source& source, const model::Settings& settings, const SourceOptions& options,
                  std::vector<LoadedPack>& packs, Strings& names, Diagnostics& diagnostics) {
   const std::string sums = settings.source_notice ? claude::source_sums(source.tree) : "";  // before any patch
+  SourceTree saved = source.tree;
   claude::apply_patches(source.tree, settings, diagnostics);
   claude::Roots roots;
   diagnostics.attempt([&] {
@@ -88,6 +145,7 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
   const std::size_t before = names.size();
   const std::size_t first = packs.size();
   std::vector<const claude::Root*> unpicked;
+  std::vector<Source> layers;
   for (const claude::Root& root : roots.all) {
     const auto is_picked = [&](const std::string& name) {
       return options.packs.empty() || has_item(options.packs, name);
@@ -121,7 +179,7 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
     if (is_picked(pack.identity.name)) {
       complete_identity(pack, source, tagged);
       pack.source_sums = root.is_plugin ? "" : sums;
-      add_layers(pack, source, settings, diagnostics);
+      layers = add_layers(pack, source, settings, diagnostics);
       packs.push_back({std::move(pack), settings,
                        settings.marketplace_name.empty() ? declared : settings.marketplace_name, source.prefix,
                        source.origin});
@@ -129,6 +187,8 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
       unpicked.push_back(&root);
     }
   }
+  claude::report_ignored_assets(source.tree, "", diagnostics);
+  mark_private(std::span(packs).subspan(first), source, saved, layers, options);
   join_family(std::span(packs).subspan(first), unpicked, source, settings);
   if (names.size() == before && !diagnostics.has_errors()) {
     diagnostics.error(
@@ -172,13 +232,11 @@ void load_opened(Source& source, const SourceOptions& options, const std::option
     const Background warm_up([] { return std::pair(&codex::rewrite_table(), sha256_hex("")); });
     load_source(source, settings, options, packs, names, found);
   });
-  add_with_prefix(diagnostics, lint::without_silenced(found, settings), source.prefix);
+  pass_on(found, settings, source.prefix, diagnostics);
 }
 
-}  // namespace
-
 /// A cloned repository must not reach outside itself through its settings; a path that the user typed may.
-Source open_layer(const std::string& name, const Source& source, const Place& origin) {
+Source find_layer(const std::string& name, const Source& source, const Place& origin) {
   if (name.starts_with("builtin:") || origin.file == "--set") {
     return open_local_source(name);
   }
@@ -199,6 +257,39 @@ Source open_layer(const std::string& name, const Source& source, const Place& or
                    .hint = "correct `source.layers`"});
   }
   return open_local_source(folder.string());
+}
+
+}  // namespace
+
+Source open_layer(const std::string& name, const Source& source, const model::Settings& settings) {
+  const Place& origin = settings.origins.at("source.layers");
+  Source layer = find_layer(name, source, origin);
+  if (!layer.folder) {
+    return layer;
+  }
+  const auto within = source.folder
+                          ? RelPath().resolve(layer.folder->lexically_relative(*source.folder).generic_string())
+                          : std::nullopt;
+  SourceTree::Hiding hiding = source.tree.hiding();
+  if (!within) {
+    hiding = {.git = std::make_shared<GitIgnores>(*layer.folder)};
+  }
+  hiding.within = within.value_or(RelPath());
+  const std::string label = layer_label(layer);
+  for (const std::string& glob : settings.include) {
+    if (glob.starts_with(label) || glob == "**") {
+      const std::string folder = hiding.within.is_root() ? "" : glob_for(hiding.within.str()) + "/";
+      hiding.include.push_back(folder + glob.substr(glob == "**" ? 0 : label.size()));
+    }
+  }
+  layer.tree.hide_ignored(std::move(hiding));
+  if (within && layer.tree.list({}).empty() && !layer.tree.hidden().empty()) {
+    throw Failure({.code = "no-source",
+                   .place = origin,
+                   .message = fmt::format("git ignores the layer `{}`, so a fresh clone lacks it", name),
+                   .hint = fmt::format("to take it, list `{}` in `source.include`", glob_for(within->str()))});
+  }
+  return layer;
 }
 
 std::string layer_label(const Source& layer) {
@@ -230,7 +321,8 @@ std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
 codex::Emitted emit_pack(const LoadedPack& loaded, codex::Layout layout, Diagnostics& diagnostics) {
   Diagnostics found;
   codex::Emitted emitted = codex::emit_member(loaded.pack, *loaded.family, loaded.settings, layout, found);
-  add_with_prefix(diagnostics, lint::without_silenced(found, loaded.settings), loaded.prefix);
+  refuse_secrets(loaded.secrets, emitted, loaded.settings, found);
+  pass_on(found, loaded.settings, loaded.prefix, diagnostics);
   return emitted;
 }
 

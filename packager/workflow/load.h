@@ -7,6 +7,7 @@
 
 #include "codex/emit.h"
 #include "codex/family.h"
+#include "lint/text_checks.h"
 #include "model/pack.h"
 #include "workflow/source_settings.h"
 
@@ -19,6 +20,8 @@ struct LoadedPack {
   std::string prefix;            // as in `Source`
   install::Origin origin;        // as in `Source`
   std::shared_ptr<const codex::Family> family = std::make_shared<const codex::Family>();
+  bool is_private = false;                 // it goes into its own project, and holds something that git ignores there
+  std::vector<lint::FoundSecret> secrets;  // in what was read; emitting one is an error
 };
 
 /// Reads each SOURCE with its settings and layers, in order. `output` is never read back as a part of one.
@@ -29,8 +32,8 @@ struct LoadedPack {
 [[nodiscard]] std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
                                                  Diagnostics& diagnostics);
 
-/// One of `source.layers`, as the settings at `origin` name it. Throws a `Failure` (no-source, path-leaves-source).
-[[nodiscard]] Source open_layer(const std::string& name, const Source& source, const Place& origin);
+/// One of `source.layers`, without what git ignores. Throws a `Failure` (no-source, path-leaves-source).
+[[nodiscard]] Source open_layer(const std::string& name, const Source& source, const model::Settings& settings);
 /// What goes before a layer's files in places.
 [[nodiscard]] std::string layer_label(const Source& layer);
 

@@ -24,7 +24,8 @@ bool accepts(const LoadedPack& loaded, Diagnostic diagnostic) {
 void escalate_warnings(Diagnostics& diagnostics, const std::vector<LoadedPack>& packs) {
   Diagnostics judged;
   for (Diagnostic diagnostic : diagnostics.all()) {
-    if (diagnostic.severity == Severity::warning &&
+    // A fresh clone gives the same pack without that warning.
+    if (diagnostic.severity == Severity::warning && diagnostic.code != "ignored-file" &&
         std::ranges::none_of(packs, [&](const LoadedPack& loaded) { return accepts(loaded, diagnostic); })) {
       diagnostic.severity = Severity::error;
     }

@@ -273,6 +273,7 @@ def test_an_agent_named_as_a_built_in_role_gets_the_packs_name(world, codex, nam
     files = {
         f".claude/agents/{name}.md": page(name, "OUR-ROLE", memory="project"),
         f".claude/agent-memory/{name}/MEMORY.md": "LEARNED",
+        "ccgs-pack.toml": "source.include = ['.claude/agent-memory']\n",
         ".claude/commands/go.md": f'Ask `{name}`, with subagent_type: "{name}". The {name} rests.',
         SETTINGS: {"hooks": on("SubagentStart", "touch started", matcher=name)},
     }
