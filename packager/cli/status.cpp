@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 #include "cli/commands.h"
 #include "cli/trust_options.h"
+#include "workflow/command_hints.h"
 #include "workflow/status.h"
 #include "workflow/uninstall.h"
 
@@ -49,7 +50,8 @@ void run_status(const Arguments& arguments, Outcome& outcome) {
   if (outcome.diagnostics.has_errors()) {
     outcome.lines.emplace_back("Some files could not be judged.");
   } else if (project.before.packs.empty()) {
-    outcome.lines.emplace_back("No pack is installed here; `ccgs-pack install` or `ccgs-pack export` adds one.");
+    outcome.lines.push_back(fmt::format("No pack is installed here. To add one, {}.",
+                                        workflow::command_hint(codex::Layout::plugin, {}, folder)));
   } else if (changed == 0) {
     outcome.lines.emplace_back("All that the packs own is as it was installed.");
   } else {

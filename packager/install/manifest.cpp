@@ -60,7 +60,8 @@ class ManifestReader {
     return Failure({.code = "bad-manifest",
                     .place = {file_, line},
                     .message = "the install manifest is damaged: " + cause,
-                    .hint = "restore it from git or a backup; or delete it and export with `--force`, which saves "
+                    .hint = "restore it from git or a backup; or delete it and repeat your last install or export with "
+                            "`--force`, which saves "
                             "each file before replacing it"});
   }
 

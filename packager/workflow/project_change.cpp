@@ -9,6 +9,7 @@
 #include "install/staging.h"
 #include "install/undo.h"
 #include "workflow/collisions.h"
+#include "workflow/command_hints.h"
 #include "workflow/fit_git.h"
 #include "workflow/model_binding.h"
 #include "workflow/plan_services.h"
@@ -68,11 +69,16 @@ Strings unlisted_packs(const os::Path& project, const install::InstallManifest& 
 }
 
 Failure manifest_missing(const os::Path& project, const std::string& pack) {
-  return Failure({.code = "no-manifest",
-                  .place = {(project / install::kManifestFile).lexically_normal().string()},
-                  .message = fmt::format("`{}` is in this project, but the list of its files is missing", pack),
-                  .hint = "restore this file from git or a backup; or export with `--force`, which saves each file "
-                          "before replacing it"});
+  return Failure(
+      {.code = "no-manifest",
+       .place = {(project / install::kManifestFile).lexically_normal().string()},
+       .message = fmt::format("`{}` is in this project, but the list of its files is missing", pack),
+       .hint = "restore this file from git or a backup; or, to save each file and replace it, " +
+               rerun_hint(
+                   os::status(project / codex::descriptor_path(pack, codex::Layout::loose).str()).kind == os::Kind::file
+                       ? codex::Layout::loose
+                       : codex::Layout::plugin,
+                   pack, project, "--force")});
 }
 
 ProjectChange::ProjectChange(os::Path project, bool writes, Diagnostics& diagnostics)

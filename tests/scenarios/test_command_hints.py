@@ -50,7 +50,7 @@ def test_a_game_is_not_its_packs_source(world, verb):
 def test_a_bare_install_guesses_no_plugin(world):
     outcome = world.run("install", cwd=GAME, expect=1)
     assert outcome.codes == ["not-a-source"]
-    for text in (outcome.stderr.partition("hint:")[2], fix_of(world, "no-pack")):
+    for text in (outcome.stderr.partition("hint:")[2], fix_of(world, "no-pack"), world.run("status", GAME).stdout):
         follow(world, text, world.path / "farm")
         world.run("uninstall", "--from", GAME)
 

@@ -61,7 +61,8 @@ check_project() {
   fi
   if [ -e ".codex/manifest/$pack.loose.json" ] || [ "$(ask layout)" = loose ]; then
     refuse "$pack is installed here as loose files, and the plugin would double its skills and hooks.
-Remove the plugin, or switch the project to it with \`ccgs-pack install\`."
+Remove the plugin, or switch the project to it with \`ccgs-pack install SOURCE --into $(printf %q "$PWD")\`,
+with the pack's folder, git URL or release archive as SOURCE."
   fi
   for other in .codex/manifest/*.plugin.json .codex/manifest/*.loose.json; do
     name=${other##*/}
@@ -70,6 +71,7 @@ Remove the plugin, or switch the project to it with \`ccgs-pack install\`."
   done
   path=$(ask outdated)
   [ -z "$path" ] || refuse "this project has the files of another build of $pack, and set-up replaces nothing.
-Update them with \`ccgs-pack install\`, which keeps your edits. These differ:
+Update them with \`ccgs-pack install SOURCE --into $(printf %q "$PWD")\`,
+with the pack's folder, git URL or release archive as SOURCE. That keeps your edits. These differ:
 $path"
 }

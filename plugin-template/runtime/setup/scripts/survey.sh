@@ -52,7 +52,8 @@ offer_entries() {
   lines_to_add+=$'\n\n'$(ask wanted "$path" plain)$'\n'
   if has_network full; then
     note "The lines for $path give no network access: copied in part, they could allow every host.
-    \`ccgs-pack install --merge\` adds the access together with its limit."
+    \`ccgs-pack install SOURCE --into $(printf %q "$PWD") --merge\` adds the access together with its limit,
+    with the pack's folder, git URL or release archive as SOURCE."
   fi
 }
 
