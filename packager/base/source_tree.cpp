@@ -117,6 +117,16 @@ void SourceTree::overlay(const RelPath& path, const File& file) {
   }
 }
 
+void SourceTree::patch(const RelPath& path, const File& file) {
+  unpatched_.emplace(path, read(path));
+  overlay(path, file);
+}
+
+File SourceTree::unpatched(const RelPath& path, const File& patched) const {
+  const File* original = find_file(unpatched_, path);
+  return original == nullptr ? patched : *original;
+}
+
 void SourceTree::mark_output(std::optional<RelPath> folder, std::string marker) {
   output_ = std::move(folder);
   output_marker_ = std::move(marker);

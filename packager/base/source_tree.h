@@ -61,6 +61,9 @@ class SourceTree {
 
   /// Adds or replaces a file, in memory only.
   void overlay(const RelPath& path, const File& file);
+  /// As `overlay`, for a file that has been read. `unpatched` still gives what it was.
+  void patch(const RelPath& path, const File& file);
+  [[nodiscard]] File unpatched(const RelPath& path, const File& patched) const;
 
   /// Output that lies inside the source: `folder`, and any folder that holds a file named `marker`.
   void mark_output(std::optional<RelPath> folder, std::string marker);
@@ -100,6 +103,7 @@ class SourceTree {
   std::optional<RelPath> output_;
   std::string output_marker_;
   std::unordered_map<RelPath, File> files_;
+  FileTree unpatched_;
   FileTree ahead_;
   Hiding hiding_;
   std::set<RelPath> hidden_;

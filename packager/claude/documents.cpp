@@ -164,7 +164,8 @@ void add_document(Reading& reading, const RelPath& path, model::Role role) {
   }
   const bool is_seed = role == model::Role::starter || path.is_under(RelPath(".claude/agent-memory")) ||
                        any_glob_matches(reading.settings.seeds, path);
-  reading.pack.documents.push_back({reading.from_root(path), role, *file, reading.place(path), is_seed});
+  reading.pack.documents.push_back(
+      {reading.from_root(path), role, *file, reading.place(path), is_seed, reading.source.unpatched(path, *file)});
 }
 
 void read_documents(Reading& reading) {

@@ -79,7 +79,7 @@ std::vector<Match> patch_source(SourceTree& source, const std::vector<model::Pat
   for (const Target& target : targets) {
     diagnostics.append(target.problems);
     if (target.is_changed) {
-      source.overlay(target.path, target.file);
+      source.patch(target.path, target.file);
     }
   }
   return matches;

@@ -58,7 +58,7 @@ void emit_document(Emission& emission, const model::Document& document, Translat
     const bool has_copy = document.role == model::Role::project_support;
     emission.add_seed(
         target, file,
-        has_copy ? ClaudeCopy{document.source.str(), sha256_hex(clean_text(document.file.bytes()))} : ClaudeCopy(),
+        has_copy ? ClaudeCopy{document.source.str(), sha256_hex(clean_text(document.unpatched.bytes()))} : ClaudeCopy(),
         document.origin);
   } else if (document.role == model::Role::plugin_support) {
     if (emission.is_plugin()) {

@@ -58,6 +58,7 @@ Swaps launch_words(const Outputs& outputs, Layout layout) {
   for (const auto& [path, file] : subtree(outputs.loose, RelPath(codex::kLooseHooks))) {
     if (path.name() == "run.sh") {
       swaps.emplace_back(codex::hook_launcher(layout, path.parent().str()), "RUN " + path.str());
+      swaps.emplace_back(codex::earlier_hook_launcher(layout, path.parent().str()), "RUN " + path.str());
     }
   }
   if (layout == Layout::loose) {

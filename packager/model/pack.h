@@ -128,7 +128,8 @@ struct Document {
   Role role = Role::project_support;
   File file;
   Place origin;
-  bool is_seed = false;  // the project's own after the first install
+  bool is_seed = false;     // the project's own after the first install
+  File unpatched = File();  // as a project that has the same source holds it
 };
 
 inline constexpr std::string_view kScenarioFolder = "ccgs-pack-tests";

@@ -86,8 +86,7 @@ std::string meant_command(const install::InstallManifest& manifest, const os::Pa
 
 void refuse_mistaken_source(const std::optional<std::string>& typed, const SourceOptions& options, codex::Layout layout,
                             const std::vector<os::Path>& into) {
-  std::error_code no_folder;  // a long URL is no valid path, and an error would quote its credentials
-  if (!std::filesystem::is_directory(typed.value_or("."), no_folder)) {
+  if (!is_folder_argument(typed.value_or("."))) {
     return;
   }
   const os::Path folder = os::real_path(typed.value_or("."));

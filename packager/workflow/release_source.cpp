@@ -144,8 +144,9 @@ bool is_one_build(const Release& one, const Release& other) {
   }
   const Release& plugin = one.plugin.empty() ? other : one;
   const Release& loose = one.plugin.empty() ? one : other;
+  // A release without the hashes must still open, and its layouts may differ by right. `diff` shows both.
   if (!plugin.pair) {
-    return say_the_same(one, other);
+    return true;
   }
   const std::string file = fmt::format("{}/{}", plugin.archive.string(), marketplace::kPairFile);
   const Json pair = parse_json(plugin.pair->bytes(), file);

@@ -16,13 +16,18 @@ constexpr std::string_view kStudioKit = "studio-kit";
 
 /// A folder of that name wins.
 std::optional<GitUrl> as_git_url(const std::string& argument) {
-  bool is_local = argument.starts_with(kBuiltin);
-  // A long URL is no valid path, and the failure would quote its credentials.
-  Diagnostics().attempt([&] { is_local = is_local || os::target_status(argument).kind == os::Kind::directory; });
-  return is_local ? std::nullopt : parse_git_url(argument);
+  return argument.starts_with(kBuiltin) || is_folder_argument(argument) ? std::nullopt : parse_git_url(argument);
 }
 
 }  // namespace
+
+bool is_folder_argument(const std::string& argument) {
+  try {
+    return os::target_status(argument).kind == os::Kind::directory;
+  } catch (const Failure&) {
+    return false;  // a long URL is no valid path, and the failure would quote its credentials
+  }
+}
 
 Source open_local_source(const std::string& argument) {
   if (argument.starts_with(kBuiltin)) {

@@ -22,6 +22,8 @@ struct Source {
   std::shared_ptr<const GitCheckout> checkout;  // keeps a fetched `folder` alive
 };
 
+[[nodiscard]] bool is_folder_argument(const std::string& argument);
+
 /// A folder or a built-in pack. Throws a `Failure` (no-source, bad-url).
 [[nodiscard]] Source open_local_source(const std::string& argument);
 

@@ -197,13 +197,18 @@ def test_every_format_beside_a_release_must_hold_the_same(world, swapped):
     refused(world, "mismatched-release", "diff", PLUGIN, PLUGIN, *KEY)
 
 
-@pytest.mark.parametrize("sample", ["release-1", "release-2"], ids=["by-content", "by-hash"])
+@pytest.mark.parametrize("sample", ["release-1", "release-2"], ids=["without-hashes", "with-hashes"])
 def test_a_stored_release_opens_and_its_sibling_is_checked(world, sample):
     shutil.copytree(REPO / "tests/fixtures/formats" / sample, world.path / "dist/releases")
     assert world.run("diff", PLUGIN, LOOSE).codes == []
     world.run("export", PLUGIN, "--allow-unsigned", "--into", "game")
     repack(world, LOOSE, lambda folder: (folder / ".codex/hooks/farm.sh").write_text("echo altered\n"))
-    assert "mismatched-release" in world.run("export", PLUGIN, "--allow-unsigned", "--into", "game", expect=1).codes
+    assert (
+        "hooks/farm.sh"
+        in world.run("diff", REPO / "tests/fixtures/formats" / sample / PLUGIN.split("/")[-1], PLUGIN).stdout
+    )
+    if sample == "release-2":
+        assert "mismatched-release" in world.run("export", PLUGIN, "--allow-unsigned", "--into", "game", expect=1).codes
 
 
 def test_a_plugin_that_is_now_on_everywhere_has_gained_power(world):
