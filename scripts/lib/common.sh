@@ -16,6 +16,19 @@ fail() {
   exit 1
 }
 
+# timed NAME COMMAND...: runs it, and prints how long it took. Under `set -e` a failure ends the script first.
+timed() {
+  local name=$1 start=$SECONDS status
+  shift
+  "$@"
+  status=$?
+  say_time "$name" $((SECONDS - start))
+  return "$status"
+}
+
+# say_time NAME SECONDS
+say_time() { printf 'time %2d:%02d  %s\n' $(($2 / 60)) $(($2 % 60)) "$1" >&2; }
+
 # Debian's Python modules are visible only to Debian's Python, which need not be the first on PATH.
 system_python() {
   if have dpkg-query; then /usr/bin/python3 "$@"; else python3 "$@"; fi
