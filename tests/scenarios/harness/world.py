@@ -28,16 +28,19 @@ OFFLINE = [
 ]
 
 
-def find_program(variable, *defaults):
-    """The program that `variable` names, else the first of `defaults` that the repository has."""
-    if os.environ.get(variable):
-        return Path(os.environ[variable]).absolute()
-    paths = [REPO / default for default in defaults]
-    return next((path for path in paths if path.exists()), paths[0])
+def find_program(variable, default):
+    """The program that `variable` names, else `default` in the repository."""
+    return Path(os.environ.get(variable) or REPO / default).absolute()
 
 
-BINARY = find_program("CCGS_PACK", "build/ccgs-pack", "build/dev/ccgs-pack")
-REAL_CODEX = find_program("CODEX_BIN", ".tools/codex/node_modules/.bin/codex")
+def behind_launcher(codex):
+    """The program that npm's launcher would run, else `codex`. Node takes ten times as long as Codex to start."""
+    found = list(codex.resolve().parent.glob("../../codex-*/vendor/*/bin/codex"))
+    return found[0].resolve() if codex.resolve().name == "codex.js" and len(found) == 1 else codex
+
+
+BINARY = find_program("CCGS_PACK", "build/ccgs-pack")
+REAL_CODEX = behind_launcher(find_program("CODEX_BIN", ".tools/codex/node_modules/.bin/codex"))
 
 
 @dataclass
