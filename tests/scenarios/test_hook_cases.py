@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from harness import REPO, add_file, patch, shell
+from harness import add_file, patch, shell
+from harness.cases import copy_case
 from harness.exporting import append
 from harness.hooks import LAYOUTS, deliver
 
@@ -17,11 +18,11 @@ SCRIPT = ".claude/hooks/motto.sh"
 IN_PLACE = {"ccgs-pack.toml": '[pack]\nname = "tides"\n[hooks]\nscripts = "in-place"\n'}
 
 
-def copy_case(world, name):
-    case = REPO / "tests/fixtures/cases" / name
-    shutil.copytree(case / "source", world.path / "source")
-    if (case / "project").exists():
-        shutil.copytree(case / "project", world.path / GAME)
+@pytest.fixture
+def motto(world):
+    """The case hook-uses-project-dir, with a space in the project's name."""
+    copy_case(world, "hook-uses-project-dir")
+    (world.path / "project").rename(world.path / GAME)
 
 
 def context(codex, subdir="."):
@@ -51,16 +52,14 @@ def test_guard_hook_answers_ask(world, codex, layout):
     assert (project / "other.txt").exists()
 
 
-def test_hook_uses_project_dir(world, codex, layout):
-    copy_case(world, "hook-uses-project-dir")
+def test_hook_uses_project_dir(world, codex, layout, motto):
     world.git_init(GAME)
     deliver(world, layout, "source", GAME)
     assert context(codex) == [MOTTO]
     assert context(codex, "src/deep") == [MOTTO]
 
 
-def test_a_project_without_git(world, codex, layout):
-    copy_case(world, "hook-uses-project-dir")
+def test_a_project_without_git(world, codex, layout, motto):
     deliver(world, layout, "source", GAME)
     assert context(codex) == [MOTTO]
     # Without git, Codex looks for no `.codex/` above the session's folder until it is told what marks a project.
@@ -69,8 +68,7 @@ def test_a_project_without_git(world, codex, layout):
     assert [text.strip() for text in marked.hook_context] == [MOTTO]
 
 
-def test_in_place_runs_the_projects_one_copy(world, codex, layout):
-    copy_case(world, "hook-uses-project-dir")
+def test_in_place_runs_the_projects_one_copy(world, codex, layout, motto):
     shutil.copytree(world.path / "source", world.path / GAME, dirs_exist_ok=True)
     project = world.git_init(world.write(IN_PLACE, GAME))
     original = world.snapshot(project / ".claude")
@@ -81,8 +79,7 @@ def test_in_place_runs_the_projects_one_copy(world, codex, layout):
     assert context(codex, "src/deep") == [f"{MOTTO}\naudited"]
 
 
-def test_in_place_tells_a_project_that_lacks_the_script(world, codex, layout):
-    copy_case(world, "hook-uses-project-dir")
+def test_in_place_tells_a_project_that_lacks_the_script(world, codex, layout, motto):
     world.write(IN_PLACE, "source")
     project = world.git_init(GAME)
     deliver(world, layout, "source", GAME)
