@@ -4,18 +4,24 @@ import os
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from harness import REPO, Codex, World
 from harness.network import enter_private_network
+from harness.skips import NO_CHECKOUT, OnlyKnownSkips
 from harness.world import REAL_CODEX
 
 SHARED = Path(os.environ.get("CCGS_SHARED") or REPO.parent / "shared").absolute()
+CORPUS = SHARED / "corpus/ccgs-1.0.0-data.tar.gz"
+CHECKOUT = os.environ.get("CCGS_SOURCE")
 
 
 def pytest_configure(config):
+    if os.environ.get("CI") == "true" and CORPUS.exists():
+        config.pluginmanager.register(OnlyKnownSkips())
     is_worker = hasattr(config, "workerinput")  # xdist's workers inherit the namespace
     if not is_worker and not enter_private_network():
         notice = "this machine allows no network namespace, so only its settings keep Codex offline"
@@ -32,8 +38,15 @@ def _remove(folder):
     shutil.rmtree(folder, ignore_errors=True)
 
 
+@pytest.fixture(scope="session")
+def remove_later():
+    """Deleting a folder can wait seconds for the disk, so the next test does not wait for it."""
+    with ThreadPoolExecutor(max_workers=2) as pool:
+        yield lambda folder: pool.submit(_remove, folder)
+
+
 @pytest.fixture
-def world(request):
+def world(request, remove_later):
     """A fresh World. That of a failed test stays on disk."""
     root = _scratch_folder()
     print(f"world: {root}")
@@ -41,7 +54,7 @@ def world(request):
     with World(root).without_plugin_sync() as made:
         yield made
     if request.session.testsfailed == failures:
-        _remove(root)
+        remove_later(root)
 
 
 @pytest.fixture
@@ -51,23 +64,40 @@ def codex(world):
 
 
 @pytest.fixture(scope="session")
-def ccgs_corpus():
-    """The data files of CCGS 1.0.0. Tests share the folder, so copy it to change it."""
-    archive = SHARED / "corpus/ccgs-1.0.0-data.tar.gz"
-    if not archive.exists():
-        pytest.skip("no CCGS corpus: set CCGS_SHARED to a folder with corpus/ccgs-1.0.0-data.tar.gz")
-    root = _scratch_folder()
-    subprocess.run(["tar", "-xzf", archive, "-C", root], check=True)
-    yield root / "ccgs"
-    _remove(root)
+def ccgs_full():
+    """A repository of CCGS with the tag v1.0.0. Tests share it, so copy it to change it.
+
+    It is the checkout that CCGS_SOURCE names, or else the corpus with our own scripts in place of those it lacks.
+    """
+    if CHECKOUT:
+        yield Path(CHECKOUT).resolve(strict=True)
+        return
+    if not CORPUS.exists():
+        pytest.skip(f"no CCGS: set CCGS_SOURCE to a clone, or CCGS_SHARED to a folder with corpus/{CORPUS.name}")
+    maker = World(_scratch_folder())
+    maker.exec("tar", "-xzf", CORPUS, "--no-same-owner", "--no-same-permissions")
+    shutil.copytree(REPO / "tests/fixtures/ccgs-scripts/.claude", maker.path / "ccgs/.claude", dirs_exist_ok=True)
+    maker.git(maker.git_init("ccgs"), "tag", "v1.0.0")
+    yield maker.path / "ccgs"
+    _remove(maker.root)
 
 
 @pytest.fixture(scope="session")
-def ccgs_full():
-    """A full checkout of CCGS. It is the developer's own, so copy it to change it."""
-    if not os.environ.get("CCGS_SOURCE"):
-        pytest.skip("no CCGS checkout: set CCGS_SOURCE to a clone of Claude-Code-Game-Studios")
-    return Path(os.environ["CCGS_SOURCE"]).resolve(strict=True)
+def ccgs_converted(ccgs_full):
+    """A folder with CCGS exported to `game` and built to `dist`. Tests share it, so copy it to change it."""
+    maker = World(_scratch_folder())
+    maker.run("export", ccgs_full, "--into", "game")
+    maker.run("build", ccgs_full, "--out", "dist")
+    yield maker.path
+    _remove(maker.root)
+
+
+@pytest.fixture(scope="session")
+def ccgs_checkout():
+    """CCGS with its own scripts, for a test of what they do."""
+    if not CHECKOUT:
+        pytest.skip(NO_CHECKOUT)
+    return Path(CHECKOUT).resolve(strict=True)
 
 
 @pytest.fixture(scope="session")

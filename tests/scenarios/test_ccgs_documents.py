@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -14,9 +15,8 @@ FRAMEWORK = "CCGS Skill Testing Framework"
 
 
 @pytest.fixture
-def game(world, ccgs_full):
-    assert "stale-patch" not in export(world, source=ccgs_full).codes
-    return world.path / "game"
+def game(ccgs_converted):
+    return ccgs_converted / "game"
 
 
 def test_two_packs_share_the_guides_and_each_takes_back_its_own_part(world):
@@ -110,7 +110,9 @@ def test_the_root_block_is_small_and_says_how_the_studio_works(game):
 
 @pytest.mark.parametrize("place", ["root", "subfolder", "worktree", "no git"])
 def test_codex_gets_the_root_instructions(world, codex, game, place):
-    project = game if place == "no git" else world.git_init("game")
+    project = shutil.copytree(game, world.path / "game")
+    if place != "no git":
+        world.git_init("game")
     if place == "worktree":
         world.git("game", "worktree", "add", "../linked")
         project = world.path / "linked"
@@ -120,9 +122,8 @@ def test_codex_gets_the_root_instructions(world, codex, game, place):
     assert has_rule == (place == "subfolder")
 
 
-def test_the_guides_of_ccgs_fit_each_layout(world, game, ccgs_full):
-    world.run("build", ccgs_full, "--out", "dist")
-    for project, call in ((game, "`$start`"), (world.path / "dist/plugins/ccgs/assets/project", "`$ccgs:start`")):
+def test_the_guides_of_ccgs_fit_each_layout(game, ccgs_converted):
+    for project, call in ((game, "`$start`"), (ccgs_converted / "dist/plugins/ccgs/assets/project", "`$ccgs:start`")):
         readme, migration, coexistence = ((project / page).read_text() for page in GUIDES)
         assert call in readme
         assert call in (project / "AGENTS.md").read_text()
@@ -162,7 +163,8 @@ def test_the_audit_finds_nothing(world, game, shared_tool):
     world.exec(shared_tool("audit-port"), game, "--list")
 
 
-def test_our_instruction_files_do_not_make_a_fresh_project_look_started(world, game):
+def test_our_instruction_files_do_not_make_a_fresh_project_look_started(world, ccgs_checkout):
+    export(world, source=ccgs_checkout)
     world.git_init("game")
     assert "NEW PROJECT" in world.exec("bash", ".codex/hooks/detect-gaps.sh", cwd="game").stdout
     assert "Code health" not in world.exec("bash", ".codex/hooks/session-start.sh", cwd="game").stdout

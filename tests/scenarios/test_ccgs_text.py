@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -19,19 +20,14 @@ def export(world, source):
 
 
 @pytest.fixture
-def game(world, ccgs_full):
-    assert "stale-patch" not in export(world, ccgs_full).codes
-    return world.path / "game"
+def game(ccgs_converted):
+    return ccgs_converted / "game"
 
 
 @pytest.fixture(params=["loose", "plugin"])
-def skills(request, world, ccgs_full):
+def skills(request, ccgs_converted):
     """{name: its text on one line, with calls as in the loose layout}"""
-    if request.param == "loose":
-        folder = request.getfixturevalue("game") / ".agents/skills"
-    else:
-        assert "stale-patch" not in world.run("build", ccgs_full, "--out", "dist").codes
-        folder = world.path / "dist/plugins/ccgs/skills"
+    folder = ccgs_converted / {"loose": "game/.agents/skills", "plugin": "dist/plugins/ccgs/skills"}[request.param]
     return {
         path.parent.name: " ".join(path.read_text().split("\n## Ported metadata")[0].split()).replace("$ccgs:", "$")
         for path in folder.glob("*/SKILL.md")
@@ -131,11 +127,23 @@ def test_seventeen_roles_read_a_memory(game, roles, ccgs_full):
     assert not re.search("allowed-tools|context: fork", memories["lead-programmer"])
 
 
+def stale_patches(world, *command):
+    """A patch whose file is gone draws only a note, which stderr does not show."""
+    return [one for one in world.json(*command)["diagnostics"] if one["code"] == "stale-patch"]
+
+
+def test_each_patch_of_the_profile_matches(world, ccgs_full):
+    assert stale_patches(world, "export", ccgs_full, "--into", "game") == []
+    assert stale_patches(world, "build", ccgs_full) == []
+
+
 def test_each_rewrite_has_text_to_replace(ccgs_full):
     """A patch that finds nothing is reported, but a rewrite is not."""
-    text = "\n".join(path.read_text() for path in ccgs_full.glob(".claude/**/*.md"))
-    tables = [tomllib.loads((PROFILE / name).read_text()) for name in ("skills.toml", "agents.toml")]
-    assert [row["old"] for table in tables for row in table["rewrite"] if row["old"] not in text] == []
+    in_claude, anywhere = ("\n".join(map(Path.read_text, ccgs_full.glob(f"{top}**/*.md"))) for top in (".claude/", ""))
+    for path in PROFILE.glob("*.toml"):
+        text = in_claude if path.stem in ("skills", "agents") else anywhere
+        rewrites = tomllib.loads(path.read_text()).get("rewrite", [])
+        assert [row["old"] for row in rewrites if row["old"] not in text] == [], path.name
 
 
 def test_another_version_gets_one_warning_with_a_line_a_patch(world, studio):
@@ -149,6 +157,8 @@ def test_another_version_gets_one_warning_with_a_line_a_patch(world, studio):
 def test_a_removed_skill_is_no_cause_for_a_warning(world, studio):
     shutil.rmtree(studio / ".claude/skills/localize")
     assert "warning[stale-patch]" not in export(world, studio).stderr
+    (note,) = stale_patches(world, "export", studio, "--into", "game")
+    assert (note["severity"], note["notes"]) == ("note", [".claude/skills/localize/SKILL.md"])
 
 
 def test_the_main_workflows_read_as_steps_that_codex_can_take(skills):

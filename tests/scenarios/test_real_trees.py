@@ -14,14 +14,16 @@ from pathlib import Path
 import pytest
 
 from harness.census import census
+from harness.skips import NO_TREES
 
 FOLDER = os.environ.get("CCGS_TREES")
-NO_TREES = pytest.mark.skip(reason="no real trees: set CCGS_TREES to a folder of Claude Code checkouts")
 TREES = (
     [pytest.param(tree, id=tree.name) for tree in sorted(Path(FOLDER).resolve(strict=True).glob("*/"))]
     if FOLDER
-    else [pytest.param(None, marks=NO_TREES)]
+    else [pytest.param(None, marks=pytest.mark.skip(reason=NO_TREES))]
 )
+# With all the plugins of one of these marketplaces at once, Codex has no room to name every skill to the model.
+OVER_BUDGET = {"claude-code-workflows"}  # wshobson/agents
 
 
 def build(world, tree):
@@ -56,12 +58,14 @@ def remove_servers(folder):
         assert json.loads(path.read_text()).get("mcpServers", "./.mcp.json") == "./.mcp.json", path
 
 
-def listed(codex, project):
-    """The skills and custom roles in a project."""
+def listed(codex, project, over_budget=False):
+    """The skills and custom roles in a project. Codex may warn of nothing but an `over_budget` list, and then must."""
     session = codex.session(project, approve_hooks=False)
     assert session.hook_runs == []
-    # With hundreds of skills Codex shortens what it tells the model. That is no load error.
-    session.warnings = [text for text in session.warnings if "skills context budget" not in text]
+    if over_budget:
+        (warning,) = session.warnings
+        assert warning.startswith("Exceeded skills context budget.")
+        session.warnings.remove(warning)
     session.assert_clean()
     return session.skill_names, sorted(set(session.agents) - {"default", "explorer", "worker"})
 
@@ -96,7 +100,7 @@ def test_plugins(world, codex, tree):
     for folder in (path / "assets/project/.codex/agents" for path in cached.values()):
         if folder.exists():
             shutil.copytree(folder, project / ".codex/agents", dirs_exist_ok=True)
-    skills, roles = listed(codex, project)
+    skills, roles = listed(codex, project, over_budget=marketplace in OVER_BUDGET)
     added = [name for name in skills if name not in wanted and re.search(r":setup(-project)?$", name)]
     assert [name for name in skills if name not in added] == wanted
     assert_each_is_listed(roles, {pack: assets.agents for pack, assets in packs.items()})

@@ -73,8 +73,8 @@ def test_config_prints_toml_with_the_same_values(world, source):
         assert printed[table][name] == value
 
 
-def test_config_names_the_profile(world, ccgs_corpus):
-    found = {one["key"]: one["origin"] for one in world.json("config", ccgs_corpus)["result"]["settings"]}
+def test_config_names_the_profile(world, ccgs_full):
+    found = {one["key"]: one["origin"] for one in world.json("config", ccgs_full)["result"]["settings"]}
     assert found["permissions.profile"] == "builtin:profiles/ccgs/permissions.toml"
 
 
@@ -134,6 +134,7 @@ def test_every_file_and_setting_has_exactly_one_disposition(world, source):
 
 def test_the_report_names_what_codex_offers_instead(world, ccgs_full):
     shutil.copytree(ccgs_full, world.path / "source", ignore=shutil.ignore_patterns(".git"))
+    world.write({OWN: '[permissions]\nnetwork_domains = ["example.com"]\n'})
     items = {item.get("setting", item["file"]): item for item in report_items(world)}
     for name in ("hooks.Notification[0].hooks[0]", ".claude/hooks/notify.sh"):
         assert "`[tui] notifications`" in items[name]["reason"]
