@@ -51,7 +51,7 @@ RelPath recorded_path(const Json& entry, const os::Path& file) {
 
 struct DistPlan {
   DistChanges summary;
-  install::Changes changes;
+  FileChanges changes;
   std::vector<RelPath> in_the_way;
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/background.h"
 #include "base/hash.h"
 #include "base/unicode.h"
 #include "marketplace/checksums.h"
@@ -68,8 +67,7 @@ std::vector<Archive> make_archives(const model::Identity& identity, const codex:
   for (const archive::Format format : options.formats) {
     const std::string name = archive_name(pack, layout, format);
     const File file(archive::pack(layout == codex::Layout::plugin ? root : emitted.project, format, options.mtime));
-    const Background signature([&] { return signature_of(file, {name, {pack}}, options); });
-    archives.push_back({name, pack, file, file.sha256(), signature.get()});
+    archives.push_back({name, pack, file, file.sha256(), signature_of(file, {name, {pack}}, options)});
   }
   return archives;
 }

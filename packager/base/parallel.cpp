@@ -2,26 +2,21 @@
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <exception>
-#include <list>
 #include <thread>
 #include <vector>
 
-#include "base/environment.h"
-#include "base/helper_thread.h"
+#include <system_error>
 
 namespace ccgs {
+namespace {
 
-std::size_t thread_count() {
-  constexpr unsigned kMost = 4;  // more gain little, and each costs memory
-  static const unsigned kCores = std::thread::hardware_concurrency();
-  std::size_t count = std::min(kCores, kMost);
-  if (const auto setting = os::environment("CCGS_PACK_THREADS")) {
-    std::from_chars(setting->data(), setting->data() + setting->size(), count);
-  }
-  return count;
-}
+constexpr unsigned kMostThreads = 4;  // more gain little, and each costs memory
+std::size_t thread_count = std::min(std::thread::hardware_concurrency(), kMostThreads);
+
+}  // namespace
+
+void set_thread_count(std::size_t count) { thread_count = count; }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> errors(count);
@@ -36,10 +31,12 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     }
   };
   {
-    const std::size_t threads = count > 1 ? std::min(thread_count(), count) : 1;
-    std::list<os::HelperThread> helpers;
-    while (helpers.size() + 1 < threads) {
-      helpers.emplace_back(drain);
+    std::vector<std::jthread> helpers;
+    try {
+      while (helpers.size() + 1 < std::min(thread_count, count)) {
+        helpers.emplace_back(drain);
+      }
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads that did start do all the work
     }
     drain();
   }

@@ -7,8 +7,8 @@
 
 namespace ccgs {
 
-/// How many threads share a step. `CCGS_PACK_THREADS` sets it.
-[[nodiscard]] std::size_t thread_count();
+/// Sets how many threads share a step, in place of one for each core.
+void set_thread_count(std::size_t count);
 
 /// Calls `work(0)` to `work(count - 1)` on a few threads. If calls throw, the exception of the lowest index is rethrown
 /// once all have ended, so the result never depends on timing.

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/environment.h"
-#include "base/heap.h"
+#include "base/parallel.h"
 #include "cli/command_tree.h"
 #include "cli/mistakes.h"
 #include "cli/output.h"
@@ -76,7 +76,9 @@ void find_command(const Strings& words, Command& command) {
 }  // namespace
 
 int run(int argc, const char* const* argv) {
-  os::tune_heap();
+  if (const auto threads = parse_int(os::environment("CCGS_PACK_THREADS").value_or(""))) {
+    set_thread_count(static_cast<std::size_t>(std::max(*threads, 1)));
+  }
   os::survive_size_limit();
   const Strings words(argv + 1, argv + argc);
   CLI::App app("", "ccgs-pack");

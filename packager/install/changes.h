@@ -8,7 +8,7 @@
 
 namespace ccgs::install {
 
-struct Change {
+struct FileChange {
   RelPath path;
   /// Empty to remove. A write follows a link that stays inside the root; a removal takes the link itself.
   std::optional<File> file;
@@ -19,8 +19,8 @@ struct Change {
 };
 
 /// In any order. The folders above a written file are made as needed.
-struct Changes {
-  std::vector<Change> files;
+struct FileChanges {
+  std::vector<FileChange> files;
   std::vector<RelPath> make_folders;   // even if they stay empty
   std::vector<RelPath> prune_folders;  // removed if they end up empty
 };

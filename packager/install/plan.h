@@ -98,7 +98,7 @@ struct Step {
 struct Plan {
   std::vector<Step> steps;         // one for each wanted or installed path of each pack concerned, in path order
   std::vector<RelPath> conflicts;  // the paths that an error is about; with any, the Plan must not be applied
-  Changes changes;                 // backups and the manifest included
+  FileChanges changes;             // backups and the manifest included
   InstallManifest manifest;        // afterwards
 };
 

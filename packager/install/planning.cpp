@@ -89,8 +89,8 @@ std::optional<std::string> Planning::installed_text(const Step& step, const std:
   return text == base.end() ? std::nullopt : std::optional(text->second.bytes());
 }
 
-Changes Planning::changes() const {
-  Changes changes;
+FileChanges Planning::changes() const {
+  FileChanges changes;
   for (const auto& [path, draft] : drafts_) {
     const File* old = find_file(actual_.files, path);
     if (old == nullptr ? draft.has_value() : draft != *old) {

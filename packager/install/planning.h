@@ -42,7 +42,7 @@ class Planning {
   [[nodiscard]] std::optional<std::string> installed_text(const Step& step, const std::string& sha256);
 
   [[nodiscard]] Place place(const RelPath& path, int line = 0) const { return {actual_.prefix + path.str(), line}; }
-  [[nodiscard]] Changes changes() const;
+  [[nodiscard]] FileChanges changes() const;
 
  private:
   const Snapshot& actual_;

@@ -21,14 +21,14 @@ class StagingPlanner {
  public:
   explicit StagingPlanner(const Root& root) : root_(root), guard_(root) {}
 
-  Staging plan(const Changes& changes) && {
+  Staging plan(const FileChanges& changes) && {
     // Removals go first, because they decide what is in the way of the rest.
-    for (const Change& change : changes.files) {
+    for (const FileChange& change : changes.files) {
       if (!change.file) {
         remove(change);
       }
     }
-    for (const Change& change : changes.files) {
+    for (const FileChange& change : changes.files) {
       if (change.file) {
         write(change);
       }
@@ -51,7 +51,7 @@ class StagingPlanner {
   }
 
  private:
-  void remove(const Change& change) {
+  void remove(const FileChange& change) {
     const Resolved found = guard_.entry(change.path);
     if (found.status.kind == os::Kind::directory) {
       throw in_the_way(found.path, "this is a folder, where a file was to be removed");
@@ -74,7 +74,7 @@ class StagingPlanner {
     return guard_.target(path);
   }
 
-  void write(const Change& change) {
+  void write(const FileChange& change) {
     const Resolved found = destination(change.path);
     if (folders_.contains(found.path) || removed_.contains(found.path) || !written_.insert(found.path).second) {
       throw conflict(found.path);
@@ -103,7 +103,7 @@ class StagingPlanner {
     }
   }
 
-  [[nodiscard]] std::string checked_fingerprint(const Change& change, const Resolved& found) const {
+  [[nodiscard]] std::string checked_fingerprint(const FileChange& change, const Resolved& found) const {
     std::string before = found.status.kind == os::Kind::missing ? "" : root_.fingerprint(found.path);
     if (change.seen && *change.seen != content_hash(found, before)) {
       throw changed_meanwhile(root_, found.path);
@@ -185,7 +185,7 @@ void create_folders(const Root& root, const std::vector<RelPath>& folders) {
 
 }  // namespace
 
-Staging plan_staging(const Root& root, const Changes& changes) { return StagingPlanner(root).plan(changes); }
+Staging plan_staging(const Root& root, const FileChanges& changes) { return StagingPlanner(root).plan(changes); }
 
 void write_staging(const Root& root, const Staging& staging) {
   // New files are flushed too when anything is destroyed, since one of them may be its backup.

@@ -23,7 +23,7 @@ struct Staging {
 };
 
 /// Only reads. Throws a `Failure` (unsafe-path, in-the-way, changed-meanwhile, conflicting-changes).
-[[nodiscard]] Staging plan_staging(const Root& root, const Changes& changes);
+[[nodiscard]] Staging plan_staging(const Root& root, const FileChanges& changes);
 
 /// Fills the work folder, which must exist and be empty.
 void write_staging(const Root& root, const Staging& staging);

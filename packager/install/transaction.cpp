@@ -142,7 +142,7 @@ RelPath Transaction::save_edit(const RelPath& path, const RelPath& backup_folder
   return backup.path;
 }
 
-void Transaction::prepare(const Changes& changes) {
+void Transaction::prepare(const FileChanges& changes) {
   Staging staging = plan_staging(root_, changes);
   if (staging.journal == Journal()) {
     return;

@@ -51,7 +51,7 @@ class Transaction {
   std::vector<SavedEdit> recover(const RelPath& backup_folder);
 
   /// Checks `changes` and stages them, touching only the work folder. Call it once, after `recover`.
-  void prepare(const Changes& changes);
+  void prepare(const FileChanges& changes);
 
   /// If it throws, the root is as it was, unless the diagnostic says that the next run will finish the change.
   void commit();

@@ -5,13 +5,13 @@
 
 namespace ccgs::install {
 
-Changes inverse_of(const os::Path& root, const Changes& changes) {
+FileChanges inverse_of(const os::Path& root, const FileChanges& changes) {
   const auto kind = [&](const RelPath& path) { return os::target_status(root / path.str()).kind; };
-  Changes inverse;
+  FileChanges inverse;
   std::set<RelPath> visited;
   std::set<RelPath> made;
-  for (const Change& change : changes.files) {
-    Change back{.path = change.path};
+  for (const FileChange& change : changes.files) {
+    FileChange back{.path = change.path};
     if (change.seen != "" && kind(change.path) == os::Kind::file) {
       back.file = os::read_file(root / change.path.str());
       back.permissions = os::target_status(root / change.path.str()).permissions;
@@ -29,14 +29,14 @@ Changes inverse_of(const os::Path& root, const Changes& changes) {
   return inverse;
 }
 
-Changes guarded(Changes inverse, const Changes& changes) {
+FileChanges guarded(FileChanges inverse, const FileChanges& changes) {
   std::map<RelPath, std::string> written;
-  for (const Change& change : changes.files) {
+  for (const FileChange& change : changes.files) {
     if (change.file) {
       written.emplace(change.path, change.file->sha256());
     }
   }
-  for (Change& back : inverse.files) {
+  for (FileChange& back : inverse.files) {
     if (const auto hash = written.find(back.path); hash != written.end()) {
       back.seen = hash->second;
     }

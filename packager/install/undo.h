@@ -6,10 +6,10 @@
 namespace ccgs::install {
 
 /// What takes `changes` back once they are committed to `root`. Call it before they are. Only reads.
-[[nodiscard]] Changes inverse_of(const os::Path& root, const Changes& changes);
+[[nodiscard]] FileChanges inverse_of(const os::Path& root, const FileChanges& changes);
 
 /// `inverse`, refusing any file that is no longer as `changes` wrote it. Apart from `inverse_of`, because this hashes
 /// all that was written and few runs are undone.
-[[nodiscard]] Changes guarded(Changes inverse, const Changes& changes);
+[[nodiscard]] FileChanges guarded(FileChanges inverse, const FileChanges& changes);
 
 }  // namespace ccgs::install

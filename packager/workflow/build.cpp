@@ -6,7 +6,6 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "base/background.h"
 #include "base/environment.h"
 #include "base/parallel.h"
 #include "install/snapshot.h"
@@ -233,14 +232,13 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
     }
     result.packs.push_back(std::move(built));
   }
-  const Background of_packs([&] { return plugins_and_reports(result.packs); });
   graft(dist, RelPath(marketplace::kReleases), marketplace::release_files(archives, options));
   const Json listing = listing_for(request.out, result);
   const RelPath listing_path(marketplace::kMarketplaceFile);
   dist.emplace(listing_path, File(json_text(listing)));
   const std::set<RelPath> kept =
       add_catalogue(dist, request.out, catalogue_of(result, listing, archives, options), diagnostics);
-  graft(dist, {}, of_packs.get());
+  graft(dist, {}, plugins_and_reports(result.packs));
   marketplace::add_git_attributes(dist, request.out);
   result.marketplace = listing["name"];
   result.key_id = options.key ? std::optional(options.key->public_key.id.str()) : std::nullopt;

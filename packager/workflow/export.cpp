@@ -74,7 +74,7 @@ std::set<RelPath> never_cloned(const ProjectPlan& project) {
 
 void report_stale(const ProjectPlan& project, const std::vector<Installable>& packs, Diagnostics& diagnostics) {
   std::set<RelPath> changing;
-  for (const install::Change& change : project.plan.changes.files) {
+  for (const FileChange& change : project.plan.changes.files) {
     changing.insert(change.path);
   }
   // A Plan with a conflict has steps, but no changes.

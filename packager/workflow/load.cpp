@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <span>
 
-#include "base/background.h"
 #include "base/glob.h"
 #include "base/hash.h"
 #include "claude/ignored_files.h"
 #include "claude/reader.h"
 #include "claude/source_sums.h"
-#include "codex/rewrite_table.h"
 #include "lint/silence.h"
 #include "marketplace/dist_writer.h"
 #include "model/layers.h"
@@ -24,18 +22,10 @@ namespace {
 
 void fill(std::string& value, const std::string& fallback) { value = trim(value).empty() ? fallback : value; }
 
-using PendingVersion = std::optional<Background<std::optional<std::string>>>;
-
-/// A project states no version of its own, so git can look for its tag while the project is read.
-PendingVersion start_tag_search(const Source& source, const claude::Root& root, const model::Settings& settings) {
-  const bool is_needed = !root.is_plugin && settings.identity.version.empty();
-  return is_needed ? PendingVersion([&source] { return tagged_version(source); }) : std::nullopt;
-}
-
-void complete_identity(model::Pack& pack, const Source& source, const PendingVersion& tagged) {
+void complete_identity(model::Pack& pack, const Source& source) {
   model::Identity& identity = pack.identity;
   if (identity.version.empty()) {
-    identity.version = (tagged ? tagged->get() : tagged_version(source)).value_or("0.0.0");
+    identity.version = tagged_version(source).value_or("0.0.0");
   }
   fill(identity.display_name, model::title_of(identity.name));
   fill(identity.description, fmt::format("{}, converted from Claude Code.", identity.display_name));
@@ -156,7 +146,6 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
       continue;
     }
     Diagnostics found;
-    const PendingVersion tagged = start_tag_search(source, root, settings);
     model::Pack pack = claude::read_pack(source.tree, root, settings, "", found);
     if (!claude::has_assets(pack) && !found.has_errors()) {
       if (roots.all.size() > 1) {
@@ -177,7 +166,7 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
     diagnostics.append(found);
     names.push_back(pack.identity.name);
     if (is_picked(pack.identity.name)) {
-      complete_identity(pack, source, tagged);
+      complete_identity(pack, source);
       pack.source_sums = root.is_plugin ? "" : sums;
       layers = add_layers(pack, source, settings, diagnostics);
       packs.push_back({std::move(pack), settings,
@@ -228,8 +217,6 @@ void load_opened(Source& source, const SourceOptions& options, const std::option
   model::Settings settings;
   found.attempt([&] {
     settings = load_settings(source, options, found);
-    // Much of reading uses one core, so another can set up what the next steps need.
-    const Background warm_up([] { return std::pair(&codex::rewrite_table(), sha256_hex("")); });
     load_source(source, settings, options, packs, names, found);
   });
   pass_on(found, settings, source.prefix, diagnostics);

@@ -262,7 +262,7 @@ bool PluginStore::prepare() {
 }
 
 void PluginStore::commit() {
-  install::Changes inverse = install::inverse_of(root_, changes_);
+  FileChanges inverse = install::inverse_of(root_, changes_);
   transaction_->commit();
   inverse_ = std::move(inverse);
 }

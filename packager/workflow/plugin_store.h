@@ -86,8 +86,8 @@ class PluginStore {
   std::unique_ptr<install::Transaction> transaction_;
   std::map<std::string, std::map<std::string, std::string>> categories_;  // by marketplace, of each listed pack
   Installs installs_;
-  install::Changes changes_;
-  std::optional<install::Changes> inverse_;
+  FileChanges changes_;
+  std::optional<FileChanges> inverse_;
 };
 
 }  // namespace ccgs::workflow

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/background.h"
 #include "codex/codex_home.h"
 #include "install/staging.h"
 #include "install/undo.h"
@@ -129,12 +128,6 @@ install::PlanRequest ProjectChange::request_for(const std::vector<Installable>& 
 void ProjectChange::plan(const std::vector<Installable>& packs, const Strings& leaving, const install::Policy& policy) {
   Diagnostics found;
   found.attempt([&] {
-    // The Plan asks for every hash, and the checks before it use one core.
-    const Background hashing([&] {
-      for (const Installable& pack : packs) {
-        std::ranges::for_each(pack.project, [](const auto& entry) { std::ignore = entry.second.sha256(); });
-      }
-    });
     install::PlanRequest request = request_for(packs, policy, found);
     request.leaving = leaving;
     const install::Snapshot actual = install::take_snapshot(result_.project, paths_of(request, result_.before));

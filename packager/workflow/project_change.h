@@ -53,7 +53,7 @@ class ProjectChange {
   std::unique_ptr<install::Transaction> transaction_;
   ProjectPlan result_;
   os::Path folder_;
-  install::Changes inverse_;
+  FileChanges inverse_;
 };
 
 /// Opens each distinct project. Those that cannot be opened are left out, with an error.

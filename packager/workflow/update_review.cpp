@@ -85,7 +85,7 @@ diff::Approval project_approval(const ProjectPlan& project) {
   const RelPath path(codex::kHooksFile);
   const std::optional<File> before = plain_file(project.project / path.str());
   const auto& writes = project.plan.changes.files;
-  const auto write = std::ranges::find(writes, path, &install::Change::path);
+  const auto write = std::ranges::find(writes, path, &FileChange::path);
   const std::optional<File>& after = write == writes.end() ? before : write->file;
   return diff::loose_approval(before ? &*before : nullptr, after ? &*after : nullptr);
 }

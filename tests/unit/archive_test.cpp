@@ -6,6 +6,7 @@
 #include "archive/inventory.h"
 #include "archive/tar.h"
 #include "base/disk.h"
+#include "base/parallel.h"
 #include "support.h"
 
 namespace ccgs::archive {
@@ -31,12 +32,12 @@ TEST_P(EachFormat, IgnoresTimeZoneAndThreadCount) {
   const FileTree tree = tree_of({{"large", std::string(1'500'000, 'x')}});
   const std::string usual = pack(tree, GetParam(), 1'700'000'000);
   ::setenv("TZ", "XXX-9", 1);
-  ::setenv("CCGS_PACK_THREADS", "1", 1);
+  set_thread_count(1);
   ::tzset();
   EXPECT_TRUE(pack(tree, GetParam(), 1'700'000'000) == usual);
   EXPECT_TRUE(pack(tree, GetParam(), 1'700'000'002) != usual);
   ::unsetenv("TZ");
-  ::unsetenv("CCGS_PACK_THREADS");
+  set_thread_count(2);
   ::tzset();
 }
 

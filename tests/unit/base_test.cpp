@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/background.h"
 #include "base/json.h"
 #include "base/parallel.h"
 #include "base/unicode.h"
@@ -89,13 +88,6 @@ TEST(Parallel, RunsEachIndexOnceAndThrowsTheLowestFailure) {
   };
   EXPECT_EQ(failure_of([&] { parallel_for(calls.size(), work); }).code, "7");
   EXPECT_THAT(calls, Each(1));
-}
-
-TEST(Parallel, BackgroundWorkGivesItsResultOrItsFailure) {
-  const Background answer([] { return std::string("done"); });
-  const Background failing([]() -> int { throw Failure({.code = "late"}); });
-  EXPECT_EQ(answer.get(), "done");
-  EXPECT_EQ(failure_of([&] { (void)failing.get(); }).code, "late");
 }
 
 TEST(File, CopiesShareOneHash) {

@@ -15,17 +15,17 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-Change write(const char* path, const std::string& bytes) {
+FileChange write(const char* path, const std::string& bytes) {
   return {RelPath(path), File(bytes, bytes.starts_with("#!"))};
 }
-Change removal(const char* path) { return {RelPath(path)}; }
+FileChange removal(const char* path) { return {RelPath(path)}; }
 
 Listing old_state() {
   return {{"a.md", "old"},       {"mine.md", "mine"},        {"old/gone.md", "gone"}, {"kept/b.md", "old b"},
           {"to-folder", "file"}, {"to-file/deep/x", "deep"}, {"kept/gone.md", "gone"}};
 }
 
-Changes update() {
+FileChanges update() {
   return {
       .files = {write("a.md", "new"), write("kept/b.md", "new b"), write("kept/c.md", "c"), write("fresh/one/x", "x"),
                 write("fresh/y", "y"), write("to-folder/z", "z"), write("to-file", "flat"), removal("old/gone.md"),
@@ -43,7 +43,7 @@ RootRules no_claude() {
   return {.forbidden = [](std::string_view path) { return path == ".claude" || path.ends_with("claude.md"); }};
 }
 
-Diagnostics run(const os::Path& root, const Changes& changes, const RootRules& rules = no_claude()) {
+Diagnostics run(const os::Path& root, const FileChanges& changes, const RootRules& rules = no_claude()) {
   Diagnostics diagnostics;
   diagnostics.attempt([&] {
     Transaction transaction(root, {.rules = rules}, diagnostics);
@@ -70,7 +70,7 @@ struct Faults {
 };
 
 /// Leaves `folder` as a kill directly after the commit point does.
-void crash_after_commit(const ScratchFolder& folder, const Changes& changes) {
+void crash_after_commit(const ScratchFolder& folder, const FileChanges& changes) {
   run(folder.path(), changes, {.before_write = [&] {
         if (os::status(folder / journal_path().str()).kind == os::Kind::file) {
           throw Failure({.code = "cannot-write"});
@@ -236,7 +236,7 @@ TEST(Transaction, NeverLeavesTheRootOrReachesAForbiddenPath) {
                           {"root/CLAUDE.md", "c"},
                           {"root/loose", "-> ../nothing"}};
   const ScratchFolder folder(before);
-  for (const Change& change :
+  for (const FileChange& change :
        {write("out/y", ""), removal("out/x"), write("in/y", ""), removal("in/x"), write("AGENTS.md", ""),
         write(".Claude/y", ""), write("loose", ""), write("a/.GIT/x", ""), write(".ccgs-pack-work/journal.json", "")}) {
     EXPECT_THAT(codes_of(run(folder / "root", {{write("fine", ""), change}})), ElementsAre("unsafe-path"))
@@ -251,16 +251,16 @@ TEST(Transaction, WritesThroughALinkInsideTheRootAndRemovesOnlyTheLink) {
   run(folder.path(), {{write("a", "2"), write("folder/c", "c"), {RelPath("b"), std::nullopt, sha256_hex("b")}}});
   EXPECT_EQ(folder.list(),
             (Listing{{"real/a", "2"}, {"real/b", "b"}, {"real/c", "c"}, {"folder", "-> real"}, {"a", "-> real/a"}}));
-  for (const Changes& changes :
-       {Changes{{write("a", "3"), write("real/a", "4")}}, Changes{{write("n", ""), write("n/m", "")}},
-        Changes{{removal("folder"), write("folder/d", "")}}}) {
+  for (const FileChanges& changes :
+       {FileChanges{{write("a", "3"), write("real/a", "4")}}, FileChanges{{write("n", ""), write("n/m", "")}},
+        FileChanges{{removal("folder"), write("folder/d", "")}}}) {
     EXPECT_THAT(codes_of(run(folder.path(), changes)), ElementsAre("conflicting-changes"));
   }
 }
 
 TEST(Transaction, RefusesWhatIsInTheWay) {
   const ScratchFolder folder(old_state());
-  for (const Change& change : {write("a.md/x", ""), write("kept", ""), removal("kept")}) {
+  for (const FileChange& change : {write("a.md/x", ""), write("kept", ""), removal("kept")}) {
     EXPECT_THAT(codes_of(run(folder.path(), {{change}})), ElementsAre("in-the-way")) << change.path;
   }
   EXPECT_THAT(codes_of(run(folder / "a.md", {})), ElementsAre("in-the-way"));
