@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "workflow/command_hints.h"
 #include "workflow/load.h"
 #include "workflow/project_git.h"
 #include "workflow/succession.h"
@@ -48,9 +49,9 @@ std::string stale_hint(const ProjectPlan& project, const std::vector<Installable
     const auto known = project.before.packs.find(pack.descriptor.pack);
     if (known != project.before.packs.end() && known->second.layout == name_of(codex::Layout::plugin)) {
       return fmt::format(
-          "this project uses `{}` as a plugin: check it with `ccgs-pack install --dry-run`, or drop `--check` to "
+          "this project uses `{}` as a plugin: to check that, {}; or drop `--check` to "
           "switch it to loose files",
-          known->first);
+          known->first, rerun_hint(codex::Layout::plugin, known->first, project.project, "--dry-run"));
     }
   }
   return "run the same command without `--check`";

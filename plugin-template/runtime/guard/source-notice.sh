@@ -37,7 +37,8 @@ notice_changes() {
     awk 'NR <= 5 { printf "%s%s", (NR > 1 ? ", " : ""), $0 } END { if (NR > 5) printf " and %d more", NR - 5 }')
   [ -n "$changed" ] || return 0
   changed="The Claude Code source has changed since the pack $pack was made from it: $changed. Codex uses the earlier \
-version until the user runs \`ccgs-pack install\` or \`export\` again."
+version until the user runs \`ccgs-pack install . --into .\` in the project's top folder, with \`export\` in place of \
+\`install\` for loose files. If the pack came from elsewhere, that source goes in place of the first dot."
   append for_user "$changed"
   advise "$changed"
 }
