@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/hash.h"
 #include "embedded/embedded.h"
 #include "marketplace/catalogue_contents.h"
 #include "marketplace/catalogue_html.h"
 #include "marketplace/catalogue_secrets.h"
 #include "signing/crypto.h"
+#include "util/hash.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -82,7 +82,7 @@ std::string setup_call(const CataloguePack& entry) {
     const auto names = split(file.first.str(), '/');
     if (names.size() > 2 && names[0] == "skills" &&
         std::ranges::count(entry.pack->skills, names[1], &model::Skill::name) == 0) {
-      return codex::skill_call(codex::Layout::plugin, entry.pack->identity.name, names[1]);
+      return bundle::skill_call(bundle::Layout::plugin, entry.pack->identity.name, names[1]);
     }
   }
   return "";
@@ -116,7 +116,7 @@ Json pack_data(const Catalogue& catalogue, const CataloguePack& entry) {
                {"website", web_link(identity)},
                {"is_for_project", entry.pack->scope == model::Scope::project},
                {"setup", setup_call(entry)},
-               {"start", start.empty() ? "" : codex::skill_call(codex::Layout::plugin, identity.name, start)},
+               {"start", start.empty() ? "" : bundle::skill_call(bundle::Layout::plugin, identity.name, start)},
                {"archive", first},
                {"archive_link", url_segment(first)},
                {"archives", std::move(archives)},

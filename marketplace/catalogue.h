@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "codex/emit.h"
+#include "emit/emit.h"
 #include "marketplace/release.h"
 
 /// The page that presents a build to the people who install it.
@@ -15,7 +15,7 @@ inline constexpr std::string_view kCataloguePage = "index.html";
 
 struct CataloguePack {
   const model::Pack* pack = nullptr;
-  const codex::Emitted* plugin = nullptr;
+  const emit::Emitted* plugin = nullptr;
   const model::Report* report = nullptr;  // of both layouts
 };
 

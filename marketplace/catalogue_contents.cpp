@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/json_fields.h"
-#include "codex/launchers.h"
+#include "bundle/launchers.h"
 #include "marketplace/catalogue_secrets.h"
+#include "util/json_fields.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -41,7 +41,7 @@ Json skills_of(const CataloguePack& entry) {
   for (const auto& [path, file] : entry.plugin->plugin) {
     const auto names = split(path.str(), '/');
     if (names.size() == 3 && names[0] == "skills" && names[2] == "SKILL.md") {
-      skills.push_back({{"prefix", codex::skill_call(codex::Layout::plugin, entry.pack->identity.name, "")},
+      skills.push_back({{"prefix", bundle::skill_call(bundle::Layout::plugin, entry.pack->identity.name, "")},
                         {"name", names[1]},
                         {"about", description_in(file, "\ndescription: ")}});
     }
@@ -49,10 +49,10 @@ Json skills_of(const CataloguePack& entry) {
   return skills;
 }
 
-Json agents_of(const codex::Emitted& plugin) {
+Json agents_of(const emit::Emitted& plugin) {
   Json agents = Json::array();
   for (const auto& agent : plugin.descriptor.agents) {
-    if (const File* file = find_file(plugin.project, RelPath(codex::kAgents) / (agent.first + ".toml"))) {
+    if (const File* file = find_file(plugin.project, RelPath(bundle::kAgents) / (agent.first + ".toml"))) {
       agents.push_back({{"name", agent.first}, {"about", description_in(*file, "\ndescription = ")}});
     }
   }
@@ -84,7 +84,7 @@ Json added_hooks(const CataloguePack& entry) {
   if (file == nullptr) {
     return added;
   }
-  const std::string guard = codex::hook_launcher(codex::Layout::plugin, entry.pack->identity.name + "-guard");
+  const std::string guard = bundle::hook_launcher(bundle::Layout::plugin, entry.pack->identity.name + "-guard");
   const Json events = Json::parse(file->bytes()).at("hooks");
   for (const auto& [event, groups] : events.items()) {
     for (const Json& group : groups) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/json.h"
 #include "marketplace/catalogue.h"
+#include "util/json.h"
 
 namespace ccgs::marketplace {
 

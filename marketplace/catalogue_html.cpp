@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "base/text.h"
-#include "base/unicode.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/json.h"
+#include "util/json.h"
 
 namespace ccgs::marketplace {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
-#include "base/token_forms.h"
+#include "util/text.h"
+#include "util/token_forms.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/diagnostic.h"
-#include "base/text.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
 
 namespace ccgs::marketplace {
 namespace {

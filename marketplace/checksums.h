@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/disk.h"
+#include "os/disk.h"
 
 namespace ccgs::marketplace {
 

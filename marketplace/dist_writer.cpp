@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/json.h"
-#include "base/json_fields.h"
-#include "base/stored_format.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "install/transaction.h"
+#include "transaction/transaction.h"
+#include "util/json.h"
+#include "util/json_fields.h"
+#include "util/stored_format.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -156,8 +156,8 @@ DistChanges compare_dist(const os::Path& out, const FileTree& wanted, Diagnostic
     if (changes.empty()) {
       report_strays(out, wanted, diagnostics);
     }
-    if (install::is_unfinished(out)) {
-      const RelPath work(install::kWorkFolder);
+    if (transaction::is_unfinished(out)) {
+      const RelPath work(transaction::kWorkFolder);
       changes.removed.insert(std::ranges::lower_bound(changes.removed, work), work);
     }
   });
@@ -168,7 +168,7 @@ DistChanges write_dist(const os::Path& out, const FileTree& wanted, Diagnostics&
                        const std::set<RelPath>& replaceable, const std::set<RelPath>& kept) {
   DistChanges changes;
   diagnostics.attempt([&] {
-    install::Transaction transaction(out, {.rules = {.exact_modes = true}}, diagnostics);
+    transaction::Transaction transaction(out, {.rules = {.exact_modes = true}}, diagnostics);
     transaction.recover(RelPath(kBackupFolder));
     DistPlan plan = plan_dist(out, wanted, replaceable, kept);
     for (const RelPath& path : plan.in_the_way) {

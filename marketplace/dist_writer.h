@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/disk.h"
-#include "base/file_tree.h"
+#include "os/disk.h"
+#include "util/diagnostic.h"
+#include "util/file_tree.h"
 
 /// Puts a finished build into the output folder, which may also hold the user's own files.
 namespace ccgs::marketplace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
 #include "marketplace/dist_writer.h"
+#include "util/text.h"
 
 namespace ccgs::marketplace {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/disk.h"
-#include "base/file_tree.h"
+#include "os/disk.h"
+#include "util/file_tree.h"
 
 namespace ccgs::marketplace {
 

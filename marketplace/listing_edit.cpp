@@ -6,12 +6,12 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
-#include "base/json_fields.h"
-#include "install/transaction.h"
 #include "marketplace/listing_rules.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/survey.h"
 #include "model/names.h"
+#include "transaction/transaction.h"
+#include "util/json_fields.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -28,9 +28,9 @@ Edit edit_listing(const EditOptions& options, Diagnostics& diagnostics,
   const os::Path file = options.root / kMarketplaceFile;
   // The file may be a link into a dotfiles repository, and stays one.
   const os::Path real = os::real_path(file);
-  std::optional<install::Transaction> transaction;
+  std::optional<transaction::Transaction> transaction;
   if (!options.dry_run) {
-    transaction.emplace(real.parent_path(), install::TransactionOptions(), diagnostics);
+    transaction.emplace(real.parent_path(), transaction::TransactionOptions(), diagnostics);
     transaction->recover(RelPath(".ccgs-pack-backups"));
   }
   const auto before = os::read_if_present(real);

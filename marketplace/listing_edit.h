@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "base/diagnostic.h"
-#include "base/disk.h"
-#include "base/json.h"
+#include "os/disk.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
 
 /// Changes one entry of a marketplace.json, all or nothing and under a lock. Each function throws a `Failure`.
 namespace ccgs::marketplace {

@@ -7,10 +7,10 @@
 #include <set>
 #include <vector>
 
-#include "base/json_fields.h"
-#include "base/unicode.h"
 #include "codex/codex_home.h"
 #include "marketplace/marketplace_file.h"
+#include "util/json_fields.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {

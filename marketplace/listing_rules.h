@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/disk.h"
-#include "base/json.h"
-#include "base/text.h"
+#include "os/disk.h"
+#include "util/json.h"
+#include "util/text.h"
 
 /// What Codex makes of a marketplace.json. It says nothing about most faults, so each is named here.
 namespace ccgs::marketplace {

@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/disk.h"
-#include "base/json.h"
-#include "base/rel_path.h"
-#include "base/text.h"
 #include "model/pack.h"
+#include "os/disk.h"
+#include "util/json.h"
+#include "util/rel_path.h"
+#include "util/text.h"
 
 namespace ccgs::marketplace {
 

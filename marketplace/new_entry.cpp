@@ -4,13 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/diagnostic.h"
-#include "base/environment.h"
-#include "base/git.h"
-#include "base/interrupt.h"
-#include "base/process.h"
-#include "base/unicode.h"
 #include "marketplace/listing_rules.h"
+#include "os/environment.h"
+#include "os/git.h"
+#include "os/interrupt.h"
+#include "os/process.h"
+#include "util/diagnostic.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {

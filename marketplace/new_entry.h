@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "base/disk.h"
-#include "base/json.h"
+#include "os/disk.h"
+#include "util/json.h"
 
 namespace ccgs::marketplace {
 

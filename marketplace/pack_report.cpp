@@ -28,14 +28,14 @@ Json to_json(const model::Disposition& disposition) {
 
 }  // namespace
 
-Json asset_counts(const model::Pack& pack, const codex::Emitted& emitted) {
+Json asset_counts(const model::Pack& pack, const emit::Emitted& emitted) {
   return {{"skills", pack.skills.size()},      {"agents", pack.agents.size()},
           {"hooks", emitted.hook_count},       {"instructions", pack.instructions.size()},
           {"rules", pack.rules.size()},        {"mcp_servers", pack.servers.size()},
           {"documents", pack.documents.size()}};
 }
 
-std::string report_text(const model::Pack& pack, const codex::Emitted& plugin, const model::Report& report) {
+std::string report_text(const model::Pack& pack, const emit::Emitted& plugin, const model::Report& report) {
   Json totals = Json::object();
   for (const model::Fate fate :
        {model::Fate::carried, model::Fate::rewritten, model::Fate::approximated, model::Fate::dropped}) {

@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/json_fields.h"
-#include "base/toml.h"
 #include "codex/codex_home.h"
 #include "codex/codex_program.h"
 #include "marketplace/marketplace_file.h"
+#include "util/json_fields.h"
+#include "util/toml.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/disk.h"
-#include "base/text.h"
+#include "os/disk.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
 
 /// Makes Codex know or forget marketplaces and plugins. Every change goes through Codex's own CLI, and throws a
 /// `Failure` that quotes it: codex-refused, or marketplace-gone when a registered folder that has gone is the cause.

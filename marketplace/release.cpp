@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/hash.h"
-#include "base/unicode.h"
 #include "marketplace/checksums.h"
 #include "marketplace/marketplace_file.h"
 #include "signing/signature.h"
+#include "util/hash.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -34,8 +34,8 @@ void add_signed(FileTree& tree, const std::string& name, const File& file, const
 
 }  // namespace
 
-std::string archive_name(const signing::PackVersion& pack, codex::Layout layout, archive::Format format) {
-  return fmt::format("{}-{}{}.{}", pack.pack, pack.version, layout == codex::Layout::loose ? "-loose" : "",
+std::string archive_name(const signing::PackVersion& pack, bundle::Layout layout, archive::Format format) {
+  return fmt::format("{}-{}{}.{}", pack.pack, pack.version, layout == bundle::Layout::loose ? "-loose" : "",
                      archive::extension(format));
 }
 
@@ -50,12 +50,11 @@ std::string content_hash(const FileTree& files) {
   return sha256_hex(join(lines, "\n"));
 }
 
-std::vector<Archive> make_archives(const model::Identity& identity, const codex::Emitted& emitted,
-                                   const FileTree& loose, const std::string& marketplace_name,
-                                   const ReleaseOptions& options) {
-  const codex::Layout layout = emitted.descriptor.layout;
+std::vector<Archive> make_archives(const model::Identity& identity, const emit::Emitted& emitted, const FileTree& loose,
+                                   const std::string& marketplace_name, const ReleaseOptions& options) {
+  const bundle::Layout layout = emitted.descriptor.layout;
   FileTree root;
-  if (layout == codex::Layout::plugin) {
+  if (layout == bundle::Layout::plugin) {
     root.emplace(RelPath(kMarketplaceFile), File(json_text(marketplace_of(marketplace_name, {identity}))));
     root.emplace(
         RelPath(kPairFile),
@@ -66,7 +65,7 @@ std::vector<Archive> make_archives(const model::Identity& identity, const codex:
   std::vector<Archive> archives;
   for (const archive::Format format : options.formats) {
     const std::string name = archive_name(pack, layout, format);
-    const File file(archive::pack(layout == codex::Layout::plugin ? root : emitted.project, format, options.mtime));
+    const File file(archive::pack(layout == bundle::Layout::plugin ? root : emitted.project, format, options.mtime));
     archives.push_back({name, pack, file, file.sha256(), signature_of(file, {name, {pack}}, options)});
   }
   return archives;

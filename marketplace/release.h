@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "archive/archive.h"
-#include "codex/emit.h"
+#include "emit/emit.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
 
@@ -31,14 +31,14 @@ struct Archive {
 };
 
 /// `PACK-VERSION.tar.gz`, or `PACK-VERSION-loose.tar.gz`.
-[[nodiscard]] std::string archive_name(const signing::PackVersion& pack, codex::Layout layout, archive::Format format);
+[[nodiscard]] std::string archive_name(const signing::PackVersion& pack, bundle::Layout layout, archive::Format format);
 
 /// Equal for the same files in any format, although a format may give a name back in another Unicode form.
 [[nodiscard]] std::string content_hash(const FileTree& files);
 
 /// One layout in each format. The plugin's archive is a marketplace of its own, named `marketplace_name`, and names
 /// `loose`, the files of the other archive, by their hash.
-[[nodiscard]] std::vector<Archive> make_archives(const model::Identity& identity, const codex::Emitted& emitted,
+[[nodiscard]] std::vector<Archive> make_archives(const model::Identity& identity, const emit::Emitted& emitted,
                                                  const FileTree& loose, const std::string& marketplace_name,
                                                  const ReleaseOptions& options);
 

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "archive/archive.h"
-#include "base/json.h"
-#include "base/json_fields.h"
 #include "marketplace/checksums.h"
 #include "marketplace/marketplace_file.h"
 #include "signing/signature.h"
+#include "util/json.h"
+#include "util/json_fields.h"
 
 namespace ccgs::marketplace {
 namespace {

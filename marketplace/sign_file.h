@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/disk.h"
-#include "base/text.h"
+#include "os/disk.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
 
 namespace ccgs::marketplace {
 

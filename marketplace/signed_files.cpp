@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/diagnostic.h"
-#include "base/json.h"
-#include "base/json_fields.h"
-#include "base/stored_format.h"
 #include "signing/signature.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
+#include "util/json_fields.h"
+#include "util/stored_format.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/file_tree.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
+#include "util/file_tree.h"
 
 /// The list of its own files that a signed plugin carries. See docs/formats.md.
 namespace ccgs::marketplace {

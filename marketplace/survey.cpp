@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/environment.h"
-#include "base/json_fields.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/registration.h"
+#include "os/environment.h"
+#include "util/json_fields.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.h"
 #include "marketplace/listing_rules.h"
+#include "util/diagnostic.h"
 
 /// Marketplaces as Codex will see them. Nothing here writes, fetches or runs Codex.
 namespace ccgs::marketplace {

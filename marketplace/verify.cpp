@@ -6,7 +6,6 @@
 #include <iterator>
 
 #include "archive/archive.h"
-#include "base/text.h"
 #include "marketplace/checksums.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
@@ -14,6 +13,7 @@
 #include "marketplace/verify_listing.h"
 #include "marketplace/verify_plugins.h"
 #include "signing/signature.h"
+#include "util/text.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -36,7 +36,7 @@ VerifiedFile with_plugins(VerifiedFile verified, std::string_view bytes) {
   }
   for (const signing::PackVersion& pack : packs) {
     const FileTree plugin = RelPath::parse(pack.pack) ? subtree(unpacked, plugin_folder(pack.pack)) : FileTree();
-    if (plugin.contains(RelPath(codex::kPluginManifest))) {
+    if (plugin.contains(RelPath(bundle::kPluginManifest))) {
       verified.plugins[pack.pack] = fingerprints_of(plugin);
     }
   }

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/disk.h"
 #include "marketplace/signed_files.h"
+#include "os/disk.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::marketplace {
 

@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/json_fields.h"
-#include "base/unicode.h"
-#include "codex/layout.h"
+#include "bundle/layout.h"
 #include "marketplace/listing_rules.h"
 #include "marketplace/marketplace_file.h"
+#include "util/json_fields.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {
@@ -72,7 +72,7 @@ void verify_listing(std::string_view bytes, const std::string& file, const IsVer
 
 void verify_archive_listings(const FileTree& unpacked, const std::string& archive) {
   const auto is_held = [&](const std::string& name, const RelPath& folder) {
-    return folder.str() == "plugins/" + name && unpacked.contains(folder / codex::kPluginManifest);
+    return folder.str() == "plugins/" + name && unpacked.contains(folder / bundle::kPluginManifest);
   };
   for (const auto& [path, file] : unpacked) {
     // Some disks find a listing under any letter case.

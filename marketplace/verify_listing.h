@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/file_tree.h"
+#include "util/file_tree.h"
 
 /// No signature covers the listing of a marketplace folder, yet it alone decides what Codex installs.
 namespace ccgs::marketplace {

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.h"
-#include "base/unicode.h"
 #include "marketplace/listing_rules.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/signed_files.h"
 #include "marketplace/verify_listing.h"
 #include "signing/signature.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -1,4 +1,4 @@
-ccgs_module(embedded USES ccgs_base)
+ccgs_module(embedded PURE USES ccgs_util)
 
 file(GLOB_RECURSE data CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
      catalogue/* pages/* profiles/* runtime/* studio-kit/* tables/*)

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "base/diagnostic.h"
-#include "base/environment.h"
-#include "base/password.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "os/environment.h"
+#include "os/password.h"
 #include "signing/keys.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::signing {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "base/diagnostic.h"
-#include "base/text.h"
 #include "signing/crypto.h"
 #include "signing/minisign_key.h"
 #include "signing/utf16.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
 
 namespace ccgs::signing {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/disk.h"
+#include "os/disk.h"
 
 namespace ccgs::signing {
 

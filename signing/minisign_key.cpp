@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "base/diagnostic.h"
 #include "signing/crypto.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::signing {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "base/diagnostic.h"
-#include "base/text.h"
 #include "signing/crypto.h"
 #include "signing/utf16.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
 
 namespace ccgs::signing {
 namespace {

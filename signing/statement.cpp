@@ -5,7 +5,7 @@
 #include <charconv>
 #include <set>
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace ccgs::signing {
 namespace {

@@ -6,12 +6,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/diagnostic.h"
-#include "base/environment.h"
-#include "base/json.h"
-#include "base/lock.h"
-#include "base/stored_format.h"
-#include "base/unicode.h"
+#include "os/environment.h"
+#include "os/lock.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
+#include "util/stored_format.h"
+#include "util/unicode.h"
 
 namespace ccgs::signing {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "base/text.h"
 #include "signing/keys.h"
+#include "util/text.h"
 
 /// The keys whose releases the user accepts. Each call throws a `Failure` (bad-trust-list, newer-format).
 namespace ccgs::signing {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "base/unicode.h"
+#include "util/unicode.h"
 
 namespace ccgs::signing {
 

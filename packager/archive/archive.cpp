@@ -8,8 +8,8 @@
 #include "archive/inventory.h"
 #include "archive/tar.h"
 #include "archive/zip.h"
-#include "base/parallel.h"
-#include "base/text.h"
+#include "util/parallel.h"
+#include "util/text.h"
 
 namespace ccgs::archive {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/file_tree.h"
+#include "util/file_tree.h"
 
 namespace ccgs::archive {
 

@@ -6,8 +6,8 @@
 #include <memory>
 #include <new>
 
-#include "base/parallel.h"
-#include "base/text.h"
+#include "util/parallel.h"
+#include "util/text.h"
 
 namespace ccgs::archive {
 namespace {

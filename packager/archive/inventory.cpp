@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/unicode.h"
+#include "util/unicode.h"
 
 namespace ccgs::archive {
 

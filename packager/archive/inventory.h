@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "archive/archive.h"
-#include "base/diagnostic.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::archive {
 

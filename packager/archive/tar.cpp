@@ -6,7 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "base/utf8_locale.h"
+#include "archive/utf8_locale.h"
 
 namespace ccgs::archive {
 namespace {
@@ -29,7 +29,7 @@ std::size_t size_bound(const FileTree& tree) {
 }  // namespace
 
 std::string write_tar(const FileTree& tree, std::int64_t mtime, Filter filter) {
-  const os::Utf8Locale locale;
+  const Utf8Locale locale;
   std::string output;
   output.reserve(size_bound(tree));
   const std::unique_ptr<::archive, decltype(&archive_write_free)> writer(archive_write_new(), &archive_write_free);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/file_tree.h"
+#include "util/file_tree.h"
 
 namespace ccgs::archive {
 

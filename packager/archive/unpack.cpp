@@ -8,8 +8,8 @@
 #include "archive/archive.h"
 #include "archive/deflate.h"
 #include "archive/inventory.h"
-#include "base/text.h"
-#include "base/utf8_locale.h"
+#include "archive/utf8_locale.h"
+#include "util/text.h"
 
 namespace ccgs::archive {
 namespace {
@@ -197,7 +197,7 @@ bool stream_ends_early(std::string_view bytes) {
 FileTree unpack(std::string_view bytes, const std::string& file, const Limits& limits) {
   const Format format = detect_format(bytes, file);
   const Limits allowed = limits.for_size(bytes.size());
-  const os::Utf8Locale locale;
+  const Utf8Locale locale;
   // The first pass keeps nothing, so that refusing a decompression bomb takes no memory.
   const std::uint64_t stream_bytes = Pass(bytes, format, file, allowed, Keep::nothing).stream_bytes();
   Gunzipped tar;

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "base/unicode.h"
 #include "claude/assets.h"
 #include "claude/unique_names.h"
+#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <string_view>
 
-#include "base/diagnostic.h"
-#include "base/text.h"
-#include "base/unicode.h"
 #include "claude/frontmatter.h"
 #include "claude/personal_files.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {
@@ -23,7 +23,7 @@ bool is_about_repository(const RelPath& page) {
          (to_lower(page.stem()).starts_with("readme") || !is_lower(page.name().front()));
 }
 
-bool is_searched(SourceTree& source, const SourceTree::Entry& folder) {
+bool is_searched(os::SourceTree& source, const os::SourceTree::Entry& folder) {
   const std::string name = to_lower(folder.path.name());
   const auto holds = [&](const char* inner) { return source.find(folder.path / inner) != nullptr; };
   return !folder.target && !name.starts_with('.') && name != "node_modules" && !source.is_output(folder.path) &&
@@ -31,7 +31,7 @@ bool is_searched(SourceTree& source, const SourceTree::Entry& folder) {
          std::ranges::none_of(std::vector{".git", ".claude", ".claude-plugin"}, holds);
 }
 
-Sign sign_of(SourceTree& source, const RelPath& file) {
+Sign sign_of(os::SourceTree& source, const RelPath& file) {
   Sign sign = Sign::none;
   Diagnostics().attempt([&] {
     const Page page(clean_text(source.read(file).bytes()), file.str());
@@ -48,7 +48,8 @@ Sign sign_of(SourceTree& source, const RelPath& file) {
 }
 
 /// A command needs no frontmatter, so a page with no sign is a command if one beside it is. An agent needs its keys.
-void sort_pages(SourceTree& source, const std::vector<RelPath>& pages, const std::string& name, BareAssets& assets) {
+void sort_pages(os::SourceTree& source, const std::vector<RelPath>& pages, const std::string& name,
+                BareAssets& assets) {
   std::vector<RelPath> others;
   bool holds_commands = name == "commands";
   for (const RelPath& page : pages) {
@@ -61,9 +62,9 @@ void sort_pages(SourceTree& source, const std::vector<RelPath>& pages, const std
   }
 }
 
-void search(SourceTree& source, const RelPath& folder, const std::string& name, int depth, BareAssets& assets) {
+void search(os::SourceTree& source, const RelPath& folder, const std::string& name, int depth, BareAssets& assets) {
   std::vector<RelPath> pages;
-  for (const SourceTree::Entry& entry : source.list(folder)) {
+  for (const os::SourceTree::Entry& entry : source.list(folder)) {
     if (is_personal_path(entry.path) || entry.path.name().starts_with('.')) {
       continue;
     }
@@ -85,7 +86,7 @@ void search(SourceTree& source, const RelPath& folder, const std::string& name, 
 
 }  // namespace
 
-BareAssets find_bare_assets(SourceTree& source, const RelPath& folder, const std::string& name) {
+BareAssets find_bare_assets(os::SourceTree& source, const RelPath& folder, const std::string& name) {
   BareAssets assets;
   Diagnostics().attempt([&] { search(source, folder, to_lower(name), 0, assets); });
   return assets;

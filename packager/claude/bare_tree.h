@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/source_tree.h"
+#include "os/source_tree.h"
 
 namespace ccgs::claude {
 
@@ -17,6 +17,6 @@ struct BareAssets {
 };
 
 /// Looks in `folder` and a few levels below. `name` is what the folder is called. Reports no problem.
-[[nodiscard]] BareAssets find_bare_assets(SourceTree& source, const RelPath& folder, const std::string& name);
+[[nodiscard]] BareAssets find_bare_assets(os::SourceTree& source, const RelPath& folder, const std::string& name);
 
 }  // namespace ccgs::claude

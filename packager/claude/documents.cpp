@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/glob.h"
-#include "base/marker_block.h"
 #include "claude/assets.h"
 #include "claude/named_files.h"
 #include "claude/other_layouts.h"
+#include "edit/marker_block.h"
+#include "util/glob.h"
 
 namespace ccgs::claude {
 namespace {
@@ -37,7 +37,7 @@ void read_project_support(Reading& reading) {
     add_document(reading, *folder, model::Role::project_support);  // reports a link that leaves the source
     return;
   }
-  for (const SourceTree::Entry& entry : reading.source.list(*folder)) {
+  for (const os::SourceTree::Entry& entry : reading.source.list(*folder)) {
     const std::string name = to_lower(entry.path.name());
     if (name == "worktrees") {
       continue;
@@ -97,7 +97,7 @@ void read_plugin_support(Reading& reading) {
   const bool shares_folder =
       reading.root.entry.exists() && !reading.root.manifest.exists() && reading.root.folder.is_root();
   const bool has_programs = !reading.pack.hooks.empty() || !reading.pack.servers.empty();
-  for (const SourceTree::Entry& entry : reading.source.list(reading.root.folder)) {
+  for (const os::SourceTree::Entry& entry : reading.source.list(reading.root.folder)) {
     const std::string name = to_lower(entry.path.name());
     if (has_item({".git", ".codex", ".agents", "ccgs-pack.toml"}, name) || (name == "agents.md" && !entry.target)) {
       continue;
@@ -160,7 +160,7 @@ void add_document(Reading& reading, const RelPath& path, model::Role role) {
     return;
   }
   if (to_lower(path.name()) == "agents.md") {
-    file = File(without_pack_blocks(file->bytes()));
+    file = File(edit::without_pack_blocks(file->bytes()));
   }
   const bool is_seed = role == model::Role::starter || path.is_under(RelPath(".claude/agent-memory")) ||
                        any_glob_matches(reading.settings.seeds, path);

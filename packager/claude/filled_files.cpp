@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/glob.h"
-#include "base/hash.h"
+#include "util/glob.h"
+#include "util/hash.h"
 
 namespace ccgs::claude {
 namespace {
@@ -49,9 +49,9 @@ Diagnostic filled_file(const Place& place, std::string_view outcome) {
           .severity = Severity::note};
 }
 
-void apply_blank_forms(SourceTree& source, model::Settings& settings, Diagnostics& diagnostics) {
+void apply_blank_forms(os::SourceTree& source, model::Settings& settings, Diagnostics& diagnostics) {
   for (const model::BlankForm& form : settings.blanks) {
-    const SourceTree::Entry* entry = source.find_any_case(form.path);
+    const os::SourceTree::Entry* entry = source.find_any_case(form.path);
     if (entry == nullptr || entry->is_folder || entry->problem || is_named_by_user(entry->path, settings)) {
       continue;
     }

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/json.h"
-#include "base/text.h"
 #include "model/pack.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
+#include "util/text.h"
 
 namespace ccgs::claude {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace ccgs::claude {
 namespace {

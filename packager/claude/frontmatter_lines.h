@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json.h"
+#include "util/json.h"
 
 // Finds the keys of a frontmatter block by its lines, so that a block that is not YAML still gives each key its text.
 namespace ccgs::claude {

@@ -92,7 +92,7 @@ void read_name(Reading& reading) {
 void read_license(Reading& reading) {
   for (const RelPath& folder : {reading.root.folder, RelPath()}) {
     for (const char* name : {"LICENSE", "LICENSE.md", "LICENSE.txt", "LICENCE", "COPYING"}) {
-      const SourceTree::Entry* entry = reading.source.find_any_case(folder / name);
+      const os::SourceTree::Entry* entry = reading.source.find_any_case(folder / name);
       const auto text = entry != nullptr && !entry->is_folder ? reading.take_text(entry->path) : std::nullopt;
       if (text) {
         reading.pack.license = {*text, reading.place(entry->path)};

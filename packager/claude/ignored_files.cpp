@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/glob.h"
 #include "claude/named_files.h"
 #include "claude/personal_files.h"
+#include "util/glob.h"
 
 namespace ccgs::claude {
 namespace {
@@ -16,7 +16,7 @@ bool is_asset_folder(const RelPath& path) {
          (path.parent().name() == ".claude" || path.parent().is_root());
 }
 
-bool is_hidden_asset(SourceTree& source, const RelPath& path) {
+bool is_hidden_asset(os::SourceTree& source, const RelPath& path) {
   const std::string name = to_lower(path.name());
   const auto holds = [&](const char* inner) { return source.hidden_kind(path / inner) != os::Kind::missing; };
   if (is_personal_path(path) || path.is_under(RelPath(".agents")) || path.is_under(RelPath(".codex"))) {
@@ -38,7 +38,7 @@ bool is_hidden_asset(SourceTree& source, const RelPath& path) {
 
 }  // namespace
 
-bool hides_project(SourceTree& source) {
+bool hides_project(os::SourceTree& source) {
   return std::ranges::any_of(std::array{".claude", "CLAUDE.md"}, [&](const char* name) {
     return source.hidden_kind(RelPath(name)) != os::Kind::missing && is_hidden_asset(source, RelPath(name));
   });
@@ -53,7 +53,7 @@ Diagnostic ignored_file(const RelPath& path, const std::string& label, std::stri
           .severity = Severity::warning};
 }
 
-void report_ignored_assets(SourceTree& source, const std::string& label, Diagnostics& diagnostics) {
+void report_ignored_assets(os::SourceTree& source, const std::string& label, Diagnostics& diagnostics) {
   for (const RelPath& path : source.hidden()) {
     if (is_hidden_asset(source, path)) {
       Diagnostic warning = ignored_file(path, label, "Claude Code loads it");

@@ -4,12 +4,12 @@
 #include <deque>
 #include <set>
 
-#include "base/glob.h"
-#include "base/marker_block.h"
-#include "base/unicode.h"
 #include "claude/assets.h"
 #include "claude/ignored_files.h"
+#include "edit/marker_block.h"
 #include "model/imports.h"
+#include "util/glob.h"
+#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {
@@ -145,7 +145,8 @@ void read_instructions(Reading& reading) {
     if (const auto text = reading.take_text(file)) {
       const RelPath folder = file.parent().name() == ".claude" ? file.parent().parent() : file.parent();
       // CLAUDE.md is often a link to the AGENTS.md that an earlier export wrote into.
-      reading.pack.instructions.push_back({folder, file, {without_pack_blocks(*text), {reading.place(file).file, 1}}});
+      reading.pack.instructions.push_back(
+          {folder, file, {edit::without_pack_blocks(*text), {reading.place(file).file, 1}}});
     }
   }
   ImportWalk walk(reading);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "base/diagnostic.h"
-#include "base/text.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
 
 namespace ccgs::claude {
 namespace {

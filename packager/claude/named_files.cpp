@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/parallel.h"
 #include "claude/assets.h"
+#include "util/parallel.h"
 
 namespace ccgs::claude {
 namespace {

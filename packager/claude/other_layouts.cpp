@@ -62,7 +62,7 @@ void report_other_layouts(Reading& reading) {
 }
 
 void report_loose_assets(Reading& reading) {
-  SourceTree tree = reading.source;  // so that the project's own pages count towards no limit
+  os::SourceTree tree = reading.source;  // so that the project's own pages count towards no limit
   BareAssets loose = find_bare_assets(tree, reading.root.folder, "");
   loose.commands.insert(loose.commands.end(), loose.agents.begin(), loose.agents.end());
   std::set<RelPath> places;

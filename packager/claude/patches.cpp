@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/parallel.h"
-#include "base/unicode.h"
 #include "claude/reader.h"
+#include "util/parallel.h"
+#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {
@@ -24,13 +24,13 @@ struct Target {
 };
 
 /// Sets the match of each patch that has no file.
-std::vector<Target> targets_of(SourceTree& source, const std::vector<model::Patch>& patches,
+std::vector<Target> targets_of(os::SourceTree& source, const std::vector<model::Patch>& patches,
                                std::vector<Match>& matches, Diagnostics& diagnostics) {
   std::map<RelPath, std::vector<std::size_t>> by_file;
   for (std::size_t i = 0; i < patches.size(); ++i) {
     diagnostics.attempt([&] {
       const auto named = RelPath().resolve(patches[i].file);
-      const SourceTree::Entry* entry = named ? source.find_any_case(*named) : nullptr;
+      const os::SourceTree::Entry* entry = named ? source.find_any_case(*named) : nullptr;
       if (entry == nullptr || entry->is_folder) {
         matches[i] = Match::no_file;
       } else {
@@ -69,7 +69,7 @@ void patch_target(Target& target, const std::vector<model::Patch>& patches, std:
 }
 
 /// The match of each patch. One whose file cannot be read has an error instead, and counts as applied.
-std::vector<Match> patch_source(SourceTree& source, const std::vector<model::Patch>& patches,
+std::vector<Match> patch_source(os::SourceTree& source, const std::vector<model::Patch>& patches,
                                 Diagnostics& diagnostics) {
   std::vector<Match> matches(patches.size(), Match::applied);
   std::vector<Target> targets = targets_of(source, patches, matches, diagnostics);
@@ -123,7 +123,7 @@ void report_built_in(const Strings& unmatched, const Strings& absent, Diagnostic
 
 }  // namespace
 
-void apply_patches(SourceTree& source, const model::Settings& settings, Diagnostics& diagnostics) {
+void apply_patches(os::SourceTree& source, const model::Settings& settings, Diagnostics& diagnostics) {
   for (const model::AddedFile& file : settings.files) {
     diagnostics.attempt([&] { source.overlay(file.path, File(file.text, file.text.starts_with("#!"))); });
   }

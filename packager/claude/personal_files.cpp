@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace ccgs::claude {
 namespace {

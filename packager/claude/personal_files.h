@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/rel_path.h"
+#include "util/rel_path.h"
 
 /// What must never enter a pack, because packs are published.
 namespace ccgs::claude {

@@ -25,8 +25,8 @@ void check_config_size(const Reading& reading) {
 
 }  // namespace
 
-model::Pack read_pack(SourceTree& source, const Root& root, const model::Settings& settings, const std::string& label,
-                      Diagnostics& diagnostics) {
+model::Pack read_pack(os::SourceTree& source, const Root& root, const model::Settings& settings,
+                      const std::string& label, Diagnostics& diagnostics) {
   using Steps = std::vector<void (*)(Reading&)>;
   const Steps project = {read_identity, read_scenarios, read_skills,       read_agents,   read_project_settings,
                          read_servers,  read_rules,     read_instructions, read_documents};

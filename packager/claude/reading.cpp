@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "base/glob.h"
-#include "base/parallel.h"
-#include "base/unicode.h"
 #include "claude/markdown_depth.h"
 #include "claude/personal_files.h"
+#include "util/glob.h"
+#include "util/parallel.h"
+#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {
@@ -24,7 +24,7 @@ Page page_of(const File& file, const std::string& name) { return {decode_text(fi
 }  // namespace
 
 std::optional<RelPath> Reading::find(std::string_view name) {
-  const SourceTree::Entry* entry = nullptr;
+  const os::SourceTree::Entry* entry = nullptr;
   diagnostics.attempt([&] { entry = source.find_any_case(root.folder / name); });
   return entry == nullptr ? std::nullopt : std::optional(entry->path);
 }
@@ -98,7 +98,7 @@ void Reading::report(Diagnostic diagnostic) {
 void Reading::count(const RelPath& path) {
   for (RelPath step = path; !counted_.contains(step) && step.is_under(root.folder); step = step.parent()) {
     counted_.insert(step);
-    const SourceTree::Entry* entry = source.find(step);
+    const os::SourceTree::Entry* entry = source.find(step);
     linked_folders_ += entry != nullptr && entry->is_folder && entry->target ? 1 : 0;
   }
   if (counted_.size() > kMaxFilesAndFolders || linked_folders_ > kMaxLinkedFolders) {
@@ -139,7 +139,7 @@ void Reading::walk(const RelPath& path, std::vector<RelPath>& files) {
     is_wanted(path);  // one line in the report stands for all its files
     return;
   }
-  for (const SourceTree::Entry& entry : source.list(path)) {
+  for (const os::SourceTree::Entry& entry : source.list(path)) {
     if (entry.problem && !is_litter(entry.path.name()) && is_wanted(entry.path)) {
       report(*entry.problem);
       drop(entry.path, "It is not a file that can be read.", "Whatever names it does not find it.");
@@ -168,7 +168,7 @@ const std::vector<RelPath>& Reading::survey() {
       if (folder != root.folder && (source.find(folder / ".git") != nullptr || is_foreign(folder))) {
         return;
       }
-      for (const SourceTree::Entry& entry : source.list(folder)) {
+      for (const os::SourceTree::Entry& entry : source.list(folder)) {
         const std::string_view name = entry.path.name();
         if (!is_litter(name) && name != "node_modules" && name != ".agents" && !(entry.is_folder && entry.target)) {
           (entry.is_folder ? folders : files).push_back(entry.path);

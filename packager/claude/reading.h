@@ -7,12 +7,12 @@
 #include <unordered_set>
 #include <vector>
 
-#include "base/source_tree.h"
 #include "claude/frontmatter.h"
 #include "claude/json_file.h"
 #include "claude/roots.h"
 #include "model/pack.h"
 #include "model/settings.h"
+#include "os/source_tree.h"
 
 namespace ccgs::claude {
 
@@ -20,11 +20,11 @@ namespace ccgs::claude {
 /// Every file passes through here, so exclusions and personal files are judged once. Problems become diagnostics.
 class Reading {
  public:
-  Reading(SourceTree& tree, const Root& read_root, const model::Settings& read_settings, std::string label,
+  Reading(os::SourceTree& tree, const Root& read_root, const model::Settings& read_settings, std::string label,
           Diagnostics& found)
       : source(tree), root(read_root), settings(read_settings), diagnostics(found), label_(std::move(label)) {}
 
-  SourceTree& source;
+  os::SourceTree& source;
   const Root& root;
   const model::Settings& settings;
   Diagnostics& diagnostics;

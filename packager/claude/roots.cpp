@@ -14,32 +14,32 @@ namespace {
 constexpr std::string_view kManifest = ".claude-plugin/plugin.json";
 constexpr std::string_view kMarketplace = ".claude-plugin/marketplace.json";
 
-JsonNode read_if_present(SourceTree& source, const RelPath& path) {
-  const SourceTree::Entry* entry = source.find_any_case(path);
+JsonNode read_if_present(os::SourceTree& source, const RelPath& path) {
+  const os::SourceTree::Entry* entry = source.find_any_case(path);
   return entry != nullptr && !entry->is_folder ? JsonNode(source.read(entry->path).bytes(), entry->path.str())
                                                : JsonNode();
 }
 
-bool has_any(SourceTree& source, const Strings& paths) {
+bool has_any(os::SourceTree& source, const Strings& paths) {
   return std::ranges::any_of(paths, [&](const std::string& path) { return source.find_any_case(RelPath(path)); });
 }
 
-bool holds_skill_folders(SourceTree& source, const RelPath& folder) {
-  return std::ranges::any_of(source.list(folder), [&](const SourceTree::Entry& entry) {
+bool holds_skill_folders(os::SourceTree& source, const RelPath& folder) {
+  return std::ranges::any_of(source.list(folder), [&](const os::SourceTree::Entry& entry) {
     bool found = false;
     Diagnostics().attempt([&] { found = entry.is_folder && source.find_any_case(entry.path / "SKILL.md") != nullptr; });
     return found;
   });
 }
 
-bool has_project_assets(SourceTree& source) {
+bool has_project_assets(os::SourceTree& source) {
   return has_any(source, {".claude/skills", ".claude/commands", ".claude/agents"});
 }
 
 /// Claude Code leaves a `.claude/` with personal files in any folder that it is started in.
-bool has_project_files(SourceTree& source) {
-  const SourceTree::Entry* folder = source.find_any_case(RelPath(".claude"));
-  const auto is_shared = [](const SourceTree::Entry& entry) {
+bool has_project_files(os::SourceTree& source) {
+  const os::SourceTree::Entry* folder = source.find_any_case(RelPath(".claude"));
+  const auto is_shared = [](const os::SourceTree::Entry& entry) {
     return !is_personal_path(entry.path) && !is_litter(entry.path.name());
   };
   return has_any(source, {"CLAUDE.md"}) ||
@@ -47,13 +47,13 @@ bool has_project_files(SourceTree& source) {
 }
 
 /// A project may have a folder of such a name for its own code, so the pages in it must tell.
-bool holds_components(SourceTree& source, const std::string& name) {
-  const SourceTree::Entry* folder = source.find_any_case(RelPath(name));
+bool holds_components(os::SourceTree& source, const std::string& name) {
+  const os::SourceTree::Entry* folder = source.find_any_case(RelPath(name));
   return folder != nullptr && !find_bare_assets(source, folder->path, "").empty();
 }
 
 /// With no manifest, only the folders can tell.
-bool looks_like_plugin(SourceTree& source) {
+bool looks_like_plugin(os::SourceTree& source) {
   if (has_project_assets(source)) {
     return false;
   }
@@ -68,7 +68,7 @@ bool looks_like_plugin(SourceTree& source) {
 }
 
 /// The source's top, where no marketplace lists it.
-Root top_root(SourceTree& source, const std::string& folder_name, const std::string& layout) {
+Root top_root(os::SourceTree& source, const std::string& folder_name, const std::string& layout) {
   Root root{.default_name = folder_name};
   if (layout == "project") {
     return root;
@@ -83,7 +83,7 @@ Root top_root(SourceTree& source, const std::string& folder_name, const std::str
   return root;
 }
 
-Root listed_root(SourceTree& source, const JsonNode& marketplace, const JsonNode& entry, const RelPath& folder) {
+Root listed_root(os::SourceTree& source, const JsonNode& marketplace, const JsonNode& entry, const RelPath& folder) {
   Root root{.is_plugin = true, .folder = folder, .default_name = entry["name"].text(), .entry = entry};
   const bool lists_components = std::ranges::any_of(Strings{"skills", "commands", "agents", "hooks", "mcpServers"},
                                                     [&](const std::string& key) { return entry[key].exists(); });
@@ -99,7 +99,7 @@ Root listed_root(SourceTree& source, const JsonNode& marketplace, const JsonNode
   return root;
 }
 
-void add_entry(SourceTree& source, const JsonNode& marketplace, const JsonNode& entry, const Strings& picked,
+void add_entry(os::SourceTree& source, const JsonNode& marketplace, const JsonNode& entry, const Strings& picked,
                Roots& roots, Diagnostics& diagnostics) {
   const std::string name = entry["name"].text();
   const JsonNode location = entry["source"];
@@ -128,7 +128,7 @@ void add_entry(SourceTree& source, const JsonNode& marketplace, const JsonNode& 
                    .hint = "name a folder inside the marketplace"});
   }
   if (!source.has_folder(*folder)) {
-    const SourceTree::Entry* found = source.find(*folder);
+    const os::SourceTree::Entry* found = source.find(*folder);
     diagnostics.add(found != nullptr && found->problem
                         ? *found->problem
                         : Diagnostic{.code = "missing-path",
@@ -142,7 +142,7 @@ void add_entry(SourceTree& source, const JsonNode& marketplace, const JsonNode& 
 }
 
 /// The marketplace's own folder can be a plugin that it does not list.
-void add_unlisted_top(SourceTree& source, const std::string& folder_name, Roots& roots) {
+void add_unlisted_top(os::SourceTree& source, const std::string& folder_name, Roots& roots) {
   const JsonNode manifest = read_if_present(source, RelPath(kManifest));
   const std::string name = manifest["name"].text();
   const auto is_listed = [&](const Root& root) { return root.folder.is_root() || root.default_name == name; };
@@ -165,7 +165,7 @@ std::vector<JsonNode> Root::listed(const std::string& key) const {
   return items;
 }
 
-Roots find_roots(SourceTree& source, const std::string& folder_name, const std::string& layout,
+Roots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
                  Diagnostics& diagnostics, const Strings& picked) {
   Roots roots;
   if (layout == "auto" || layout == "marketplace") {

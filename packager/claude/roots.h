@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/source_tree.h"
 #include "claude/bare_tree.h"
 #include "claude/json_file.h"
+#include "os/source_tree.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::claude {
 
@@ -33,7 +33,7 @@ struct Roots {
 
 /// Tells a project from a plugin, a marketplace and a bare tree. `layout` is the setting `source.layout`. A
 /// plugin in another repository gets a warning, unless only others are `picked`.
-[[nodiscard]] Roots find_roots(SourceTree& source, const std::string& folder_name, const std::string& layout,
+[[nodiscard]] Roots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
                                Diagnostics& diagnostics, const Strings& picked = {});
 
 }  // namespace ccgs::claude

@@ -1,5 +1,5 @@
-#include "base/glob.h"
 #include "claude/assets.h"
+#include "util/glob.h"
 
 namespace ccgs::claude {
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
-#include "base/unicode.h"
 #include "claude/assets.h"
 #include "claude/unique_names.h"
+#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {
@@ -92,10 +92,10 @@ bool is_skill_file(const RelPath& path) { return to_lower(path.name()) == "skill
 /// Leaves out those of `files`, all at or below `top`, whose skill's SKILL.md is excluded.
 void drop_excluded_skills(Reading& reading, const RelPath& top, std::vector<RelPath>& files) {
   std::erase_if(files, [&](const RelPath& file) {
-    const SourceTree::Entry* owner = nullptr;
+    const os::SourceTree::Entry* owner = nullptr;
     for (RelPath folder = file; folder != top && !folder.is_root();) {
       folder = folder.parent();
-      const SourceTree::Entry* main = reading.source.find_any_case(folder / "SKILL.md");
+      const os::SourceTree::Entry* main = reading.source.find_any_case(folder / "SKILL.md");
       owner = main == nullptr ? owner : main;
     }
     const bool is_left_out = owner != nullptr && reading.is_taken(owner->path) && !reading.is_wanted(owner->path) &&

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace ccgs::claude {
 namespace {
@@ -17,13 +17,13 @@ bool is_personal(const RelPath& path) {
 
 }  // namespace
 
-std::string source_sums(SourceTree& source) {
+std::string source_sums(os::SourceTree& source) {
   std::string sums;
   std::vector<RelPath> folders = {RelPath(".claude")};
   while (!folders.empty()) {
     const RelPath folder = std::move(folders.back());
     folders.pop_back();
-    for (const SourceTree::Entry& entry : source.list(folder)) {
+    for (const os::SourceTree::Entry& entry : source.list(folder)) {
       if (entry.problem || is_personal(entry.path)) {
         continue;
       }

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "base/hash.h"
 #include "claude/reading.h"
 #include "model/layers.h"
 #include "model/names.h"
+#include "util/hash.h"
 
 namespace ccgs::claude {
 

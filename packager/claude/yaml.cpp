@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "base/diagnostic.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::claude {
 namespace {

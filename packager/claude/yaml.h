@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/json.h"
+#include "util/json.h"
 
 namespace ccgs::claude {
 

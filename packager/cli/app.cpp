@@ -4,11 +4,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "base/environment.h"
-#include "base/parallel.h"
 #include "cli/command_tree.h"
 #include "cli/mistakes.h"
 #include "cli/output.h"
+#include "os/environment.h"
+#include "util/parallel.h"
 
 namespace ccgs::cli {
 namespace {

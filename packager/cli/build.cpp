@@ -1,13 +1,13 @@
-#include "workflow/build.h"
+#include "commands/build.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "cli/source_options.h"
+#include "commands/directory_zip.h"
 #include "marketplace/catalogue.h"
 #include "marketplace/pack_report.h"
-#include "workflow/directory_zip.h"
 
 namespace ccgs::cli {
 namespace {
@@ -32,7 +32,7 @@ Json paths_json(const std::vector<RelPath>& paths) {
   return list;
 }
 
-void describe_pack(const workflow::BuiltPack& built, const os::Path& out, bool is_alone, Outcome& outcome) {
+void describe_pack(const commands::BuiltPack& built, const os::Path& out, bool is_alone, Outcome& outcome) {
   const model::Pack& pack = built.loaded.pack;
   const std::string report = (out / "reports" / (pack.identity.name + ".json")).string();
   outcome.result["packs"].push_back({{"name", pack.identity.name},
@@ -62,7 +62,7 @@ void describe_pack(const workflow::BuiltPack& built, const os::Path& out, bool i
     outcome.lines.back() += fmt::format(" ({})", losses);
   }
   if (built.loaded.settings.directory_zip) {
-    const std::string zip = (out / workflow::directory_zip_path(pack.identity).str()).string();
+    const std::string zip = (out / commands::directory_zip_path(pack.identity).str()).string();
     outcome.result["packs"].back()["directory_zip"] = zip;
     outcome.lines.push_back("  for OpenAI's public directory: " + zip);
   }
@@ -82,7 +82,7 @@ void describe_catalogue(const os::Path& out, Outcome& outcome) {
                                      : fmt::format("The catalogue page is {}.", page));
 }
 
-void describe_next_steps(const workflow::BuildResult& result, const os::Path& out, Outcome& outcome) {
+void describe_next_steps(const commands::BuildResult& result, const os::Path& out, Outcome& outcome) {
   outcome.lines.push_back(
       result.key_id
           ? fmt::format("Signed with key {}.", *result.key_id)
@@ -99,7 +99,7 @@ void describe_next_steps(const workflow::BuildResult& result, const os::Path& ou
 }
 
 void run_build(const Arguments& arguments, Outcome& outcome) {
-  const workflow::BuildRequest request{.sources = arguments.has("SOURCE") ? arguments.values("SOURCE") : Strings{"."},
+  const commands::BuildRequest request{.sources = arguments.has("SOURCE") ? arguments.values("SOURCE") : Strings{"."},
                                        .options = source_options(arguments),
                                        .out = arguments.value("--out").value_or("dist"),
                                        .key = arguments.value("--key"),
@@ -110,8 +110,8 @@ void run_build(const Arguments& arguments, Outcome& outcome) {
     throw usage_error("`--out` is empty", "name a folder, or leave it out to write to dist");
   }
   outcome.prints_notes = false;
-  std::optional<workflow::BuildResult> result;
-  outcome.diagnostics.attempt([&] { result = workflow::build(request, outcome.diagnostics); });
+  std::optional<commands::BuildResult> result;
+  outcome.diagnostics.attempt([&] { result = commands::build(request, outcome.diagnostics); });
   if (!result) {
     outcome.lines.push_back(nothing_written(outcome.diagnostics));
     return;
@@ -123,7 +123,7 @@ void run_build(const Arguments& arguments, Outcome& outcome) {
                     {"added", paths_json(result->changes.added)},
                     {"changed", paths_json(result->changes.changed)},
                     {"removed", paths_json(result->changes.removed)}};
-  for (const workflow::BuiltPack& built : result->packs) {
+  for (const commands::BuiltPack& built : result->packs) {
     describe_pack(built, request.out, result->packs.size() == 1, outcome);
   }
   if (result->packs.size() > 1) {

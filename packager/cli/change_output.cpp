@@ -110,7 +110,7 @@ Json approval_json(const diff::Approval& approval) {
 }
 
 void describe_approval(const diff::Approval& approval, Strings& lines) {
-  const bool is_loose = approval.layout == codex::Layout::loose;
+  const bool is_loose = approval.layout == bundle::Layout::loose;
   const std::string start = is_loose ? "Hook approval as loose files: " : "Hook approval as a plugin: ";
   if (approval.hooks == 0) {
     lines.push_back(start + "there are no hooks.");
@@ -125,9 +125,9 @@ void describe_approval(const diff::Approval& approval, Strings& lines) {
   }
 }
 
-void describe_updates(const std::vector<workflow::Update>& updates, Outcome& outcome) {
+void describe_updates(const std::vector<install::Update>& updates, Outcome& outcome) {
   outcome.result["updates"] = Json::array();
-  for (const workflow::Update& update : updates) {
+  for (const install::Update& update : updates) {
     outcome.result["updates"].push_back({{"name", update.pack},
                                          {"kind", name_of(update.kind)},
                                          {"projects", update.projects},
@@ -142,7 +142,7 @@ void describe_updates(const std::vector<workflow::Update>& updates, Outcome& out
     outcome.lines.push_back(fmt::format("{} of {} from {} to {}{}", kHeadings.at(static_cast<std::size_t>(update.kind)),
                                         update.pack, update.old_version, update.new_version,
                                         is_here ? "" : " in " + join(update.projects, ", ")));
-    if (update.kind != workflow::Succession::update && update.old_origin != update.new_origin) {
+    if (update.kind != install::Succession::update && update.old_origin != update.new_origin) {
       outcome.lines.push_back(
           fmt::format("It came from {}, and now comes from {}.", update.old_origin, update.new_origin));
     }
@@ -153,13 +153,13 @@ void describe_updates(const std::vector<workflow::Update>& updates, Outcome& out
   }
 }
 
-const char* update_verb(const std::vector<workflow::Update>& updates) {
-  const auto all_are = [&](workflow::Succession kind) {
-    return std::ranges::all_of(updates, [&](const workflow::Update& update) { return update.kind == kind; });
+const char* update_verb(const std::vector<install::Update>& updates) {
+  const auto all_are = [&](install::Succession kind) {
+    return std::ranges::all_of(updates, [&](const install::Update& update) { return update.kind == kind; });
   };
-  return all_are(workflow::Succession::update)      ? "Updated to"
-         : all_are(workflow::Succession::downgrade) ? "Went back to"
-                                                    : "Switched to";
+  return all_are(install::Succession::update)      ? "Updated to"
+         : all_are(install::Succession::downgrade) ? "Went back to"
+                                                   : "Switched to";
 }
 
 }  // namespace ccgs::cli

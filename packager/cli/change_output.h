@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "workflow/update_review.h"
+#include "install/update_review.h"
 
 /// How `diff` and an update show what changed in a pack.
 namespace ccgs::cli {
@@ -18,9 +18,9 @@ void summarise_content(const std::vector<diff::Change>& changes, Strings& lines)
 void describe_approval(const diff::Approval& approval, Strings& lines);
 
 /// Adds `updates` to the result, and the power that each gains to the lines.
-void describe_updates(const std::vector<workflow::Update>& updates, Outcome& outcome);
+void describe_updates(const std::vector<install::Update>& updates, Outcome& outcome);
 
 /// "Updated to" only if each of `updates` is one.
-[[nodiscard]] const char* update_verb(const std::vector<workflow::Update>& updates);
+[[nodiscard]] const char* update_verb(const std::vector<install::Update>& updates);
 
 }  // namespace ccgs::cli

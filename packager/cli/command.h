@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "base/diagnostic.h"
-#include "base/json.h"
-#include "base/text.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
+#include "util/text.h"
 
 namespace ccgs::cli {
 

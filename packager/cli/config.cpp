@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "base/toml.h"
-#include "base/unicode.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
 #include "model/settings_text.h"
+#include "util/toml.h"
+#include "util/unicode.h"
 
 namespace ccgs::cli {
 namespace {
@@ -35,7 +35,7 @@ class Listing {
 
  private:
   void add(const char* list, Json entry, const std::string& line, const Place& origin) {
-    const Place place = origin.file.empty() ? Place{"default"} : workflow::with_prefix(origin, prefix_);
+    const Place place = origin.file.empty() ? Place{"default"} : source::with_prefix(origin, prefix_);
     entry["origin"] = place.file;
     entry["line"] = place.line > 0 ? Json(place.line) : Json();
     outcome_.result[list].push_back(std::move(entry));
@@ -48,10 +48,10 @@ class Listing {
 };
 
 void run_config(const Arguments& arguments, Outcome& outcome) {
-  workflow::Source source = workflow::open_source(arguments.value("SOURCE").value_or("."));
+  source::Source source = source::open_source(arguments.value("SOURCE").value_or("."));
   Diagnostics found;
-  model::Settings settings = workflow::load_settings(source, source_options(arguments), found);
-  workflow::add_with_prefix(outcome.diagnostics, found, source.prefix);
+  model::Settings settings = source::load_settings(source, source_options(arguments), found);
+  source::add_with_prefix(outcome.diagnostics, found, source.prefix);
   if (found.has_errors()) {
     return;
   }

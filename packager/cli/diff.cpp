@@ -1,4 +1,4 @@
-#include "workflow/diff.h"
+#include "commands/diff.h"
 
 #include <fmt/core.h>
 
@@ -7,18 +7,18 @@
 #include "cli/change_output.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
-#include "workflow/git_url.h"
+#include "source/git_url.h"
 
 namespace ccgs::cli {
 namespace {
 
+using commands::PackDiff;
 using diff::Effect;
-using workflow::PackDiff;
 
 // More would push the power gained off the screen.
 constexpr int kMostFiles = 20;
 
-Json describe_side(const workflow::DiffSide& side, bool has_key, Strings& lines) {
+Json describe_side(const commands::DiffSide& side, bool has_key, Strings& lines) {
   if (side.is_release) {
     lines.push_back(
         side.signer.empty()
@@ -26,9 +26,9 @@ Json describe_side(const workflow::DiffSide& side, bool has_key, Strings& lines)
             : fmt::format("{}: signature checked, by key {}.", side.argument, side.signer));
   } else if (has_key) {
     lines.push_back(fmt::format("{}: signature NOT checked, as a source has none.",
-                                workflow::without_credentials(side.argument, {side.argument})));
+                                source::without_credentials(side.argument, {side.argument})));
   }
-  return {{"argument", workflow::without_credentials(side.argument, {side.argument})},
+  return {{"argument", source::without_credentials(side.argument, {side.argument})},
           {"release", side.is_release},
           {"signer", side.signer.empty() ? Json() : Json(side.signer)}};
 }
@@ -76,7 +76,7 @@ Json describe_pack(const PackDiff& pack, bool names_all, Strings& lines) {
           {"content", changes_json(pack.changes, Effect::content)}};
 }
 
-std::string last_line(const std::vector<PackDiff>& packs, workflow::Patches patches) {
+std::string last_line(const std::vector<PackDiff>& packs, commands::Patches patches) {
   std::size_t all = 0;
   std::size_t gained = 0;
   bool has_lines = false;
@@ -87,22 +87,22 @@ std::string last_line(const std::vector<PackDiff>& packs, workflow::Patches patc
       has_lines |= change.effect == Effect::gained && change.after;
     }
   }
-  const bool hints = has_lines && patches == workflow::Patches::none;
+  const bool hints = has_lines && patches == commands::Patches::none;
   return all == 0 ? "No changes."
                   : fmt::format("{}, {} with power gained.{}", counted(all, "change"), gained,
                                 hints ? " Read the changed lines with `--patch`." : "");
 }
 
 void run_diff(const Arguments& arguments, Outcome& outcome) {
-  using workflow::Patches;
-  const workflow::DiffRequest request{.old_argument = *arguments.value("OLD"),
+  using commands::Patches;
+  const commands::DiffRequest request{.old_argument = *arguments.value("OLD"),
                                       .new_argument = *arguments.value("NEW"),
                                       .options = source_options(arguments),
                                       .pubkeys = arguments.values("--pubkey"),
                                       .patches = arguments.has("--patch-all") ? Patches::all
                                                  : arguments.has("--patch")   ? Patches::power
                                                                               : Patches::none};
-  const workflow::DiffResult result = workflow::diff_packs(request, outcome.diagnostics);
+  const commands::DiffResult result = commands::diff_packs(request, outcome.diagnostics);
   if (outcome.diagnostics.has_errors()) {
     return;
   }

@@ -1,4 +1,4 @@
-#include "workflow/equiv.h"
+#include "commands/equiv.h"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,8 @@
 namespace ccgs::cli {
 namespace {
 
-workflow::EquivRequest request_of(const Arguments& arguments) {
-  workflow::EquivRequest request{.source = arguments.value("SOURCE").value_or("."),
+commands::EquivRequest request_of(const Arguments& arguments) {
+  commands::EquivRequest request{.source = arguments.value("SOURCE").value_or("."),
                                  .options = source_options(arguments),
                                  .live = arguments.has("--live")};
   if (arguments.has("--plugin-dir") != arguments.has("--loose-dir")) {
@@ -27,7 +27,7 @@ workflow::EquivRequest request_of(const Arguments& arguments) {
   return request;
 }
 
-void describe(const workflow::ComparedPack& pack, Outcome& outcome) {
+void describe(const commands::ComparedPack& pack, Outcome& outcome) {
   const auto line = [&](const std::string& area, const auto& loose, const auto& plugin, const std::string& verdict) {
     outcome.lines.push_back(fmt::format("{:<26} {:>6} {:>6}  {}", area, loose, plugin, verdict));
   };
@@ -51,9 +51,9 @@ void describe(const workflow::ComparedPack& pack, Outcome& outcome) {
 }
 
 void run_equiv(const Arguments& arguments, Outcome& outcome) {
-  const workflow::EquivRequest request = request_of(arguments);
+  const commands::EquivRequest request = request_of(arguments);
   outcome.result["packs"] = Json::array();
-  for (const workflow::ComparedPack& pack : workflow::compare_layouts(request, outcome.diagnostics)) {
+  for (const commands::ComparedPack& pack : commands::compare_layouts(request, outcome.diagnostics)) {
     describe(pack, outcome);
   }
   if (outcome.diagnostics.has_errors()) {

@@ -1,4 +1,4 @@
-#include "workflow/export.h"
+#include "commands/export.h"
 
 #include <fmt/format.h>
 
@@ -10,19 +10,19 @@
 #include "cli/plan_output.h"
 #include "cli/source_options.h"
 #include "cli/trust_options.h"
-#include "workflow/mistaken_source.h"
-#include "workflow/project_trust.h"
-#include "workflow/sessions.h"
-#include "workflow/uninstall_plugin.h"
+#include "commands/mistaken_source.h"
+#include "commands/sessions.h"
+#include "commands/uninstall_plugin.h"
+#include "install/project_trust.h"
 
 namespace ccgs::cli {
 namespace {
 
-std::string last_line(const workflow::ExportRequest& request, const workflow::ExportResult& result) {
+std::string last_line(const commands::ExportRequest& request, const commands::ExportResult& result) {
   Strings names;
   std::string start;
-  for (const workflow::Installable& one : result.packs) {
-    const codex::Descriptor& pack = one.descriptor;
+  for (const install::Installable& one : result.packs) {
+    const bundle::Descriptor& pack = one.descriptor;
     names.push_back(fmt::format("{} {}", pack.pack, pack.version));
     start = start.empty() && !pack.start.empty() ? skill_call(pack.layout, pack.pack, pack.start) : start;
   }
@@ -39,12 +39,12 @@ std::string last_line(const workflow::ExportRequest& request, const workflow::Ex
                        approved ? "" : "; then approve the hooks in `/hooks`");
   }
   return fmt::format("Exported {}. Start Codex in the project{} and approve any hooks in `/hooks`{}.",
-                     join(names, ", "), workflow::codex_trusts(result.projects) ? "" : ", trust it,",
+                     join(names, ", "), install::codex_trusts(result.projects) ? "" : ", trust it,",
                      start.empty() ? "" : fmt::format("; then type `{}`", start));
 }
 
 void run_export(const Arguments& arguments, Outcome& outcome) {
-  const workflow::ExportRequest request{
+  const commands::ExportRequest request{
       .source = arguments.value("SOURCE").value_or("."),
       .options = source_options(arguments).installing_into(folders_of(arguments, "--into")),
       .projects = folders_of(arguments, "--into"),
@@ -54,31 +54,31 @@ void run_export(const Arguments& arguments, Outcome& outcome) {
       .check = arguments.has("--check"),
       .if_installed = arguments.has("--if-installed")};
   outcome.prints_notes = false;
-  workflow::ExportResult result;
+  commands::ExportResult result;
   // `--if-installed` adds no pack, so it cannot add the wrong one.
   if (request.if_installed || outcome.diagnostics.attempt([&] {
-        workflow::refuse_mistaken_source(arguments.value("SOURCE"), request.options, codex::Layout::loose,
+        commands::refuse_mistaken_source(arguments.value("SOURCE"), request.options, bundle::Layout::loose,
                                          request.projects);
       })) {
-    result = workflow::export_packs(request, outcome.diagnostics);
+    result = commands::export_packs(request, outcome.diagnostics);
   }
   outcome.result["packs"] = Json::array();
-  for (const workflow::Installable& pack : result.packs) {
+  for (const install::Installable& pack : result.packs) {
     outcome.result["packs"].push_back(
         {{"name", pack.descriptor.pack}, {"version", pack.descriptor.version}, {"origin", pack.origin}});
   }
   describe_updates(result.updates, outcome);
   if (describe_plans(result.projects, request.dry_run, outcome) && !result.projects.all.empty()) {
-    for (const workflow::Installable& pack : result.packs) {
+    for (const install::Installable& pack : result.packs) {
       describe_release(pack.origin, "From ", outcome.lines);
     }
     if (const Strings commands =
-            workflow::release_plugins(result.projects, request.dry_run || request.check, outcome.diagnostics);
+            commands::release_plugins(result.projects, request.dry_run || request.check, outcome.diagnostics);
         !commands.empty()) {
       describe_commands(commands, request.dry_run, outcome);
     }
     if (result.projects.committed > 0) {
-      std::ranges::move(workflow::restart_notices(result.projects), std::back_inserter(outcome.lines));
+      std::ranges::move(commands::restart_notices(result.projects), std::back_inserter(outcome.lines));
     }
     outcome.lines.push_back(last_line(request, result));
   }

@@ -1,4 +1,4 @@
-#include "workflow/init.h"
+#include "commands/init.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@ namespace ccgs::cli {
 namespace {
 
 void run_init(const Arguments& arguments, Outcome& outcome) {
-  const std::string file = workflow::init_settings(arguments.value("SOURCE").value_or(".")).string();
+  const std::string file = commands::init_settings(arguments.value("SOURCE").value_or(".")).string();
   outcome.result = {{"file", file}};
   outcome.lines = {fmt::format("Wrote {}. It changes nothing until you uncomment a setting.", file)};
 }

@@ -1,4 +1,4 @@
-#include "workflow/install.h"
+#include "commands/install.h"
 
 #include <fmt/format.h>
 
@@ -10,18 +10,18 @@
 #include "cli/plan_output.h"
 #include "cli/source_options.h"
 #include "cli/trust_options.h"
-#include "workflow/command_hints.h"
-#include "workflow/mistaken_source.h"
-#include "workflow/project_trust.h"
-#include "workflow/sessions.h"
+#include "commands/mistaken_source.h"
+#include "commands/sessions.h"
+#include "install/command_hints.h"
+#include "install/project_trust.h"
 
 namespace ccgs::cli {
 namespace {
 
-using workflow::InstalledPlugin;
+using commands::InstalledPlugin;
 
 /// SOURCE and the options that decide what it yields, as they would be typed in any folder. It holds no credentials.
-Strings source_words(const Arguments& arguments, install::Origin origin) {
+Strings source_words(const Arguments& arguments, bundle::Origin origin) {
   const auto anywhere = [](const std::string& word) {
     return os::status(word).kind == os::Kind::missing ? word : os::real_path(word).string();
   };
@@ -51,16 +51,16 @@ void describe_plugin(const InstalledPlugin& plugin, const Strings& source, Strin
   }
   for (const std::string& path : plugin.kept) {
     lines.push_back(fmt::format("A project keeps the copy that it has. To update it, {}.",
-                                workflow::command_hint(codex::Layout::plugin, source, path)));
+                                install::command_hint(bundle::Layout::plugin, source, path)));
   }
 }
 
-Strings steps_left(const workflow::InstallResult& result, bool is_update) {
+Strings steps_left(const commands::InstallResult& result, bool is_update) {
   if (std::ranges::none_of(result.plugins, [](const InstalledPlugin& it) { return it.enabled || it.has_projects; })) {
     return {"run the same command with `--into PROJECT`, and no `--plugin-only`, for each project that is to use it"};
   }
   Strings steps = {"start a new Codex session"};
-  if (!result.projects.all.empty() && !workflow::codex_trusts(result.projects)) {
+  if (!result.projects.all.empty() && !install::codex_trusts(result.projects)) {
     steps = {"start Codex in the project and trust it"};
   } else if (!result.projects.all.empty() && !is_update) {
     steps = {"start a new Codex session in the project"};
@@ -72,7 +72,7 @@ Strings steps_left(const workflow::InstallResult& result, bool is_update) {
     steps.emplace_back("approve the hooks in `/hooks`, if you have not yet");
   }
   for (const InstalledPlugin& plugin : result.plugins) {
-    const codex::Descriptor& pack = plugin.descriptor;
+    const bundle::Descriptor& pack = plugin.descriptor;
     if (!plugin.setup.empty() && plugin.enabled) {
       steps.push_back(fmt::format("type `{}` in each project", skill_call(pack.layout, pack.pack, plugin.setup)));
     } else if (!is_update && !pack.start.empty()) {
@@ -82,7 +82,7 @@ Strings steps_left(const workflow::InstallResult& result, bool is_update) {
   return steps;
 }
 
-std::string last_line(const workflow::InstallResult& result, bool dry_run) {
+std::string last_line(const commands::InstallResult& result, bool dry_run) {
   Strings names;
   for (const InstalledPlugin& plugin : result.plugins) {
     if (const std::string name = plugin.descriptor.pack + " " + plugin.descriptor.version; !has_item(names, name)) {
@@ -99,7 +99,7 @@ std::string last_line(const workflow::InstallResult& result, bool dry_run) {
 }
 
 void run_install(const Arguments& arguments, Outcome& outcome) {
-  workflow::InstallRequest request{.projects = folders_of(arguments, "--into"),
+  commands::InstallRequest request{.projects = folders_of(arguments, "--into"),
                                    .policy = policy_of(arguments),
                                    .trust = trust_options(arguments),
                                    .plugin_only = arguments.has("--plugin-only"),
@@ -108,18 +108,18 @@ void run_install(const Arguments& arguments, Outcome& outcome) {
     throw usage_error("`--plugin-only` leaves projects alone, so it cannot go with `--into`", "drop one of the two");
   }
   outcome.prints_notes = false;
-  workflow::InstallResult result;
+  commands::InstallResult result;
   outcome.diagnostics.attempt([&] {
-    const workflow::SourceOptions options = source_options(arguments);
-    workflow::refuse_mistaken_source(arguments.value("SOURCE"), options, codex::Layout::plugin, request.projects);
+    const source::SourceOptions options = source_options(arguments);
+    commands::refuse_mistaken_source(arguments.value("SOURCE"), options, bundle::Layout::plugin, request.projects);
     const bool goes_here = request.projects.empty() && !request.plugin_only;
-    const std::vector<workflow::PluginPack> packs =
-        workflow::plugin_packs(arguments.value("SOURCE").value_or("."),
+    const std::vector<commands::PluginPack> packs =
+        commands::plugin_packs(arguments.value("SOURCE").value_or("."),
                                options.installing_into(goes_here ? std::vector<os::Path>{"."} : request.projects),
                                request.trust, outcome.diagnostics);
     if (!packs.empty()) {
       request.source = source_words(arguments, packs.front().project.origin);
-      result = workflow::install_packs(packs, request, outcome.diagnostics);
+      result = commands::install_packs(packs, request, outcome.diagnostics);
     }
   });
   outcome.result["packs"] = Json::array();
@@ -138,7 +138,7 @@ void run_install(const Arguments& arguments, Outcome& outcome) {
     std::ranges::for_each(result.plugins,
                           [&](const auto& plugin) { describe_plugin(plugin, request.source, outcome.lines); });
     if (!request.dry_run) {
-      std::ranges::move(workflow::restart_notices(result), std::back_inserter(outcome.lines));
+      std::ranges::move(commands::restart_notices(result), std::back_inserter(outcome.lines));
     }
     outcome.lines.push_back(last_line(result, request.dry_run));
   }

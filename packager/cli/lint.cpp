@@ -1,4 +1,4 @@
-#include "workflow/lint.h"
+#include "commands/lint.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@ namespace ccgs::cli {
 namespace {
 
 void run_lint(const Arguments& arguments, Outcome& outcome) {
-  const workflow::LintRequest request{.source = arguments.value("SOURCE").value_or("."),
+  const commands::LintRequest request{.source = arguments.value("SOURCE").value_or("."),
                                       .options = source_options(arguments),
                                       .strict = arguments.has("--strict"),
                                       .sarif = arguments.value("--sarif"),
@@ -17,7 +17,7 @@ void run_lint(const Arguments& arguments, Outcome& outcome) {
   if (request.sarif && request.sarif->empty()) {
     throw usage_error("`--sarif` is empty", "name a file, such as lint.sarif");
   }
-  const Strings packs = workflow::lint_source(request, outcome.diagnostics);
+  const Strings packs = commands::lint_source(request, outcome.diagnostics);
   const std::size_t errors = outcome.diagnostics.count(Severity::error);
   const std::size_t warnings = outcome.diagnostics.count(Severity::warning);
   const std::size_t notes = outcome.diagnostics.count(Severity::note);

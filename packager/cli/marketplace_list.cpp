@@ -45,7 +45,7 @@ void print(const marketplace::Survey& found, Strings& lines) {
 void run_list(const Arguments& arguments, Outcome& outcome) {
   const os::Path root = marketplace_root(arguments);
   const bool is_one = arguments.has("--root") || arguments.has("--personal");
-  const auto all = workflow::list_marketplaces(root, is_one, outcome.diagnostics);
+  const auto all = commands::list_marketplaces(root, is_one, outcome.diagnostics);
   outcome.result["marketplaces"] = Json::array();
   for (const marketplace::Survey& found : all) {
     outcome.result["marketplaces"].push_back(json_of(found));

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/disk.h"
 #include "cli/command.h"
-#include "workflow/marketplaces.h"
+#include "commands/marketplace.h"
+#include "os/disk.h"
 
 namespace ccgs::cli {
 
@@ -14,7 +14,7 @@ inline const Option kPersonalOption = {.name = "--personal", .help = "Use the ma
   if (arguments.has("--personal") && arguments.has("--root")) {
     throw usage_error("--personal and --root each name a marketplace", "give only one of them");
   }
-  return workflow::marketplace_root(
+  return commands::marketplace_root(
       arguments.has("--personal") ? std::nullopt : std::optional<os::Path>(arguments.value("--root").value_or(".")));
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
-#include "workflow/marketplaces.h"
+#include "commands/marketplace.h"
 
 namespace ccgs::cli {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 void run_register(const Arguments& arguments, Outcome& outcome) {
   const bool dry_run = arguments.has("--dry-run");
   const marketplace::Survey found =
-      workflow::register_root(arguments.value("ROOT").value_or("."), dry_run, outcome.diagnostics);
+      commands::register_root(arguments.value("ROOT").value_or("."), dry_run, outcome.diagnostics);
   if (dry_run) {
     outcome.lines = {"Would run: codex plugin marketplace add " + shell_quote(found.root.string()), kDryRunLine};
   } else {

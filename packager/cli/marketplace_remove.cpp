@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/marketplace_options.h"
-#include "workflow/marketplaces.h"
+#include "commands/marketplace.h"
 
 namespace ccgs::cli {
 namespace {
@@ -11,7 +11,7 @@ void run_remove(const Arguments& arguments, Outcome& outcome) {
   const std::string name = arguments.value("PLUGIN").value_or("");
   const bool dry_run = arguments.has("--dry-run");
   const marketplace::Edit edit =
-      workflow::unlist_plugin(name, {.root = marketplace_root(arguments), .dry_run = dry_run}, outcome.diagnostics);
+      commands::unlist_plugin(name, {.root = marketplace_root(arguments), .dry_run = dry_run}, outcome.diagnostics);
   const std::string id = name + "@" + edit.marketplace;
   outcome.result = {{"file", edit.file.string()},
                     {"marketplace", edit.marketplace},

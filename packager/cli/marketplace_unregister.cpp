@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
-#include "workflow/marketplaces.h"
+#include "commands/marketplace.h"
 
 namespace ccgs::cli {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 void run_unregister(const Arguments& arguments, Outcome& outcome) {
   const bool dry_run = arguments.has("--dry-run");
   const auto [known, installed] =
-      workflow::unregister(arguments.value("NAME").value_or("."), dry_run, outcome.diagnostics);
+      commands::unregister(arguments.value("NAME").value_or("."), dry_run, outcome.diagnostics);
   if (dry_run) {
     outcome.lines = {"Would run: codex plugin marketplace remove " + shell_quote(known.name), kDryRunLine};
   } else {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "cli/command_tree.h"
-#include "workflow/git_url.h"
+#include "source/git_url.h"
 
 namespace ccgs::cli {
 namespace {
@@ -49,7 +49,7 @@ Failure unknown_command(const Command& group, const std::string& word, const Str
     meant = {full_name(group) + " " + *member};
   }
   return usage_error(fmt::format("there is no command `{}{}`", group.name.empty() ? "" : group.name + " ",
-                                 workflow::without_credentials(word, words)),
+                                 source::without_credentials(word, words)),
                      meant.empty() ? choices_of(group) : fmt::format("did you mean {}?", code_list(meant, "or")));
 }
 
@@ -67,12 +67,12 @@ Failure wrong_arguments(const Command& command, const std::string& complaint, co
     const std::string name = word.substr(0, word.find('='));
     if (name.starts_with('-') && !has_item(names, name) && !has_item(unlisted, name)) {
       const auto meant = meant_by(name.starts_with("--") ? name : "-" + name, names);
-      const std::string shown = workflow::without_credentials(word, words);
+      const std::string shown = source::without_credentials(word, words);
       return usage_error(fmt::format("`{}` has no option `{}`", full_name(command), shown.substr(0, shown.find('='))),
                          meant ? fmt::format("did you mean `{}`?", *meant) : see_help);
     }
   }
-  return usage_error(workflow::without_credentials(complaint, words), see_help);
+  return usage_error(source::without_credentials(complaint, words), see_help);
 }
 
 }  // namespace ccgs::cli

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <map>
 
-#include "base/environment.h"
-#include "base/unicode.h"
+#include "os/environment.h"
+#include "util/unicode.h"
 
 namespace ccgs::cli {
 namespace {

@@ -7,12 +7,12 @@
 namespace ccgs::cli {
 namespace {
 
-using install::Action;
-using install::Step;
+using plan::Action;
+using plan::Step;
 
 constexpr std::size_t kMostNamed = 20;
 
-Json to_json(const workflow::ProjectPlan& project) {
+Json to_json(const install::ProjectPlan& project) {
   Json steps = Json::array();
   for (const Step& step : project.plan.steps) {
     if (step.action != Action::unchanged) {
@@ -33,21 +33,21 @@ Json to_json(const workflow::ProjectPlan& project) {
 }
 
 std::string step_line(const Step& step) {
-  const bool is_part = step.mode == install::Mode::marker_block || step.mode == install::Mode::entries;
-  const char* part = step.mode == install::Mode::entries ? " (our entries)" : " (our block)";
+  const bool is_part = step.mode == bundle::Mode::marker_block || step.mode == bundle::Mode::entries;
+  const char* part = step.mode == bundle::Mode::entries ? " (our entries)" : " (our block)";
   return fmt::format("  {:<8}{}{}{}", name_of(step.action), step.path.str(), is_part ? part : "",
                      step.backup ? "; yours is saved as " + step.backup->str()
-                     : step.action == Action::keep && step.found == install::Found::edited ? "; you edited it"
-                                                                                           : "");
+                     : step.action == Action::keep && step.found == plan::Found::edited ? "; you edited it"
+                                                                                        : "");
 }
 
 /// The steps that concern the user's own work.
 bool is_notable(const Step& step) {
-  return step.backup || (step.found == install::Found::edited && step.action != Action::unchanged) ||
+  return step.backup || (step.found == plan::Found::edited && step.action != Action::unchanged) ||
          step.action == Action::restore;
 }
 
-std::string summary(const workflow::ProjectPlan& project, bool dry_run) {
+std::string summary(const install::ProjectPlan& project, bool dry_run) {
   Strings parts;
   for (const auto& [action, word] : {std::pair{Action::create, "added"},
                                      {Action::update, "updated"},
@@ -67,7 +67,7 @@ std::string summary(const workflow::ProjectPlan& project, bool dry_run) {
   return fmt::format("{}: {}", name, parts.empty() ? quiet : join(parts, ", "));
 }
 
-void describe_plan(const workflow::ProjectPlan& project, bool dry_run, Strings& lines) {
+void describe_plan(const install::ProjectPlan& project, bool dry_run, Strings& lines) {
   lines.push_back(summary(project, dry_run));
   std::size_t named = 0;
   for (const Step& step : project.plan.steps) {
@@ -76,7 +76,7 @@ void describe_plan(const workflow::ProjectPlan& project, bool dry_run, Strings& 
     }
   }
   if (named > kMostNamed) {
-    lines.push_back(fmt::format("  and {} more; backups are in {}", named - kMostNamed, install::kBackupsFolder));
+    lines.push_back(fmt::format("  and {} more; backups are in {}", named - kMostNamed, plan::kBackupsFolder));
   }
 }
 
@@ -94,7 +94,7 @@ Option force_option() {
   return {.name = "--force", .help = "Replace what is in the way; it is saved under .codex/backups"};
 }
 
-install::Policy policy_of(const Arguments& arguments) {
+plan::Policy policy_of(const Arguments& arguments) {
   return {arguments.has("--merge"), arguments.has("--force"), arguments.has("--clean")};
 }
 
@@ -106,7 +106,7 @@ std::vector<os::Path> folders_of(const Arguments& arguments, const std::string& 
   return {names.begin(), names.end()};
 }
 
-bool describe_plans(const workflow::ProjectPlans& plans, bool dry_run, Outcome& outcome) {
+bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& outcome) {
   const bool failed = outcome.diagnostics.has_errors();
   outcome.result["projects"] = Json::array();
   for (std::size_t i = 0; i < plans.all.size(); ++i) {
@@ -132,8 +132,8 @@ void describe_commands(const Strings& commands, bool dry_run, Outcome& outcome) 
   }
 }
 
-bool had_every_pack(const workflow::ProjectPlans& plans) {
-  return std::ranges::all_of(plans.all, [](const workflow::ProjectPlan& project) {
+bool had_every_pack(const install::ProjectPlans& plans) {
+  return std::ranges::all_of(plans.all, [](const install::ProjectPlan& project) {
     return std::ranges::all_of(project.plan.manifest.packs, [&](const auto& planned) {
       const auto before = project.before.packs.find(planned.first);
       return before != project.before.packs.end() && before->second.layout == planned.second.layout;
@@ -141,8 +141,8 @@ bool had_every_pack(const workflow::ProjectPlans& plans) {
   });
 }
 
-bool changes_anything(const workflow::ProjectPlans& plans) {
-  return std::ranges::any_of(plans.all, &workflow::ProjectPlan::changes_anything);
+bool changes_anything(const install::ProjectPlans& plans) {
+  return std::ranges::any_of(plans.all, &install::ProjectPlan::changes_anything);
 }
 
 }  // namespace ccgs::cli

@@ -1,17 +1,17 @@
-#include "workflow/sessions.h"
+#include "commands/sessions.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdint>
 
-#include "base/unicode.h"
 #include "cli/command.h"
+#include "util/unicode.h"
 
 namespace ccgs::cli {
 namespace {
 
-using workflow::RunningSession;
+using commands::RunningSession;
 
 std::string age_text(std::chrono::seconds age) {
   const std::int64_t minutes = age.count() / 60;
@@ -49,7 +49,7 @@ std::string last_line(const std::vector<RunningSession>& sessions) {
 }
 
 void run_sessions(const Arguments& /*arguments*/, Outcome& outcome) {
-  const workflow::SessionList list = workflow::list_sessions();
+  const commands::SessionList list = commands::list_sessions();
   outcome.result = {{"codex_home", list.home.string()}, {"sessions", Json::array()}, {"elsewhere", list.elsewhere}};
   for (const RunningSession& session : list.sessions) {
     outcome.result["sessions"].push_back({{"pid", session.process},

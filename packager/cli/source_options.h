@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "workflow/source_settings.h"
+#include "source/source_settings.h"
 
 /// The options that mean the same in every command that takes a SOURCE.
 namespace ccgs::cli {
@@ -25,7 +25,7 @@ namespace ccgs::cli {
   return options;
 }
 
-[[nodiscard]] inline workflow::SourceOptions source_options(const Arguments& arguments) {
+[[nodiscard]] inline source::SourceOptions source_options(const Arguments& arguments) {
   return {arguments.value("--config"), arguments.values("--set"),
           split_list(join(arguments.values("--pack"), ","), ",")};
 }

@@ -1,34 +1,34 @@
 #include <fmt/format.h>
 
-#include "base/unicode.h"
 #include "cli/commands.h"
 #include "cli/trust_options.h"
-#include "workflow/command_hints.h"
-#include "workflow/status.h"
-#include "workflow/uninstall.h"
+#include "install/command_hints.h"
+#include "install/status.h"
+#include "install/uninstall.h"
+#include "util/unicode.h"
 
 namespace ccgs::cli {
 namespace {
 
-void describe_pack(const std::string& name, const workflow::ProjectPlan& project, Outcome& outcome) {
-  const install::InstalledPack& pack = project.before.packs.at(name);
+void describe_pack(const std::string& name, const install::ProjectPlan& project, Outcome& outcome) {
+  const bundle::InstalledPack& pack = project.before.packs.at(name);
   outcome.lines.push_back(
       fmt::format("{} {} ({}): {}", name, pack.version, pack.layout, counted(pack.files.size(), "file")));
   if (const auto url = pack.origin.find("url"); url != pack.origin.end()) {
-    install::Origin origin = pack.origin;
+    bundle::Origin origin = pack.origin;
     outcome.lines.push_back(printable(fmt::format("  from {}{}{} at {}", url->second, origin["ref"].empty() ? "" : "#",
                                                   origin["ref"], origin["commit"].substr(0, 12))));
   }
   describe_release(pack.origin, "  from ", outcome.lines);
   Json changed = Json::array();
-  for (const install::Step& step : workflow::changed_files(project, name)) {
+  for (const plan::Step& step : install::changed_files(project, name)) {
     changed.push_back({{"path", step.path.str()}, {"mode", name_of(step.mode)}, {"found", name_of(step.found)}});
-    const char* remark = step.mode == install::Mode::seed ? " (seed)" : "";
+    const char* remark = step.mode == bundle::Mode::seed ? " (seed)" : "";
     if (step.is_crlf_script) {
       changed.back()["crlf"] = true;
       remark = " (a script cannot run with CRLF line ends or a byte-order mark; an update mends it)";
     }
-    const char* found = step.found == install::Found::as_installed ? "crlf" : name_of(step.found);
+    const char* found = step.found == plan::Found::as_installed ? "crlf" : name_of(step.found);
     outcome.lines.push_back(fmt::format("  {:<8}{}{}", found, step.path.str(), remark));
   }
   outcome.result["packs"].push_back({{"name", name},
@@ -42,8 +42,8 @@ void describe_pack(const std::string& name, const workflow::ProjectPlan& project
 void run_status(const Arguments& arguments, Outcome& outcome) {
   const os::Path folder = arguments.value("PROJECT").value_or(".");
   outcome.result = {{"project", folder.string()}, {"packs", Json::array()}};
-  const workflow::ProjectPlan project = workflow::inspect(folder, outcome.diagnostics);
-  std::size_t changed = workflow::count_drift(project);
+  const install::ProjectPlan project = install::inspect(folder, outcome.diagnostics);
+  std::size_t changed = install::count_drift(project);
   for (const auto& entry : project.before.packs) {
     describe_pack(entry.first, project, outcome);
   }
@@ -51,7 +51,7 @@ void run_status(const Arguments& arguments, Outcome& outcome) {
     outcome.lines.emplace_back("Some files could not be judged.");
   } else if (project.before.packs.empty()) {
     outcome.lines.push_back(fmt::format("No pack is installed here. To add one, {}.",
-                                        workflow::command_hint(codex::Layout::plugin, {}, folder)));
+                                        install::command_hint(bundle::Layout::plugin, {}, folder)));
   } else if (changed == 0) {
     outcome.lines.emplace_back("All that the packs own is as it was installed.");
   } else {

@@ -2,12 +2,12 @@
 
 #include "cli/commands.h"
 #include "cli/source_options.h"
-#include "workflow/pack_tests.h"
+#include "commands/test.h"
 
 namespace ccgs::cli {
 namespace {
 
-Json to_json(const workflow::TestRun& run) {
+Json to_json(const commands::TestRun& run) {
   Json failure;
   if (run.failure) {
     const int line = run.failure->place.line;
@@ -25,13 +25,13 @@ Json to_json(const workflow::TestRun& run) {
 
 void run_test(const Arguments& arguments, Outcome& outcome) {
   outcome.prints_notes = false;
-  const std::vector<workflow::TestRun> runs = workflow::test_packs({.source = arguments.value("SOURCE").value_or("."),
+  const std::vector<commands::TestRun> runs = commands::test_packs({.source = arguments.value("SOURCE").value_or("."),
                                                                     .options = source_options(arguments),
                                                                     .filters = arguments.values("--filter")},
                                                                    outcome.diagnostics);
   std::size_t passed = 0;
   Json listed = Json::array();
-  for (const workflow::TestRun& run : runs) {
+  for (const commands::TestRun& run : runs) {
     passed += run.failure ? 0 : 1;
     listed.push_back(to_json(run));
     outcome.lines.push_back(fmt::format("{}  {:6}  {}: {}{}", run.failure ? "FAIL" : "pass", name_of(run.layout),

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "base/unicode.h"
 #include "cli/commands.h"
 #include "model/names.h"
 #include "signing/trusted_keys.h"
+#include "util/unicode.h"
 
 namespace ccgs::cli {
 namespace {

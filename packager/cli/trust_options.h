@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "base/unicode.h"
 #include "cli/command.h"
-#include "workflow/succession.h"
+#include "install/succession.h"
+#include "util/unicode.h"
 
 /// The options and output that mean the same in every command that takes a RELEASE.
 namespace ccgs::cli {
@@ -31,7 +31,7 @@ namespace ccgs::cli {
   return options;
 }
 
-[[nodiscard]] inline workflow::TrustOptions trust_options(const Arguments& arguments) {
+[[nodiscard]] inline install::TrustOptions trust_options(const Arguments& arguments) {
   return {.pubkey = arguments.value("--pubkey"),
           .allow_unsigned = arguments.has("--allow-unsigned"),
           .allow_downgrade = arguments.has("--allow-downgrade"),
@@ -40,10 +40,10 @@ namespace ccgs::cli {
 }
 
 /// Adds a line, after `indent`, if the pack came from a release.
-inline void describe_release(install::Origin origin, std::string_view indent, Strings& lines) {
-  if (origin.contains(workflow::kReleaseKey)) {
-    const std::string signer = origin[workflow::kSignerKey];
-    lines.push_back(printable(fmt::format("{}release {}, {}", indent, origin[workflow::kReleaseKey],
+inline void describe_release(bundle::Origin origin, std::string_view indent, Strings& lines) {
+  if (origin.contains(install::kReleaseKey)) {
+    const std::string signer = origin[install::kSignerKey];
+    lines.push_back(printable(fmt::format("{}release {}, {}", indent, origin[install::kReleaseKey],
                                           signer.empty() ? "unsigned" : "signed by key " + signer)));
   }
 }

@@ -1,4 +1,4 @@
-#include "workflow/uninstall.h"
+#include "install/uninstall.h"
 
 #include <fmt/format.h>
 
@@ -6,14 +6,14 @@
 
 #include "cli/commands.h"
 #include "cli/plan_output.h"
-#include "workflow/uninstall_plugin.h"
+#include "commands/uninstall_plugin.h"
 
 namespace ccgs::cli {
 namespace {
 
 void run_with_plugin(const Arguments& arguments, Outcome& outcome) {
   const bool dry_run = arguments.has("--dry-run");
-  const workflow::PluginRemoval result = workflow::uninstall_plugin(
+  const commands::PluginRemoval result = commands::uninstall_plugin(
       {arguments.value("PACK"), folders_of(arguments, "--from"), dry_run}, outcome.diagnostics);
   outcome.result["plugin"] = result.id.empty() ? Json() : Json(result.id);
   outcome.result["changed"] = result.changed;
@@ -46,19 +46,19 @@ void run_uninstall(const Arguments& arguments, Outcome& outcome) {
     run_with_plugin(arguments, outcome);
     return;
   }
-  const workflow::UninstallRequest request{
+  const install::UninstallRequest request{
       .pack = arguments.value("PACK"),
       .projects = arguments.has("--from") ? folders_of(arguments, "--from") : std::vector<os::Path>{"."},
       .dry_run = arguments.has("--dry-run")};
-  const workflow::ProjectPlans plans = workflow::uninstall(request, outcome.diagnostics);
+  const install::ProjectPlans plans = install::uninstall(request, outcome.diagnostics);
   if (!describe_plans(plans, request.dry_run, outcome)) {
     return;
   }
-  if (const Strings commands = workflow::release_plugins(plans, request.dry_run, outcome.diagnostics);
+  if (const Strings commands = commands::release_plugins(plans, request.dry_run, outcome.diagnostics);
       !commands.empty()) {
     describe_commands(commands, request.dry_run, outcome);
   }
-  if (!changes_anything(plans) && std::ranges::any_of(plans.all, &workflow::ProjectPlan::was_interrupted)) {
+  if (!changes_anything(plans) && std::ranges::any_of(plans.all, &install::ProjectPlan::was_interrupted)) {
     outcome.lines.emplace_back("Finished an interrupted run, and found nothing more to remove.");
   } else if (!changes_anything(plans)) {
     outcome.lines.emplace_back("No pack is installed, so nothing was changed.");

@@ -11,7 +11,7 @@ namespace {
 
 void run_verify(const Arguments& arguments, Outcome& outcome) {
   const auto [key, files] =
-      workflow::verify_trusted(*arguments.value("PATH"), arguments.value("--pubkey"), outcome.diagnostics);
+      install::verify_trusted(*arguments.value("PATH"), arguments.value("--pubkey"), outcome.diagnostics);
   outcome.result = {{"key_id", key.id.str()}, {"files", Json::array()}};
   std::size_t count = 0;
   for (const marketplace::VerifiedFile& file : files) {

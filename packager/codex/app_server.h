@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
-#include "base/process.h"
+#include "os/process.h"
+#include "util/json.h"
 
 namespace ccgs::codex {
 

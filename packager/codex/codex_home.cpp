@@ -3,13 +3,13 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "base/diagnostic.h"
-#include "base/environment.h"
-#include "base/json_fields.h"
-#include "base/semver.h"
-#include "base/toml.h"
-#include "codex/layout.h"
+#include "bundle/layout.h"
 #include "model/names.h"
+#include "os/environment.h"
+#include "util/diagnostic.h"
+#include "util/json_fields.h"
+#include "util/semver.h"
+#include "util/toml.h"
 
 namespace ccgs::codex {
 namespace {
@@ -145,7 +145,7 @@ std::vector<EnabledPlugin> enabled_plugins(const os::Path& project) {
   };
   apply(user_config());
   for (const os::Path& folder : project_folders(project)) {
-    apply(read_config(folder / kConfigFile));
+    apply(read_config(folder / bundle::kConfigFile));
   }
   std::vector<EnabledPlugin> plugins;
   for (const auto& [id, is_on] : enabled) {

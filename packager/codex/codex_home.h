@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/disk.h"
+#include "os/disk.h"
 
 /// What Codex is set up to load, read from its files. A file that is broken or unreadable counts as absent.
 namespace ccgs::codex {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/diagnostic.h"
 #include "codex/codex_home.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::codex {
 namespace {

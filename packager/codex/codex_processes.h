@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/process_list.h"
+#include "os/process_list.h"
 
 namespace ccgs::codex {
 

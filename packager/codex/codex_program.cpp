@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/diagnostic.h"
-#include "base/environment.h"
+#include "os/environment.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::codex {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "base/diagnostic.h"
-#include "base/process.h"
+#include "os/process.h"
+#include "util/diagnostic.h"
 
 /// The real `codex` program.
 namespace ccgs::codex {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/environment.h"
-#include "base/toml.h"
 #include "codex/codex_program.h"
+#include "os/environment.h"
+#include "util/toml.h"
 
 namespace ccgs::codex {
 namespace {

@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "base/json.h"
-#include "base/lock.h"
-#include "base/process.h"
+#include "os/lock.h"
+#include "os/process.h"
+#include "util/json.h"
 
 namespace ccgs::codex {
 

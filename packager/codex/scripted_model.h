@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
-#include "base/loopback_server.h"
+#include "os/loopback_server.h"
+#include "util/json.h"
 
 namespace ccgs::codex {
 

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "base/diagnostic.h"
-#include "base/json.h"
-#include "base/json_fields.h"
-#include "base/text.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
+#include "util/json_fields.h"
+#include "util/text.h"
 
 namespace ccgs::codex {
 namespace {

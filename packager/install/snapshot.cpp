@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/unicode.h"
-#include "install/path_guard.h"
+#include "transaction/path_guard.h"
+#include "util/unicode.h"
 
 namespace ccgs::install {
 namespace {
@@ -14,7 +14,7 @@ constexpr int kLinkDepth = 3;
 /// The paths that Claude Code also sees, through a link of its own, each with that link.
 class ClaudeAliases {
  public:
-  explicit ClaudeAliases(const Root& root) : root_(root) { scan(RelPath(".claude"), kLinkDepth); }
+  explicit ClaudeAliases(const transaction::Root& root) : root_(root) { scan(RelPath(".claude"), kLinkDepth); }
 
   /// Throws a `Failure` if a write to `path`, which holds no link, would change what Claude Code reads.
   void check(const RelPath& path) {
@@ -50,7 +50,7 @@ class ClaudeAliases {
     }
   }
 
-  const Root& root_;
+  const transaction::Root& root_;
   std::map<RelPath, RelPath> links_;
 };
 
@@ -61,7 +61,7 @@ class SnapshotReader {
     snapshot_.prefix = typed == "." || typed == "./" ? "" : typed;
   }
 
-  Snapshot read(const std::set<RelPath>& paths) && {
+  plan::Snapshot read(const std::set<RelPath>& paths) && {
     for (const RelPath& path : paths) {
       try {
         aliases_.check(guard_.target(path).path);
@@ -93,16 +93,16 @@ class SnapshotReader {
     return snapshot_.folders.contains(path);
   }
 
-  Root root_;
-  PathGuard guard_;
+  transaction::Root root_;
+  transaction::PathGuard guard_;
   ClaudeAliases aliases_;
   std::set<RelPath> seen_;
-  Snapshot snapshot_;
+  plan::Snapshot snapshot_;
 };
 
 }  // namespace
 
-RootRules project_rules() {
+transaction::RootRules project_rules() {
   return {.forbidden = [](std::string_view path) {
     const std::string_view name = path.substr(path.rfind('/') + 1);
     return name == ".claude" || name == "claude.md" || name == "claude.local.md" || path == ".codex/memories";
@@ -115,7 +115,7 @@ bool is_in_claude_folder(const os::Path& folder) {
   return last != std::string::npos && !std::string_view(path).substr(last).starts_with("/.claude/worktrees/");
 }
 
-Snapshot take_snapshot(const os::Path& project, const std::set<RelPath>& paths) {
+plan::Snapshot take_snapshot(const os::Path& project, const std::set<RelPath>& paths) {
   return SnapshotReader(project).read(paths);
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/markdown.h"
+#include "util/markdown.h"
 
 namespace ccgs::model {
 

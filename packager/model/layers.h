@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/diagnostic.h"
 #include "model/pack.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::model {
 

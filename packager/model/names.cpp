@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/hash.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "util/hash.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::model {
 

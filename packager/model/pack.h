@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/file_tree.h"
-#include "base/text.h"
 #include "model/report.h"
+#include "util/diagnostic.h"
+#include "util/file_tree.h"
+#include "util/text.h"
 
 /// The canonical model. Its texts are still in Claude Code's terms; its names are already ones that Codex accepts.
 /// A `source` is a path from the project's or the plugin's root, as texts name it. An `origin` is for messages.

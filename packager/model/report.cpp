@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace ccgs::model {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/diagnostic.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::model {
 

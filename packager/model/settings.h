@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "base/text.h"
 #include "model/pack.h"
+#include "util/diagnostic.h"
+#include "util/text.h"
 
 namespace ccgs::model {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/glob.h"
-#include "base/parallel.h"
-#include "base/toml.h"
 #include "model/names.h"
+#include "util/glob.h"
+#include "util/parallel.h"
+#include "util/toml.h"
 
 namespace ccgs::model {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
 #include "model/settings.h"
+#include "util/diagnostic.h"
 
 namespace ccgs::model {
 

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/toml.h"
+#include "util/toml.h"
 
 namespace ccgs::model {
 namespace {

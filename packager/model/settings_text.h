@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "base/json.h"
 #include "model/settings.h"
+#include "util/json.h"
 
 namespace ccgs::model {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/file_tree.h"
+#include "util/file_tree.h"
 
 /// The data under plugin-template/, compiled into the binary.
 namespace ccgs::embedded {

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "base/text.h"
-#include "base/unicode.h"
 #include "fuzz.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 void ccgs::fuzz(std::string_view input) {
   const std::string text = decode_text(input, "SKILL.md");

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "base/diagnostic.h"
+#include "util/diagnostic.h"
 
 namespace ccgs {
 

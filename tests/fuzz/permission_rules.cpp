@@ -2,14 +2,14 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "base/json.h"
-#include "base/source_tree.h"
-#include "base/text.h"
-#include "base/toml.h"
-#include "base/unicode.h"
 #include "claude/reader.h"
-#include "codex/emit.h"
+#include "emit/emit.h"
 #include "fuzz.h"
+#include "os/source_tree.h"
+#include "util/json.h"
+#include "util/text.h"
+#include "util/toml.h"
+#include "util/unicode.h"
 
 namespace ccgs {
 namespace {
@@ -32,7 +32,7 @@ void check_exec_rules(std::string_view rules) {
 void fuzz(std::string_view input) {
   const Json rules = Json::array({decode_text(input, "rule")});
   const Json permissions = {{"permissions", {{"deny", rules}, {"ask", rules}, {"allow", rules}}}};
-  SourceTree source(FileTree{{RelPath(".claude/settings.json"), File(json_text(permissions))}});
+  os::SourceTree source(FileTree{{RelPath(".claude/settings.json"), File(json_text(permissions))}});
   model::Settings settings;
   settings.identity.name = "kit";
   settings.allow_rules = true;
@@ -42,12 +42,12 @@ void fuzz(std::string_view input) {
   const model::Pack pack = claude::read_pack(source, root, settings, "", diagnostics);
   require(pack.permissions.size() == 3 || !diagnostics.all().empty(), "a rule is kept or reported");
 
-  const FileTree project = codex::emit(pack, settings, codex::Layout::loose, diagnostics).project;
+  const FileTree project = emit::emit(pack, settings, bundle::Layout::loose, diagnostics).project;
   unrefused("the emitted files parse", [&] {
-    if (const File* config = find_file(project, RelPath(codex::kConfigFile))) {
+    if (const File* config = find_file(project, RelPath(bundle::kConfigFile))) {
       static_cast<void>(parse_toml(config->bytes(), "config.toml"));
     }
-    if (const File* exec_rules = find_file(project, RelPath(codex::kExecRulesFile))) {
+    if (const File* exec_rules = find_file(project, RelPath(bundle::kExecRulesFile))) {
       check_exec_rules(exec_rules->bytes());
     }
   });

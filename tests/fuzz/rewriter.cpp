@@ -1,31 +1,31 @@
 // The input is the text of a skill, a document or a script.
-#include "codex/rewriter.h"
+#include "translate/rewriter.h"
 
 #include <string>
 
-#include "base/text.h"
-#include "base/unicode.h"
 #include "fuzz.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 void ccgs::fuzz(std::string_view input) {
-  using codex::Layout;
-  using codex::TextKind;
+  using bundle::Layout;
+  using translate::TextKind;
   const std::string text = decode_text(input, "SKILL.md");
   const model::Skill skill{.name = "own", .argument_hint = "[file] [mode]", .argument_names = {"file", "mode"}};
   const Layout layout = text.size() % 2 == 0 ? Layout::loose : Layout::plugin;
-  const codex::Vocabulary vocabulary{.pack = "kit",
-                                     .layout = layout,
-                                     .skills = {{"start", "start"}, {"kit:help", "help"}},
-                                     .agents = {{"kit:critic", "critic"}},
-                                     .moved = {{".claude/commands/start.md", ".agents/skills/start/SKILL.md"}},
-                                     .hooks_in_project = layout == Layout::loose};
+  const translate::Vocabulary vocabulary{.pack = "kit",
+                                         .layout = layout,
+                                         .skills = {{"start", "start"}, {"kit:help", "help"}},
+                                         .agents = {{"kit:critic", "critic"}},
+                                         .moved = {{".claude/commands/start.md", ".agents/skills/start/SKILL.md"}},
+                                         .hooks_in_project = layout == Layout::loose};
   for (const TextKind kind : {TextKind::markdown, TextKind::data, TextKind::shell, TextKind::script}) {
-    const codex::Rewritten result = unrefused("any text can be rewritten", [&] {
-      return codex::rewrite(text, kind, vocabulary, kind == TextKind::markdown ? &skill : nullptr);
+    const translate::Rewritten result = unrefused("any text can be rewritten", [&] {
+      return translate::rewrite(text, kind, vocabulary, kind == TextKind::markdown ? &skill : nullptr);
     });
     unrefused("no character is cut in two", [&] { return decode_text(result.text, "SKILL.md"); });
-    require(result.notes.empty() == codex::notes_text(result.notes, vocabulary).empty(), "notes have a text");
-    for (const codex::NamedPath& named : result.project_paths) {
+    require(result.notes.empty() == translate::notes_text(result.notes, vocabulary).empty(), "notes have a text");
+    for (const translate::NamedPath& named : result.project_paths) {
       require(named.line <= line_at(text, text.size()), "a path's line is in the file");
     }
   }

@@ -2,12 +2,12 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "base/json.h"
-#include "base/text.h"
-#include "base/toml.h"
-#include "base/unicode.h"
+#include "edit/toml_edit.h"
 #include "fuzz.h"
-#include "install/toml_edit.h"
+#include "util/json.h"
+#include "util/text.h"
+#include "util/toml.h"
+#include "util/unicode.h"
 
 namespace ccgs {
 namespace {
@@ -32,16 +32,16 @@ void fuzz(std::string_view input) {
   const Strings path(parts.begin(), parts.end());
   const Json value = parse_json(take_line(input), file);
   const bool had_key = find_key(parse_toml(input, file), path) != nullptr;
-  require(install::line_of_toml_key(input, path) <= line_at(input, input.size()), "a key's line is in the file");
+  require(edit::line_of_toml_key(input, path) <= line_at(input, input.size()), "a key's line is in the file");
 
-  const std::string edited = install::with_toml_key(input, path, value, file);
+  const std::string edited = edit::with_toml_key(input, path, value, file);
   unrefused("edited TOML parses, and the edit can be undone", [&] {
     const Json document = parse_toml(edited, file);
     const Json* stored = find_key(document, path);
     require(stored != nullptr && nlohmann::json(*stored) == nlohmann::json(value), "the key has its value");
-    static_cast<void>(parse_toml(install::without_toml_marks(edited, path, file), file));
+    static_cast<void>(parse_toml(edit::without_toml_marks(edited, path, file), file));
     if (!had_key && !contains(input, "managed by ccgs-pack")) {
-      require(install::without_toml_key(edited, path, file) == input, "removing a new key restores the bytes");
+      require(edit::without_toml_key(edited, path, file) == input, "removing a new key restores the bytes");
     }
   });
 }

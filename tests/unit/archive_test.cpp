@@ -5,9 +5,9 @@
 #include "archive/deflate.h"
 #include "archive/inventory.h"
 #include "archive/tar.h"
-#include "base/disk.h"
-#include "base/parallel.h"
+#include "os/disk.h"
 #include "support.h"
+#include "util/parallel.h"
 
 namespace ccgs::archive {
 namespace {

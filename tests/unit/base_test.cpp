@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/json.h"
-#include "base/parallel.h"
-#include "base/unicode.h"
-#include "base/word_finder.h"
 #include "support.h"
+#include "util/json.h"
+#include "util/parallel.h"
+#include "util/unicode.h"
+#include "util/word_finder.h"
 
 namespace ccgs {
 namespace {

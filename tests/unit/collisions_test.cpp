@@ -1,14 +1,15 @@
-#include "workflow/collisions.h"
+#include "install/collisions.h"
 
 #include <cstdlib>
 
-#include "base/environment.h"
-#include "base/hash.h"
+#include "install/seeds.h"
+#include "os/environment.h"
+#include "plan/plan.h"
 #include "scratch_folder.h"
 #include "support.h"
-#include "workflow/seeds.h"
+#include "util/hash.h"
 
-namespace ccgs::workflow {
+namespace ccgs::install {
 namespace {
 
 using testing::ElementsAre;
@@ -57,10 +58,10 @@ class InProject : public testing::Test {
   ScratchFolder disk{Listing{{"repo/.git", "/"}, {"repo/game", "/"}}};
   os::Path root = os::real_path(disk.path());
   os::Path project = root / "repo/game";
-  codex::Descriptor pack{.pack = "studio",
-                         .skills = {"start", "help"},
-                         .agents = {{"producer", {}}},
-                         .blocks = {"AGENTS.md", "src/AGENTS.md"}};
+  bundle::Descriptor pack{.pack = "studio",
+                          .skills = {"start", "help"},
+                          .agents = {{"producer", {}}},
+                          .blocks = {"AGENTS.md", "src/AGENTS.md"}};
 
  private:
   std::map<std::string, std::string> saved_;
@@ -115,7 +116,7 @@ TEST_F(InProject, APluginIsNamedOnceUnlessItIsOffOrOurOwn) {
   ASSERT_THAT(codes_of(found), ElementsAre("skill-collision"));
   EXPECT_THAT(found.all()[0].message, HasSubstr("2 skills in the enabled plugin `studio@m`"));
   EXPECT_THAT(found.all()[0].hint, HasSubstr("name = \"studio:help\""));
-  pack.layout = codex::Layout::plugin;
+  pack.layout = bundle::Layout::plugin;
   EXPECT_THAT(places(), IsEmpty());
   install_plugin("rival");
   EXPECT_THAT(places(), ElementsAre("home/.codex/plugins/cache/m/rival/1/s"));
@@ -152,21 +153,21 @@ TEST_F(InProject, WarnsOfAPrefixAndOfInstructionsThatCodexWouldMiss) {
             {"repo/game/agents.md", "mine"},
             {"repo/game/src/AGENTS.override.md", ""}});
   EXPECT_THAT(codes_of(check()), ElementsAre("skills-prefixed", "instructions-hidden", "instructions-case"));
-  pack.layout = codex::Layout::plugin;
+  pack.layout = bundle::Layout::plugin;
   EXPECT_THAT(codes_of(check()), ElementsAre("instructions-hidden", "instructions-case"));
 }
 
 /// The seeds that get the user's text.
-FileTree personal_seeds(const codex::Descriptor& pack, const os::Path& project, Diagnostics& diagnostics) {
+FileTree personal_seeds(const bundle::Descriptor& pack, const os::Path& project, Diagnostics& diagnostics) {
   FileTree files;
   for (const auto& seed : pack.seeds) {
     files.emplace(RelPath(seed.first), File("stock\n"));
   }
-  install::WantedPack wanted = codex::wanted_pack(pack, files);
+  plan::WantedPack wanted = plan::wanted_pack(pack, files);
   add_personal_seeds(wanted, pack, project, diagnostics);
   files.clear();
   for (const auto& [path, seed] : wanted.files) {
-    if (seed.seed_text == install::SeedText::user) {
+    if (seed.seed_text == plan::SeedText::user) {
       files.emplace(path, seed.file);
     }
   }
@@ -200,4 +201,4 @@ TEST_F(InProject, AClaudeFolderOutsideTheProjectGivesOneWarning) {
 }
 
 }  // namespace
-}  // namespace ccgs::workflow
+}  // namespace ccgs::install

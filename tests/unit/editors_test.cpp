@@ -1,14 +1,14 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/marker_block.h"
-#include "base/toml.h"
-#include "install/block_edit.h"
-#include "install/entries.h"
-#include "install/toml_edit.h"
+#include "edit/block_edit.h"
+#include "edit/entries.h"
+#include "edit/marker_block.h"
+#include "edit/toml_edit.h"
 #include "support.h"
+#include "util/toml.h"
 
-namespace ccgs::install {
+namespace ccgs::edit {
 namespace {
 
 using testing::ElementsAre;
@@ -291,4 +291,4 @@ TEST(Entries, BadFilesAreRefused) {
 }
 
 }  // namespace
-}  // namespace ccgs::install
+}  // namespace ccgs::edit

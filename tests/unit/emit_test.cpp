@@ -1,4 +1,4 @@
-#include "codex/emit.h"
+#include "emit/emit.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,13 +6,13 @@
 #include <set>
 #include <tuple>
 
-#include "base/disk.h"
-#include "base/process.h"
-#include "base/toml.h"
 #include "claude/yaml.h"
+#include "os/disk.h"
+#include "os/process.h"
 #include "support.h"
+#include "util/toml.h"
 
-namespace ccgs::codex {
+namespace ccgs::emit {
 namespace {
 
 using testing::ElementsAre;
@@ -37,7 +37,7 @@ model::Pack small_pack() {
           .documents = {document(".claude/docs/a.txt")}};
 }
 
-Emitted emitted(const model::Pack& pack, Layout layout) {
+Emitted emitted(const model::Pack& pack, bundle::Layout layout) {
   Diagnostics diagnostics;
   Emitted out = emit(pack, {}, layout, diagnostics);
   EXPECT_THAT(codes_of(diagnostics), IsEmpty());
@@ -56,9 +56,9 @@ Strings printed_words(const Strings& argv) {
 }
 
 TEST(ContentHash, IsStableAndChangesWithAnyByte) {
-  const std::string original = emitted(small_pack(), Layout::plugin).plugin_version;
+  const std::string original = emitted(small_pack(), bundle::Layout::plugin).plugin_version;
   EXPECT_THAT(original, testing::MatchesRegex(R"(1\.0\.0\+[0-9a-f]{12})"));
-  EXPECT_EQ(emitted(small_pack(), Layout::plugin).plugin_version, original);
+  EXPECT_EQ(emitted(small_pack(), bundle::Layout::plugin).plugin_version, original);
 
   const std::vector<std::function<void(model::Pack&)>> changes = {
       [](model::Pack& pack) { pack.identity.description += "x"; },
@@ -75,14 +75,15 @@ TEST(ContentHash, IsStableAndChangesWithAnyByte) {
   for (const auto& change : changes) {
     model::Pack pack = small_pack();
     change(pack);
-    EXPECT_TRUE(versions.insert(emitted(pack, Layout::plugin).plugin_version).second) << "change " << versions.size();
+    EXPECT_TRUE(versions.insert(emitted(pack, bundle::Layout::plugin).plugin_version).second)
+        << "change " << versions.size();
   }
 }
 
 TEST(ContentHash, JoinsBuildMetadataThatIsThereAlready) {
   model::Pack pack = small_pack();
   pack.identity.version = "1.0.0+beta";
-  EXPECT_THAT(emitted(pack, Layout::plugin).plugin_version, testing::StartsWith("1.0.0+beta."));
+  EXPECT_THAT(emitted(pack, bundle::Layout::plugin).plugin_version, testing::StartsWith("1.0.0+beta."));
 }
 
 class HostileText : public testing::TestWithParam<std::string> {};
@@ -99,7 +100,7 @@ TEST_P(HostileText, StaysTextInToml) {
   pack.agents[0].fields = {{"color", GetParam()}};
   pack.servers[0].args = {GetParam()};
   pack.environment[GetParam()] = GetParam();
-  const FileTree project = emitted(pack, Layout::loose).project;
+  const FileTree project = emitted(pack, bundle::Layout::loose).project;
   Json role = parse_toml(text_of(project, ".codex/agents/aide.toml"), "role");
   EXPECT_TRUE(role.at("developer_instructions").get<std::string>().ends_with("\n\n" + GetParam() + "\n"));
   role.erase("developer_instructions");
@@ -112,7 +113,7 @@ TEST_P(HostileText, StaysTextInToml) {
 TEST_P(HostileText, StaysTextInYaml) {
   model::Pack pack = small_pack();
   pack.skills[0].description = GetParam();
-  const FileTree plugin = emitted(pack, Layout::plugin).plugin;
+  const FileTree plugin = emitted(pack, bundle::Layout::plugin).plugin;
   const std::string skill = text_of(plugin, "skills/go/SKILL.md");
   EXPECT_EQ(claude::parse_yaml(skill.substr(0, skill.find("\n---\n"))).value(),
             Json({{"name", "go"}, {"description", GetParam()}}));
@@ -123,8 +124,8 @@ TEST_P(HostileText, StaysTextInYaml) {
 TEST_P(HostileText, StaysOneWordInAHookCommand) {
   model::Pack pack = small_pack();
   pack.hooks[0].matcher = pack.hooks[0].condition = pack.hooks[0].command = pack.environment["V"] = GetParam();
-  for (const std::string& hooks : {text_of(emitted(pack, Layout::loose).project, ".codex/hooks.json"),
-                                   text_of(emitted(pack, Layout::plugin).plugin, "hooks/hooks.json")}) {
+  for (const std::string& hooks : {text_of(emitted(pack, bundle::Layout::loose).project, ".codex/hooks.json"),
+                                   text_of(emitted(pack, bundle::Layout::plugin).plugin, "hooks/hooks.json")}) {
     const std::string command = Json::parse(hooks).at("/hooks/SessionStart/0/hooks/0/command"_json_pointer);
     const Strings words = printed_words({"bash", "-c", R"(printf '\036%s' )" + command});
     EXPECT_THAT(Strings(std::ranges::find(words, "--matcher"), words.end()),
@@ -136,7 +137,7 @@ TEST_P(HostileText, StaysOneWordWhenAShellStartsAServer) {
   model::Pack pack = small_pack();
   pack.servers[0].command = "printf";
   pack.servers[0].args = {R"(\036%s)", GetParam(), "${KIT_UNSET:-it's $(echo \"a\")}", "--from=.claude/docs"};
-  const Json file = Json::parse(text_of(emitted(pack, Layout::plugin).plugin, ".mcp.json"));
+  const Json file = Json::parse(text_of(emitted(pack, bundle::Layout::plugin).plugin, ".mcp.json"));
   Strings argv = file.at("/mcpServers/tool/args"_json_pointer);
   argv.insert(argv.begin(), file.at("/mcpServers/tool/command"_json_pointer).get<std::string>());
   EXPECT_THAT(printed_words(argv), ElementsAre("", GetParam(), "it's $(echo \"a\")", "--from=.codex/docs"));
@@ -146,7 +147,7 @@ TEST(Servers, FindAHookScriptThatTheirEnvironmentNames) {
   model::Pack pack = small_pack();
   pack.documents = {document(".claude/hooks/lib.txt")};
   pack.servers[0].env["LIB"] = ".claude/hooks/lib.txt";
-  const Emitted out = emitted(pack, Layout::plugin);
+  const Emitted out = emitted(pack, bundle::Layout::plugin);
   EXPECT_THAT(text_of(out.plugin, ".mcp.json"), HasSubstr("LIB=.codex/hooks/lib.txt exec serve"));
   EXPECT_TRUE(out.project.contains(RelPath(".codex/hooks/lib.txt")));
 }
@@ -157,7 +158,7 @@ TEST(PathClash, IsRefusedAtAFileOfTheSource) {
                                                      {".claude/docs/Notes", ".claude/docs/notes/a/b.md"},
                                                      {".claude/docs/notes/a/b.md", ".claude/docs/Notes"},
                                                      {".claude/commands/go/data.bin"}}) {
-    for (const Layout layout : {Layout::loose, Layout::plugin}) {
+    for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
       model::Pack pack = small_pack();
       std::ranges::transform(sources, std::back_inserter(pack.documents), document);
       pack.documents.back().is_seed = sources.size() > 1;
@@ -173,7 +174,7 @@ TEST(PathClash, WithAGeneratedFileNamesTheUsersOwn) {
   model::Pack pack = small_pack();
   pack.documents = {document(".claude/hooks/kit-adapter")};
   Diagnostics diagnostics;
-  std::ignore = emit(pack, {}, Layout::loose, diagnostics);
+  std::ignore = emit(pack, {}, bundle::Layout::loose, diagnostics);
   ASSERT_TRUE(diagnostics.has_errors());
   EXPECT_EQ(diagnostics.all()[0].place.file, ".claude/hooks/kit-adapter");
 }
@@ -182,7 +183,7 @@ TEST(PathClash, IsNotASharedPrefix) {
   model::Pack pack = small_pack();
   pack.documents = {document(".claude/docs/a"), document(".claude/docs/a.md"), document(".claude/docs/ab/c")};
   const auto documents = [](const model::Pack& one) {
-    return subtree(emitted(one, Layout::loose).project, RelPath(".codex/docs")).size();
+    return subtree(emitted(one, bundle::Layout::loose).project, RelPath(".codex/docs")).size();
   };
   const std::size_t with_them = documents(pack);
   pack.documents.clear();
@@ -192,26 +193,26 @@ TEST(PathClash, IsNotASharedPrefix) {
 std::string stored_descriptor() { return os::read_file(CCGS_FIXTURES "/formats/descriptor-1.json").bytes(); }
 
 TEST(Descriptor, RoundTrips) {
-  for (const Layout layout : {Layout::loose, Layout::plugin}) {
-    const std::string text = emitted(small_pack(), layout).project.at(descriptor_path("kit", layout)).bytes();
-    EXPECT_EQ(descriptor_text(parse_descriptor(text, "file")), text);
+  for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
+    const std::string text = emitted(small_pack(), layout).project.at(bundle::descriptor_path("kit", layout)).bytes();
+    EXPECT_EQ(bundle::descriptor_text(bundle::parse_descriptor(text, "file")), text);
   }
 }
 
 TEST(Descriptor, OpensFormatOne) {
-  const Descriptor descriptor = parse_descriptor(stored_descriptor(), "file");
-  EXPECT_EQ(descriptor.layout, Layout::plugin);
+  const bundle::Descriptor descriptor = bundle::parse_descriptor(stored_descriptor(), "file");
+  EXPECT_EQ(descriptor.layout, bundle::Layout::plugin);
   EXPECT_EQ(descriptor.scope, model::Scope::everywhere);
   EXPECT_EQ(descriptor.agents.at("level-reviewer").effort, "high");
   EXPECT_EQ(descriptor.seeds.at(".codex/docs/style.md").path, ".claude/docs/style.md");
-  EXPECT_EQ(descriptor_text(descriptor), stored_descriptor());
+  EXPECT_EQ(bundle::descriptor_text(descriptor), stored_descriptor());
 }
 
 TEST(Descriptor, RefusesWhatItCannotTrust) {
   const auto code_with = [](const std::string& patch) {
     Json json = Json::parse(stored_descriptor());
     json.merge_patch(Json::parse(patch));
-    return failure_of([&] { std::ignore = parse_descriptor(json.dump(), "file"); }).code;
+    return failure_of([&] { std::ignore = bundle::parse_descriptor(json.dump(), "file"); }).code;
   };
   EXPECT_EQ(code_with(R"({"later": 1})"), "");
   EXPECT_EQ(code_with(R"({"format": 2, "pack": null})"), "newer-format");
@@ -225,4 +226,4 @@ TEST(Descriptor, RefusesWhatItCannotTrust) {
 }
 
 }  // namespace
-}  // namespace ccgs::codex
+}  // namespace ccgs::emit

@@ -1,8 +1,8 @@
 #include <cstdlib>
 
-#include "base/environment.h"
-#include "base/lock.h"
-#include "base/process.h"
+#include "os/environment.h"
+#include "os/lock.h"
+#include "os/process.h"
 #include "scratch_folder.h"
 #include "support.h"
 

@@ -1,4 +1,4 @@
-#include "install/plan.h"
+#include "plan/plan.h"
 
 #include <fmt/format.h>
 
@@ -6,14 +6,15 @@
 #include <climits>
 #include <random>
 
-#include "base/marker_block.h"
-#include "install/transaction.h"
+#include "edit/marker_block.h"
+#include "install/plan_services.h"
+#include "install/project_change.h"
+#include "install/snapshot.h"
 #include "scratch_folder.h"
 #include "support.h"
-#include "workflow/plan_services.h"
-#include "workflow/project_change.h"
+#include "transaction/transaction.h"
 
-namespace ccgs::install {
+namespace ccgs::plan {
 namespace {
 
 using ::testing::Contains;
@@ -26,22 +27,22 @@ constexpr const char* kHooks = ".codex/hooks.json";
 /// Each release changes some files in all four modes, and drops or adds one.
 WantedPack release(const std::string& name, std::size_t number) {
   WantedPack pack{.version = fmt::format("1.{}.0", number), .layout = "loose"};
-  const auto add = [&](const std::string& path, Mode mode, const std::string& bytes) {
+  const auto add = [&](const std::string& path, bundle::Mode mode, const std::string& bytes) {
     pack.files.emplace(RelPath(path), WantedFile{mode, File(bytes, bytes.starts_with("#!"))});
   };
   const std::string text = fmt::format("release {}\none\ntwo\nthree\nfour\n", number);
-  add(fmt::format(".agents/skills/{}/SKILL.md", name), Mode::whole_file, text);
-  add(fmt::format(".agents/skills/{}-{}/SKILL.md", name, number % 2), Mode::whole_file, "comes and goes\n");
-  add(fmt::format(".codex/{}.sh", name), Mode::whole_file, "#!/bin/sh\n");
-  add(".codex/common.md", Mode::whole_file, "both packs have this\n");
-  add("AGENTS.md", Mode::marker_block, marker_block(name, text));
-  add(kConfig, Mode::entries,
+  add(fmt::format(".agents/skills/{}/SKILL.md", name), bundle::Mode::whole_file, text);
+  add(fmt::format(".agents/skills/{}-{}/SKILL.md", name, number % 2), bundle::Mode::whole_file, "comes and goes\n");
+  add(fmt::format(".codex/{}.sh", name), bundle::Mode::whole_file, "#!/bin/sh\n");
+  add(".codex/common.md", bundle::Mode::whole_file, "both packs have this\n");
+  add("AGENTS.md", bundle::Mode::marker_block, edit::marker_block(name, text));
+  add(kConfig, bundle::Mode::entries,
       fmt::format("[features]\nshared = false\n\n[mcp_servers.{}]\ncommand = \"serve-{}\"\n", name, number));
-  add(kHooks, Mode::entries,
+  add(kHooks, bundle::Mode::entries,
       R"({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": ")" + name + std::to_string(number) +
           "\"}]}]}}\n");
-  add(".codex/memory.md", Mode::seed, text);
-  add(fmt::format("design/{}.md", name), Mode::seed, text);
+  add(".codex/memory.md", bundle::Mode::seed, text);
+  add(fmt::format("design/{}.md", name), bundle::Mode::seed, text);
   return pack;
 }
 
@@ -55,15 +56,15 @@ PlanRequest uninstalling(const std::string& name) { return {.leaving = {name}}; 
 Diagnostics run(const ScratchFolder& project, PlanRequest request, int serial = 0,
                 const std::function<void()>& before_write = {}) {
   request.backup_folder = RelPath(kBackupsFolder) / std::to_string(serial);
-  request.services = workflow::plan_services(project.path());
-  RootRules rules = project_rules();
+  request.services = install::plan_services(project.path());
+  transaction::RootRules rules = install::project_rules();
   rules.before_write = before_write;
   Diagnostics diagnostics;
   diagnostics.attempt([&] {
-    Transaction transaction(project.path(), {.rules = rules}, diagnostics);
+    transaction::Transaction transaction(project.path(), {.rules = rules}, diagnostics);
     transaction.recover(request.backup_folder);
-    const InstallManifest installed = workflow::read_manifest(project.path());
-    const Snapshot actual = take_snapshot(project.path(), paths_of(request, installed));
+    const bundle::InstallManifest installed = install::read_manifest(project.path());
+    const Snapshot actual = install::take_snapshot(project.path(), paths_of(request, installed));
     const Plan plan = make_plan(request, installed, actual, diagnostics);
     if (!diagnostics.has_errors()) {
       transaction.prepare(plan.changes);
@@ -265,4 +266,4 @@ TEST(Plan, RandomSequencesLoseNothing) {
 }
 
 }  // namespace
-}  // namespace ccgs::install
+}  // namespace ccgs::plan

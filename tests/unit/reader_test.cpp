@@ -14,13 +14,14 @@ using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
 
 struct Read {
-  Read(SourceTree source, model::Settings settings = {}) {
+  Read(os::SourceTree source, model::Settings settings = {}) {
     settings.identity.name = "game";
     claude::apply_patches(source, settings, found);
     pack =
         claude::read_pack(source, claude::find_roots(source, "folder", "auto", found).all.at(0), settings, "", found);
   }
-  explicit Read(const FileTree& files, model::Settings settings = {}) : Read(SourceTree(files), std::move(settings)) {}
+  explicit Read(const FileTree& files, model::Settings settings = {})
+      : Read(os::SourceTree(files), std::move(settings)) {}
 
   /// Each diagnostic as "CODE PLACE".
   [[nodiscard]] Strings problems() const {
@@ -200,7 +201,7 @@ TEST(Reader, RefusesOnlyTheOutwardLinksThatThePackNeeds) {
                               {"in/CLAUDE.md", "-> AGENTS.md"},
                               {"in/art", "-> ../outside"},
                               {"in/.claude/docs/out", "-> ../../../outside"}});
-  const Read read{SourceTree(folder / "in")};
+  const Read read{os::SourceTree(folder / "in")};
   EXPECT_THAT(read.problems(), ElementsAre("link-leaves-source .claude/docs/out"));
   EXPECT_EQ(read.pack.instructions.at(0).text.body, "Shared");
   EXPECT_FALSE(claude::has_assets(Read(tree_of({{"main.c", ""}})).pack));

@@ -1,4 +1,4 @@
-#include "base/rel_path.h"
+#include "util/rel_path.h"
 
 #include "support.h"
 

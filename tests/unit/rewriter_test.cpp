@@ -1,41 +1,42 @@
-#include "codex/rewriter.h"
+#include "translate/rewriter.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "base/text.h"
-#include "codex/rewrite_table.h"
+#include "translate/rewrite_table.h"
+#include "util/text.h"
 
-namespace ccgs::codex {
+namespace ccgs::translate {
 namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-Vocabulary names(Layout layout) {
+Vocabulary names(bundle::Layout layout) {
   return {.pack = "kit",
           .layout = layout,
           .skills = {{"start", "start"}, {"help", "help"}, {"kit:help", "help"}},
           .agents = {{"kit:critic", "critic"}},
-          .hooks_in_project = layout == Layout::loose};
+          .hooks_in_project = layout == bundle::Layout::loose};
 }
 
-Rewritten rewritten(const std::string& text, Layout layout = Layout::loose, TextKind kind = TextKind::markdown) {
+Rewritten rewritten(const std::string& text, bundle::Layout layout = bundle::Layout::loose,
+                    TextKind kind = TextKind::markdown) {
   const model::Skill skill{.name = "own", .argument_hint = "[file] [mode]"};
   return rewrite(text, kind, names(layout), &skill);
 }
 
-void expect_in(Layout layout, const Cases& cases) {
+void expect_in(bundle::Layout layout, const Cases& cases) {
   for (const auto& [source, expected] : cases) {
     EXPECT_EQ(rewritten(source, layout).text, expected) << name_of(layout);
   }
 }
 
 void expect_in_both(const Cases& cases) {
-  expect_in(Layout::loose, cases);
-  expect_in(Layout::plugin, cases);
+  expect_in(bundle::Layout::loose, cases);
+  expect_in(bundle::Layout::plugin, cases);
 }
 
 TEST(Rewriter, QuestionsKeepTheirArticlesAndVerbs) {
@@ -129,12 +130,12 @@ TEST(Rewriter, PlaceholdersAreLeftForTheModelToFill) {
 }
 
 TEST(Rewriter, CallsAndPathsFollowTheLayout) {
-  expect_in(Layout::loose, {{"Run `/start`, then /kit:help.", "Run `$start`, then $help."},
-                            {"See `.claude/skills/help/SKILL.md`.", "See `.agents/skills/help/SKILL.md`."},
-                            {"Run .claude/hooks/a.sh", "Run .codex/hooks/a.sh"}});
-  expect_in(Layout::plugin, {{"Run `/start`, then /kit:help.", "Run `$kit:start`, then $kit:help."},
-                             {"See `.claude/skills/help/SKILL.md`.", "See `<plugin>/skills/help/SKILL.md`."},
-                             {"Run .claude/hooks/a.sh", "Run <plugin>/hooks/a.sh"}});
+  expect_in(bundle::Layout::loose, {{"Run `/start`, then /kit:help.", "Run `$start`, then $help."},
+                                    {"See `.claude/skills/help/SKILL.md`.", "See `.agents/skills/help/SKILL.md`."},
+                                    {"Run .claude/hooks/a.sh", "Run .codex/hooks/a.sh"}});
+  expect_in(bundle::Layout::plugin, {{"Run `/start`, then /kit:help.", "Run `$kit:start`, then $kit:help."},
+                                     {"See `.claude/skills/help/SKILL.md`.", "See `<plugin>/skills/help/SKILL.md`."},
+                                     {"Run .claude/hooks/a.sh", "Run <plugin>/hooks/a.sh"}});
   expect_in_both({{"See .claude/docs/a.md.", "See .codex/docs/a.md."},
                   {"See `.claude/agents/qa.md` and CLAUDE.md.", "See `.codex/agents/qa.toml` and AGENTS.md."},
                   {"See .claude/rules/ui.md", "See .codex/docs/rules/ui.md"},
@@ -142,9 +143,9 @@ TEST(Rewriter, CallsAndPathsFollowTheLayout) {
 }
 
 TEST(Rewriter, ScriptsChangeOnlyInMessagesAndPaths) {
-  expect_in(Layout::loose,
+  expect_in(bundle::Layout::loose,
             {{"```sh\necho \"Run /help\"\ncat /help\n```", "```sh\necho \"Run \\$help\"\ncat /help\n```"}});
-  EXPECT_EQ(rewritten("echo \"Run /start\"; cd /start # via Task", Layout::loose, TextKind::shell).text,
+  EXPECT_EQ(rewritten("echo \"Run /start\"; cd /start # via Task", bundle::Layout::loose, TextKind::shell).text,
             "echo \"Run \\$start\"; cd /start # via Task");
 }
 
@@ -186,7 +187,7 @@ TEST(Rewriter, EachRewriteBringsItsNote) {
   EXPECT_THAT(rewritten("Use a Haiku agent.").notes, ElementsAre("tiers"));
   for (const Term& term : rewrite_table().terms) {
     for (const std::string& key : {term.note, term.only_with}) {
-      EXPECT_EQ(notes_text({key}, names(Layout::loose)).empty(), key.empty()) << term.word;
+      EXPECT_EQ(notes_text({key}, names(bundle::Layout::loose)).empty(), key.empty()) << term.word;
     }
     for (const Form& form : term.forms) {
       EXPECT_FALSE(contains(form.replacement, "{")) << term.word << ": " << form.replacement;
@@ -211,4 +212,4 @@ TEST(Rewriter, TextWithNoClaudeismIsUnchanged) {
 }
 
 }  // namespace
-}  // namespace ccgs::codex
+}  // namespace ccgs::translate

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "base/disk.h"
+#include "os/disk.h"
 
 namespace ccgs {
 

@@ -1,8 +1,8 @@
-#include "workflow/succession.h"
+#include "install/succession.h"
 
 #include <gtest/gtest.h>
 
-namespace ccgs::workflow {
+namespace ccgs::install {
 namespace {
 
 TEST(Versions, AreOrderedAsSemanticVersioningSays) {
@@ -39,4 +39,4 @@ TEST(Versions, IgnoreSpellingAndBuildData) {
 }
 
 }  // namespace
-}  // namespace ccgs::workflow
+}  // namespace ccgs::install

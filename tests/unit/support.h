@@ -8,9 +8,9 @@
 #include <string>
 #include <utility>
 
-#include "base/diagnostic.h"
-#include "base/file_tree.h"
-#include "base/text.h"
+#include "util/diagnostic.h"
+#include "util/file_tree.h"
+#include "util/text.h"
 
 namespace ccgs {
 

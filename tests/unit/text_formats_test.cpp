@@ -1,13 +1,13 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/glob.h"
-#include "base/markdown.h"
-#include "base/marker_block.h"
-#include "base/source_tree.h"
-#include "base/toml.h"
+#include "edit/marker_block.h"
+#include "os/source_tree.h"
 #include "scratch_folder.h"
 #include "support.h"
+#include "util/glob.h"
+#include "util/markdown.h"
+#include "util/toml.h"
 
 namespace ccgs {
 namespace {
@@ -61,11 +61,11 @@ TEST(Markdown, QuotedTextStaysText) {
 }
 
 TEST(MarkerBlock, ComesOutWithoutTheUsersText) {
-  const std::string block = marker_block("kit", "a\n" + end_marker("kit") + "\nb");
-  EXPECT_EQ(without_pack_blocks("mine\n\n" + block + "more\n"), "mine\nmore\n");
-  EXPECT_EQ(without_pack_blocks(std::string(trim(block)) + "more"), "more");
+  const std::string block = edit::marker_block("kit", "a\n" + edit::end_marker("kit") + "\nb");
+  EXPECT_EQ(edit::without_pack_blocks("mine\n\n" + block + "more\n"), "mine\nmore\n");
+  EXPECT_EQ(edit::without_pack_blocks(std::string(trim(block)) + "more"), "more");
   const std::string foreign = "<!-- BEGIN TOC -->\nx\n<!-- END TOC -->\n<!-- BEGIN -->";
-  EXPECT_EQ(without_pack_blocks(foreign), foreign);
+  EXPECT_EQ(edit::without_pack_blocks(foreign), foreign);
 }
 
 TEST(Glob, MatchesFromTheRoot) {
@@ -89,7 +89,7 @@ TEST(SourceTree, FollowsOnlyLinksThatStayInside) {
                               {"in/broken", "-> gone"},
                               {"in/out", "-> ../outside"},
                               {"in/chain", "-> out"}});
-  SourceTree source(folder / "in");
+  os::SourceTree source(folder / "in");
   EXPECT_EQ(source.read(RelPath("alias/run")), File("#!/bin/sh", true));
   EXPECT_EQ(source.resolved(RelPath("alias/run")).str(), "real/run");
   Strings codes;
@@ -102,7 +102,7 @@ TEST(SourceTree, FollowsOnlyLinksThatStayInside) {
 TEST(SourceTree, OverlaysInMemoryAndStopsAtItsLimit) {
   const Listing listing = {{"Docs/a", "123"}, {"Docs/b", "456"}};
   const ScratchFolder folder(listing);
-  SourceTree source(folder.path(), {.total_bytes = 5});
+  os::SourceTree source(folder.path(), {.total_bytes = 5});
   source.overlay(RelPath("Docs/new/c"), File("c"));
   EXPECT_EQ(source.list(RelPath("Docs")).size(), 3U);
   ASSERT_NE(source.find_any_case(RelPath("docs/NEW/c")), nullptr);
@@ -113,7 +113,7 @@ TEST(SourceTree, OverlaysInMemoryAndStopsAtItsLimit) {
 
 TEST(SourceTree, ReadingAheadChangesNoResultAndNoLimit) {
   const ScratchFolder folder({{"outside", "x"}, {"in/a", "123"}, {"in/b", "456"}, {"in/out", "-> ../outside"}});
-  SourceTree source(folder / "in", {.total_bytes = 5});
+  os::SourceTree source(folder / "in", {.total_bytes = 5});
   const FileTree early = source.read_ahead({RelPath("a"), RelPath("b"), RelPath("gone"), RelPath("out")});
   EXPECT_EQ(early, (FileTree{{RelPath("a"), File("123")}, {RelPath("b"), File("456")}}));
   EXPECT_EQ(source.read(RelPath("a")).bytes(), "123");

@@ -1,13 +1,13 @@
-#include "install/transaction.h"
+#include "transaction/transaction.h"
 
 #include <atomic>
 #include <climits>
 
-#include "base/hash.h"
 #include "scratch_folder.h"
 #include "support.h"
+#include "util/hash.h"
 
-namespace ccgs::install {
+namespace ccgs::transaction {
 namespace {
 
 using ::testing::AnyOf;
@@ -312,4 +312,4 @@ TEST(Transaction, FollowsNoLinkInItsWorkFolder) {
 }
 
 }  // namespace
-}  // namespace ccgs::install
+}  // namespace ccgs::transaction

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "bundle/layout.h"
+#include "model/pack.h"
+#include "util/file_tree.h"
+#include "util/text.h"
+
+namespace ccgs::bundle {
+
+/// A seed's counterpart in a project that also has the Claude Code version.
+struct ClaudeCopy {
+  std::string path;    // empty if there can be none
+  std::string sha256;  // of the source's own copy, as clean text
+};
+
+struct AgentModel {
+  std::string tier;    // opus, sonnet, haiku or empty
+  std::string effort;  // the agent's own, which wins over its tier's
+};
+
+/// Says how to install the project files that it travels with, so that a release and a source install alike.
+/// In a project it also shows that the pack is set up.
+struct Descriptor {
+  std::string pack;
+  std::string version;
+  Layout layout = Layout::loose;
+  model::Scope scope = model::Scope::project;
+  std::string start;  // a skill, or empty
+  Strings skills;
+  std::map<std::string, AgentModel> agents;
+  Strings blocks;   // Markdown files of which the pack owns one marker block
+  Strings entries;  // files of which the pack owns some entries
+  std::map<std::string, ClaudeCopy> seeds;
+  Strings untracked;  // files and folders that belong to one user's sessions, and so stay out of git
+};
+
+[[nodiscard]] RelPath descriptor_path(const std::string& pack, Layout layout);
+[[nodiscard]] std::string descriptor_text(const Descriptor& descriptor);
+/// Throws a `Failure` (bad-descriptor, newer-format).
+[[nodiscard]] Descriptor parse_descriptor(std::string_view bytes, const std::string& file);
+
+}  // namespace ccgs::bundle

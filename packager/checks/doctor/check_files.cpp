@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include "doctor/checks.h"
+#include "install/command_hints.h"
+#include "install/model_binding.h"
+
+namespace ccgs::doctor {
+namespace {
+
+Strings paths_found(const Subject& subject, const Pack& pack, plan::Found found) {
+  Strings paths;
+  for (const plan::Step& step : subject.files.plan.steps) {
+    if (step.pack == pack.name() && step.found == found && step.mode != bundle::Mode::seed) {
+      paths.push_back(step.path.str());
+    }
+  }
+  return paths;
+}
+
+Strings crlf_scripts(const Subject& subject, const Pack& pack) {
+  Strings paths;
+  for (const plan::Step& step : subject.files.plan.steps) {
+    if (step.pack == pack.name() && step.is_crlf_script) {
+      paths.push_back(step.path.str());
+    }
+  }
+  return paths;
+}
+
+/// The files that the plugin now carries in another form than the project was given.
+Strings lagging_paths(const Subject& subject, const Pack& pack) {
+  if (!pack.cached || !pack.record) {
+    return {};
+  }
+  plan::WantedPack carried;
+  for (const auto& [path, file] : pack.record->files) {
+    if (file.mode == bundle::Mode::whole_file || has_item(pack.descriptor.blocks, path.str())) {
+      const auto copy = os::read_if_present(pack.cached->folder / bundle::kProjectFiles / path.str());
+      carried.files[path].file = copy.value_or(File());
+    }
+  }
+  Diagnostics().attempt([&] { install::bind_models(carried, pack.descriptor, subject.project); });
+  Strings paths;
+  for (const auto& [path, wanted] : carried.files) {
+    if (wanted.file.sha256() != pack.record->files.at(path).sha256) {
+      paths.push_back(path.str());
+    }
+  }
+  return paths;
+}
+
+}  // namespace
+
+Verdict check_packs(const Subject& subject, Diagnostics& problems) {
+  problems.append(subject.file_problems);
+  if (subject.packs.empty() && !problems.has_errors()) {
+    problems.error({.code = "no-pack",
+                    .place = {subject.project.string()},
+                    .message = "no pack is installed here, and no pack's plugin is on",
+                    .hint = install::command_hint(bundle::Layout::plugin, {}, subject.project)});
+  }
+  Strings names;
+  for (const Pack& pack : subject.packs) {
+    names.push_back(
+        one_line(fmt::format("{} {} ({})", pack.name(), pack.descriptor.version, name_of(pack.descriptor.layout))));
+  }
+  return {join(names, ", ")};
+}
+
+Verdict check_drift(const Subject& subject, Diagnostics& problems) {
+  if (subject.files.before.packs.empty()) {
+    return skipped("no pack has files here");
+  }
+  if (subject.file_problems.has_errors()) {
+    return skipped("the files could not be judged");
+  }
+  for (const Pack& pack : subject.packs) {
+    if (const Strings paths = paths_found(subject, pack, plan::Found::absent); !paths.empty()) {
+      problems.error({.code = "files-missing",
+                      .message = fmt::format("`{}` is missing {}", pack.name(), some_of(paths)),
+                      .hint = pack.repair()});
+    }
+    if (const Strings paths = crlf_scripts(subject, pack); !paths.empty()) {
+      problems.error({.code = "crlf-script",
+                      .message = fmt::format("scripts of `{}` cannot run with CRLF line ends or a byte-order mark: {}",
+                                             pack.name(), some_of(paths)),
+                      .hint = pack.repair()});
+    }
+    if (const Strings paths = paths_found(subject, pack, plan::Found::edited); !paths.empty()) {
+      problems.warning(
+          {.code = "files-edited",
+           .message = fmt::format("`{}` has edits in {}", pack.name(), some_of(paths)),
+           .hint = fmt::format("if you did not mean them, {}, which saves them first", pack.repair("--clean"))});
+    }
+    if (const Strings paths = lagging_paths(subject, pack); !paths.empty()) {
+      problems.warning({.code = "files-lag",
+                        .message = fmt::format("the project and `{}` are different builds: they differ in {}",
+                                               pack.plugin_id, some_of(paths)),
+                        .hint = pack.repair()});
+    }
+  }
+  return {"the packs' files are as they were installed"};
+}
+
+}  // namespace ccgs::doctor

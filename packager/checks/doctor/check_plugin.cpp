@@ -1,0 +1,224 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "codex/codex_home.h"
+#include "doctor/checks.h"
+#include "install/command_hints.h"
+#include "install/plugin_store.h"
+#include "install/succession.h"
+#include "marketplace/signed_files.h"
+#include "marketplace/survey.h"
+#include "marketplace/verify_plugins.h"
+#include "os/folder_files.h"
+#include "util/toml.h"
+
+namespace ccgs::doctor {
+namespace {
+
+std::vector<Pack> plugin_packs(const Subject& subject) {
+  std::vector<Pack> packs = subject.packs;
+  std::erase_if(packs, [](const Pack& pack) { return pack.plugin_id.empty(); });
+  return packs;
+}
+
+std::string marketplace_of(const Pack& pack) { return pack.plugin_id.substr(pack.plugin_id.find('@') + 1); }
+
+std::optional<marketplace::Survey> find_marketplace(const Subject& subject, const Pack& pack) {
+  Diagnostics others;
+  const std::vector<marketplace::Survey> all = marketplace::survey_all(subject.project, others);
+  const auto found = std::ranges::find(all, marketplace_of(pack), &marketplace::Survey::name);
+  return found == all.end() ? std::nullopt : std::optional(*found);
+}
+
+void check_listing(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+  const auto listing = find_marketplace(subject, pack);
+  if (listing && listing->fault) {
+    problems.error(*listing->fault);
+    return;
+  }
+  if (listing) {
+    const auto entry = std::ranges::find(listing->plugins, pack.name(), &marketplace::ListedPlugin::name);
+    if (entry != listing->plugins.end()) {
+      if (entry->fault) {
+        problems.error(marketplace::entry_diagnostic(listing->file.value_or(listing->root).string(), *entry));
+      }
+      return;
+    }
+  }
+  problems.error({.code = "plugin-unlisted",
+                  .message = listing
+                                 ? fmt::format("the marketplace `{}` does not list `{}`", listing->name, pack.name())
+                                 : fmt::format("Codex knows no marketplace `{}`", marketplace_of(pack)),
+                  .hint = pack.repair()});
+}
+
+/// None for a plugin that Codex fetches.
+std::optional<os::Path> source_folder(const Subject& subject, const Pack& pack) {
+  if (const auto listing = find_marketplace(subject, pack)) {
+    for (const marketplace::ListedPlugin& plugin : listing->plugins) {
+      if (plugin.name == pack.name() && !plugin.fault && plugin.source.kind == "local") {
+        return listing->root / plugin.source.path;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Strings differing_paths(const FileTree& left, const FileTree& right) {
+  std::set<std::string> paths;
+  for (const FileTree* tree : {&left, &right}) {
+    for (const auto& [path, file] : *tree) {
+      if (!left.contains(path) || !right.contains(path) || left.at(path) != right.at(path)) {
+        paths.insert(path.str());
+      }
+    }
+  }
+  return {paths.begin(), paths.end()};
+}
+
+/// The key that signed the release that `install` took the plugin from.
+std::optional<signing::PublicKey> signer_of(const Pack& pack, Diagnostics& problems) {
+  const auto id = install::stored_id(pack.plugin_id);
+  if (!id) {
+    return std::nullopt;
+  }
+  const bundle::Origin origin = install::PluginStore(false, problems).installs().copies[*id].record.origin;
+  const auto key = origin.find(install::kPublicKeyKey);
+  return key == origin.end() ? std::nullopt : std::optional(signing::parse_public_key(key->second, "installs.json"));
+}
+
+/// Says how far the copy is known to be right. Codex renews it from the marketplace, so an edit there reaches both.
+std::string check_cached_copy(const Subject& subject, const Pack& pack, const os::Path& copy, Diagnostics& problems) {
+  const auto fail = [&](const std::string& how, const Strings& notes) {
+    problems.error(
+        {.code = "bad-cache",
+         .place = {copy.string()},
+         .message = fmt::format("Codex's copy of `{}` {}", pack.plugin_id, how),
+         .hint = fmt::format("run `codex plugin remove {}`, then {}", shell_quote(pack.plugin_id), pack.repair()),
+         .notes = notes});
+    return how;
+  };
+  const auto source = source_folder(subject, pack);
+  if (const Strings paths = source ? differing_paths(os::read_folder(*source), os::read_folder(copy)) : Strings();
+      !paths.empty()) {
+    return fail("differs from the marketplace's in " + some_of(paths), {});
+  }
+  const auto key = signer_of(pack, problems);
+  if (!key || os::status(copy / marketplace::kSignedFiles).kind == os::Kind::missing) {
+    return source ? "is the same as the marketplace's" : "was not compared";
+  }
+  try {
+    const marketplace::VerifiedFile verified = marketplace::verify_plugin(copy, *key, problems);
+    return fmt::format("has the {} that key {} signed", counted(verified.files_inside, "file"), key->id.str());
+  } catch (const Failure& failure) {
+    const Diagnostic& cause = failure.diagnostic();
+    return fail(fmt::format("is not what key {} signed", key->id.str()),
+                cause.notes.empty() ? Strings{cause.message} : cause.notes);
+  }
+}
+
+/// A clone names its plugin as its maker's machine did, and here that name may be another game's.
+void check_owner(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+  const auto id = install::stored_id(pack.plugin_id);
+  if (!id || !pack.record) {
+    return;
+  }
+  install::Installs installs = install::PluginStore(false, problems).installs();
+  const std::string path = install::listed_path(subject.project);
+  installs.follow_move(path);
+  install::StoredCopy& copy = installs.copies[*id];
+  bundle::Origin origin = pack.record->origin;
+  Diagnostic problem{.code = "other-build", .hint = pack.repair()};
+  const bool has_other_commit = !origin["commit"].empty() && origin["commit"] != copy.record.origin["commit"];
+  if (!copy.record.version.empty() && copy.record.version != pack.record->version) {
+    problem.message = fmt::format("the project has `{}` {}, but `{}` is {} on this machine", pack.name(),
+                                  pack.record->version, pack.plugin_id, copy.record.version);
+    problems.error(problem);
+  } else if (has_other_commit && copy.projects == std::set{path}) {
+    problem.message = fmt::format("`{}` was made from another commit than the project's files", pack.plugin_id);
+    problems.warning(problem);
+  } else if (!copy.projects.empty() && !copy.projects.contains(path)) {
+    problem.message =
+        fmt::format("`{}` was installed for another project, so its content may be that one's", pack.plugin_id);
+    problem.notes = {copy.projects.begin(), copy.projects.end()};
+    problems.warning(problem);
+  }
+}
+
+void check_copies(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+  for (const codex::EnabledPlugin& other : subject.enabled) {
+    if (other.id.starts_with(pack.name() + "@") && other.id != pack.plugin_id && pack.is_on) {
+      problems.error({.code = "wrong-scope",
+                      .message = fmt::format("`{}` is on here too, so `{}` loads twice", other.id, pack.name()),
+                      .hint = fmt::format("set `enabled = false` under `[plugins.{}]` in the project's {}",
+                                          toml_key(other.id), bundle::kConfigFile)});
+    }
+  }
+}
+
+void check_switch(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+  const std::string table = fmt::format("`[plugins.{}]`", toml_key(pack.plugin_id));
+  const bool is_for_projects = pack.descriptor.scope == model::Scope::project;
+  if (!pack.is_on) {
+    problems.error(
+        {.code = "wrong-scope",
+         .message = fmt::format("`{}` is off in this project", pack.plugin_id),
+         .hint = fmt::format("set `enabled = true` under {} in the project's {}", table, bundle::kConfigFile)});
+  } else if (is_for_projects && !pack.record) {
+    problems.error({.code = "wrong-scope",
+                    .message = fmt::format("`{}` is on, but this project lacks its files", pack.plugin_id),
+                    .hint = install::rerun_hint(bundle::Layout::plugin, pack.name(), subject.project) +
+                            ", or type the pack's set-up skill in Codex"});
+  } else if (is_for_projects &&
+             field(read_toml(codex::user_config_file()), {"plugins", pack.plugin_id, "enabled"}) == true &&
+             std::ranges::count(pack.entries(bundle::kConfigFile), Strings{"plugins", pack.plugin_id, "enabled"},
+                                &edit::Entry::path) > 0) {
+    problems.warning({.code = "wrong-scope",
+                      .place = {codex::user_config_file().string()},
+                      .message = fmt::format("`{}` is on in every project, not only in its own", pack.plugin_id),
+                      .hint = fmt::format("set `enabled = false` under {} in this file", table)});
+  }
+}
+
+}  // namespace
+
+Verdict check_marketplace(const Subject& subject, Diagnostics& problems) {
+  Strings ids;
+  for (const Pack& pack : plugin_packs(subject)) {
+    check_listing(subject, pack, problems);
+    ids.push_back(pack.plugin_id);
+  }
+  return ids.empty() ? skipped("loose files need none") : Verdict{"Codex finds " + some_of(ids)};
+}
+
+Verdict check_cache(const Subject& subject, Diagnostics& problems) {
+  Strings findings;
+  for (const Pack& pack : plugin_packs(subject)) {
+    if (pack.cached) {
+      check_owner(subject, pack, problems);
+      findings.push_back(fmt::format("Codex's copy of `{}` {}", pack.name(),
+                                     check_cached_copy(subject, pack, pack.cached->folder, problems)));
+    } else {
+      problems.error({.code = "bad-cache",
+                      .message = fmt::format("Codex has no copy of `{}`, so none of it loads", pack.plugin_id),
+                      .hint = pack.repair()});
+    }
+  }
+  return findings.empty() ? skipped("loose files need none") : Verdict{join(findings, "; ")};
+}
+
+Verdict check_scope(const Subject& subject, Diagnostics& problems) {
+  bool is_known = true;
+  for (const Pack& pack : subject.packs) {
+    check_copies(subject, pack, problems);
+    if (pack.cached) {
+      check_switch(subject, pack, problems);
+    }
+    is_known &= pack.cached || pack.plugin_id.empty();
+  }
+  return is_known ? Verdict{"each pack is on here, once"} : skipped("a plugin is not in the cache");
+}
+
+}  // namespace ccgs::doctor

@@ -1,0 +1,140 @@
+#include "doctor/subject.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codex/codex_program.h"
+#include "install/command_hints.h"
+#include "install/plugin_store.h"
+#include "install/plugin_switches.h"
+#include "install/uninstall.h"
+
+namespace ccgs::doctor {
+namespace {
+
+constexpr std::ptrdiff_t kNamesShown = 4;
+
+os::Path project_of(const os::Path& folder) {
+  const std::vector<os::Path> folders = codex::project_folders(folder);
+  const auto found = std::find_if(folders.rbegin(), folders.rend(), [](const os::Path& path) {
+    return os::target_status(path / bundle::kManifestFolder).kind == os::Kind::directory;
+  });
+  return found == folders.rend() ? folders.back() : *found;
+}
+
+std::optional<bundle::Descriptor> descriptor_in(const os::Path& root, const std::string& pack, bundle::Layout layout,
+                                                Diagnostics& problems) {
+  std::optional<bundle::Descriptor> descriptor;
+  problems.attempt([&] {
+    const os::Path path = root / bundle::descriptor_path(pack, layout).str();
+    if (const auto file = os::read_if_present(path)) {
+      descriptor = bundle::parse_descriptor(file->bytes(), path.string());
+    }
+  });
+  return descriptor;
+}
+
+/// The set-up skill may not know the marketplace; then it is that of the copy that is on.
+std::string id_of(const std::string& name, const bundle::Origin& origin, const Subject& subject) {
+  if (origin.contains(install::kMarketplaceKey)) {
+    return name + "@" + origin.at(install::kMarketplaceKey);
+  }
+  const auto on = std::ranges::find_if(subject.enabled, [&](const auto& it) { return it.id.starts_with(name + "@"); });
+  return on == subject.enabled.end() ? install::PluginId{name}.str() : on->id;
+}
+
+void add_listed_packs(Subject& subject) {
+  for (const auto& [name, record] : subject.files.before.packs) {
+    const auto layout =
+        record.layout == name_of(bundle::Layout::plugin) ? bundle::Layout::plugin : bundle::Layout::loose;
+    Pack pack{
+        .descriptor = descriptor_in(subject.project, name, layout, subject.file_problems)
+                          .value_or(bundle::Descriptor{.pack = name, .version = record.version, .layout = layout}),
+        .record = record,
+        .project = subject.project};
+    if (layout == bundle::Layout::plugin) {
+      pack.plugin_id = id_of(name, record.origin, subject);
+      pack.cached = codex::cached_plugin(pack.plugin_id);
+      pack.is_on = std::ranges::count(subject.enabled, pack.plugin_id, &codex::EnabledPlugin::id) > 0;
+    }
+    subject.packs.push_back(std::move(pack));
+  }
+}
+
+void add_plugin_only_packs(Subject& subject) {
+  for (const codex::EnabledPlugin& plugin : subject.enabled) {
+    const std::string name = plugin.id.substr(0, plugin.id.find('@'));
+    if (std::ranges::count(subject.packs, name, &Pack::name) > 0) {
+      continue;
+    }
+    auto descriptor =
+        descriptor_in(plugin.folder / bundle::kProjectFiles, name, bundle::Layout::plugin, subject.file_problems);
+    if (!descriptor && install::stored_id(plugin.id)) {
+      descriptor = {.pack = name, .layout = bundle::Layout::plugin, .scope = model::Scope::everywhere};
+    }
+    if (descriptor) {
+      subject.packs.push_back({.descriptor = *descriptor, .plugin_id = plugin.id, .cached = plugin});
+    }
+  }
+}
+
+void add_commands(const Json& node, Strings& commands) {
+  if (const std::string command = text_field(node, {"command"}); !command.empty()) {
+    commands.push_back(command);
+  } else if (node.is_structured()) {
+    for (const Json& child : node) {
+      add_commands(child, commands);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<edit::Entry> Pack::entries(std::string_view file) const {
+  const RelPath path(file);
+  return record && record->files.contains(path) ? record->files.at(path).entries : std::vector<edit::Entry>();
+}
+
+Strings Pack::hook_commands() const {
+  Strings commands;
+  for (const edit::Entry& entry : entries(bundle::kHooksFile)) {
+    add_commands(Json::parse(entry.value, nullptr, false), commands);
+  }
+  if (const auto file = cached ? os::read_if_present(cached->folder / "hooks/hooks.json") : std::nullopt) {
+    add_commands(Json::parse(file->bytes(), nullptr, false), commands);
+  }
+  return commands;
+}
+
+std::string Pack::repair(std::string_view flags) const {
+  return install::rerun_hint(descriptor.layout, name(), project, flags);
+}
+
+Subject study(const os::Path& folder, bool live) {
+  if (os::target_status(folder).kind != os::Kind::directory) {
+    throw Failure({.code = "not-a-project",
+                   .place = {folder.string()},
+                   .message = "there is no such folder",
+                   .hint = "name the folder of a project"});
+  }
+  Subject subject{.project = project_of(folder)};
+  subject.file_problems.attempt([&] { subject.files = install::inspect(subject.project, subject.file_problems); });
+  subject.enabled = codex::enabled_plugins(subject.project);
+  add_listed_packs(subject);
+  add_plugin_only_packs(subject);
+  if (!subject.packs.empty() && codex::find_codex()) {
+    subject.view_problems.attempt([&] { subject.view = std::make_unique<CodexView>(subject.project, live); });
+  }
+  return subject;
+}
+
+std::string some_of(const Strings& names) {
+  if (std::ssize(names) <= kNamesShown) {
+    return code_list(names);
+  }
+  return fmt::format("`{}` and {} more", join(Strings(names.begin(), names.begin() + kNamesShown), "`, `"),
+                     std::ssize(names) - kNamesShown);
+}
+
+}  // namespace ccgs::doctor

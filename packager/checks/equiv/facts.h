@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "util/text.h"
+
+/// Compares the two layouts of a pack. It sees only their files and what Codex makes of them, never the `Pack`.
+namespace ccgs::equiv {
+
+/// What one layout has of one kind: a text for each name, in words that do not depend on the layout.
+using Items = std::map<std::string, std::string>;
+
+struct Area {
+  std::string name;
+  Items items;
+};
+
+/// Both layouts give the same areas in the same order.
+using Facts = std::vector<Area>;
+
+struct Difference {
+  std::string item;
+  std::string problem;
+  Strings details;
+};
+
+struct Row {
+  std::string area;
+  bool live = false;
+  std::size_t loose = 0;  // how many items each has
+  std::size_t plugin = 0;
+  std::vector<Difference> differences;
+};
+
+[[nodiscard]] std::vector<Row> compare(const Facts& loose, const Facts& plugin, bool live);
+
+}  // namespace ccgs::equiv

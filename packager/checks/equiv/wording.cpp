@@ -1,0 +1,133 @@
+#include "equiv/wording.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "bundle/launchers.h"
+#include "equiv/facts.h"
+#include "translate/rewriter.h"
+
+namespace ccgs::equiv {
+namespace {
+
+using bundle::Layout;
+using Swaps = Wording::Swaps;
+
+/// The sentences that explain a layout to the model.
+Swaps notes(const Outputs& outputs, Layout layout) {
+  const std::string& pack = outputs.descriptor.pack;
+  const translate::Vocabulary vocabulary{.pack = pack, .layout = layout};
+  Swaps swaps = {{translate::notes_text({"project-paths"}, vocabulary), ""}};
+  if (layout == Layout::plugin) {
+    for (const char* note : {"plugin", "plugin-skills", "bundled-roles"}) {
+      swaps.emplace_back(translate::notes_text({note}, vocabulary), "");
+    }
+    swaps.emplace_back(
+        fmt::format("If the project's top folder has no `{}`, stop and have the user run `{}` first.\n\n",
+                    bundle::descriptor_path(pack, layout).str(), skill_call(layout, pack, outputs.setup_skill)),
+        "");
+  }
+  // Their headings, where nothing else stands under them.
+  swaps.emplace_back("\n## Working in Codex\n\n<!-- END", "<!-- END");
+  swaps.emplace_back("**In Codex**\n\n\n", "");
+  return swaps;
+}
+
+void add_plugin_words(Swaps& swaps, const Outputs& outputs) {
+  const std::string& pack = outputs.descriptor.pack;
+  for (const std::string& skill : outputs.descriptor.skills) {
+    // This would call nothing in a plugin, so it must not pass for the loose call.
+    swaps.emplace_back(fmt::format("`${}`", skill), fmt::format("`${}` (without `{}:`)", skill, pack));
+  }
+  swaps.emplace_back(skill_call(Layout::plugin, pack, ""), "$");
+  for (const auto& [agent, model] : outputs.descriptor.agents) {
+    swaps.emplace_back(fmt::format("<plugin>/agents/{}.md", agent), fmt::format("{}/{}.toml", bundle::kAgents, agent));
+  }
+  const RelPath root = bundle::loose_plugin_root(pack);
+  swaps.emplace_back("<plugin>/skills", bundle::kLooseSkills);
+  if (subtree(outputs.loose, root / "hooks").empty()) {
+    swaps.emplace_back("<plugin>/hooks", bundle::kLooseHooks);
+  }
+  swaps.emplace_back("<plugin>", root.str());
+}
+
+Swaps launch_words(const Outputs& outputs, Layout layout) {
+  const std::string& pack = outputs.descriptor.pack;
+  Swaps swaps;
+  for (const auto& [path, file] : subtree(outputs.loose, RelPath(bundle::kLooseHooks))) {
+    if (path.name() == "run.sh") {
+      swaps.emplace_back(bundle::hook_launcher(layout, path.parent().str()), "RUN " + path.str());
+      swaps.emplace_back(bundle::earlier_hook_launcher(layout, path.parent().str()), "RUN " + path.str());
+    }
+  }
+  if (layout == Layout::loose) {
+    swaps.emplace_back(" --layout loose", "");
+  } else {
+    const bool needs_setup = outputs.descriptor.scope == model::Scope::project;
+    swaps.emplace_back(needs_setup ? " --layout plugin --needs-setup" : " --layout plugin", "");
+    swaps.emplace_back(R"("$PACK_HOOKS_DIR"/)", ".codex/hooks/");
+    swaps.emplace_back("$PACK_HOOKS_DIR/", ".codex/hooks/");
+    swaps.emplace_back(bundle::kPluginServerLauncher, "ROOTS; ");
+  }
+  swaps.emplace_back(bundle::project_server_launcher(pack), "ROOTS; ");
+  swaps.emplace_back(bundle::descriptor_path(pack, layout).str(), "DESCRIPTOR");
+  // A hook starts in the project's root, so these all name one folder.
+  for (const char* root : {R"("$CLAUDE_PROJECT_DIR"/)", R"("${CLAUDE_PROJECT_DIR}"/)", "$CLAUDE_PROJECT_DIR/",
+                           "${CLAUDE_PROJECT_DIR}/", "./"}) {
+    swaps.emplace_back(fmt::format("{}.codex/hooks/", root), ".codex/hooks/");
+  }
+  return swaps;
+}
+
+template <typename Reword>
+std::string lines_of(const Json& value, const Reword& reword) {
+  Items sorted;
+  const Json flat = value.flatten();
+  for (const auto& entry : flat.items()) {
+    if (const Json& leaf = entry.value(); !leaf.is_null()) {
+      sorted[entry.key()] = leaf.is_string() ? Json(reword(leaf.get<std::string>())).dump() : leaf.dump();
+    }
+  }
+  std::string lines;
+  for (const auto& [path, text] : sorted) {
+    lines += fmt::format("{} = {}\n", path, text);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string swapped(std::string text, const Swaps& swaps) {
+  for (const auto& [from, to] : swaps) {
+    if (contains(text, from)) {
+      text = replace_all(text, from, to);
+    }
+  }
+  return text;
+}
+
+Wording::Wording(const Outputs& outputs, Layout layout)
+    : text_(notes(outputs, layout)), launch_(launch_words(outputs, layout)) {
+  if (layout == Layout::plugin) {
+    add_plugin_words(text_, outputs);
+  }
+}
+
+std::string Wording::text(std::string_view original) const { return swapped(std::string(original), text_); }
+
+std::string Wording::data(const Json& value) const {
+  return lines_of(value, [&](const std::string& leaf) { return text(leaf); });
+}
+
+std::string Wording::launcher(const Json& value) const {
+  Json entry = value;
+  // A server can reach the plugin's files only by starting there.
+  if (entry.contains("cwd") && contains(entry.dump(), "export CLAUDE_PLUGIN_ROOT=$PWD ") &&
+      has_item({R"(".")", R"("<plugin>")", R"("<plugin>/.")"}, entry["cwd"].dump())) {
+    entry.erase("cwd");
+  }
+  return lines_of(entry, [&](const std::string& leaf) { return text(swapped(leaf, launch_)); });
+}
+
+}  // namespace ccgs::equiv

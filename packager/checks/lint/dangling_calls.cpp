@@ -1,0 +1,204 @@
+// Skills and agents that a text calls and no pack of the source has.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "embedded/embedded.h"
+#include "lint/references.h"
+#include "util/markdown.h"
+#include "util/slip_hint.h"
+#include "util/text.h"
+#include "util/toml.h"
+
+namespace ccgs::lint {
+namespace {
+
+struct KnownNames {
+  Strings commands;
+  Strings agents;
+  Strings folders;
+  Strings web_words;
+};
+
+const KnownNames& known_names() {
+  static const KnownNames kNames = [] {
+    const Json table = parse_toml(embedded::text("tables/lint.toml"), "builtin:tables/lint.toml");
+    const auto words = [&](const char* key) { return split_list(table.at(key).get<std::string>(), " \n"); };
+    return KnownNames{words("commands"), words("agents"), words("folders"), words("web_words")};
+  }();
+  return kNames;
+}
+
+std::string name_at(std::string_view text, std::size_t offset) {
+  const std::string_view rest = text.substr(std::min(offset, text.size()));
+  const std::string_view name(
+      rest.begin(), std::ranges::find_if_not(rest, [](char c) { return is_word(c) || c == '-' || c == ':'; }));
+  return std::string(name.substr(0, name.find_last_not_of(':') + 1));
+}
+
+/// `other:name` is another plugin's, which cannot be judged here.
+bool is_missing(const std::string& name, const std::set<std::string>& names, const Callables& known) {
+  const std::size_t colon = name.find(':');
+  const std::string own = name.substr(name.rfind(':') + 1);
+  const bool is_stand_in = own.size() < 2 || own.ends_with('-') || own.ends_with("-name") || own.starts_with("my-") ||
+                           has_item({"the", "name", "command", "skill", "agent", "foo", "bar", "string"}, own);
+  return !is_stand_in && is_lower(name.front()) && !names.contains(name) && !names.contains(own) &&
+         (colon == std::string::npos || known.packs.contains(name.substr(0, colon)));
+}
+
+bool is_missing_agent(const std::string& name, const Callables& known) {
+  return is_missing(name, known.agents, known) && !has_item(known_names().agents, to_lower(name));
+}
+
+Diagnostic no_such(bool is_skill, const std::string& name, const Place& place, const Callables& known) {
+  const std::set<std::string>& names = is_skill ? known.skills : known.agents;
+  return {.code = is_skill ? "dangling-skill" : "dangling-agent",
+          .place = place,
+          .message = is_skill ? fmt::format("there is no skill or command `/{}`", name)
+                              : fmt::format("there is no agent `{}`", name),
+          .hint = slip_hint(name, Strings(names.begin(), names.end()), "add it, or correct the text"),
+          .severity = Severity::warning};
+}
+
+Strings words_of(std::string_view text) {
+  std::string letters = to_lower(text);
+  std::ranges::replace_if(letters, [](char c) { return !is_letter(c); }, ' ');
+  return split_list(letters, " ");
+}
+
+class CallFinder {
+ public:
+  CallFinder(const MarkdownFile& page, const Callables& known)
+      : page_(page), text_(page.text), code_(page.text), known_(known) {}
+
+  std::vector<Dangling> run() {
+    find_skills();
+    find_agents_after("subagent_type");
+    find_agents_after("@agent-");
+    find_spawned_agents();
+    return std::move(found_);
+  }
+
+ private:
+  /// The word before `offset` on its line.
+  [[nodiscard]] std::string word_before(std::size_t offset) const {
+    const Strings words = words_of(start_of_line(text_, offset));
+    return words.empty() ? "" : words.back();
+  }
+
+  [[nodiscard]] bool is_about_the_web(std::size_t offset) const {
+    const Strings words = words_of(fmt::format("{}{}", start_of_line(text_, offset), rest_of_line(text_, offset)));
+    return std::ranges::any_of(words, [](const std::string& word) { return has_item(known_names().web_words, word); });
+  }
+
+  /// `/name` is as likely a route or a folder, unless the text says to run it or calls real skills the same way.
+  void find_skills() {
+    std::vector<std::size_t> doubtful;
+    bool calls_skills = false;
+    for (std::size_t at = text_.find('/'); at != std::string_view::npos; at = text_.find('/', at + 1)) {
+      if (at == 0 || !contains(" `", text_.substr(at - 1, 1))) {
+        continue;
+      }
+      const std::string name = name_at(text_, at + 1);
+      const std::string_view after = rest_of_line(text_, at + 1 + name.size());
+      const bool ends_here =
+          after.empty() || contains(" `,;)", after.substr(0, 1)) || after == "." || after.starts_with(". ");
+      const Code* code = code_.at(at);
+      if (!ends_here || (code != nullptr && (code->is_block || code->begin != at))) {
+        continue;
+      }
+      calls_skills = calls_skills || known_.skills.contains(name);
+      if (!is_missing(name, known_.skills, known_) || has_item(known_names().commands, name) ||
+          has_item(known_names().folders, name) || is_about_the_web(at)) {
+        continue;
+      }
+      if (has_item({"run", "runs", "running", "rerun", "invoke", "invokes", "type"}, word_before(at))) {
+        add(true, name, at, Severity::warning);
+      } else if (code != nullptr) {
+        doubtful.push_back(at);
+      }
+    }
+    for (const std::size_t at : calls_skills ? doubtful : std::vector<std::size_t>()) {
+      add(true, name_at(text_, at + 1), at, Severity::note);
+    }
+  }
+
+  void find_agents_after(std::string_view mark) {
+    for (std::size_t at = text_.find(mark); at != std::string_view::npos; at = text_.find(mark, at + 1)) {
+      const std::string_view rest = rest_of_line(text_, at + mark.size());
+      const std::size_t start = std::min(rest.find_first_not_of(" \"'`:="), rest.size());
+      const bool is_value = mark.ends_with('-') || rest.substr(0, start).find_first_of(":=") != std::string_view::npos;
+      if (const std::string name = name_at(rest, start); is_value && is_missing_agent(name, known_)) {
+        add(false, name, at, Severity::warning);
+      }
+    }
+  }
+
+  /// "Spawn the `name` agent".
+  void find_spawned_agents() {
+    for (const Code& code : code_.all()) {
+      const std::string name = name_at(text_, code.begin);
+      const std::string_view after = rest_of_line(text_, code.begin + name.size());
+      const std::string noun = after.starts_with("` ") ? name_at(after, 2) : "";
+      if (!code.is_block && (noun == "agent" || noun == "subagent") && is_missing_agent(name, known_) &&
+          !known_.skills.contains(name) && word_before(code.begin) == "the") {
+        add(false, name, code.begin, Severity::warning);
+      }
+    }
+  }
+
+  void add(bool is_skill, const std::string& name, std::size_t offset, Severity severity) {
+    const std::string target = is_skill ? "/" + name : name;
+    if (std::ranges::find(found_, target, &Dangling::target) == found_.end()) {
+      found_.push_back({target, no_such(is_skill, name, {page_.name, line_at(text_, offset)}, known_)});
+      found_.back().diagnostic.severity = severity;
+    }
+  }
+
+  const MarkdownFile& page_;
+  std::string_view text_;
+  CodeMap code_;
+  const Callables& known_;
+  std::vector<Dangling> found_;
+};
+
+Place place_of_key(const std::vector<model::Field>& fields, const std::string& key, const Place& origin) {
+  const auto field = std::ranges::find(fields, key, &model::Field::key);
+  return field == fields.end() ? origin : Place{origin.file, field->line};
+}
+
+}  // namespace
+
+void Callables::add(const model::Pack& pack) {
+  packs.insert(pack.identity.name);
+  for (const model::Skill& skill : pack.skills) {
+    skills.insert(skill.name);
+    skills.insert(skill.aliases.begin(), skill.aliases.end());
+  }
+  for (const model::Agent& agent : pack.agents) {
+    agents.insert(agent.name);
+    agents.insert(agent.aliases.begin(), agent.aliases.end());
+  }
+}
+
+std::vector<Dangling> dangling_calls(const MarkdownFile& page, const Callables& known) {
+  return CallFinder(page, known).run();
+}
+
+void check_frontmatter_names(const model::Pack& pack, const Callables& known, Diagnostics& diagnostics) {
+  for (const model::Skill& skill : pack.skills) {
+    if (skill.forks_to && is_missing_agent(*skill.forks_to, known)) {
+      diagnostics.add(no_such(false, *skill.forks_to, place_of_key(skill.fields, "agent", skill.origin), known));
+    }
+  }
+  for (const model::Agent& agent : pack.agents) {
+    for (const std::string& skill : agent.skills) {
+      if (is_missing(skill, known.skills, known)) {
+        diagnostics.add(no_such(true, skill, place_of_key(agent.fields, "skills", agent.origin), known));
+      }
+    }
+  }
+}
+
+}  // namespace ccgs::lint

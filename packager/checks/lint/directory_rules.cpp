@@ -1,0 +1,189 @@
+// Rules that hold for every plugin that we emit, such as safe paths and the colour's contrast, are tested instead.
+#include "lint/directory_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "bundle/layout.h"
+#include "claude/frontmatter.h"
+#include "claude/yaml.h"
+#include "lint/image_size.h"
+#include "util/code_points.h"
+#include "util/semver.h"
+
+namespace ccgs::lint {
+namespace {
+
+constexpr std::size_t kMebibyte = 1U << 20U;
+
+class Rules {
+ public:
+  Rules(const FileTree& plugin, const model::Pack& pack, const model::Settings& settings, Diagnostics& diagnostics)
+      : plugin_(plugin),
+        pack_(pack),
+        settings_(settings),
+        diagnostics_(diagnostics),
+        manifest_(parse_json(plugin.at(RelPath(bundle::kPluginManifest)).bytes(), "plugin.json")) {}
+
+  void check_files(std::size_t zip_bytes) {
+    const std::string hint = "list what the pack does not need in `source.exclude`";
+    std::size_t total = 0;
+    std::set<RelPath> entries;
+    for (const auto& [path, file] : plugin_) {
+      total += file.bytes().size();
+      for (RelPath entry = path; !entry.is_root() && entries.insert(entry).second;) {
+        entry = entry.parent();
+      }
+      if (has_item({"hooks/hooks.json", ".app.json", ".mcp.json"}, path.str())) {
+        refuse({"."}, fmt::format("a plugin with `{}`", path.str()), hint);
+      }
+      at_most(file.bytes().size(), 100 * kMebibyte, fmt::format("bytes in `{}`", path.str()), {"."}, hint);
+      at_most(split(path.str(), '/').size(), 20, fmt::format("segments in `{}`", path.str()), {"."},
+              "move the file to a shallower folder");
+    }
+    at_most(zip_bytes, 100'000'000, "bytes in the zip", {"."}, hint);
+    at_most(total, 512 * kMebibyte, "bytes unpacked", {"."}, hint);
+    at_most(entries.size(), 5000, "files and folders", {"."}, hint);
+  }
+
+  void check_listing() {
+    const Json& interface = manifest_.at("interface");
+    const std::string name = manifest_.at("name");
+    if (!is_alnum(name.front())) {
+      refuse(place_of("pack.name"), "a name that starts with `_`", "change `pack.name`");
+    }
+    if (!is_semver(manifest_.at("version").get<std::string>())) {
+      refuse(place_of("pack.version"), fmt::format("the version `{}`, which is not semver", pack_.identity.version),
+             "set `pack.version` to three numbers, such as `1.2.0`");
+    }
+    check_line(manifest_.at("version"), 64, "the version with its hash", "pack.version");
+    check_length(manifest_.at("description"), 1024, "the description", "pack.description");
+    check_line(interface.at("displayName"), 30, "the display name", "pack.display_name");
+    check_line(interface.at("shortDescription"), 30, "the short description", "directory.summary");
+    check_line(interface.at("developerName"), 80, "the author's name", "pack.author");
+    if (const std::string url = interface.value("websiteURL", ""); !url.empty()) {
+      const auto parts = split(url, '/');
+      if (!url.starts_with("https://") || parts[2].empty() || contains(parts[2], "@")) {
+        refuse(place_of("pack.homepage"), "a homepage that is not HTTPS, or that holds credentials",
+               "change `pack.homepage`");
+      }
+      check_line(url, 1024, "the homepage", "pack.homepage");
+    }
+    for (const Json& prompt : interface.value("defaultPrompt", Json::array())) {
+      check_line(prompt, 128, "the first prompt", "pack.start");
+    }
+    model::Settings any;
+    const auto table = model::setting_table(any);
+    if (const Strings& legal = std::ranges::find(table, "pack.category", &model::Setting::key)->legal;
+        !has_item(legal, interface.at("category").get<std::string>())) {
+      refuse({"."}, fmt::format("the category `{}`", pack_.identity.category),
+             "set `pack.category` to " + code_list(legal, "or"));
+    }
+  }
+
+  void check_icon() {
+    if (!pack_.icon) {
+      return;
+    }
+    const model::Document& icon = *pack_.icon;
+    const std::string extension = icon.source.extension();
+    const std::string hint = "use a square PNG, JPEG or WebP of 48 to 4096 pixels, or a square SVG of at least 48";
+    const auto size = image_size(icon.file.bytes(), extension);
+    if (!size) {
+      refuse(icon.origin, "an icon that is not the image that its name says", hint);
+    } else if (size->width != size->height || size->width < 48 || (extension != ".svg" && size->width > 4096)) {
+      refuse(icon.origin, fmt::format("an icon of {} by {} pixels", size->width, size->height), hint);
+    }
+    at_most(icon.file.bytes().size(), 5 * kMebibyte, "bytes in the icon", icon.origin, "use a smaller image");
+  }
+
+  void check_skills() {
+    bool has_skill = false;
+    for (const auto& [path, file] : subtree(plugin_, RelPath("skills"))) {
+      const auto segments = split(path.str(), '/');
+      const auto skill = std::ranges::find(pack_.skills, segments[0], &model::Skill::name);
+      const Place place = skill != pack_.skills.end() ? skill->origin : place_of("pack.name");
+      if (segments.size() == 2 && path.name() == "SKILL.md") {
+        has_skill = true;
+        const std::string call = fmt::format("{}:{}", pack_.identity.name, segments[0]);
+        at_most(call.size(), 64, fmt::format("characters in `{}`", call), place,
+                "shorten the skill's name or `pack.name`");
+        at_most(code_points(claude::Page(file.bytes(), place.file).text("description")).size(), 1024,
+                "characters in a skill's description", place, "shorten it");
+        if (skill != pack_.skills.end() && trim(skill->text.body).empty()) {
+          refuse(place, "a skill with no text", "write its instructions below the frontmatter");
+        }
+      } else if (path.str() == fmt::format("{}/agents/openai.yaml", segments[0])) {
+        check_labels(file, {place.file.substr(0, place.file.rfind('/') + 1) + "agents/openai.yaml"});
+      }
+    }
+    if (!has_skill) {
+      refuse({"."}, "a plugin with no skill", "add a skill or a command");
+    }
+  }
+
+ private:
+  void check_labels(const File& file, const Place& place) {
+    Json labels;
+    Diagnostics().attempt([&] { labels = claude::parse_yaml(file.bytes()).value_or(Json()); });
+    for (const std::string key : {"display_name", "short_description"}) {
+      const Json::json_pointer label("/interface/" + key);
+      if (!labels.contains(label) || !labels.at(label).is_string() || labels.at(label).get<std::string>().empty()) {
+        refuse(place, fmt::format("an openai.yaml without `interface.{}`", key), "add it, in valid YAML");
+      }
+    }
+  }
+
+  [[nodiscard]] Place place_of(const std::string& key) const {
+    return settings_.origins.contains(key) ? settings_.origins.at(key) : Place{"."};
+  }
+
+  void check_length(const std::string& text, std::size_t limit, const std::string& what, const std::string& key) {
+    at_most(code_points(text).size(), limit, "characters in " + what, place_of(key),
+            fmt::format("set a shorter `{}`", key));
+  }
+
+  void check_line(const std::string& text, std::size_t limit, const std::string& what, const std::string& key) {
+    check_length(text, limit, what, key);
+    if (std::ranges::any_of(text, is_control)) {
+      refuse(place_of(key), "a line break in " + what, fmt::format("set `{}` to one line", key));
+    }
+  }
+
+  void at_most(std::size_t count, std::size_t limit, const std::string& what, const Place& place,
+               const std::string& hint) {
+    if (count > limit) {
+      refuse(place, fmt::format("{} {}; the limit is {}", count, what, limit), hint);
+    }
+  }
+
+  void refuse(const Place& place, const std::string& what, const std::string& hint) {
+    diagnostics_.warning({.code = "directory-rule",
+                          .place = place,
+                          .message = "the public directory refuses " + what,
+                          .hint = hint,
+                          .notes = place.file == "." ? Strings{"in the pack " + pack_.identity.name} : Strings()});
+  }
+
+  const FileTree& plugin_;
+  const model::Pack& pack_;
+  const model::Settings& settings_;
+  Diagnostics& diagnostics_;
+  Json manifest_;
+};
+
+}  // namespace
+
+void check_directory_rules(const FileTree& plugin, std::size_t zip_bytes, const model::Pack& pack,
+                           const model::Settings& settings, Diagnostics& diagnostics) {
+  Rules rules(plugin, pack, settings, diagnostics);
+  rules.check_files(zip_bytes);
+  rules.check_listing();
+  rules.check_icon();
+  rules.check_skills();
+}
+
+}  // namespace ccgs::lint

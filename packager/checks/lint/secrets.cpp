@@ -1,0 +1,224 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <set>
+
+#include "lint/contains_any.h"
+#include "lint/text_checks.h"
+#include "util/text.h"
+#include "util/token_forms.h"
+
+namespace ccgs::lint {
+namespace {
+
+struct Secret {
+  std::string_view value;  // a part of the line
+  const char* kind;
+};
+
+bool is_token_char(char c) { return is_word(c) || c == '-'; }
+bool is_value_char(char c) { return is_token_char(c) || contains("+/=.!@#%^&*~", {&c, 1}); }
+
+std::string_view leading(std::string_view text, bool (*fits)(char)) {
+  return {text.begin(), std::ranges::find_if_not(text, fits)};
+}
+
+bool is_placeholder(std::string_view value) {
+  static const Strings kMarks = {"example", "your", "xxxx",   "...",    "****",   "placeholder", "changeme", "dummy",
+                                 "fake",    "test", "sample", "secret", "passwo", "redacted",    "replace"};
+  return contains_any(to_lower(value), kMarks);
+}
+
+/// Words and identifiers seldom pass between digits, capitals and small letters; random text does so all the time.
+bool looks_random(std::string_view value) {
+  const auto class_of = [](char c) { return is_digit(c) ? 1 : is_upper(c) ? 2 : 3; };
+  if (std::ranges::none_of(value, is_digit)) {
+    return false;
+  }
+  std::size_t changes = 0;
+  for (std::size_t i = 1; i < value.size(); ++i) {
+    const bool starts_word = is_upper(value[i - 1]) && is_lower(value[i]);
+    const bool in_run = is_alnum(value[i - 1]) && is_alnum(value[i]);
+    changes += in_run && !starts_word && class_of(value[i - 1]) != class_of(value[i]) ? 1U : 0U;
+  }
+  return changes * 4 >= value.size();
+}
+
+std::optional<Secret> known_token(std::string_view rest) {
+  for (const TokenForm& form : kTokenForms) {
+    if (rest.starts_with(form.prefix.front()) && rest.starts_with(form.prefix)) {
+      const std::string_view token = leading(rest, [](char c) { return is_token_char(c) || c == '.'; });
+      const std::string_view body = token.substr(form.prefix.size());
+      const bool is_varied = std::set<char>(body.begin(), body.end()).size() > 7;
+      const bool is_words = std::ranges::none_of(body, is_upper) && !looks_random(body);
+      if (body.size() >= form.shortest && is_varied && !is_words && !is_placeholder(body)) {
+        return Secret{token, form.kind};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// `API_KEY=…`, `"token": "…"`, `--password …` or `Bearer …`.
+std::optional<Secret> named_value(std::string_view name, std::string_view rest) {
+  constexpr std::size_t kShortest = 16;
+  constexpr std::size_t kShortestPassword = 8;
+  static const Strings kEndings = {"token",     "secret", "password",   "passwd", "apikey", "accesskey",
+                                   "secretkey", "pat",    "privatekey", "bearer", "basic",  "credentials"};
+  const std::size_t start = rest.find_first_not_of(" \t\"'`:=");
+  if (start == 0 || start == std::string_view::npos) {
+    return std::nullopt;
+  }
+  const std::string_view value = leading(rest.substr(start), is_value_char);
+  if (value.size() < kShortestPassword || !looks_random(value) || is_placeholder(value)) {
+    return std::nullopt;
+  }
+  const std::string plain = replace_all(replace_all(to_lower(name), "_", ""), "-", "");
+  const bool is_named = std::ranges::any_of(kEndings, [&](const std::string& end) { return plain.ends_with(end); });
+  return is_named && (value.size() >= kShortest || contains(plain, "passw"))
+             ? std::optional(Secret{value, "a password or token"})
+             : std::nullopt;
+}
+
+/// `rest` follows `://`.
+std::optional<Secret> url_password(std::string_view rest) {
+  const std::string_view authority = rest.substr(0, rest.find_first_of("/ \t\"'`"));
+  const std::size_t colon = authority.find(':');
+  const std::size_t at = authority.rfind('@');
+  if (at == std::string_view::npos || colon > at) {
+    return std::nullopt;
+  }
+  const std::string_view password = authority.substr(colon + 1, at - colon - 1);
+  const bool is_literal = password.find_first_of("${<[") == std::string_view::npos;
+  const bool is_real = password.size() >= 6 && std::ranges::any_of(password, is_digit) && !is_placeholder(password);
+  return is_literal && is_real && !contains_any(authority.substr(at), {"localhost", "127.0.0.1"})
+             ? std::optional(Secret{password, "a password in an address"})
+             : std::nullopt;
+}
+
+/// Every build scans every line, and most are plain words: no digit, and none as long as the shortest token.
+bool may_hold_secret(std::string_view line) {
+  constexpr std::size_t kShortestToken = 20;
+  std::size_t run = 0;
+  for (const char c : line) {
+    run = c == ' ' ? 0 : run + 1;
+    if (run == kShortestToken || (c >= '0' && c <= '9')) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<Secret> find_secret(std::string_view line) {
+  if (!may_hold_secret(line)) {
+    return std::nullopt;
+  }
+  std::optional<Secret> found;
+  while (!line.empty() && !found) {
+    const std::string_view word = leading(line, is_token_char);
+    if (word.empty()) {
+      found = line.starts_with("://") ? url_password(line.substr(3)) : std::nullopt;
+    } else {
+      found = known_token(line.substr(line.starts_with('-') ? 1 : 0));  // `${NAME:-default}`
+      const auto value = found ? std::nullopt : named_value(word, line.substr(word.size()));
+      found = value ? known_token(value->value).value_or(*value) : found;
+    }
+    line.remove_prefix(std::max<std::size_t>(word.size(), 1));
+  }
+  return found;
+}
+
+bool is_base64(char c) { return is_alnum(c) || c == '+' || c == '/'; }
+
+/// The header alone is how texts describe a key, so the key's own first line must follow. `rest` starts inside the
+/// header. Quotes, escapes, comment marks and fields such as `Proc-Type:` may lie between the two.
+std::optional<std::string> key_material(std::string_view rest) {
+  constexpr std::size_t kReach = 1000;
+  constexpr std::size_t kWholeLine = 40;
+  constexpr std::size_t kShortLine = 16;
+  std::string text(rest.substr(0, kReach));
+  for (const char* line_break : {"\\r", "\\n", "\r", "&#10;", "&#xA;", "<br>"}) {
+    text = replace_all(text, line_break, "\n");
+  }
+  const std::vector<std::string_view> lines = split_lines(text);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    std::string_view longest;
+    for (std::string_view line = lines[i]; !line.empty();) {
+      const std::string_view run = leading(line, is_base64);
+      longest = run.size() > longest.size() ? run : longest;
+      line.remove_prefix(std::min(run.size() + 1, line.size()));
+    }
+    if (std::ranges::none_of(longest, is_alnum) ||
+        contains_any(lines[i], {"Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Subject:", "Charset:"})) {
+      continue;
+    }
+    const bool is_whole = longest.size() >= kWholeLine || (longest.size() >= kShortLine && contains(text, "-END ") &&
+                                                           !is_placeholder(lines[i]) && looks_random(longest));
+    if (is_whole && std::ranges::any_of(longest, is_upper) && !contains(text, std::string(longest) + "...")) {
+      return std::string(longest);
+    }
+    if (i > 0) {
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+/// PEM, OpenSSH, SSH2 and PGP keys, then PuTTY's and minisign's: how a header ends, and what comes before that.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kKeyHeaders = {
+    {{"PRIVATE KEY", "BEGIN "}, {"Private-Lines:", ""}, {"secret key", "untrusted comment:"}}};
+
+}  // namespace
+
+std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file) {
+  constexpr std::size_t kLongestHeader = 60;
+  std::vector<FoundSecret> found;
+  const auto add = [&](int line, const char* kind, std::string_view value) {
+    found.push_back({{.code = "likely-secret",
+                      .place = {file, line},
+                      .message = fmt::format("this line seems to hold {}", kind),
+                      .hint = "read it from an environment variable, and revoke it if it was ever shared",
+                      .severity = Severity::warning},
+                     std::string(value)});
+  };
+  for (const auto& [end, start] : kKeyHeaders) {
+    int line = 1;
+    std::size_t counted_to = 0;
+    for (std::size_t at = text.find(end); at != std::string_view::npos; at = text.find(end, at + 1)) {
+      const std::size_t reach = std::min(at, kLongestHeader);
+      const std::string_view before = text.substr(at - reach, reach);
+      const bool is_header = contains(before.substr(before.rfind('\n') + 1), start) && !before.ends_with("END ");
+      if (const auto material = is_header ? key_material(text.substr(at)) : std::nullopt) {
+        line += line_at(text.substr(counted_to), at - counted_to) - 1;
+        counted_to = at;
+        add(line, "a private key", *material);
+      }
+    }
+  }
+  int number = 0;
+  for (std::string_view line : split_lines(text.find('\0') == std::string_view::npos ? text : "")) {
+    ++number;
+    while (const auto secret = find_secret(line)) {
+      add(number, secret->kind, secret->value);
+      line.remove_prefix(static_cast<std::size_t>(secret->value.data() - line.data()) + secret->value.size());
+    }
+  }
+  std::ranges::stable_sort(found, {}, [](const FoundSecret& one) { return one.warning.place.line; });
+  return found;
+}
+
+Diagnostic with_secrets_hidden(Diagnostic diagnostic) {
+  const auto hide = [](std::string& line) {
+    while (const auto secret = find_secret(line)) {
+      line = replace_all(line, secret->value, "•••");
+    }
+  };
+  hide(diagnostic.message);
+  hide(diagnostic.hint);
+  std::ranges::for_each(diagnostic.notes, hide);
+  return diagnostic;
+}
+
+}  // namespace ccgs::lint

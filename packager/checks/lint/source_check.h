@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "lint/references.h"
+#include "model/pack.h"
+#include "os/source_tree.h"
+#include "util/diagnostic.h"
+
+namespace ccgs::lint {
+
+/// A source or a layer, before and after the settings' patches.
+struct Checked {
+  os::SourceTree& saved;
+  os::SourceTree& patched;
+  std::string label;  // what goes before its files in places
+};
+
+/// Checks the text of one file, if it is UTF-8: secrets, machine paths and hidden characters.
+void check_text(const File& file, const std::string& name, Diagnostics& diagnostics);
+
+/// Checks each file that `report` says the pack takes from `source`, as saved, so that lines are the author's.
+void check_files(const Checked& source, const model::Pack& pack, const model::Report& report, const Callables& known,
+                 Diagnostics& diagnostics);
+
+/// A place in a patched file, as the place in the saved one.
+[[nodiscard]] Place saved_place(const Checked& source, Place place);
+
+}  // namespace ccgs::lint

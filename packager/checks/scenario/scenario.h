@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/diagnostic.h"
+#include "util/file_tree.h"
+#include "util/text.h"
+
+/// Runs a pack's behaviour scenarios without Codex. docs/testing.md describes the files.
+namespace ccgs::scenario {
+
+enum class Action { session_start, prompt, shell, patch, write, edit, subagent, compact, stop, session_end, run };
+
+struct Expectation {
+  enum class Subject { blocked, exit, reason, context, message, output, path, file };
+  Subject subject = Subject::blocked;
+  int line = 0;
+  bool holds = true;  // false for `blocked = false`, `missing` and each `_lacks`
+  int status = 0;
+  std::string text;
+  std::string glob;  // of the files that it is about
+};
+
+struct Step {
+  Action action = Action::run;
+  int line = 0;
+  std::string subject;                         // the value of the action's key
+  std::map<std::string, std::string> details;  // the action's other keys, such as `old` and `new`
+  FileTree files;                              // written first, unseen by hooks
+  std::vector<Expectation> expectations;       // the implied one included
+
+  [[nodiscard]] std::string detail(const std::string& key) const {
+    return details.contains(key) ? details.at(key) : "";
+  }
+};
+
+struct Scenario {
+  std::string name;
+  std::string description;
+  std::string file;
+  FileTree files;
+  RelPath start;
+  std::optional<std::string> branch;  // absent without git
+  FileTree staged;
+  int timeout = 60;  // seconds, for a command
+  std::vector<Step> steps;
+};
+
+/// Adds each mistake to `diagnostics`, with its line.
+[[nodiscard]] Scenario parse_scenario(std::string_view bytes, const std::string& file, Diagnostics& diagnostics);
+
+/// What ends a scenario as failed. The runner adds the place.
+[[nodiscard]] inline Failure failed(std::string message, std::string hint, Strings notes = {}) {
+  return Failure(
+      {.code = "scenario-failed", .message = std::move(message), .hint = std::move(hint), .notes = std::move(notes)});
+}
+
+}  // namespace ccgs::scenario

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bundle/layout.h"
+#include "os/disk.h"
+#include "os/process.h"
+#include "scenario/scenario.h"
+
+namespace ccgs::scenario {
+
+/// One layout of a pack, as it lies on a user's disk.
+struct InstalledPack {
+  std::string name;
+  bundle::Layout layout = bundle::Layout::loose;
+  FileTree project;
+  FileTree plugin;
+};
+
+/// A scratch home and project, with the pack and a scenario's fixture. Removed with this object.
+class Workspace {
+ public:
+  Workspace(const InstalledPack& pack, const Scenario& scenario);
+
+  [[nodiscard]] const InstalledPack& pack() const { return pack_; }
+  [[nodiscard]] const os::Path& project() const { return project_; }
+  [[nodiscard]] const RelPath& start() const { return start_; }
+  [[nodiscard]] os::Path cwd() const { return start_.is_root() ? project_ : project_ / start_.str(); }
+  [[nodiscard]] os::Path transcript() const { return codex_home_ / "sessions/rollout.jsonl"; }
+
+  void write(const FileTree& files) const;
+  /// The project's files that match.
+  [[nodiscard]] std::vector<RelPath> find(const std::string& glob) const;
+  [[nodiscard]] os::ProcessResult run_hook(const std::string& command, std::string input, int seconds) const;
+  /// Its `out` holds stderr too, as the model would see it.
+  [[nodiscard]] os::ProcessResult run_command(const std::string& command, std::string input, int seconds) const;
+  /// The plugin's files that were added, changed or removed since the install.
+  [[nodiscard]] Strings plugin_changes() const;
+
+ private:
+  [[nodiscard]] os::ProcessSpec process(Strings argv, std::string input, int seconds) const;
+  void git(Strings arguments) const;
+
+  const InstalledPack& pack_;
+  os::TempDirectory scratch_;
+  os::Path root_;
+  os::Path project_;
+  os::Path codex_home_;
+  os::Path plugin_;
+  RelPath start_;
+};
+
+}  // namespace ccgs::scenario

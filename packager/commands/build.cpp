@@ -1,0 +1,260 @@
+#include "commands/build.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "commands/directory_zip.h"
+#include "install/snapshot.h"
+#include "marketplace/catalogue.h"
+#include "marketplace/git_attributes.h"
+#include "marketplace/marketplace_file.h"
+#include "marketplace/pack_report.h"
+#include "marketplace/signed_files.h"
+#include "os/environment.h"
+#include "signing/signature.h"
+#include "source/strict.h"
+#include "util/parallel.h"
+
+namespace ccgs::commands {
+namespace {
+
+// 1980-01-01, the earliest time that a zip can hold.
+constexpr std::int64_t kDefaultTime = 315'532'800;
+
+std::int64_t archive_time() {
+  const auto text = os::environment("SOURCE_DATE_EPOCH");
+  if (!text) {
+    return kDefaultTime;
+  }
+  std::int64_t seconds = 0;
+  const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), seconds);
+  if (error != std::errc() || end != text->data() + text->size() || seconds < 0) {
+    throw Failure({.code = "bad-setting",
+                   .message = fmt::format("SOURCE_DATE_EPOCH is `{}`, which is no time", *text),
+                   .hint = "set it to the seconds since 1970, or unset it"});
+  }
+  return seconds;
+}
+
+void check_out_folder(const os::Path& out, Diagnostics& diagnostics) {
+  if (install::is_in_claude_folder(out)) {
+    diagnostics.error({.code = "out-in-claude-folder",
+                       .place = {out.string()},
+                       .message = "this is in a .claude folder, which ccgs-pack never writes",
+                       .hint = "build into another folder with --out"});
+  }
+}
+
+std::string marketplace_name(const std::vector<source::LoadedPack>& packs) {
+  const auto named =
+      std::ranges::find_if(packs, [](const source::LoadedPack& loaded) { return !loaded.marketplace_name.empty(); });
+  const std::string name = named != packs.end() ? named->marketplace_name : packs.front().pack.identity.name;
+  return name.starts_with("openai-") ? "local-" + name : name;
+}
+
+/// One layout of one pack.
+struct Part {
+  emit::Emitted emitted;
+  std::vector<marketplace::Archive> archives;
+  Diagnostics diagnostics;
+};
+
+/// The loose and the plugin part of each pack in turn.
+std::vector<Part> make_parts(const std::vector<source::LoadedPack>& packs, const std::string& name,
+                             const marketplace::ReleaseOptions& options) {
+  std::vector<Part> parts(2 * packs.size());
+  parallel_for(parts.size(), [&](std::size_t index) {
+    const source::LoadedPack& loaded = packs[index / 2];
+    Part& part = parts[index];
+    part.diagnostics.attempt([&] {
+      part.emitted =
+          source::emit_pack(loaded, index % 2 == 0 ? bundle::Layout::loose : bundle::Layout::plugin, part.diagnostics);
+      if (!part.diagnostics.has_errors() && options.key && part.emitted.descriptor.layout == bundle::Layout::plugin) {
+        const model::Identity& identity = loaded.pack.identity;
+        marketplace::add_signed_files(part.emitted.plugin, {identity.name, identity.version}, *options.key);
+      }
+    });
+  });
+  // A plugin's archive names the loose files, so both must be there first.
+  parallel_for(parts.size(), [&](std::size_t index) {
+    Part& part = parts[index];
+    if (!part.diagnostics.has_errors()) {
+      part.diagnostics.attempt([&] {
+        part.archives = marketplace::make_archives(packs[index / 2].pack.identity, part.emitted,
+                                                   parts[index - (index % 2)].emitted.project, name, options);
+      });
+    }
+  });
+  return parts;
+}
+
+FileTree plugins_and_reports(const std::vector<BuiltPack>& packs) {
+  FileTree files;
+  for (const BuiltPack& built : packs) {
+    const std::string& name = built.loaded.pack.identity.name;
+    graft(files, marketplace::plugin_folder(name), built.plugin.plugin);
+    files.emplace(RelPath("reports") / (name + ".json"),
+                  File(marketplace::report_text(built.loaded.pack, built.plugin, built.report)));
+  }
+  return files;
+}
+
+Json listing_for(const os::Path& out, const BuildResult& result) {
+  std::vector<model::Identity> identities;
+  identities.reserve(result.packs.size());
+  for (const BuiltPack& pack : result.packs) {
+    identities.push_back(pack.loaded.pack.identity);
+  }
+  Json built = marketplace::marketplace_of(result.marketplace, identities);
+  const os::Path path = out / marketplace::kMarketplaceFile;
+  const auto existing = os::read_if_present(path);
+  if (!existing) {
+    return built;
+  }
+  std::set<std::string> earlier;
+  for (const RelPath& file : marketplace::recorded_files(out)) {
+    if (const auto names = split(file.str(), '/'); names.size() > 2 && names[0] == "plugins") {
+      earlier.emplace(names[1]);
+    }
+  }
+  return marketplace::with_foreign_entries(built, marketplace::parse_marketplace(existing->bytes(), path.string()),
+                                           earlier);
+}
+
+marketplace::Catalogue catalogue_of(const BuildResult& result, const Json& listing,
+                                    const std::vector<marketplace::Archive>& archives,
+                                    const marketplace::ReleaseOptions& options) {
+  marketplace::Catalogue catalogue{.marketplace = listing.at("name").get<std::string>(),
+                                   .archive_marketplace = result.marketplace,
+                                   .archives = archives,
+                                   .signer = options.key ? std::optional(options.key->public_key) : std::nullopt};
+  for (const BuiltPack& built : result.packs) {
+    catalogue.packs.push_back({&built.loaded.pack, &built.plugin, &built.report});
+  }
+  return catalogue;
+}
+
+/// Returns what the build must leave as it is: the page, if that is the user's.
+std::set<RelPath> add_catalogue(FileTree& dist, const os::Path& out, const marketplace::Catalogue& catalogue,
+                                Diagnostics& diagnostics) {
+  const RelPath page(marketplace::kCataloguePage);
+  if (!marketplace::has_own_page(out)) {
+    dist.emplace(page, File(marketplace::catalogue_page(catalogue)));
+    return {};
+  }
+  diagnostics.note({.code = "own-page",
+                    .place = {(out / page.str()).string()},
+                    .message = "this is your own, so the build leaves it and writes no catalogue",
+                    .hint = "move it away to get the catalogue"});
+  return {page};
+}
+
+/// A signature that `sign` made is not the build's to remove, even when the file that it signs has changed.
+void warn_of_outdated_signatures(const os::Path& out, const marketplace::DistChanges& changes, const FileTree& dist,
+                                 Diagnostics& diagnostics) {
+  for (const RelPath& path : changes.changed) {
+    const RelPath signature(path.str() + std::string(signing::kSignatureSuffix));
+    if (!dist.contains(signature) && os::status(out / signature.str()).kind == os::Kind::file) {
+      diagnostics.warning({.code = "outdated-signature",
+                           .place = {(out / signature.str()).string()},
+                           .message = "this build changed the file that this signs",
+                           .hint = "run `ccgs-pack sign` on that file again, or delete the signature"});
+    }
+  }
+}
+
+void report_stale(const BuildRequest& request, const marketplace::DistChanges& changes, Diagnostics& diagnostics) {
+  constexpr std::size_t kMostListed = 20;
+  Strings lines;
+  for (const auto& [word, paths] :
+       {std::pair{"changed", &changes.changed}, {"missing", &changes.added}, {"left over", &changes.removed}}) {
+    for (const RelPath& path : *paths) {
+      lines.push_back(fmt::format("{}: {}", word, path.str()));
+    }
+  }
+  const std::size_t total = lines.size();
+  if (total > kMostListed) {
+    lines.resize(kMostListed);
+    lines.push_back(fmt::format("and {} more", total - kMostListed));
+  }
+  const bool drops_signatures = std::ranges::any_of(
+      changes.removed, [](const RelPath& path) { return path.str().ends_with("/SHA256SUMS.minisig"); });
+  diagnostics.error({.code = "stale",
+                     .place = {request.out.string()},
+                     .message = fmt::format("this differs from a fresh build in {}", counted(total, "file")),
+                     .hint = drops_signatures
+                                 ? "this output is signed: add its `--key`, or check it with `ccgs-pack verify`"
+                                 : "run the same command without `--check`",
+                     .notes = lines});
+}
+
+}  // namespace
+
+std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagnostics) {
+  marketplace::ReleaseOptions options{.formats = request.formats};
+  source::SourceOptions publishing = request.options;
+  publishing.purpose = source::Purpose::publish;
+  std::vector<source::LoadedPack> packs = source::load_packs(request.sources, publishing, request.out, diagnostics);
+  diagnostics.attempt([&] { options.mtime = archive_time(); });
+  diagnostics.attempt([&] { check_out_folder(request.out, diagnostics); });
+  if (request.key) {
+    diagnostics.attempt([&] { options.key = signing::open_secret_key(*request.key); });
+  }
+  if (packs.empty() || diagnostics.has_errors()) {
+    return std::nullopt;
+  }
+
+  BuildResult result{.marketplace = marketplace_name(packs)};
+  std::vector<Part> parts = make_parts(packs, result.marketplace, options);
+  std::ranges::for_each(parts, [&](const Part& part) { diagnostics.append(part.diagnostics); });
+  FileTree dist;
+  for (const source::LoadedPack& loaded : packs) {
+    if (loaded.settings.directory_zip && !diagnostics.has_errors()) {
+      dist.emplace(directory_zip_path(loaded.pack.identity), directory_zip(loaded, options.mtime, diagnostics));
+    }
+  }
+  if (request.strict) {
+    source::escalate_warnings(diagnostics, packs);
+  }
+  if (diagnostics.has_errors()) {
+    return std::nullopt;
+  }
+
+  std::vector<marketplace::Archive> archives;
+  for (std::size_t i = 0; i < packs.size(); ++i) {
+    BuiltPack built{std::move(packs[i]), std::move(parts[2 * i + 1].emitted), std::move(parts[2 * i].emitted.report)};
+    built.report.append(built.plugin.report);
+    for (const std::size_t part : {2 * i + 1, 2 * i}) {
+      std::ranges::copy(parts[part].archives, std::back_inserter(archives));
+      std::ranges::transform(parts[part].archives, std::back_inserter(built.archives), &marketplace::Archive::name);
+    }
+    result.packs.push_back(std::move(built));
+  }
+  graft(dist, RelPath(marketplace::kReleases), marketplace::release_files(archives, options));
+  const Json listing = listing_for(request.out, result);
+  const RelPath listing_path(marketplace::kMarketplaceFile);
+  dist.emplace(listing_path, File(json_text(listing)));
+  const std::set<RelPath> kept =
+      add_catalogue(dist, request.out, catalogue_of(result, listing, archives, options), diagnostics);
+  graft(dist, {}, plugins_and_reports(result.packs));
+  marketplace::add_git_attributes(dist, request.out);
+  result.marketplace = listing["name"];
+  result.key_id = options.key ? std::optional(options.key->public_key.id.str()) : std::nullopt;
+
+  result.changes = request.check ? marketplace::compare_dist(request.out, dist, diagnostics, kept)
+                                 : marketplace::write_dist(request.out, dist, diagnostics, {listing_path}, kept);
+  if (diagnostics.has_errors()) {
+    return std::nullopt;
+  }
+  if (!request.check) {
+    warn_of_outdated_signatures(request.out, result.changes, dist, diagnostics);
+  } else if (!result.changes.empty()) {
+    report_stale(request, result.changes, diagnostics);
+  }
+  return result;
+}
+
+}  // namespace ccgs::commands

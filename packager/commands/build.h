@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "marketplace/dist_writer.h"
+#include "marketplace/release.h"
+#include "source/load.h"
+
+namespace ccgs::commands {
+
+struct BuildRequest {
+  Strings sources;
+  source::SourceOptions options;
+  os::Path out;
+  std::optional<os::Path> key;
+  std::vector<archive::Format> formats;
+  bool check = false;   // compare, and write nothing
+  bool strict = false;  // a warning is an error
+};
+
+struct BuiltPack {
+  source::LoadedPack loaded;
+  emit::Emitted plugin;
+  model::Report report;  // of both layouts
+  Strings archives;
+};
+
+struct BuildResult {
+  std::string marketplace;
+  std::vector<BuiltPack> packs;
+  std::optional<std::string> key_id;
+  marketplace::DistChanges changes;
+};
+
+/// Empty, with nothing written, if there is an error. With `check`, a stale folder is an error beside a result.
+[[nodiscard]] std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagnostics);
+
+}  // namespace ccgs::commands

@@ -1,0 +1,224 @@
+#include "commands/diff.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "diff/patch.h"
+#include "install/release_trust.h"
+#include "source/load.h"
+
+namespace ccgs::commands {
+namespace {
+
+using bundle::Layout;
+using Layouts = std::map<Layout, diff::PackFiles>;
+
+constexpr Layout other_than(Layout layout) { return layout == Layout::loose ? Layout::plugin : Layout::loose; }
+
+/// OLD or NEW.
+class Side {
+ public:
+  Side(const std::string& argument, const DiffRequest& request) : about_{argument, source::is_release(argument)} {
+    if (about_.is_release) {
+      open_archives(request.pubkeys);
+    } else {
+      sources_ =
+          source::load_packs({argument}, {request.options.config, request.options.assignments}, std::nullopt, found_);
+    }
+  }
+
+  [[nodiscard]] const DiffSide& about() const { return about_; }
+  [[nodiscard]] const Diagnostics& found() const { return found_; }
+  /// That of the archive named.
+  [[nodiscard]] Layout layout() const { return layout_; }
+
+  /// Whether a change in one layout stands for the same change in the other.
+  [[nodiscard]] bool layouts_agree() const { return layouts_agree_; }
+
+  [[nodiscard]] Strings names() const {
+    Strings names;
+    std::ranges::for_each(sources_,
+                          [&](const source::LoadedPack& loaded) { names.push_back(loaded.pack.identity.name); });
+    return about_.is_release ? Strings{archives_.at(layout_).pack} : names;
+  }
+
+  void rename_only_pack(const std::string& name) { sources_.at(0).pack.identity.name = name; }
+
+  /// Empty if it has no such pack.
+  Layouts files_of(const std::string& name) {
+    Layouts layouts = has_item(names(), name) ? archives_ : Layouts();
+    for (const source::LoadedPack& loaded : sources_) {
+      for (const Layout layout : {Layout::loose, Layout::plugin}) {
+        if (loaded.pack.identity.name == name) {
+          emit::Emitted emitted = source::emit_pack(loaded, layout, found_);
+          layouts[layout] = {name, emitted.descriptor.version, layout, emitted.project, emitted.plugin};
+        }
+      }
+    }
+    return layouts;
+  }
+
+ private:
+  void open_archives(const Strings& pubkeys) {
+    std::vector<std::optional<signing::TrustedKey>> signers;
+    const auto check = [&](const os::Path& path, std::string_view bytes) {
+      signers.push_back(install::known_signer(path, bytes, pubkeys, found_));
+    };
+    const source::Release named = source::open_archive(about_.argument, check);
+    layout_ = named.descriptor.layout;
+    std::map<Layout, source::Release> releases = {{layout_, named}};
+    for (const source::Release& sibling : source::open_siblings(named, check)) {
+      const auto [first, is_first] = releases.emplace(sibling.descriptor.layout, sibling);
+      // Both layouts are shown, but only one format of each.
+      if (auto mismatch = source::mismatch_of(is_first ? named : first->second, sibling)) {
+        mismatch->severity = is_first ? Severity::warning : Severity::error;
+        found_.add(std::move(*mismatch));
+      }
+    }
+    layouts_agree_ = releases.size() == 1 || source::say_the_same(named, releases.at(other_than(layout_)));
+    for (const auto& [layout, release] : releases) {
+      archives_[layout] = {release.descriptor.pack, release.descriptor.version, layout, release.project,
+                           release.plugin};
+    }
+    // Any of them may be the one installed.
+    const std::optional<signing::TrustedKey>& signer = signers.front();
+    if (signer && std::ranges::all_of(signers, [&](const auto& it) { return it == signer; }) &&
+        signer->covers(names().front())) {
+      about_.signer = signer->key.id.str();
+    }
+  }
+
+  DiffSide about_;
+  Diagnostics found_;
+  std::vector<source::LoadedPack> sources_;
+  Layouts archives_;
+  Layout layout_ = Layout::loose;
+  bool layouts_agree_ = true;
+};
+
+/// A pack may take its name from its folder, and the name is in most of its files. Returns the name replaced.
+std::string match_names(Side& before, Side& after) {
+  const Strings old_names = before.names();
+  const Strings new_names = after.names();
+  if (old_names.size() != 1 || new_names.size() != 1 || old_names == new_names ||
+      (before.about().is_release && after.about().is_release)) {
+    return "";
+  }
+  if (before.about().is_release) {
+    after.rename_only_pack(old_names.front());
+    return new_names.front();
+  }
+  before.rename_only_pack(new_names.front());
+  return old_names.front();
+}
+
+diff::PackFiles pick_layout(const std::string& name, const Layouts& layouts, Layout layout) {
+  return layouts.empty() ? diff::PackFiles{.pack = name, .layout = layout}
+                         : layouts.at(layouts.contains(layout) ? layout : other_than(layout));
+}
+
+/// Naming either archive of a release installs the other too, so what changes only in that one is shown as well.
+void add_other_layout(PackDiff& pack, const Layouts& before, const Layouts& after, bool layouts_agree) {
+  const Layout layout = other_than(pack.new_layout);
+  if (!after.contains(layout)) {
+    return;
+  }
+  const diff::PackFiles from = pick_layout(pack.pack, before, layout);
+  const std::vector<diff::Change> shown = pack.changes;
+  for (diff::Change& change : diff::changes_between(from, after.at(layout))) {
+    const bool is_shown = std::ranges::any_of(shown, [&](const diff::Change& other) {
+      return std::tie(other.kind, other.verb, other.key) == std::tie(change.kind, change.verb, change.key) &&
+             (layouts_agree || std::tie(other.after, other.details) == std::tie(change.after, change.details));
+    });
+    const bool is_wording = layouts_agree && from.layout != layout && change.verb != diff::Verb::added;
+    if (!is_shown && !is_wording) {
+      change.details.push_back(fmt::format("in the {} layout", name_of(layout)));
+      pack.changes.push_back(std::move(change));
+    }
+  }
+  std::ranges::stable_sort(pack.changes, {}, [](const diff::Change& it) { return std::pair(it.effect, it.kind); });
+}
+
+PackDiff compare(const std::string& name, const Layouts& before, const Layouts& after, Layout preferred) {
+  const diff::PackFiles from = pick_layout(name, before, preferred);
+  const diff::PackFiles to = pick_layout(name, after, preferred);
+  PackDiff pack{.pack = name,
+                .old_version = before.empty() ? std::nullopt : std::optional(from.version),
+                .new_version = after.empty() ? std::nullopt : std::optional(to.version),
+                .old_layout = from.layout,
+                .new_layout = to.layout,
+                .changes = diff::changes_between(from, to)};
+  for (const auto& [layout, files] : after) {
+    if (before.empty() || before.contains(layout)) {
+      pack.approvals.push_back(diff::approval_between(pick_layout(name, before, layout), files));
+    }
+  }
+  return pack;
+}
+
+std::set<std::string> picked_names(const Side& before, const Side& after, const Strings& picked) {
+  std::set<std::string> names;
+  for (const Strings& some : {before.names(), after.names()}) {
+    names.insert(some.begin(), some.end());
+  }
+  for (const std::string& name : picked) {
+    if (!names.contains(name)) {
+      throw Failure({.code = "no-such-pack",
+                     .message = fmt::format("neither side has a pack `{}`", name),
+                     .hint = "use " + code_list({names.begin(), names.end()}, "or")});
+    }
+  }
+  return picked.empty() ? names : std::set(picked.begin(), picked.end());
+}
+
+}  // namespace
+
+DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
+  if (!request.pubkeys.empty() && !source::is_release(request.old_argument) &&
+      !source::is_release(request.new_argument)) {
+    throw Failure({.code = "usage",
+                   .message = "`--pubkey` checks a release, and both sides are sources, which have no signature",
+                   .hint = "name an archive in the releases folder, or drop `--pubkey`"});
+  }
+  Side before(request.old_argument, request);
+  Side after(request.new_argument, request);
+  DiffResult result{before.about(), after.about()};
+  if (!before.found().has_errors() && !after.found().has_errors()) {
+    const std::string other_name = match_names(before, after);
+    const Layout layout = after.about().is_release ? after.layout() : before.layout();
+    for (const std::string& name : picked_names(before, after, request.options.packs)) {
+      const Layouts old_files = before.files_of(name);
+      const Layouts new_files = after.files_of(name);
+      result.packs.push_back(compare(name, old_files, new_files, layout));
+      if (before.about().is_release || after.about().is_release) {
+        add_other_layout(result.packs.back(), old_files, new_files, before.layouts_agree() && after.layouts_agree());
+      }
+      result.packs.back().other_name = other_name;
+    }
+  }
+  // What the translation loses is for `build` to tell.
+  for (const Side* side : {&before, &after}) {
+    for (const Diagnostic& diagnostic : side->found().all()) {
+      if (side->about().is_release || diagnostic.severity == Severity::error) {
+        diagnostics.add(diagnostic);
+      }
+    }
+  }
+  if (diagnostics.has_errors()) {
+    result.packs.clear();
+  }
+  for (PackDiff& pack : result.packs) {
+    for (diff::Change& change : pack.changes) {
+      if (request.patches == Patches::all ||
+          (request.patches == Patches::power && change.effect == diff::Effect::gained)) {
+        change.patch = diff::patch_of(change);
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace ccgs::commands

@@ -1,0 +1,69 @@
+#include "commands/marketplace.h"
+
+#include "os/environment.h"
+
+namespace ccgs::commands {
+
+os::Path marketplace_root(const std::optional<os::Path>& folder) {
+  const os::Path real = os::real_path(folder ? *folder : os::home_directory());
+  return real.has_filename() ? real : real.parent_path();
+}
+
+std::vector<marketplace::Survey> list_marketplaces(const os::Path& root, bool only_root, Diagnostics& diagnostics) {
+  auto all = only_root ? std::vector{marketplace::survey(root)} : marketplace::survey_all(root, diagnostics);
+  for (const marketplace::Survey& found : all) {
+    if (found.fault && only_root && !found.file) {
+      throw Failure(*found.fault);
+    }
+    if (found.fault) {
+      diagnostics.warning(*found.fault);
+    }
+    marketplace::warn_of_entries(found, diagnostics);
+  }
+  return all;
+}
+
+marketplace::Edit unlist_plugin(const std::string& name, const marketplace::EditOptions& options,
+                                Diagnostics& diagnostics) {
+  marketplace::Edit edit = marketplace::remove_entry(name, options, diagnostics);
+  const std::string id = name + "@" + edit.marketplace;
+  Strings installed;
+  Diagnostics().attempt([&] { installed = marketplace::installed_from(edit.marketplace); });
+  if (has_item(installed, id)) {
+    diagnostics.warning(marketplace::still_installed({id}));
+  }
+  return edit;
+}
+
+marketplace::Survey register_root(const os::Path& root, bool dry_run, Diagnostics& diagnostics) {
+  marketplace::Survey found = marketplace::survey(root);
+  if (found.fault) {
+    throw Failure(*found.fault);
+  }
+  marketplace::warn_of_entries(found, diagnostics);
+  if (dry_run) {
+    marketplace::check_name_is_free(found.root, found.name);
+  } else {
+    marketplace::register_marketplace(found.root, found.name);
+  }
+  for (const marketplace::Registered& other : marketplace::registered_marketplaces()) {
+    if (other.is_gone && other.name != found.name) {
+      diagnostics.warning(marketplace::gone_diagnostic(other));
+    }
+  }
+  return found;
+}
+
+Unregistered unregister(const std::string& name_or_folder, bool dry_run, Diagnostics& diagnostics) {
+  Unregistered result{.was = marketplace::registered_as(name_or_folder)};
+  result.still_installed = marketplace::installed_from(result.was.name);
+  if (!dry_run) {
+    marketplace::unregister_marketplace(result.was.name);
+  }
+  if (!result.still_installed.empty()) {
+    diagnostics.warning(marketplace::still_installed(result.still_installed));
+  }
+  return result;
+}
+
+}  // namespace ccgs::commands

@@ -1,0 +1,193 @@
+// Decides whose each entry is. The formats are behind `EntryFile`.
+#include "edit/entries.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "edit/entry_file.h"
+#include "edit/line_edit.h"
+#include "edit/permission_profiles.h"
+#include "edit/values.h"
+
+namespace ccgs::edit {
+namespace {
+
+using Entries = std::vector<Entry>;
+
+std::unique_ptr<EntryFile> open_entries(const EntriesRequest& request) {
+  return to_lower(request.file).ends_with(".toml") ? open_toml_entries(request) : open_hook_entries(request);
+}
+
+const Entry* entry_at(const Entries& entries, const Strings& path) {
+  const auto found = std::ranges::find(entries, path, &Entry::path);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+class Merge {
+ public:
+  explicit Merge(const EntriesRequest& request) : request_(request), file_(open_entries(request)) {}
+
+  EntriesResult run(const Entries& wanted) {
+    for (const Entry& entry : request_.installed) {
+      if (file_->is_entry(entry.path) && entry_at(wanted, entry.path) == nullptr &&
+          entry_at(dropped_, entry.path) == nullptr) {
+        drop(entry);
+      }
+    }
+    for (const Entry& entry : wanted) {
+      want(entry);
+    }
+    std::for_each(dropped_.rbegin(), dropped_.rend(), [&](const Entry& entry) {
+      if (file_->find(entry.path)) {
+        file_->remove(entry.path);
+      }
+    });
+    file_->settle(result_.owned);
+    for (const Entry& entry : clashing_) {
+      const std::optional<Occupant> found = open_entries(request_)->find(entry.path);
+      const Entry* theirs = rival_of(entry);
+      const std::string kept = found ? found->value : theirs != nullptr ? theirs->value : "{}";
+      result_.clashes.push_back({.key = file_->show_key(entry.path),
+                                 .line = found ? found->line : 0,
+                                 .kept = file_->show_value(parse(kept)),
+                                 .wanted = file_->show_value(parse(entry.value))});
+    }
+    if (!written_.empty()) {
+      const std::string shown = file_->show_entries(written_);
+      for (const std::string_view line : split_lines(trim_end(shown))) {
+        result_.added.emplace_back(line);
+      }
+    }
+    result_.text = file_->text();
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] Json parse(const std::string& value) const { return parse_json(value, request_.file); }
+  [[nodiscard]] bool same(const std::string& left, const std::string& right) const {
+    return same_value(parse(left), parse(right));
+  }
+
+  /// Another pack's entry with the same path and another value.
+  [[nodiscard]] const Entry* rival_of(const Entry& entry) const {
+    const auto found = std::ranges::find_if(request_.shared, [&](const Entry& other) {
+      return other.path == entry.path && !same(other.value, entry.value);
+    });
+    return found == request_.shared.end() ? nullptr : &*found;
+  }
+
+  /// One edit must not keep alive every grant that the pack once made.
+  void merge_profile(const Entry& installed, const Occupant& edited, const Json& wanted) {
+    const Json merged = merged_profile(parse(installed.value), parse(edited.value), wanted);
+    merged.is_null() ? file_->remove(installed.path) : file_->put(installed.path, {installed.path, merged.dump()});
+  }
+
+  void drop(const Entry& entry) {
+    const std::optional<Occupant> found = file_->find(entry.path);
+    const bool is_shared = entry_at(request_.shared, entry.path) != nullptr;
+    if (!found) {
+      result_.absent.push_back(file_->show_key(entry.path));
+    } else if (!same(found->value, entry.value)) {
+      result_.edited.push_back(file_->show_key(entry.path));
+      if (!is_shared && request_.drops_edits) {
+        dropped_.push_back(entry);
+      } else if (!is_shared) {
+        if (is_profile(entry.path)) {
+          merge_profile(entry, *found, Json());
+        }
+        file_->release(entry.path);
+      }
+    } else if (!is_shared) {
+      dropped_.push_back(entry);
+    }
+  }
+
+  void want(const Entry& entry) {
+    const Entry* installed = entry_at(request_.installed, entry.path);
+    const std::optional<Occupant> found = file_->find(entry.path);
+    const bool has_rival = rival_of(entry) != nullptr;
+    if (found && same(found->value, entry.value)) {
+      if (installed != nullptr || (!has_rival && entry_at(request_.shared, entry.path) != nullptr)) {
+        result_.owned.push_back(entry);
+      }
+      return;
+    }
+    if (installed != nullptr && !found) {
+      result_.absent.push_back(file_->show_key(entry.path));
+    }
+    if (installed != nullptr && found && !same(found->value, installed->value)) {
+      result_.edited.push_back(file_->show_key(entry.path));
+      if (!request_.resets_edits && !has_rival && is_profile(entry.path)) {
+        merge_profile(*installed, *found, parse(entry.value));
+        result_.owned.push_back(entry);
+        return;
+      }
+      if (!request_.resets_edits || has_rival) {
+        // The old value stays on record, so a change on both sides is reported until it is settled.
+        result_.owned.push_back(*installed);
+        if (!same(installed->value, entry.value)) {
+          clashing_.push_back(entry);
+        }
+        return;
+      }
+    }
+    // A co-owner that wants a new value lets go. Otherwise two packs would hold each other at the old one.
+    if (has_rival || (found && installed == nullptr)) {
+      clashing_.push_back(entry);
+      return;
+    }
+    file_->put(found ? entry.path : place_for(entry), entry);
+    written_.push_back(entry);
+    result_.owned.push_back(entry);
+  }
+
+  Strings place_for(const Entry& entry) {
+    const auto old =
+        std::ranges::find_if(dropped_, [&](const Entry& it) { return file_->can_succeed(it.path, entry.path); });
+    if (old == dropped_.end()) {
+      return entry.path;
+    }
+    Strings place = old->path;
+    dropped_.erase(old);
+    return place;
+  }
+
+  const EntriesRequest& request_;
+  std::unique_ptr<EntryFile> file_;
+  Entries dropped_;  // still in the file
+  Entries written_;
+  Entries clashing_;
+  EntriesResult result_;
+};
+
+EntriesResult fresh_install(const std::string& file, const Entries& entries) {
+  return Merge({.file = file}).run(entries);
+}
+
+/// Whether the file holds nothing but what this pack installed.
+bool is_all_ours(const EntriesRequest& request) {
+  if (!request.made_by_us || !request.current || !request.shared.empty() || !open_entries(request)->has_our_layout()) {
+    return false;
+  }
+  const EntriesResult emptied = Merge(request).run({});
+  return !emptied.text;
+}
+
+}  // namespace
+
+EntriesResult edit_entries(const EntriesRequest& request) {
+  const Entries wanted = open_entries({.file = request.file, .current = request.wanted})->entries();
+  EntriesResult result = Merge(request).run(wanted);
+  if (result.text && is_all_ours(request)) {
+    EntriesResult fresh = fresh_install(request.file, wanted);
+    // With nothing new from the pack, the file stays as it is.
+    if (fresh.text && (result.text != request.current || result.owned != request.installed)) {
+      const std::string& current = *request.current;
+      result.text = current.substr(0, text_start(current)) + replace_all(*fresh.text, "\n", line_end_of(current));
+      result.owned = std::move(fresh.owned);
+    }
+  }
+  return result;
+}
+
+}  // namespace ccgs::edit

@@ -1,0 +1,235 @@
+#include "emit/emission.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "edit/marker_block.h"
+#include "translate/document_paths.h"
+#include "translate/hook_command.h"
+#include "translate/project_paths.h"
+#include "translate/relative_paths.h"
+#include "translate/text_kind.h"
+#include "util/unicode.h"
+
+namespace ccgs::emit {
+namespace {
+
+void add_relatives(translate::Vocabulary& vocabulary, const Family& family) {
+  for (const auto& [alias, skill] : family.skills.qualified) {
+    vocabulary.skills.emplace(alias, vocabulary.layout == bundle::Layout::loose
+                                         ? family.skills.in_project(skill)
+                                         : fmt::format("{}:{}", skill.pack, skill.name));
+  }
+  for (const auto& [alias, agent] : family.agents.qualified) {
+    if (family.agents.renamed.contains(agent)) {
+      vocabulary.agents.emplace(alias, family.agents.in_project(agent));
+    }
+  }
+}
+
+translate::Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout) {
+  translate::Vocabulary vocabulary{
+      .pack = pack.identity.name,
+      .layout = layout,
+      .hooks_in_project = layout == bundle::Layout::loose || translate::hooks_need_project(pack),
+      .hooks_in_place = settings.hook_scripts == "in-place",
+      .rewrites = settings.rewrites};
+  for (const model::Skill& skill : pack.skills) {
+    vocabulary.skills.emplace(skill.name, skill.name);
+  }
+  for (const model::Skill& skill : pack.skills) {
+    for (const std::string& alias : skill.aliases) {
+      vocabulary.skills.emplace(alias, skill.name);
+    }
+    const RelPath folder = RelPath(bundle::kLooseSkills) / skill.name;
+    vocabulary.moved[skill.source.str()] = (folder / "SKILL.md").str();
+    const std::string_view from = skill.source.parent_text();
+    if (!skill.is_command && from != ".claude/skills/" + skill.name && from != "skills/" + skill.name) {
+      for (const auto& [path, file] : skill.files) {
+        vocabulary.moved[(skill.source.parent() / path).str()] = (folder / path).str();
+      }
+    }
+  }
+  for (const model::Agent& agent : pack.agents) {
+    for (const std::string& alias : agent.aliases) {
+      vocabulary.agents.emplace(alias, agent.name);
+    }
+    vocabulary.moved[agent.source.str()] = fmt::format("{}/{}.toml", bundle::kAgents, agent.name);
+  }
+  for (const model::Rule& rule : pack.rules) {
+    vocabulary.moved[rule.source.str()] = rule_target(rule).str();
+  }
+  for (const model::Document& document : pack.documents) {
+    if (document.role == model::Role::project_support) {
+      vocabulary.moved[document.source.str()] = translate::document_target(document, pack.identity.name).str();
+    }
+  }
+  return vocabulary;
+}
+
+/// The file that is at `path`, below it, or where one of its folders must be. Null if there is none.
+const std::pair<const std::string, Place>* find_rival(const std::map<std::string, Place>& taken,
+                                                      const std::string& path) {
+  if (const auto below = taken.lower_bound(path + "/"); below != taken.end() && below->first.starts_with(path + "/")) {
+    return &*below;
+  }
+  for (std::size_t end = path.size(); end != std::string::npos; end = path.rfind('/', end - 1)) {
+    if (const auto found = taken.find(path.substr(0, end)); found != taken.end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool is_translated(const File& source, const File& result) {
+  // Cleaning never lengthens a text.
+  return result.bytes().size() > source.bytes().size() ||
+         (result.bytes() != source.bytes() && result.bytes() != clean_text(source.bytes()));
+}
+
+Emission::Emission(const model::Pack& source, const Family& relatives, const model::Settings& chosen,
+                   bundle::Layout placement, Diagnostics& found)
+    : pack(source),
+      family(relatives),
+      settings(chosen),
+      diagnostics(found),
+      vocabulary(vocabulary_of(source, chosen, placement)) {
+  add_relatives(vocabulary, family);
+  out.descriptor = {.pack = name(), .version = pack.identity.version, .layout = placement, .scope = pack.scope};
+  out.report = pack.report;
+}
+
+translate::Rewritten Emission::translate(const model::Text& text, translate::TextKind kind,
+                                         const model::Skill* skill) const {
+  const auto rooted = kind == translate::TextKind::markdown ? translate::with_rooted_paths(pack, text) : std::nullopt;
+  return translate::rewrite(rooted ? *rooted : text.body, kind, vocabulary, skill);
+}
+
+TranslatedFile Emission::translate_file(const RelPath& path, const File& file, const Place& origin) const {
+  const auto kind = translate::text_kind(path, file.bytes());
+  if (!kind) {
+    return {file};
+  }
+  std::string text;
+  try {
+    text = decode_text(file.bytes(), origin.file);
+  } catch (const Failure& failure) {
+    Diagnostic problem = failure.diagnostic();
+    problem.hint += "; until then it is copied without translation";
+    return {.file = file, .problem = std::move(problem)};
+  }
+  translate::Rewritten found = translate({std::move(text), {origin.file, 1}}, *kind);
+  text = std::exchange(found.text, {});
+  return {text == file.bytes() ? file : File(std::move(text), file.executable()), std::move(found), *kind};
+}
+
+void Emission::remember(const translate::Rewritten& result, const Place& origin, translate::TextKind kind) {
+  for (const translate::NamedPath& named : result.project_paths) {
+    const Place place{origin.file, origin.line + named.line - 1};
+    if (kind == translate::TextKind::markdown) {
+      named_paths.emplace_back(named.path, place);
+    }
+    if (const auto folder = translate::state_folder(named.path, named.is_written, vocabulary.moved)) {
+      state_folders.try_emplace(*folder, place);
+    }
+  }
+  if (result.names_plugin_skills) {
+    naming_plugin_skills.insert(origin.file);
+  }
+}
+
+void Emission::remember(const TranslatedFile& result, const Place& origin) {
+  if (result.problem) {
+    diagnostics.warning(*result.problem);
+  }
+  remember(result.found, {origin.file, 1}, result.kind);
+}
+
+std::string Emission::notes_section(std::set<std::string> notes, const Strings& more) const {
+  if (notes.contains("delegation") && is_plugin() && pack.scope == model::Scope::everywhere && !pack.agents.empty()) {
+    notes.insert({"bundled-roles", "plugin"});
+  }
+  std::string text;
+  for (const std::string& line : more) {
+    text += fmt::format("- {}\n", line);
+  }
+  text += translate::notes_text(notes, vocabulary);
+  return text.empty() ? "" : fmt::format("**In Codex**\n\n{}\n", text);
+}
+
+void Emission::add(FileTree& tree, const std::string& tree_name, const RelPath& path, const File& file,
+                   const Place& origin) {
+  const std::string folded = tree_name + fold_name(path.str());
+  const auto* const rival = find_rival(folded_paths_, folded);
+  if (rival == nullptr) {
+    folded_paths_.emplace(folded, origin);
+    tree.emplace(path, file);
+    return;
+  }
+  // A generated file has no origin, and the user can only rename the other one.
+  const Place& earlier = rival->second;
+  const bool names_both = !origin.file.empty() && !earlier.file.empty();
+  diagnostics.error(
+      {.code = "path-clash",
+       .place = origin.file.empty() ? earlier : origin,
+       .message = rival->first == folded
+                      ? fmt::format("two files would be installed as `{}`, if letter case is ignored", path.str())
+                      : fmt::format("installing `{}` needs one name for both a file and a folder", path.str()),
+       .hint = "rename one of them, or list it in `source.exclude`",
+       .notes = names_both ? Strings{"the other comes from " + earlier.file} : Strings()});
+}
+
+void Emission::add_to_project(const RelPath& path, const File& file, const Place& origin) {
+  add(out.project, "project/", path, file, origin);
+}
+
+void Emission::add_to_plugin(const RelPath& path, const File& file, const Place& origin) {
+  add(out.plugin, "plugin/", path, file, origin);
+}
+
+void Emission::add_seed(const RelPath& path, const File& file, bundle::ClaudeCopy copy, const Place& origin) {
+  add_to_project(path, file, origin);
+  out.descriptor.seeds[path.str()] = std::move(copy);
+}
+
+void Emission::add_block(const RelPath& path, std::string_view body) {
+  add_to_project(path, File(edit::marker_block(name(), body)));
+  out.descriptor.blocks.push_back(path.str());
+}
+
+void Emission::add_entries(const RelPath& path, std::string text) {
+  add_to_project(path, File(std::move(text)));
+  out.descriptor.entries.push_back(path.str());
+}
+
+void Emission::add_skill_file(const RelPath& path, const File& file, const Place& origin) {
+  if (is_plugin()) {
+    add_to_plugin(RelPath("skills") / path, file, origin);
+  } else {
+    add_to_project(RelPath(bundle::kLooseSkills) / path, file, origin);
+  }
+}
+
+std::string Emission::notice(bool is_shared) const {
+  return fmt::format("Managed by ccgs-pack, for {}.", is_shared ? "each pack that has it" : "the pack " + name());
+}
+
+File Emission::marked(const RelPath& path, const File& file) const {
+  return File(translate::with_comment(path, file.bytes(), notice()), file.executable());
+}
+
+void Emission::record(const Place& origin, std::string item, model::Fate fate, std::string target, std::string reason,
+                      std::string risk) {
+  const Place place = item.empty() ? Place{origin.file} : origin;
+  out.report.record({place, std::move(item), fate, std::move(target), std::move(reason), std::move(risk)});
+}
+
+void Emission::record_file(const Place& origin, const RelPath& target, bool changed) {
+  record(origin, "", changed ? model::Fate::rewritten : model::Fate::carried, target.str(),
+         changed ? "Its text is translated for Codex." : "");
+}
+
+}  // namespace ccgs::emit

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "emit/emit.h"
+#include "emit/family.h"
+#include "translate/rewriter.h"
+#include "util/json.h"
+
+namespace ccgs::emit {
+
+struct TranslatedFile {
+  File file = File();
+  translate::Rewritten found;  // without its text, which is in `file`
+  translate::TextKind kind = translate::TextKind::markdown;
+  std::optional<Diagnostic> problem;
+};
+
+/// One layout of one pack while it is made, shared by the emitters of each kind of asset. They translate on
+/// several threads, which may only read this, and then add the results in order.
+class Emission {
+ public:
+  Emission(const model::Pack& source, const Family& relatives, const model::Settings& chosen, bundle::Layout placement,
+           Diagnostics& found);
+
+  const model::Pack& pack;
+  const Family& family;
+  const model::Settings& settings;
+  Diagnostics& diagnostics;
+  translate::Vocabulary vocabulary;
+  Emitted out;
+  /// Documents have no room for notes, so the instructions carry theirs.
+  std::set<std::string> notes_in_documents;
+  /// Source files whose text names a skill's files, which a plugin keeps read-only.
+  std::set<std::string> naming_plugin_skills;
+  /// Installed files that texts name, to be checked once all are made.
+  std::vector<std::pair<std::string, Place>> named_paths;
+  /// The pack's own folders in .codex that seem to take run-time state, each with the first text that says so.
+  std::map<std::string, Place> state_folders;
+
+  [[nodiscard]] const std::string& name() const { return pack.identity.name; }
+  [[nodiscard]] bool is_plugin() const { return vocabulary.layout == bundle::Layout::plugin; }
+
+  /// Each result must go to `remember`, which notes the paths that it names.
+  [[nodiscard]] translate::Rewritten translate(const model::Text& text,
+                                               translate::TextKind kind = translate::TextKind::markdown,
+                                               const model::Skill* skill = nullptr) const;
+  /// Rewrites a file by its kind. Anything else passes untouched.
+  [[nodiscard]] TranslatedFile translate_file(const RelPath& path, const File& file, const Place& origin) const;
+  void remember(const translate::Rewritten& result, const Place& origin,
+                translate::TextKind kind = translate::TextKind::markdown);
+  void remember(const TranslatedFile& result, const Place& origin);
+  /// The list that opens a skill or an agent, or nothing.
+  [[nodiscard]] std::string notes_section(std::set<std::string> notes, const Strings& more) const;
+
+  /// Each refuses a path that another file or its folder has taken, in any letter case.
+  void add_to_project(const RelPath& path, const File& file, const Place& origin = {});
+  void add_to_plugin(const RelPath& path, const File& file, const Place& origin = {});
+  void add_seed(const RelPath& path, const File& file, bundle::ClaudeCopy copy = {}, const Place& origin = {});
+  void add_block(const RelPath& path, std::string_view body);
+  void add_entries(const RelPath& path, std::string text);
+  /// `path` starts with the skill's name.
+  void add_skill_file(const RelPath& path, const File& file, const Place& origin = {});
+
+  /// The sentence by which a file says that it is ours. Packs can share a file only if it names none of them.
+  [[nodiscard]] std::string notice(bool is_shared = false) const;
+  /// `file` with that sentence in a comment, if its format has comments.
+  [[nodiscard]] File marked(const RelPath& path, const File& file) const;
+
+  void record(const Place& origin, std::string item, model::Fate fate, std::string target, std::string reason = "",
+              std::string risk = "");
+  /// A file that went to `target`, as it was or with its text translated.
+  void record_file(const Place& origin, const RelPath& target, bool changed);
+
+ private:
+  void add(FileTree& tree, const std::string& tree_name, const RelPath& path, const File& file, const Place& origin);
+
+  std::map<std::string, Place> folded_paths_;  // each to the origin of its file
+};
+
+/// The emitters, in the order in which they run.
+void emit_skills(Emission& emission);
+void emit_agents(Emission& emission);
+void emit_documents(Emission& emission);
+void emit_hooks(Emission& emission);
+void emit_instructions(Emission& emission);
+void emit_exec_rules(Emission& emission);
+void emit_config(Emission& emission);
+void emit_guides(Emission& emission);
+void emit_plugin_manifest(Emission& emission);
+
+/// Whether more than line ends and a byte-order mark changed.
+[[nodiscard]] bool is_translated(const File& source, const File& result);
+/// The pack's MCP servers in Codex's keys, by name.
+[[nodiscard]] Json server_table(Emission& emission);
+/// The file that holds a rule's text.
+[[nodiscard]] RelPath rule_target(const model::Rule& rule);
+/// What stands for `isolation: worktree`.
+inline constexpr std::string_view kWorktreeDuty =
+    "Work in a git worktree of your own, so that the main checkout stays as it is: run `git worktree add -b NAME "
+    ".worktrees/NAME`, make every change inside that folder, and end by naming the folder and the branch. A worktree "
+    "lacks uncommitted files, so read those from the main checkout. Leave merging and removing the worktree to the "
+    "user. If that command fails, say so and ask before you work in place.";
+}  // namespace ccgs::emit

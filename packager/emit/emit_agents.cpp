@@ -1,0 +1,154 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "bundle/agent_models.h"
+#include "emit/emission.h"
+#include "emit/ported_fields.h"
+#include "emit/tool_limits.h"
+#include "util/parallel.h"
+#include "util/toml.h"
+#include "util/unicode.h"
+
+namespace ccgs::emit {
+namespace {
+
+/// An agent that got another name keeps the folder that the source has for it.
+RelPath memory_in(std::string_view folder, const Emission& emission, const model::Agent& agent) {
+  const auto typed = agent.aliases.empty() ? std::nullopt : RelPath::parse(agent.aliases.front());
+  const RelPath own = RelPath(".claude/agent-memory") / typed.value_or(RelPath());
+  const bool has_memory = typed && std::ranges::any_of(emission.pack.documents, [&](const model::Document& document) {
+                            return document.source.is_under(own);
+                          });
+  return RelPath(folder) / (has_memory ? *typed : RelPath(agent.name)) / "MEMORY.md";
+}
+
+Strings duties(const Emission& emission, const model::Agent& agent, std::set<std::string>& notes) {
+  Strings lines;
+  if (!agent.memory.empty()) {
+    lines.push_back(fmt::format(
+        "Before any role work, read your memory, `{}`. When you learn something that will matter in later sessions, "
+        "record it there, briefly; the limits below do not cover that file.\nPorted Claude memory scope: {}",
+        memory_in(bundle::kAgentMemory, emission, agent).str(), agent.memory));
+  }
+  lines.emplace_back(
+      "You run as a subagent and cannot reach the user. Where you are to ask or to get approval, end your turn with "
+      "the "
+      "question and any draft; the answer comes as your next task. Approval that your task passes on counts.");
+  Strings calls;
+  for (const std::string& alias : agent.skills) {
+    const auto skill = emission.vocabulary.skills.find(alias);
+    calls.push_back(skill == emission.vocabulary.skills.end() ? alias : emission.vocabulary.call(skill->second));
+  }
+  if (!calls.empty()) {
+    lines.push_back(
+        fmt::format("Your skills are {}. Read the `SKILL.md` of each one that bears on the task before you start.",
+                    code_list(calls)));
+    notes.insert("calls");
+  }
+  if (agent.in_worktree) {
+    lines.emplace_back(kWorktreeDuty);
+  }
+  Strings disallowed = agent.disallowed_tools;
+  if (agent.plans_only) {
+    disallowed.insert(disallowed.end(), {"Write", "Edit"});
+  }
+  for (std::string& limit : tool_limits(agent.tools, disallowed)) {
+    lines.push_back(std::move(limit));
+  }
+  // That note asks for subagents, which would contradict the limit.
+  if (!may_spawn(agent.tools, disallowed)) {
+    notes.erase("delegation");
+  }
+  return lines;
+}
+
+std::string metadata_comment(const model::Agent& agent) {
+  constexpr std::size_t kLongestValue = 200;
+  std::string lines;
+  for (const model::Field& field : agent.fields) {
+    lines += fmt::format("# {}\n", printable(shortened(one_line(field.key + ": " + field.value), kLongestValue)));
+  }
+  return lines.empty() ? "" : "\n# Ported metadata: keys from Claude Code, for reference.\n" + lines;
+}
+
+void emit_memory(Emission& emission, const model::Agent& agent) {
+  // Claude Code keeps a memory of this scope out of version control.
+  if (agent.memory == "local") {
+    emission.out.descriptor.untracked.push_back(memory_in(bundle::kAgentMemory, emission, agent).parent().str());
+  }
+  const RelPath source = memory_in(".claude/agent-memory", emission, agent);
+  if (std::ranges::count(emission.pack.documents, source, &model::Document::source) > 0) {
+    return;
+  }
+  emission.add_seed(
+      memory_in(bundle::kAgentMemory, emission, agent),
+      File(fmt::format("# Memory of `{0}`\n\n"
+                       "> Generated contract: the source has no memory file for this agent, so nothing here "
+                       "is an earlier finding.\n\n"
+                       "Ported Claude memory scope: {1}\n\n"
+                       "- `{0}` reads this file before any role work.\n"
+                       "- It records lasting decisions, conventions and lessons below, each with its date.\n"
+                       "- It keeps the file under 200 lines, and corrects what is no longer true.\n"
+                       "- Task state and secrets do not belong here.\n\n"
+                       "## Notes\n",
+                       agent.name, agent.memory)),
+      {.path = source.str()});
+}
+
+struct TranslatedAgent {
+  TranslatedFile role;
+  bundle::AgentModel model;
+  std::optional<File> page;  // the instructions alone, for a plugin that brings no roles to a project
+};
+
+TranslatedAgent translate_agent(const Emission& emission, const model::Agent& agent) {
+  translate::Rewritten body = emission.translate(agent.text);
+  const Strings more = duties(emission, agent, body.notes);
+  const std::string description =
+      translate::rewrite(agent.description, translate::TextKind::markdown, emission.vocabulary).text;
+  const std::string notes = emission.notes_section(body.notes, more);
+  // Codex drops a role whose instructions are blank.
+  const std::string text = std::exchange(body.text, {});
+  const std::string instructions = notes + std::string(trim_end(trim(text).empty() ? description : text)) + "\n";
+  const bundle::AgentModel model{bundle::tier_of(agent.model), bundle::is_effort(agent.effort) ? agent.effort : ""};
+  const std::string role =
+      fmt::format("# {}\nname = {}\ndescription = {}\ndeveloper_instructions = {}\n{}",
+                  emission.notice(emission.family.agents.shared.contains(agent.name)), toml_string(agent.name),
+                  toml_string(description), toml_lines(instructions), metadata_comment(agent));
+  const bool has_page = emission.is_plugin() && emission.pack.scope == model::Scope::everywhere;
+  return {{File(bundle::with_model(role, bundle::default_models().choice_for(agent.name, model))), std::move(body)},
+          model,
+          has_page ? std::optional(File(instructions)) : std::nullopt};
+}
+
+void emit_agent(Emission& emission, const model::Agent& agent, const TranslatedAgent& translated) {
+  emission.remember(translated.role.found, agent.text.origin);
+  const RelPath target = RelPath(bundle::kAgents) / (agent.name + ".toml");
+  emission.add_to_project(target, translated.role.file, agent.origin);
+  emission.out.descriptor.agents[agent.name] = translated.model;
+  if (translated.page) {
+    emission.add_to_plugin(RelPath("agents") / (agent.name + ".md"), *translated.page, agent.origin);
+  }
+  if (!agent.memory.empty()) {
+    emit_memory(emission, agent);
+  }
+  emission.record_file(agent.origin, target, true);
+  record_fields(emission, agent.fields, agent.origin.file, "agent");
+}
+
+}  // namespace
+
+void emit_agents(Emission& emission) {
+  const auto translated =
+      parallel_map(emission.pack.agents, [&](const model::Agent& agent) { return translate_agent(emission, agent); });
+  for (std::size_t i = 0; i < translated.size(); ++i) {
+    emit_agent(emission, emission.pack.agents[i], translated[i]);
+  }
+  if (!emission.pack.agents.empty()) {
+    emission.add_seed(RelPath(bundle::kModelsFile), File(std::string(bundle::default_models_text())));
+  }
+}
+
+}  // namespace ccgs::emit

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <utility>
+
+#include "emit/emission.h"
+#include "translate/document_paths.h"
+#include "translate/project_paths.h"
+#include "translate/text_kind.h"
+#include "util/hash.h"
+#include "util/parallel.h"
+#include "util/unicode.h"
+
+namespace ccgs::emit {
+namespace {
+
+bool is_hook_script(const model::Document& document) {
+  return document.role == model::Role::project_support && document.source.is_under(RelPath(".claude/hooks"));
+}
+
+bool stays_in_place(const Emission& emission, const model::Document& document) {
+  return emission.vocabulary.hooks_in_place && is_hook_script(document);
+}
+
+struct TranslatedDocument {
+  TranslatedFile text;
+  RelPath target;
+  bool is_changed = false;
+};
+
+TranslatedDocument translate_document(const Emission& emission, const model::Document& document) {
+  File file = document.file;
+  const bool is_plugins = document.role == model::Role::plugin_support;
+  if (!is_plugins && document.source.extension() == ".md" && contains(file.bytes(), "@") && is_utf8(file.bytes())) {
+    file = File(translate::with_import_pointers(emission.pack, document.source, clean_text(file.bytes())),
+                file.executable());
+  }
+  TranslatedFile text = emission.translate_file(document.source, file, document.origin);
+  RelPath target = translate::document_target(document, emission.name());
+  const bool is_changed = is_translated(document.file, text.file);
+  // A seed is the user's own, and scripts may parse the files of a plugin or a skill.
+  if (!document.is_seed && !is_plugins && !target.is_under(RelPath(bundle::kLooseSkills))) {
+    text.file = emission.marked(target, text.file);
+  }
+  return {std::move(text), std::move(target), is_changed};
+}
+
+void emit_document(Emission& emission, const model::Document& document, TranslatedDocument translated) {
+  if (stays_in_place(emission, document)) {
+    emission.record(document.origin, "", model::Fate::approximated, document.source.str(),
+                    "It stays where it is and runs unchanged, as `hooks.scripts` says.",
+                    "Each project needs its own copy, and paths in it still mean Claude Code's files.");
+    return;
+  }
+  emission.remember(translated.text, document.origin);
+  emission.notes_in_documents.merge(translated.text.found.notes);
+  const File& file = translated.text.file;
+  const RelPath& target = translated.target;
+  emission.record_file(document.origin, target, translated.is_changed);
+  if (document.is_seed) {
+    const bool has_copy = document.role == model::Role::project_support;
+    emission.add_seed(
+        target, file,
+        has_copy ? bundle::ClaudeCopy{document.source.str(), sha256_hex(clean_text(document.unpatched.bytes()))}
+                 : bundle::ClaudeCopy(),
+        document.origin);
+  } else if (document.role == model::Role::plugin_support) {
+    if (emission.is_plugin()) {
+      emission.add_to_plugin(translate::without_claude_names(document.source), file, document.origin);
+    } else {
+      emission.add_to_project(target, file, document.origin);
+    }
+  } else if (const auto in_skills = target.relative_to(RelPath(bundle::kLooseSkills))) {
+    emission.add_skill_file(*in_skills, file, document.origin);
+  } else if (is_hook_script(document) && !emission.vocabulary.hooks_in_project) {
+    emission.add_to_plugin(target.relative_to(RelPath(".codex")).value_or(target), file, document.origin);
+  } else {
+    emission.add_to_project(target, file, document.origin);
+  }
+}
+
+/// Whether a program of a Claude plugin reaches into a skill's folder from the plugin's root.
+bool programs_name(const model::Pack& pack, const std::string& path) {
+  const auto in_script = [&](const model::Document& document) {
+    if (document.role != model::Role::plugin_support) {
+      return false;
+    }
+    const auto kind = translate::text_kind(document.source, document.file.bytes());
+    return (kind == translate::TextKind::shell || kind == translate::TextKind::script) &&
+           !document.source.str().starts_with("test") && contains(document.file.bytes(), path);
+  };
+  const auto in_hook = [&](const model::Hook& hook) {
+    return contains(hook.command, "ROOT}/" + path) || contains(hook.command, "ROOT/" + path);
+  };
+  const auto in_server = [&](const model::McpServer& server) {
+    return contains(server.command + join(server.args, " "), "ROOT}/" + path) ||
+           std::ranges::any_of(server.env, [&](const auto& entry) { return contains(entry.second, "ROOT}/" + path); });
+  };
+  return std::ranges::any_of(pack.hooks, in_hook) || std::ranges::any_of(pack.servers, in_server) ||
+         (!pack.hooks.empty() && std::ranges::any_of(pack.documents, in_script));
+}
+
+/// Hooks and servers find a skill's files where the source has them, in a copy that the model cannot write.
+void copy_skills_for_programs(Emission& emission) {
+  for (const model::Skill& skill : emission.pack.skills) {
+    const RelPath folder = skill.source.parent();
+    if (skill.is_command || folder.is_root() || !programs_name(emission.pack, folder.str() + "/")) {
+      continue;
+    }
+    const RelPath in_plugin = RelPath("skills") / skill.name;
+    if (emission.is_plugin() && folder == in_plugin) {
+      continue;
+    }
+    // A second SKILL.md under a plugin's skills/ would load as a skill.
+    const bool with_main = programs_name(emission.pack, skill.source.str()) &&
+                           (folder == in_plugin || !folder.is_under(RelPath("skills")));
+    const FileTree files = emission.is_plugin()
+                               ? subtree(emission.out.plugin, in_plugin)
+                               : subtree(emission.out.project, RelPath(bundle::kLooseSkills) / skill.name);
+    for (const auto& [path, file] : files) {
+      if (path == RelPath("SKILL.md") && !with_main) {
+        continue;
+      }
+      if (emission.is_plugin()) {
+        emission.add_to_plugin(folder / path, file);
+      } else {
+        emission.add_to_project(bundle::loose_plugin_root(emission.name()) / folder / path, file);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void emit_documents(Emission& emission) {
+  auto translated = parallel_map(emission.pack.documents, [&](const model::Document& document) {
+    return stays_in_place(emission, document) ? TranslatedDocument() : translate_document(emission, document);
+  });
+  for (std::size_t i = 0; i < translated.size(); ++i) {
+    emit_document(emission, emission.pack.documents[i], std::move(translated[i]));
+  }
+  copy_skills_for_programs(emission);
+}
+
+}  // namespace ccgs::emit

@@ -1,0 +1,189 @@
+// The pages that are about the pack, not from it. Each is a marker block, so that several packs can share one file.
+#include <fmt/args.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "embedded/embedded.h"
+#include "emit/emission.h"
+#include "emit/loss_list.h"
+#include "util/markdown.h"
+#include "util/unicode.h"
+
+namespace ccgs::emit {
+namespace {
+
+constexpr std::array<std::string_view, 3> kPages = {"README.md", "MIGRATION.md", "COEXISTENCE.md"};
+
+/// A kind of asset that the pack has, and where each tool keeps it.
+struct Part {
+  std::string name;
+  std::size_t count = 0;  // 1 for what is not counted
+  std::string in_claude;
+  std::string in_codex;
+};
+
+std::size_t count_documents(const model::Pack& pack, const RelPath& folder) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      pack.documents, [&](const model::Document& document) { return document.source.is_under(folder); }));
+}
+
+std::vector<Part> parts_of(const Emission& emission) {
+  const model::Pack& pack = emission.pack;
+  const auto memories = static_cast<std::size_t>(
+      std::ranges::count_if(pack.agents, [](const model::Agent& agent) { return !agent.memory.empty(); }));
+  const bool has_exec_rules = emission.out.project.contains(RelPath(bundle::kExecRulesFile));
+  std::vector<Part> parts = {
+      {"Instructions", pack.instructions.size(), "`CLAUDE.md`", "The pack's block in each `AGENTS.md`"},
+      {"Rules", pack.rules.size(), "`.claude/rules/`", "Held or listed by the root `AGENTS.md`"},
+      {"Skills", pack.skills.size(), "`.claude/skills/`, `.claude/commands/`",
+       fmt::format("`{}/`, or the plugin if you installed one", bundle::kLooseSkills)},
+      {"Agents", pack.agents.size(), "`.claude/agents/`",
+       fmt::format("`{}/`, with their models and efforts in `{}`", bundle::kAgents, bundle::kModelsFile)},
+      {"Agent memories", memories, "`.claude/agent-memory/`", fmt::format("`{}/`", bundle::kAgentMemory)},
+      {"Hooks", pack.hooks.empty() ? 0U : 1U, "`.claude/settings.json`",
+       "`hooks.json` in `.codex/`, or in the plugin if you installed one"},
+      {"Command rules", has_exec_rules ? 1U : 0U, "`.claude/settings.json`", code_span(bundle::kExecRulesFile)},
+      {"MCP servers", pack.servers.size(), "`.mcp.json`", "`config.toml` in `.codex/`, or the plugin"},
+      {"Documents and templates", count_documents(pack, RelPath(".claude/docs")), "`.claude/docs/`",
+       fmt::format("`{}/`", bundle::kDocs)},
+      {"Settings", emission.out.project.contains(RelPath(bundle::kConfigFile)) ? 1U : 0U, "`.claude/settings.json`",
+       code_span(bundle::kConfigFile)},
+  };
+  std::erase_if(parts, [](const Part& part) { return part.count == 0; });
+  return parts;
+}
+
+std::string steps(const Emission& emission) {
+  const model::Pack& pack = emission.pack;
+  const std::string& start = emission.out.descriptor.start;
+  std::string text;
+  if (!pack.hooks.empty()) {
+    text += "- Approve the hooks in `/hooks`. Codex skips them until you do.\n";
+  }
+  if (!pack.skills.empty()) {
+    text += fmt::format("- To run a skill, type `$` and pick it, with any arguments after it. {} `{}`.\n",
+                        start.empty() ? "One of them is" : "Begin with",
+                        emission.vocabulary.call(start.empty() ? pack.skills.front().name : start));
+  }
+  if (!pack.agents.empty()) {
+    text += fmt::format("- To use an agent, ask for it by name: \"Spawn `{}` and wait for its answer.\"\n",
+                        pack.agents.front().name);
+  }
+  return text;
+}
+
+std::string habits(const Emission& emission) {
+  const model::Pack& pack = emission.pack;
+  std::string rows = "| `CLAUDE.md` and its `@` imports | `AGENTS.md`, which holds each import or says to read it |\n";
+  if (!pack.skills.empty()) {
+    const std::string& start = emission.out.descriptor.start;
+    const std::string& example = start.empty() ? pack.skills.front().name : start;
+    rows += fmt::format("| `/{}` | `{}` |\n", example, emission.vocabulary.call(example));
+    rows += "| `AskUserQuestion` | Numbered choices, which you answer in your next message |\n";
+  }
+  if (!pack.agents.empty()) {
+    rows += "| The `Task` tool | `spawn_agent`, then `wait_agent` |\n";
+  }
+  if (!pack.hooks.empty()) {
+    rows += "| Hooks run at once | Hooks run after you approve them in `/hooks`, and need bash and jq |\n";
+  }
+  return rows;
+}
+
+std::string shared_files(const model::Pack& pack) {
+  std::set<std::string> places;
+  for (const model::Document& document : pack.documents) {
+    if (document.role == model::Role::starter || document.role == model::Role::imported) {
+      const std::string& path = document.source.str();
+      const std::size_t slash = path.find('/');
+      places.insert(code_span(slash == std::string::npos ? path : path.substr(0, slash + 1)));
+    }
+  }
+  return places.empty() ? ""
+                        : fmt::format(
+                              "The pack adds its starter files only where they are missing, and both tools then "
+                              "use the same ones: {}.\n\n",
+                              join({places.begin(), places.end()}, ", "));
+}
+
+std::string copied_seeds(const bundle::Descriptor& descriptor) {
+  Strings paths;
+  for (const auto& [path, copy] : descriptor.seeds) {
+    if (!copy.path.empty() && !path.starts_with(bundle::kAgentMemory)) {
+      paths.push_back(fmt::format("- {}, from {}\n", code_span(path), code_span(copy.path)));
+    }
+  }
+  return paths.empty()
+             ? ""
+             : "\nThese are copied once and never updated, so make a later change in both:\n\n" + join(paths, "");
+}
+
+/// The documents folder, unless the source has a page of one of our names there.
+RelPath guide_folder(const Emission& emission) {
+  const bool is_taken = std::ranges::any_of(emission.out.project, [](const auto& file) {
+    return file.first.parent() == RelPath(bundle::kDocs) &&
+           std::ranges::any_of(kPages, [&](auto page) { return fold_name(page) == fold_name(file.first.name()); });
+  });
+  return is_taken ? RelPath(bundle::kDocs) / ("about-" + emission.name()) : RelPath(bundle::kDocs);
+}
+
+void emit_pages(Emission& emission) {
+  std::string places;
+  std::string separate;
+  for (const Part& part : parts_of(emission)) {
+    places += fmt::format("| {}{} | {} |\n", part.name, part.count > 1 ? fmt::format(" ({})", part.count) : "",
+                          part.in_codex);
+    separate += fmt::format("| {} | {} | {} |\n", part.name, part.in_claude, part.in_codex);
+  }
+  const std::map<std::string, std::string> fields = {
+      {"title", one_line(emission.pack.identity.display_name)},
+      {"pack", emission.name()},
+      {"steps", steps(emission)},
+      {"parts", places},
+      {"habits", habits(emission)},
+      {"approximated", loss_list(emission, model::Fate::approximated)},
+      {"dropped", loss_list(emission, model::Fate::dropped)},
+      {"shared", shared_files(emission.pack)},
+      {"separate", separate},
+      {"seeds", copied_seeds(emission.out.descriptor)},
+  };
+  fmt::dynamic_format_arg_store<fmt::format_context> arguments;
+  for (const auto& [name, text] : fields) {
+    arguments.push_back(fmt::arg(name.c_str(), text));
+  }
+  const RelPath folder = guide_folder(emission);
+  for (const std::string_view page : kPages) {
+    const std::string text = fmt::vformat(embedded::text(fmt::format("pages/{}", page)), arguments);
+    emission.add_block(folder / page, std::string(trim(text)) + "\n");
+  }
+}
+
+void emit_attribution(Emission& emission, const model::Text& license) {
+  const model::Identity& identity = emission.pack.identity;
+  const std::string source = identity.homepage.empty() ? identity.repository : identity.homepage;
+  emission.add_block(
+      RelPath("ATTRIBUTION.md"),
+      fmt::format("## {}\n\nThe files of the pack `{}` were converted for Codex from the work of {}{}, under this "
+                  "licence:\n\n{}",
+                  one_line(identity.display_name), identity.name, one_line(identity.author),
+                  source.empty() ? "" : " (" + code_span(source) + ")", code_block(license.body, "text")));
+  emission.record_file(license.origin, RelPath("ATTRIBUTION.md"), false);
+  if (emission.is_plugin()) {
+    emission.add_to_plugin(RelPath("LICENSE"), File(license.body), license.origin);
+  }
+}
+
+}  // namespace
+
+void emit_guides(Emission& emission) {
+  if (emission.pack.scope == model::Scope::project) {
+    emit_pages(emission);
+  }
+  if (emission.pack.license) {
+    emit_attribution(emission, *emission.pack.license);
+  }
+}
+
+}  // namespace ccgs::emit

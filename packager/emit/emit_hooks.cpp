@@ -1,0 +1,289 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <utility>
+#include <vector>
+
+#include "bundle/launchers.h"
+#include "embedded/embedded.h"
+#include "emit/emission.h"
+#include "emit/guard.h"
+#include "emit/skill_copies.h"
+#include "translate/hook_command.h"
+
+namespace ccgs::emit {
+namespace {
+
+enum class Subject { nothing, name, tool };
+
+struct Event {
+  std::string_view name;
+  Subject subject;  // what a matcher tests
+  bool takes_context;
+};
+
+// Codex keys a hook's approval by its position, so this order must never change.
+constexpr std::array<Event, 11> kEvents = {{{"SessionStart", Subject::name, true},
+                                            {"UserPromptSubmit", Subject::nothing, true},
+                                            {"PreToolUse", Subject::tool, true},
+                                            {"PermissionRequest", Subject::tool, false},
+                                            {"PostToolUse", Subject::tool, true},
+                                            {"PreCompact", Subject::name, false},
+                                            {"PostCompact", Subject::name, false},
+                                            {"SubagentStart", Subject::name, true},
+                                            {"SubagentStop", Subject::name, false},
+                                            {"Stop", Subject::nothing, false},
+                                            {"SessionEnd", Subject::name, false}}};
+constexpr int kLongestSessionEnd = 3;
+constexpr int kOwnTimeout = 10;
+constexpr int kGuardTimeout = 60;
+
+bool is_name_list(const std::string& matcher) {
+  return std::ranges::all_of(matcher, [](char c) { return is_word(c) || contains("-, |", {&c, 1}); });
+}
+
+/// The hook's matcher, in which an agent that got another name has that name.
+std::string with_role_names(const model::Hook& hook, const translate::Vocabulary& vocabulary) {
+  Strings names = hook.event.starts_with("Subagent") ? split_list(hook.matcher, ",|") : Strings();
+  bool is_changed = false;
+  for (std::string& name : names) {
+    if (const auto agent = vocabulary.agents.find(name); agent != vocabulary.agents.end() && agent->second != name) {
+      name = agent->second;
+      is_changed = true;
+    }
+  }
+  return is_changed ? join(names, "|") : hook.matcher;
+}
+
+/// Codex's matcher for the calls that the adapter must see: empty for all, absent for none. The adapter then applies
+/// the hook's own matcher, so a pattern that Codex would refuse never reaches it.
+std::optional<std::string> tool_matcher(const std::string& matcher, Strings& unmatched) {
+  static const translate::Names kTools = {{"Bash", "Bash"},          {"Write", "apply_patch"},
+                                          {"Edit", "apply_patch"},   {"MultiEdit", "apply_patch"},
+                                          {"Task", ".*spawn_agent"}, {"Agent", ".*spawn_agent"}};
+  if (trim(matcher).empty() || !is_name_list(matcher)) {
+    return "";
+  }
+  Strings names;
+  for (const std::string& tool : split_list(matcher, ",|")) {
+    const std::string name = kTools.contains(tool)       ? kTools.at(tool)
+                             : tool.starts_with("mcp__") ? replace_all(tool, "-", ".")
+                                                         : "";
+    if (name.empty()) {
+      unmatched.push_back(tool);
+    } else if (!has_item(names, name)) {
+      names.push_back(name);
+    }
+  }
+  return names.empty() ? std::nullopt : std::optional(join(names, "|"));
+}
+
+/// A script that `command` names in the part of the project that the sandbox writes, if any.
+std::optional<std::string> writable_script(const std::string& command) {
+  for (const std::string& word : split_list(replace_all(replace_all(command, "\"", ""), "'", ""), " \t\n;&|()")) {
+    const std::string path = word.starts_with("$CLAUDE_PROJECT_DIR/") ? word.substr(word.find('/') + 1) : word;
+    const std::optional<RelPath> file = contains("/~$-*", path.substr(0, 1)) ? std::nullopt : RelPath().resolve(path);
+    if (file && has_item({".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1"}, file->extension()) &&
+        !file->is_under(RelPath(".codex")) && !file->is_under(RelPath(".agents"))) {
+      return file->str();
+    }
+  }
+  return std::nullopt;
+}
+
+class HookTable {
+ public:
+  explicit HookTable(Emission& emission) : emission_(emission), adapter_(emission.name() + "-adapter") {}
+
+  void add(const model::Hook& hook) {
+    const auto* const event =
+        std::ranges::find(kEvents, to_lower(hook.event), [](const Event& e) { return to_lower(e.name); });
+    if (event == kEvents.end()) {
+      leave_out(hook, fmt::format("Codex has no `{}` event", hook.event),
+                hook.event == "Notification"
+                    ? "Codex's own alternative is `notify`, or `[tui] notifications`, in ~/.codex/config.toml"
+                    : "move its work to another event, if one fits");
+      return;
+    }
+    Strings unmatched;
+    const auto matcher = event->subject == Subject::tool ? tool_matcher(hook.matcher, unmatched) : "";
+    if (!matcher) {
+      leave_out(hook, fmt::format("Codex has no {} tool", code_list(unmatched, "or")),
+                "Codex reads and searches through the shell, so match `Bash` and look at the command");
+      return;
+    }
+    const std::string installed =
+        translate::installed_command(with_skill_copies(emission_, hook.command), emission_.vocabulary);
+    append(*event, *matcher, handler_for(hook, *event, installed));
+    if (const auto script = writable_script(installed)) {
+      emission_.diagnostics.warning(
+          {.code = "writable-hook-script",
+           .place = hook.origin,
+           .message = fmt::format("this hook runs `{}` outside the sandbox, and the sandbox can change it", *script),
+           .hint = "keep the script in `.claude/hooks/` and leave `hooks.scripts` unset; its copy is then read-only"});
+    }
+    replays_compaction_ |= event->name.ends_with("Compact");
+    ++emission_.out.hook_count;
+    record(hook, *event, unmatched);
+  }
+
+  void write() {
+    // Our own hooks come first, so that no change to the source's moves them and so costs their approval.
+    auto from_source = std::exchange(groups_, {});
+    if (replays_compaction_) {
+      append(kEvents.front(), "compact",
+             {{"type", "command"}, {"command", command(adapter_, {"--replay-compaction"})}, {"timeout", kOwnTimeout}});
+    }
+    add_guard();
+    for (auto& [event, groups] : from_source) {
+      std::ranges::move(groups, std::back_inserter(groups_[event]));
+    }
+    Json events = Json::object();
+    for (const Event& event : kEvents) {
+      if (groups_.contains(event.name)) {
+        events[std::string(event.name)] = groups_.at(event.name);
+      }
+    }
+    if (events.empty()) {
+      return;
+    }
+    const std::string text = json_text({{"hooks", events}});
+    if (emission_.is_plugin()) {
+      emission_.add_to_plugin(RelPath("hooks/hooks.json"), File(text));
+    } else {
+      emission_.add_entries(RelPath(bundle::kHooksFile), text);
+    }
+    add_scripts(adapter_, embedded::tree("runtime/adapter"));
+  }
+
+ private:
+  void add_guard() {
+    const Guard guard = make_guard(emission_);
+    const std::string folder = emission_.name() + "-guard";
+    const auto handler = [&](const std::string& event) {
+      return Json{{"type", "command"}, {"command", command(folder, {"--event", event})}, {"timeout", kGuardTimeout}};
+    };
+    if (guard.checks_calls) {
+      Json check = handler("PreToolUse");
+      check["onFailure"] = "block";
+      // Both tools whatever the rules, since another matcher would switch the guard off until approved again.
+      append(*std::ranges::find(kEvents, "PreToolUse", &Event::name), "Bash|apply_patch", std::move(check));
+    }
+    if (guard.notices_changes) {
+      append(kEvents.front(), "startup|resume", handler("SessionStart"));
+    }
+    add_scripts(folder, guard.files);
+  }
+
+  void add_scripts(const std::string& folder, const FileTree& files) {
+    for (const auto& [path, file] : files) {
+      if (emission_.is_plugin()) {
+        emission_.add_to_plugin(RelPath("hooks") / folder / path, emission_.marked(path, file));
+      } else {
+        emission_.add_to_project(RelPath(bundle::kLooseHooks) / folder / path, emission_.marked(path, file));
+      }
+    }
+  }
+
+  [[nodiscard]] std::string command(const std::string& folder, const Strings& arguments) const {
+    Strings words = {bundle::hook_launcher(emission_.vocabulary.layout, folder), "--pack", emission_.name(), "--layout",
+                     name_of(emission_.vocabulary.layout)};
+    if (emission_.is_plugin() && emission_.pack.scope == model::Scope::project) {
+      words.emplace_back("--needs-setup");
+    }
+    std::ranges::transform(arguments, std::back_inserter(words), shell_quote);
+    return join(words, " ");
+  }
+
+  [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event, const std::string& installed) const {
+    Strings arguments = {"--event", std::string(event.name)};
+    if (event.subject != Subject::nothing && !hook.matcher.empty() && hook.matcher != "*") {
+      arguments.insert(arguments.end(), {"--matcher", with_role_names(hook, emission_.vocabulary)});
+    }
+    if (!hook.condition.empty()) {
+      arguments.insert(arguments.end(), {"--if", hook.condition});
+    }
+    for (const auto& [name, value] : emission_.pack.environment) {
+      arguments.insert(arguments.end(), {"--env", fmt::format("{}={}", name, value)});
+    }
+    arguments.insert(arguments.end(), {"--", installed});
+    Json handler = {{"type", "command"}, {"command", command(adapter_, arguments)}};
+    if (hook.timeout || event.name == "SessionEnd") {
+      handler["timeout"] = event.name == "SessionEnd"
+                               ? std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd)
+                               : *hook.timeout;
+    }
+    if (hook.async && event.name != "SessionEnd") {
+      handler["async"] = true;
+    }
+    if (!hook.status_message.empty()) {
+      handler["statusMessage"] = hook.status_message;
+    }
+    return handler;
+  }
+
+  /// One group for each handler, so that packs and users can add and remove theirs independently.
+  void append(const Event& event, const std::string& matcher, Json handler) {
+    if (event.takes_context) {
+      handler["additionalContextLimit"] = 0;
+    }
+    Json group = Json::object();
+    if (!matcher.empty()) {
+      group["matcher"] = matcher;
+    }
+    group["hooks"] = Json::array({std::move(handler)});
+    groups_[event.name].push_back(std::move(group));
+  }
+
+  void record(const model::Hook& hook, const Event& event, const Strings& unmatched) {
+    const auto put = [&](model::Fate fate, std::string reason, std::string risk) {
+      emission_.record(hook.origin, hook.item, fate, std::string(bundle::kHooksFile), std::move(reason),
+                       std::move(risk));
+    };
+    put(model::Fate::rewritten, "It runs through the hook adapter.", "");
+    if (!unmatched.empty()) {
+      put(model::Fate::approximated, fmt::format("Codex has no {} tool.", code_list(unmatched, "or")),
+          "It fires for the other tools only.");
+    }
+    if (event.name == "SessionEnd") {
+      put(model::Fate::approximated, "Codex gives this event 3 seconds.", "A slower script is stopped.");
+    }
+  }
+
+  void leave_out(const model::Hook& hook, const std::string& cause, const std::string& alternative) {
+    emission_.record(hook.origin, hook.item, model::Fate::dropped, "", fmt::format("{}; {}.", cause, alternative),
+                     "It never runs.");
+    for (const model::Document& script : emission_.pack.documents) {
+      const auto runs_it = [&](const model::Hook& any) { return contains(any.command, script.source.str()); };
+      if (runs_it(hook) && std::ranges::count_if(emission_.pack.hooks, runs_it) == 1) {
+        emission_.record(script.origin, "", model::Fate::approximated, "",
+                         fmt::format("Its hook is left out: {}; {}.", cause, alternative), "No hook runs it.");
+      }
+    }
+    emission_.diagnostics.warning({.code = "unsupported-hook",
+                                   .place = hook.origin,
+                                   .message = "this hook is left out, because " + cause,
+                                   .hint = alternative});
+  }
+
+  Emission& emission_;
+  std::string adapter_;
+  std::map<std::string_view, std::vector<Json>> groups_;
+  bool replays_compaction_ = false;
+};
+
+}  // namespace
+
+void emit_hooks(Emission& emission) {
+  HookTable table(emission);
+  for (const model::Hook& hook : emission.pack.hooks) {
+    table.add(hook);
+  }
+  table.write();
+}
+
+}  // namespace ccgs::emit

@@ -1,0 +1,274 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "edit/marker_block.h"
+#include "emit/emission.h"
+#include "translate/document_paths.h"
+#include "translate/mentions.h"
+#include "translate/project_paths.h"
+#include "util/glob.h"
+#include "util/markdown.h"
+#include "util/unicode.h"
+
+namespace ccgs::emit {
+namespace {
+
+/// The folder whose every file a rule covers, if that is all it covers.
+std::optional<RelPath> folder_of(const model::Rule& rule) {
+  const RelPath base = rule.globs.size() == 1 ? glob_base(rule.globs.front()) : RelPath();
+  if (base.is_root() || base.str().starts_with('.')) {
+    return std::nullopt;
+  }
+  const std::string& glob = rule.globs.front();
+  return glob == base.str() + "/**" || glob == base.str() + "/**/*" ? std::optional(base) : std::nullopt;
+}
+
+std::string scope_of(const Emission& emission, const model::Rule& rule) {
+  Strings globs;
+  for (const std::string& glob : rule.globs) {
+    globs.push_back(code_span(translate::rewrite(glob, translate::TextKind::script, emission.vocabulary).text));
+  }
+  return join(globs, ", ");
+}
+
+constexpr std::size_t kDeepestHeading = 6;
+
+/// The level of each `#` heading, by its offset.
+std::map<std::size_t, std::size_t> headings_of(std::string_view markdown) {
+  const CodeMap code(markdown);
+  std::map<std::size_t, std::size_t> headings;
+  std::size_t offset = 0;
+  for (const std::string_view line : split(markdown, '\n')) {
+    const std::size_t level = line.find_first_not_of('#');
+    if (level >= 1 && level <= kDeepestHeading && line[level] == ' ' && code.at(offset) == nullptr) {
+      headings.emplace(offset, level);
+    }
+    offset += line.size() + 1;
+  }
+  return headings;
+}
+
+/// `imported` with its headings below the last one of `before`, so that its title does not claim the text after it.
+std::string nested(std::string imported, std::string_view before) {
+  const auto outer = headings_of(before);
+  const auto inner = headings_of(imported);
+  if (outer.empty() || inner.empty()) {
+    return imported;
+  }
+  const std::size_t wanted = outer.rbegin()->second + 1;
+  const std::size_t shift = wanted - std::min(wanted, inner.begin()->second);
+  for (auto heading = inner.rbegin(); heading != inner.rend(); ++heading) {
+    imported.insert(heading->first, std::min(shift, kDeepestHeading - heading->second), '#');
+  }
+  return imported;
+}
+
+/// One AGENTS.md block. Codex cuts instructions past its budget without a word, so what does not fit goes to files.
+class Block {
+ public:
+  Block(Emission& emission, RelPath folder, std::size_t budget)
+      : emission_(emission),
+        folder_(std::move(folder)),
+        budget_(budget - edit::marker_block(emission.name(), "").size()) {}
+
+  void add_text(const RelPath& source, const model::Text& text) {
+    texts_.push_back({source, {without_block_comments(text.body), text.origin}});
+  }
+
+  /// A rule with no paths is always loaded, like an import.
+  void add_standing_rule(const model::Rule& rule) { standing_rules_.push_back(&rule); }
+
+  /// `ending` is kept whole.
+  void write(const std::string& ending) {
+    budget_ -= std::min(budget_ / 2, ending.size());
+    // A CLAUDE.md that is little more than an import takes all of it that fits.
+    const std::size_t plain_size = render().text.size();
+    const std::size_t largest_inlined = plain_size < kTrivialText ? budget_ : budget_ / 4;
+    for (const auto& [source, size] : candidates()) {
+      // Each try renders the block, so none is made for a block that is too long already.
+      if (plain_size <= budget_ && size <= largest_inlined && inlined_.insert(source).second &&
+          render().text.size() > budget_) {
+        inlined_.erase(source);
+      }
+    }
+    emission_.add_block(folder_ / "AGENTS.md", fitted(render().text) + ending);
+  }
+
+  [[nodiscard]] translate::Rewritten render() const {
+    std::string text;
+    for (const Part& part : texts_) {
+      text += std::string(trim(expanded(part))) + "\n\n";
+    }
+    for (const model::Rule* rule : standing_rules_) {
+      text += inlined_.contains(rule->source)
+                  ? std::string(trim(translate::with_import_pointers(emission_.pack, rule->source, rule->text.body)))
+                  : translate::import_pointer({.is_alone = true}, rule_target(*rule).str(), true);
+      text += "\n\n";
+    }
+    return translate::rewrite(text, translate::TextKind::markdown, emission_.vocabulary);
+  }
+
+ private:
+  static constexpr std::size_t kTrivialText = 512;
+
+  struct Part {
+    RelPath source;
+    model::Text text;
+  };
+
+  /// Workflows rewrite a seed, so a copy of it here would go stale.
+  [[nodiscard]] const model::Document* inlinable(const Part& part, const model::Mention& mention) const {
+    const model::Document* document =
+        mention.is_alone ? translate::imported_document(emission_.pack, part.source, mention.target) : nullptr;
+    const bool is_text =
+        document != nullptr && document->source.extension() == ".md" && is_utf8(document->file.bytes());
+    return is_text && !document->is_seed ? document : nullptr;
+  }
+
+  [[nodiscard]] std::vector<std::pair<RelPath, std::size_t>> candidates() const {
+    std::vector<std::pair<RelPath, std::size_t>> found;
+    for (const Part& part : texts_) {
+      for (const model::Mention& mention : model::find_mentions(part.text.body, CodeMap(part.text.body))) {
+        if (const model::Document* document = inlinable(part, mention)) {
+          found.emplace_back(document->source, clean_text(document->file.bytes()).size());
+        }
+      }
+    }
+    for (const model::Rule* rule : standing_rules_) {
+      found.emplace_back(rule->source, rule->text.body.size());
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::string expanded(const Part& part) const {
+    const std::string text =
+        translate::replace_mentions(part.text.body, [&](const model::Mention& mention) -> std::optional<std::string> {
+          const model::Document* document = inlinable(part, mention);
+          if (document == nullptr || !inlined_.contains(document->source)) {
+            return std::nullopt;
+          }
+          const std::string body = without_block_comments(clean_text(document->file.bytes()));
+          return nested(std::string(trim(translate::with_import_pointers(emission_.pack, document->source, body))),
+                        std::string_view(part.text.body).substr(0, mention.begin));
+        });
+    return translate::with_import_pointers(emission_.pack, part.source, text);
+  }
+
+  /// Cuts between paragraphs and outside code, and sends the model on to the rest.
+  [[nodiscard]] std::string fitted(const std::string& text) {
+    if (text.size() <= budget_) {
+      return text;
+    }
+    const RelPath rest = RelPath(bundle::kDocs) / "instructions" / emission_.name() / folder_ / "continued.md";
+    const std::string pointer =
+        fmt::format("These instructions go on in {}. Read it before you start work.\n\n", code_span(rest.str()));
+    const CodeMap code(text);
+    std::size_t cut = budget_ - std::min(budget_, pointer.size() + 2);
+    while (cut > 0 && (text.compare(cut, 2, "\n\n") != 0 || code.at(cut) != nullptr)) {
+      --cut;
+    }
+    emission_.add_to_project(rest, emission_.marked(rest, File(std::string(trim(text.substr(cut))) + "\n")));
+    for (const Part& part : texts_) {
+      emission_.record(part.text.origin, "", model::Fate::approximated, "",
+                       fmt::format("It passes the instruction budget, so its end is in {}.", rest.str()),
+                       "The model must read that file itself.");
+    }
+    return text.substr(0, cut) + "\n\n" + pointer;
+  }
+
+  Emission& emission_;
+  RelPath folder_;
+  std::size_t budget_;
+  std::vector<Part> texts_;
+  std::vector<const model::Rule*> standing_rules_;
+  std::set<RelPath> inlined_;
+};
+
+void emit_rule_file(Emission& emission, const model::Rule& rule) {
+  const std::string scope =
+      rule.globs.empty() ? "" : fmt::format("This rule applies only to {}.\n\n", scope_of(emission, rule));
+  translate::Rewritten text = emission.translate(
+      {translate::with_import_pointers(emission.pack, rule.source, rule.text.body), rule.text.origin});
+  emission.remember(text, rule.text.origin);
+  emission.notes_in_documents.merge(text.notes);
+  emission.add_to_project(rule_target(rule), emission.marked(rule_target(rule), File(scope + text.text)),
+                          rule.text.origin);
+}
+
+std::string path_index(const Emission& emission, const std::map<RelPath, Block>& blocks) {
+  std::string rows;
+  for (const auto& [folder, block] : blocks) {
+    if (!folder.is_root()) {
+      rows += fmt::format("- {}: {}\n", code_span(folder.str() + "/**"), code_span((folder / "AGENTS.md").str()));
+    }
+  }
+  for (const model::Rule& rule : emission.pack.rules) {
+    if (!rule.globs.empty() && !folder_of(rule)) {
+      rows += fmt::format("- {}: {}\n", scope_of(emission, rule), code_span(rule_target(rule).str()));
+    }
+  }
+  return rows.empty() ? ""
+                      : "## Rules by path\n\nCodex does not load these for you. Before you read or change a file that "
+                        "matches a pattern, read the file named beside it. Each applies only to its pattern.\n\n" +
+                            rows + "\n";
+}
+
+std::string root_ending(Emission& emission, std::map<RelPath, Block>& blocks) {
+  translate::Rewritten appendix = translate::rewrite(trim(emission.settings.instruction_appendix),
+                                                     translate::TextKind::markdown, emission.vocabulary);
+  std::set<std::string> notes = emission.notes_in_documents;
+  notes.merge(appendix.notes);
+  for (const auto& [folder, block] : blocks) {
+    notes.merge(block.render().notes);
+  }
+  // These two speak of "this skill".
+  notes.erase("arguments");
+  notes.erase("skill-dir");
+  const std::string conventions = translate::notes_text(notes, emission.vocabulary);
+  return (appendix.text.empty() ? "" : appendix.text + "\n\n") + path_index(emission, blocks) +
+         (conventions.empty() ? "" : "## Working in Codex\n\n" + conventions);
+}
+
+}  // namespace
+
+RelPath rule_target(const model::Rule& rule) {
+  const auto folder = folder_of(rule);
+  return folder ? *folder / "AGENTS.md" : RelPath(bundle::kRuleDocs) / translate::without_claude_names(rule.name);
+}
+
+void emit_instructions(Emission& emission) {
+  const auto budget = static_cast<std::size_t>(emission.settings.instruction_bytes);
+  std::map<RelPath, Block> blocks;
+  const auto block_in = [&](const RelPath& folder) -> Block& {
+    return blocks.try_emplace(folder, emission, folder, folder.is_root() ? budget : budget / 2).first->second;
+  };
+  for (const model::Instructions& instructions : emission.pack.instructions) {
+    block_in(instructions.folder).add_text(instructions.source, instructions.text);
+    emission.record_file(instructions.text.origin, instructions.folder / "AGENTS.md", true);
+  }
+  for (const model::Rule& rule : emission.pack.rules) {
+    if (const auto folder = folder_of(rule)) {
+      block_in(*folder).add_text(rule.source, rule.text);
+    } else {
+      emit_rule_file(emission, rule);
+    }
+    emission.record_file(rule.text.origin, rule_target(rule), true);
+    if (rule.globs.empty()) {
+      block_in({}).add_standing_rule(rule);
+    } else {
+      emission.record(rule.text.origin, "", model::Fate::approximated, "",
+                      "Codex loads no rule when a file is read, so the root AGENTS.md lists this one by path.",
+                      "The model must open it itself.");
+    }
+  }
+  if (!blocks.empty() || !emission.pack.rules.empty() || !emission.settings.instruction_appendix.empty()) {
+    block_in({});
+  }
+  const std::string ending = root_ending(emission, blocks);
+  for (auto& [folder, block] : blocks) {
+    block.write(folder.is_root() ? ending : "");
+  }
+}
+
+}  // namespace ccgs::emit

@@ -1,0 +1,208 @@
+// Codex expands no `${VAR}` in a server's settings, so a shell or one of Codex's own keys must.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "bundle/launchers.h"
+#include "emit/emission.h"
+#include "emit/skill_copies.h"
+
+namespace ccgs::emit {
+namespace {
+
+struct Piece {
+  std::string text;      // literal, or the default of a variable
+  std::string variable;  // empty for a literal
+  bool has_default = false;
+};
+
+bool is_variable_name(std::string_view name) {
+  return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word);
+}
+
+std::vector<Piece> pieces_of(std::string_view text) {
+  std::vector<Piece> pieces;
+  while (!text.empty()) {
+    const std::size_t close = text.starts_with("${") ? text.find('}') : std::string_view::npos;
+    const std::string_view inner = close == std::string_view::npos ? "" : text.substr(2, close - 2);
+    const std::string_view name = inner.substr(0, inner.find(":-"));
+    if (is_variable_name(name)) {
+      pieces.push_back(
+          {std::string(inner.substr(std::min(inner.size(), name.size() + 2))), std::string(name), name != inner});
+      text.remove_prefix(close + 1);
+    } else {
+      pieces.push_back({std::string(text.substr(0, text.find("${", 1)))});
+      text.remove_prefix(pieces.back().text.size());
+    }
+  }
+  return pieces;
+}
+
+class LocalServer {
+ public:
+  LocalServer(Emission& emission, const model::McpServer& server) : emission_(emission), server_(server) {}
+
+  Json table() {
+    Json table = Json::object();
+    Json literal_env = Json::object();
+    std::string assignments;
+    for (const auto& [name, value] : server_.env) {
+      if (value == fmt::format("${{{}}}", name)) {
+        note_variable(name);
+      } else if ((contains(value, "${") || installed(value) != value) && is_variable_name(name)) {
+        assignments += fmt::format("{}={} ", name, word(value));
+      } else {
+        literal_env[name] = value;
+      }
+    }
+    Strings words = {word(server_.command)};
+    std::ranges::transform(server_.args, std::back_inserter(words),
+                           [&](const std::string& text) { return word(text); });
+    if (expands_ || needs_project_) {
+      table = through_shell(fmt::format("{}exec {}", assignments, join(words, " ")));
+    } else {
+      table = {{"command", server_.command}, {"args", server_.args}};
+    }
+    if (!literal_env.empty()) {
+      table["env"] = literal_env;
+    }
+    if (!passed_.empty()) {
+      table["env_vars"] = passed_;
+    }
+    return table;
+  }
+
+ private:
+  void note_variable(const std::string& name) {
+    needs_plugin_ |= name == "CLAUDE_PLUGIN_ROOT";
+    needs_project_ |= name == "CLAUDE_PROJECT_DIR";
+    needs_data_ |= name == "CLAUDE_PLUGIN_DATA";
+    if (!has_item({"CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_DATA"}, name) &&
+        !has_item(passed_, name)) {
+      passed_.push_back(name);
+    }
+  }
+
+  [[nodiscard]] std::string installed(const std::string& typed) const {
+    return translate::rewrite(with_skill_copies(emission_, typed), translate::TextKind::script, emission_.vocabulary)
+        .text;
+  }
+
+  std::string word(const std::string& typed) {
+    const std::string text = installed(typed);
+    // Claude Code starts a project's servers at its root.
+    const auto path = RelPath().resolve(text);
+    needs_project_ |= text != typed;
+    needs_project_ |= emission_.pack.scope == model::Scope::project && path && emission_.out.project.contains(*path);
+    std::string word;
+    for (const Piece& piece : pieces_of(text)) {
+      if (piece.variable.empty()) {
+        word += shell_quote(piece.text);
+        continue;
+      }
+      expands_ = true;
+      note_variable(piece.variable);
+      std::string fallback = piece.text;
+      for (const char* special : {"\\", "\"", "$", "`"}) {
+        fallback = replace_all(fallback, special, fmt::format("\\{}", special));
+      }
+      word +=
+          fmt::format(R"("${{{}{}}}")", piece.variable, piece.has_default ? fmt::format(R"(:-"{}")", fallback) : "");
+    }
+    return word.empty() ? "''" : word;
+  }
+
+  Json through_shell(const std::string& command) {
+    const bool starts_in_plugin = emission_.is_plugin() && needs_plugin_;
+    std::string script = starts_in_plugin ? std::string(bundle::kPluginServerLauncher)
+                                          : bundle::project_server_launcher(emission_.name());
+    if (needs_data_) {
+      script += fmt::format(
+          R"(export CLAUDE_PLUGIN_DATA=${{CODEX_HOME:-$HOME/.codex}}/plugins/data/{}; mkdir -p "$CLAUDE_PLUGIN_DATA"; )",
+          emission_.name());
+      passed_.emplace_back("CODEX_HOME");
+    }
+    Json table = {
+        {"command", "bash"},
+        {"args",
+         {"-c", script + command, bundle::descriptor_path(emission_.name(), emission_.vocabulary.layout).str()}}};
+    if (starts_in_plugin) {
+      table["cwd"] = ".";
+      emission_.record(server_.origin, server_.item, model::Fate::approximated, "",
+                       "As a plugin it starts in the plugin's folder, the only way to reach its files.",
+                       "It cannot tell the project from its working folder.");
+    }
+    return table;
+  }
+
+  Emission& emission_;
+  const model::McpServer& server_;
+  Strings passed_;
+  bool expands_ = false;
+  bool needs_plugin_ = false;
+  bool needs_project_ = false;
+  bool needs_data_ = false;
+};
+
+/// `text` with each variable as its default, or empty if one has none.
+std::optional<std::string> with_defaults(Emission& emission, const model::McpServer& server, const std::string& text,
+                                         const std::string& what) {
+  std::string filled;
+  for (const Piece& piece : pieces_of(text)) {
+    if (!piece.variable.empty()) {
+      const std::string cause = fmt::format("Codex cannot put `{}` into {}", piece.variable, what);
+      emission.record(server.origin, server.item, model::Fate::approximated, "", cause + ".",
+                      piece.has_default ? "Its default is always used." : "It is left out.");
+      if (!piece.has_default) {
+        emission.diagnostics.warning(
+            {.code = "unsupported-server",
+             .place = server.origin,
+             .message = fmt::format("{} of `{}`, so that is left out", cause, server.name),
+             .hint = "give the variable a default, or let one variable hold a header's whole value"});
+        return std::nullopt;
+      }
+    }
+    filled += piece.text;
+  }
+  return filled;
+}
+
+Json remote_table(Emission& emission, const model::McpServer& server) {
+  const auto url = with_defaults(emission, server, server.url, "the address");
+  if (!url) {
+    emission.record(server.origin, server.item, model::Fate::dropped, "");
+    return {};
+  }
+  Json table = {{"url", *url}};
+  for (const auto& [name, value] : server.headers) {
+    const std::vector<Piece> pieces = pieces_of(value);
+    const bool ends_in_variable = !pieces.empty() && !pieces.back().variable.empty() && pieces.back().text.empty();
+    if (ends_in_variable && pieces.size() == 1) {
+      table["env_http_headers"][name] = pieces.back().variable;
+    } else if (ends_in_variable && pieces.size() == 2 && to_lower(name) == "authorization" &&
+               to_lower(pieces.front().text) == "bearer ") {
+      table["bearer_token_env_var"] = pieces.back().variable;
+    } else if (const auto filled = with_defaults(emission, server, value, fmt::format("the header `{}`", name))) {
+      table["http_headers"][name] = *filled;
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Json server_table(Emission& emission) {
+  Json servers = Json::object();
+  for (const model::McpServer& server : emission.pack.servers) {
+    Json table = server.url.empty() ? LocalServer(emission, server).table() : remote_table(emission, server);
+    if (!table.is_null()) {
+      servers[server.name] = std::move(table);
+      emission.record(server.origin, server.item, model::Fate::rewritten, std::string(bundle::kConfigFile),
+                      "It is written in Codex's keys.");
+    }
+  }
+  return servers;
+}
+
+}  // namespace ccgs::emit

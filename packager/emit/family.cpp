@@ -1,0 +1,163 @@
+#include "emit/family.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "model/layers.h"
+#include "model/names.h"
+
+namespace ccgs::emit {
+namespace {
+
+using Packs = std::vector<const model::Pack*>;
+using Holders = std::map<std::string, Packs>;  // by an asset's name
+
+/// A pack that is named after its asset keeps the name.
+void rename_all(FamilyNames& names, const std::string& name, const Holders& holders) {
+  const auto is_taken = [&](const std::string& wanted) {
+    return holders.contains(wanted) ||
+           std::ranges::any_of(names.renamed, [&](const auto& entry) { return entry.second == wanted; });
+  };
+  for (const model::Pack* pack : holders.at(name)) {
+    const std::string& owner = pack->identity.name;
+    std::string wanted = model::plain_name(fmt::format("{}-{}", owner, name));
+    for (int number = 2; is_taken(wanted); ++number) {
+      wanted = model::plain_name(fmt::format("{}-{}-{}", owner, name, number));
+    }
+    if (owner != name) {
+      names.renamed[{owner, name}] = wanted;
+    }
+  }
+}
+
+template <typename Asset>
+Holders gather(const Packs& packs, std::vector<Asset> model::Pack::* assets, FamilyNames& names) {
+  Holders holders;
+  std::map<std::string, const Asset*> first;
+  std::set<std::string> differing;
+  for (const model::Pack* pack : packs) {
+    for (const Asset& asset : pack->*assets) {
+      holders[asset.name].push_back(pack);
+      if (const auto [known, is_new] = first.emplace(asset.name, &asset); !is_new) {
+        (model::same_content(*known->second, asset) ? names.shared : differing).insert(asset.name);
+      }
+      for (const std::string& alias : asset.aliases) {
+        if (contains(alias, ":") && model::plain_name(alias.substr(0, alias.find(':'))) == pack->identity.name) {
+          names.qualified.emplace(alias, AssetId{pack->identity.name, asset.name});
+        }
+      }
+    }
+  }
+  for (const std::string& name : differing) {
+    names.shared.erase(name);
+    rename_all(names, name, holders);
+  }
+  return holders;
+}
+
+/// What the packs of a family would put in a project, made only for those that are asked about.
+class Trial {
+ public:
+  Trial(Family family, const model::Settings& settings) : family_(std::move(family)), settings_(settings) {}
+
+  FileTree skill(const model::Pack& pack, const std::string& name) {
+    return subtree(project(pack, bundle::Layout::loose), RelPath(bundle::kLooseSkills) / name);
+  }
+
+  FileTree agent(const model::Pack& pack, const std::string& name) {
+    FileTree files;
+    for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
+      const FileTree& all = project(pack, layout);
+      if (const auto role = all.find(RelPath(bundle::kAgents) / (name + ".toml")); role != all.end()) {
+        files.emplace(RelPath(name_of(layout)), role->second);
+      }
+    }
+    return files;
+  }
+
+ private:
+  const FileTree& project(const model::Pack& pack, bundle::Layout layout) {
+    const auto made = projects_.try_emplace({&pack, layout});
+    FileTree& files = made.first->second;
+    if (made.second) {
+      Diagnostics unheard;
+      unheard.attempt([&] { files = emit_member(pack, family_, settings_, layout, unheard).project; });
+    }
+    return files;
+  }
+
+  Family family_;
+  const model::Settings& settings_;
+  std::map<std::pair<const model::Pack*, bundle::Layout>, FileTree> projects_;
+};
+
+/// Equal sources can translate differently, as when each names its own plugin's folder. Returns how many did.
+std::size_t split_unequal(FamilyNames& names, const Holders& holders, Trial& trial,
+                          FileTree (Trial::*files_of)(const model::Pack&, const std::string&)) {
+  Strings unequal;
+  for (const std::string& name : names.shared) {
+    const Packs& packs = holders.at(name);
+    const FileTree first = (trial.*files_of)(*packs.front(), name);
+    if (std::ranges::any_of(packs, [&](const model::Pack* pack) { return (trial.*files_of)(*pack, name) != first; })) {
+      unequal.push_back(name);
+    }
+  }
+  for (const std::string& name : unequal) {
+    names.shared.erase(name);
+    rename_all(names, name, holders);
+  }
+  return unequal.size();
+}
+
+template <typename Asset>
+void apply_names(model::Pack& pack, std::vector<Asset>& assets, const FamilyNames& names, std::string_view noun,
+                 Diagnostics& diagnostics) {
+  for (Asset& asset : assets) {
+    std::string name = names.in_project({pack.identity.name, asset.name});
+    if (name == asset.name) {
+      continue;
+    }
+    const std::string change = fmt::format("plugin of this marketplace has a different `{}`, so this {} is named `{}`",
+                                           asset.name, noun, name);
+    diagnostics.warning({.code = "duplicate-name",
+                         .place = asset.origin,
+                         .message = "another " + change,
+                         .hint = "the pack's texts follow; to choose the name yourself, rename it in the source"});
+    pack.report.record(
+        {.place = {asset.origin.file}, .fate = model::Fate::rewritten, .reason = fmt::format("Another {}.", change)});
+    asset.aliases.push_back(std::exchange(asset.name, std::move(name)));
+  }
+}
+
+}  // namespace
+
+std::string FamilyNames::in_project(const AssetId& asset) const {
+  const auto found = renamed.find(asset);
+  return found == renamed.end() ? asset.name : found->second;
+}
+
+Family family_of(const Packs& packs, const model::Settings& settings) {
+  Family family;
+  const Holders skills = gather(packs, &model::Pack::skills, family.skills);
+  const Holders agents = gather(packs, &model::Pack::agents, family.agents);
+  // A new name changes the texts that call it, which can split more.
+  for (std::size_t splits = 1; splits > 0;) {
+    Trial trial(family, settings);
+    splits = split_unequal(family.skills, skills, trial, &Trial::skill);
+    splits += split_unequal(family.agents, agents, trial, &Trial::agent);
+  }
+  return family;
+}
+
+model::Pack with_family_names(model::Pack pack, const Family& family, bundle::Layout layout, Diagnostics& diagnostics) {
+  if (layout == bundle::Layout::loose) {
+    apply_names(pack, pack.skills, family.skills, "loose skill", diagnostics);
+  }
+  apply_names(pack, pack.agents, family.agents, "agent", diagnostics);
+  return pack;
+}
+
+}  // namespace ccgs::emit

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "emit/emit.h"
+
+namespace ccgs::emit {
+
+struct AssetId {
+  std::string pack;
+  std::string name;
+
+  auto operator<=>(const AssetId&) const = default;
+};
+
+/// The skills, or the agents, of a family.
+struct FamilyNames {
+  std::map<std::string, AssetId> qualified;  // by `plugin:name`, as texts write it
+  std::map<AssetId, std::string> renamed;
+  std::set<std::string> shared;  // names for which several packs have the same files
+
+  [[nodiscard]] std::string in_project(const AssetId& asset) const;
+};
+
+/// The packs of one marketplace. They call each other, and in a project their roles and loose skills have one set of
+/// names. A plugin's skills keep theirs, because Codex puts the plugin's name before each.
+struct Family {
+  FamilyNames skills;
+  FamilyNames agents;
+};
+
+/// `packs` are all that the source has, so that no name depends on which of them a user picks.
+[[nodiscard]] Family family_of(const std::vector<const model::Pack*>& packs, const model::Settings& settings);
+
+/// `pack` with the names that its family gives it, each of which is reported.
+[[nodiscard]] model::Pack with_family_names(model::Pack pack, const Family& family, bundle::Layout layout,
+                                            Diagnostics& diagnostics);
+
+/// `emit` for one pack of a family.
+[[nodiscard]] Emitted emit_member(const model::Pack& pack, const Family& family, const model::Settings& settings,
+                                  bundle::Layout layout, Diagnostics& diagnostics);
+
+}  // namespace ccgs::emit

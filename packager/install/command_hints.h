@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "bundle/layout.h"
+#include "os/disk.h"
+#include "util/text.h"
+
+/// Hints that give a whole `install` or `export` command.
+namespace ccgs::install {
+
+/// "run `ccgs-pack install SOURCE --into PROJECT FLAGS`", or `export` for the loose layout. `source` is SOURCE and its
+/// options; if it is empty, the hint says to put `wanted` there. Without a project, only the plugin is installed.
+[[nodiscard]] std::string command_hint(bundle::Layout layout, const Strings& source,
+                                       const std::optional<os::Path>& project, std::string_view flags = "",
+                                       std::string_view wanted = "the pack's folder, git URL or release archive");
+
+/// The same with the source that `pack` came from, as far as the project's manifest or the list of installs knows it.
+[[nodiscard]] std::string rerun_hint(bundle::Layout layout, const std::string& pack,
+                                     const std::optional<os::Path>& project, std::string_view flags = "");
+
+}  // namespace ccgs::install

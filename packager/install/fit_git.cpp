@@ -1,0 +1,172 @@
+#include "install/fit_git.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "install/command_hints.h"
+#include "plan/git_rules.h"
+#include "plan/merge_base.h"
+
+namespace ccgs::install {
+namespace {
+
+using bundle::Mode;
+
+class GitFit {
+ public:
+  GitFit(plan::WantedPack& wanted, std::string name, const os::Path& project, bundle::InstalledPack before)
+      : wanted_(wanted), name_(std::move(name)), project_(project), before_(std::move(before)), git_(project) {
+    paths_ = {RelPath(bundle::kManifestFile), plan::merge_base_path(name_)};
+    for (const auto& [path, file] : wanted.files) {
+      paths_.insert({path, plan::ignore_file_of(path), plan::ignore_file_of(path).parent() / ".gitattributes"});
+      if (file.seed_text != plan::SeedText::pack) {
+        paths_.insert(file.copy_of);
+      }
+    }
+    ignored_ = git_.ignored(paths_);
+  }
+
+  /// A seed stays as private as the Claude Code file that it came from, also in the runs of teammates who lack that.
+  void hide_private_seeds() {
+    const RelPath memories(bundle::kAgentMemory);
+    for (const auto& [path, file] : wanted_.files) {
+      const auto in_memories = path.parent().relative_to(memories);
+      const RelPath unit = in_memories ? memories / split(in_memories->str(), '/').front() : path;
+      const bool is_private = file.seed_text != plan::SeedText::pack && ignored_.contains(file.copy_of);
+      if (file.mode == Mode::seed && (is_private || before_.untracked.contains(unit))) {
+        wanted_.untracked.insert(unit);
+      }
+    }
+  }
+
+  void hide_everything(Diagnostics& diagnostics) {
+    const std::set<RelPath> tracked = git_.tracked(paths_);
+    const auto is_shared = [&](const RelPath& path) {
+      const auto record = before_.files.find(path);
+      const bool is_ours = record != before_.files.end() && record->second.before.empty();
+      return tracked.contains(path) || (exists(path) && !is_ours && !ignored_.contains(path));
+    };
+    if (tracked.contains(RelPath(bundle::kManifestFile))) {
+      refuse_tracked(RelPath(bundle::kManifestFile));
+    }
+    wanted_.untracked.emplace(bundle::kManifestFolder);
+    for (const auto& [path, file] : std::map(wanted_.files)) {
+      if (!is_shared(path)) {
+        hide(path, file.mode);
+      } else if (file.mode == Mode::whole_file) {
+        // An untracked one is in the way, and the Plan says so.
+        tracked.contains(path) ? refuse_tracked(path) : hide(path, file.mode);
+      } else if (file.mode != Mode::seed) {
+        wanted_.files.erase(path);
+        diagnostics.warning(left_out(path));
+      }
+    }
+    for (const RelPath& path : std::set(wanted_.untracked)) {
+      const RelPath folder = plan::ignore_file_of(path).parent();
+      for (const RelPath& rules : {folder / ".gitignore", folder / ".gitattributes"}) {
+        if (!folder.is_root() && !is_shared(rules)) {
+          wanted_.untracked.insert(rules);
+        }
+      }
+    }
+  }
+
+  /// The paths that the user ignores on purpose. A rule such as `build/` meets a pack's file only by accident.
+  [[nodiscard]] std::set<RelPath> left_ignored() const {
+    std::set<RelPath> paths;
+    for (const auto& [path, rule] : ignored_) {
+      const std::string words = rule.file + " " + rule.pattern;
+      const bool names_codex = contains(words, ".codex") || contains(words, ".agents");
+      const auto file = wanted_.files.find(path);
+      const bool holds_users_text =
+          file != wanted_.files.end() && file->second.mode != Mode::whole_file && exists(path);
+      if ((names_codex || holds_users_text) && !plan::is_covered(path, before_.untracked)) {
+        paths.insert(path);
+      }
+    }
+    return paths;
+  }
+
+ private:
+  [[nodiscard]] bool exists(const RelPath& path) const {
+    return os::status(project_ / path.str()).kind != os::Kind::missing;
+  }
+
+  /// A seed that the project has already is its own, and needs no rule from us.
+  void hide(const RelPath& path, Mode mode) {
+    if (!plan::is_covered(path, wanted_.untracked) &&
+        (mode != Mode::seed || !exists(path) || before_.untracked.contains(path))) {
+      wanted_.untracked.insert(path);
+    }
+  }
+
+  [[noreturn]] void refuse_tracked(const RelPath& path) const {
+    throw Failure({.code = "private-tracked",
+                   .place = {(project_ / path.str()).lexically_normal().string()},
+                   .message = fmt::format("git tracks this file, and `{}` is made from files that git ignores", name_),
+                   .hint =
+                       "to keep the result private too, run `git rm -r --cached --ignore-unmatch .codex .agents` in "
+                       "the project; or let git track the Claude Code files"});
+  }
+
+  [[nodiscard]] Diagnostic left_out(const RelPath& path) const {
+    return {.code = "private-left-out",
+            .place = {(project_ / path.str()).lexically_normal().string()},
+            .message = fmt::format(
+                "`{}` is made from files that git ignores, so its part of this shared file is left out", name_),
+            .hint = "have git ignore this file, or track the Claude Code files; then run the command again"};
+  }
+
+  plan::WantedPack& wanted_;
+  std::string name_;
+  os::Path project_;
+  bundle::InstalledPack before_;
+  ProjectGit git_;
+  std::set<RelPath> paths_;
+  std::map<RelPath, IgnoreRule> ignored_;
+};
+
+}  // namespace
+
+void fit_git(plan::WantedPack& wanted, const Installable& pack, const os::Path& project,
+             const bundle::InstallManifest& installed, Diagnostics& diagnostics) {
+  const std::string& name = pack.descriptor.pack;
+  const auto before = installed.packs.find(name);
+  GitFit fit(wanted, name, project, before == installed.packs.end() ? bundle::InstalledPack() : before->second);
+  fit.hide_private_seeds();
+  if (pack.is_private) {
+    fit.hide_everything(diagnostics);
+  }
+  plan::add_git_rules(wanted, name, fit.left_ignored());
+}
+
+std::vector<Diagnostic> worktree_problems(const os::Path& project, const bundle::InstallManifest& manifest) {
+  const std::optional<os::Path> main = ProjectGit(project).main_checkout();
+  if (!main) {
+    return {};
+  }
+  const os::Path loaded = *main / bundle::kHooksFile;
+  const std::string text = os::read_if_present(loaded).value_or(File()).bytes();
+  std::vector<Diagnostic> problems;
+  for (const auto& [name, pack] : manifest.packs) {
+    const auto hooks = pack.files.find(RelPath(bundle::kHooksFile));
+    if (hooks != pack.files.end() &&
+        !edit::edit_entries({.file = loaded.string(), .current = text, .installed = hooks->second.entries})
+             .absent.empty()) {
+      const bundle::Layout layout =
+          pack.layout == name_of(bundle::Layout::plugin) ? bundle::Layout::plugin : bundle::Layout::loose;
+      problems.push_back(
+          {.code = "worktree-hooks",
+           .place = {project.string()},
+           .message = fmt::format("hooks of `{}` will not run here: in a linked worktree Codex reads only "
+                                  "the main checkout's {}, which lacks them",
+                                  name, loaded.string()),
+           .hint =
+               "merge this branch there, or " + command_hint(layout, {}, *main, "", "the source that you used here")});
+    }
+  }
+  return problems;
+}
+
+}  // namespace ccgs::install

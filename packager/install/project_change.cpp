@@ -1,0 +1,190 @@
+#include "install/project_change.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "codex/codex_home.h"
+#include "install/collisions.h"
+#include "install/command_hints.h"
+#include "install/fit_git.h"
+#include "install/model_binding.h"
+#include "install/plan_services.h"
+#include "install/plugin_switches.h"
+#include "transaction/staging.h"
+#include "transaction/undo.h"
+
+namespace ccgs::install {
+namespace {
+
+void check_project(const os::Path& project) {
+  const auto refuse = [&](std::string cause) {
+    return Failure({.code = "not-a-project",
+                    .place = {project.string()},
+                    .message = std::move(cause),
+                    .hint = "name the folder of a project"});
+  };
+  const os::Kind kind = os::target_status(project).kind;
+  if (project.empty() || (kind != os::Kind::directory && kind != os::Kind::missing)) {
+    throw refuse("this is not a folder");
+  }
+  if (is_in_claude_folder(project)) {
+    throw refuse("this is in a .claude folder, which ccgs-pack never writes");
+  }
+  if (os::real_path(project / ".codex") == os::real_path(codex::codex_home())) {
+    throw refuse("the .codex folder here is Codex's own home, which every project shares");
+  }
+}
+
+std::set<RelPath> owned_by(const bundle::InstallManifest& installed, const std::string& name) {
+  std::set<RelPath> paths;
+  if (const auto pack = installed.packs.find(name); pack != installed.packs.end()) {
+    std::ranges::for_each(pack->second.files, [&](const auto& entry) { paths.insert(entry.first); });
+  }
+  return paths;
+}
+
+}  // namespace
+
+bundle::InstallManifest read_manifest(const os::Path& project) {
+  const os::Path path = (project / bundle::kManifestFile).lexically_normal();
+  const auto file = os::read_if_present(path);
+  return file ? bundle::parse_manifest(file->bytes(), path.string()) : bundle::InstallManifest();
+}
+
+Strings unlisted_packs(const os::Path& project, const bundle::InstallManifest& installed) {
+  const os::Path folder = project / bundle::kManifestFolder;
+  Strings names;
+  if (os::target_status(folder).kind == os::Kind::directory) {
+    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
+      const std::string name = entry.name.substr(0, entry.name.find('.'));
+      const bool is_descriptor = entry.name == name + ".loose.json" || entry.name == name + ".plugin.json";
+      if (is_descriptor && !installed.packs.contains(name) && !has_item(names, name)) {
+        names.push_back(name);
+      }
+    }
+  }
+  return names;
+}
+
+Failure manifest_missing(const os::Path& project, const std::string& pack) {
+  return Failure(
+      {.code = "no-manifest",
+       .place = {(project / bundle::kManifestFile).lexically_normal().string()},
+       .message = fmt::format("`{}` is in this project, but the list of its files is missing", pack),
+       .hint = "restore this file from git or a backup; or, to save each file and replace it, " +
+               rerun_hint(os::status(project / bundle::descriptor_path(pack, bundle::Layout::loose).str()).kind ==
+                                  os::Kind::file
+                              ? bundle::Layout::loose
+                              : bundle::Layout::plugin,
+                          pack, project, "--force")});
+}
+
+ProjectChange::ProjectChange(os::Path project, bool writes, Diagnostics& diagnostics)
+    : diagnostics_(diagnostics), result_{project}, folder_(std::move(project)) {
+  const os::Path& folder = result_.project;
+  check_project(folder);
+  if (writes) {
+    transaction_ = std::make_unique<transaction::Transaction>(
+        folder, transaction::TransactionOptions{.rules = project_rules()}, diagnostics);
+    result_.was_interrupted = transaction::is_unfinished(folder);
+    const os::Path ignore = folder / plan::kBackupsFolder / ".gitignore";
+    if (!transaction_->recover(new_backup_folder(folder)).empty() && os::status(ignore).kind == os::Kind::missing) {
+      os::create_file(ignore, File("*\n"));
+    }
+  } else if (transaction::is_unfinished(folder)) {
+    throw Failure({.code = "unfinished",
+                   .place = {folder.string()},
+                   .message = "a change to this project is still going, or was interrupted",
+                   .hint = "wait for it, or run that command again to finish it"});
+  }
+  result_.before = read_manifest(folder);
+}
+
+plan::PlanRequest ProjectChange::request_for(const std::vector<Installable>& packs, const plan::Policy& policy,
+                                             Diagnostics& found) const {
+  const os::Path& project = result_.project;
+  plan::PlanRequest request{
+      .policy = policy, .backup_folder = new_backup_folder(project), .services = plan_services(project)};
+  const Strings unlisted = unlisted_packs(project, result_.before);
+  bundle::InstallManifest taken = result_.before;
+  for (const Installable& pack : packs) {
+    const std::string& name = pack.descriptor.pack;
+    if (has_item(unlisted, name) && !policy.force) {
+      throw manifest_missing(project, name);
+    }
+    Strings switched;
+    std::ranges::for_each(plugin_switches(pack, result_.before), [&](const auto& it) { switched.push_back(it.first); });
+    check_collisions(pack.descriptor, project, owned_by(result_.before, name), found, switched);
+    const auto& wanted = request.wanted[name] = wanted_in(project, pack, taken, found);
+    if (const RelPath rules(bundle::kExecRulesFile); wanted.files.contains(rules)) {
+      taken.packs[name].files.try_emplace(rules);
+    }
+  }
+  check_models(project, packs, result_.before, found);
+  return request;
+}
+
+void ProjectChange::plan(const std::vector<Installable>& packs, const Strings& leaving, const plan::Policy& policy) {
+  Diagnostics found;
+  found.attempt([&] {
+    plan::PlanRequest request = request_for(packs, policy, found);
+    request.leaving = leaving;
+    const plan::Snapshot actual = take_snapshot(result_.project, paths_of(request, result_.before));
+    result_.plan = plan::make_plan(request, result_.before, actual, found);
+    if (found.has_errors()) {
+      return;
+    }
+    if (!packs.empty()) {
+      for (Diagnostic& problem : worktree_problems(result_.project, result_.plan.manifest)) {
+        found.warning(std::move(problem));
+      }
+    }
+    if (transaction_) {
+      transaction_->prepare(result_.plan.changes);
+    } else {
+      std::ignore = plan_staging(transaction::Root(result_.project, project_rules()), result_.plan.changes);
+    }
+  });
+  diagnostics_.append(found);
+}
+
+void ProjectChange::allow_undo() {
+  inverse_ = transaction::guarded(transaction::inverse_of(folder_, result_.plan.changes), result_.plan.changes);
+}
+
+void ProjectChange::commit() { transaction_->commit(); }
+
+void ProjectChange::undo() {
+  transaction_.reset();
+  transaction::Transaction transaction(folder_, {.rules = project_rules()}, diagnostics_);
+  transaction.recover(new_backup_folder(folder_));
+  transaction.prepare(inverse_);
+  transaction.commit();
+}
+
+std::vector<ProjectChange> open_projects(const std::vector<os::Path>& projects, bool writes, Diagnostics& diagnostics) {
+  // Locks are taken in one order, so that two runs cannot each wait for the other.
+  std::map<os::Path, os::Path> distinct;
+  for (const os::Path& project : projects) {
+    distinct.emplace(os::real_path(project / ".") / "", project);
+  }
+  std::vector<ProjectChange> changes;
+  for (const auto& entry : distinct) {
+    diagnostics.attempt([&] { changes.emplace_back(entry.second, writes, diagnostics); });
+  }
+  return changes;
+}
+
+ProjectPlans finish(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics) {
+  ProjectPlans plans;
+  for (ProjectChange& change : changes) {
+    if (writes && !diagnostics.has_errors() && diagnostics.attempt([&] { change.commit(); })) {
+      ++plans.committed;
+    }
+    plans.all.push_back(change.take_result());
+  }
+  return plans;
+}
+
+}  // namespace ccgs::install

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "install/snapshot.h"
+#include "install/wanted.h"
+#include "plan/plan.h"
+#include "transaction/transaction.h"
+
+namespace ccgs::install {
+
+/// Nothing if there is no manifest. Throws a `Failure` (bad-manifest, newer-format).
+[[nodiscard]] bundle::InstallManifest read_manifest(const os::Path& project);
+
+/// The packs whose files are in `project` although `installed` does not list them.
+[[nodiscard]] Strings unlisted_packs(const os::Path& project, const bundle::InstallManifest& installed);
+[[nodiscard]] Failure manifest_missing(const os::Path& project, const std::string& pack);
+
+/// One project's Plan, and what applying it did or would do.
+struct ProjectPlan {
+  os::Path project;  // as the user typed it
+  bundle::InstallManifest before;
+  plan::Plan plan;
+  bool was_interrupted = false;  // so this run first finished or discarded another's work
+
+  [[nodiscard]] bool changes_anything() const { return !plan.changes.files.empty(); }
+};
+
+/// A change to one project. To change several, plan all and commit each only if none has an error.
+class ProjectChange {
+ public:
+  /// With `writes` it locks the project and finishes an interrupted run. Throws a `Failure`.
+  ProjectChange(os::Path project, bool writes, Diagnostics& diagnostics);
+
+  [[nodiscard]] const ProjectPlan& result() const { return result_; }
+
+  /// Plans `packs` in and `leaving` out, and stages the result if this change writes. Problems are diagnostics.
+  void plan(const std::vector<Installable>& packs, const Strings& leaving, const plan::Policy& policy);
+  /// Notes what the commit will replace, for `undo`. Throws a `Failure`.
+  void allow_undo();
+  /// Throws a `Failure`.
+  void commit();
+  /// Only `undo` may follow.
+  [[nodiscard]] ProjectPlan take_result() { return std::move(result_); }
+  /// Takes a commit back. Throws a `Failure`.
+  void undo();
+
+ private:
+  [[nodiscard]] plan::PlanRequest request_for(const std::vector<Installable>& packs, const plan::Policy& policy,
+                                              Diagnostics& found) const;
+
+  Diagnostics& diagnostics_;
+  std::unique_ptr<transaction::Transaction> transaction_;
+  ProjectPlan result_;
+  os::Path folder_;
+  FileChanges inverse_;
+};
+
+/// Opens each distinct project. Those that cannot be opened are left out, with an error.
+[[nodiscard]] std::vector<ProjectChange> open_projects(const std::vector<os::Path>& projects, bool writes,
+                                                       Diagnostics& diagnostics);
+
+/// Commits each change unless there is an error, and returns the plans. `committed` counts the projects written.
+struct ProjectPlans {
+  std::vector<ProjectPlan> all;
+  std::size_t committed = 0;
+};
+[[nodiscard]] ProjectPlans finish(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics);
+
+}  // namespace ccgs::install

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bundle/manifest.h"
+#include "marketplace/verify.h"
+#include "signing/trusted_keys.h"
+#include "source/release_source.h"
+#include "source/source_settings.h"
+
+namespace ccgs::install {
+
+/// Whose releases to accept, and the exceptions that the user asked for. See docs/trust.md.
+struct TrustOptions {
+  std::optional<std::string> pubkey;  // instead of the trusted keys
+  bool allow_unsigned = false;
+  bool allow_downgrade = false;
+  bool allow_new_signer = false;
+  bool allow_new_origin = false;
+};
+
+struct TrustedRelease {
+  source::Release release;
+  bundle::Origin origin;
+};
+
+/// Verifies each archive that it needs, and then unpacks those same bytes. Empty if `argument` is a source.
+/// Throws a `Failure`, also (usage) for options that mean nothing with this kind of argument.
+[[nodiscard]] std::optional<TrustedRelease> open_trusted(const std::string& argument, bundle::Layout layout,
+                                                         const source::SourceOptions& options,
+                                                         const TrustOptions& trust, Diagnostics& diagnostics);
+
+/// For a look at an archive that installs nothing. With `pubkeys`, one of them must have signed it. Without, a trusted
+/// key's signature is checked, and any other archive has no known signer. Throws a `Failure`.
+[[nodiscard]] std::optional<signing::TrustedKey> known_signer(const os::Path& path, std::string_view bytes,
+                                                              const Strings& pubkeys, Diagnostics& diagnostics);
+
+struct Verification {
+  signing::PublicKey key;
+  std::vector<marketplace::VerifiedFile> files;
+};
+
+/// `marketplace::verify_path` with `pubkey`, else with the trusted key that signed `path`. Throws a `Failure`.
+[[nodiscard]] Verification verify_trusted(const os::Path& path, const std::optional<std::string>& pubkey,
+                                          Diagnostics& diagnostics);
+
+}  // namespace ccgs::install

@@ -1,0 +1,139 @@
+#include "install/seeds.h"
+
+#include <fmt/core.h>
+
+#include "os/source_tree.h"
+#include "translate/text_kind.h"
+#include "util/hash.h"
+#include "util/unicode.h"
+
+namespace ccgs::install {
+namespace {
+
+translate::Vocabulary vocabulary_of(const bundle::Descriptor& pack) {
+  translate::Vocabulary vocabulary{
+      .pack = pack.pack,
+      .layout = pack.layout,
+      .hooks_in_project = pack.layout == bundle::Layout::loose || has_item(pack.entries, bundle::kHooksFile)};
+  for (const std::string& name : pack.skills) {
+    vocabulary.skills.emplace(name, name);
+  }
+  for (const auto& [name, model] : pack.agents) {
+    vocabulary.agents.emplace(name, name);
+    vocabulary.moved.emplace(fmt::format(".claude/agents/{}.md", name),
+                             fmt::format("{}/{}.toml", bundle::kAgents, name));
+  }
+  return vocabulary;
+}
+
+/// Empty if nothing is there. A folder on the way that cannot be entered may hide the file, so that throws too.
+std::optional<File> read_copy(os::SourceTree& project, const RelPath& path) {
+  for (RelPath step = path; !step.is_root(); step = step.parent()) {
+    if (const os::SourceTree::Entry* entry = project.find(step); entry != nullptr && entry->problem) {
+      Diagnostic problem = *entry->problem;
+      if (problem.code == "link-leaves-source") {
+        problem.message = "this link leads outside the project";
+      }
+      throw Failure(std::move(problem));
+    }
+  }
+  return project.find(path) == nullptr ? std::nullopt : std::optional(project.read(path));
+}
+
+class PersonalSeeds {
+ public:
+  PersonalSeeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, const os::Path& project,
+                Diagnostics& diagnostics)
+      : wanted_(wanted),
+        project_(project),
+        tree_(project),
+        vocabulary_(vocabulary_of(pack)),
+        diagnostics_(diagnostics) {}
+
+  void add(const RelPath& seed, const bundle::ClaudeCopy& copy) {
+    const RelPath source(copy.path);
+    plan::WantedFile& wanted = wanted_.files.at(seed);
+    if (!is_absent(seed)) {
+      wanted.copy_of = tree_.has_file(source) ? source : RelPath();
+      return;
+    }
+    or_warn([&] {
+      const auto file = read_copy(tree_, source);
+      wanted.copy_of = file ? source : RelPath();
+      if (file && sha256_hex(clean_text(file->bytes())) != copy.sha256) {
+        wanted.file = translated(source, *file);
+        wanted.seed_text = plan::SeedText::user;
+      }
+    });
+    if (seed.name() == "MEMORY.md" && seed.parent().is_under(RelPath(bundle::kAgentMemory))) {
+      or_warn([&] { add_folder(source.parent(), seed.parent()); });
+    }
+  }
+
+ private:
+  template <typename Work>
+  void or_warn(Work work) {
+    try {
+      work();
+    } catch (const Failure& failure) {
+      diagnostics_.warning({.code = "claude-copy-unused",
+                            .place = failure.diagnostic().place,
+                            .message = "your Claude Code copy is not carried over",
+                            .hint = "copy over by hand what you want to keep",
+                            .notes = {failure.diagnostic().message}});
+    }
+  }
+
+  [[nodiscard]] bool is_absent(const RelPath& path) const {
+    return os::status(project_ / path.str()).kind == os::Kind::missing;
+  }
+
+  [[nodiscard]] File translated(const RelPath& source, const File& file) const {
+    const std::string text = clean_text(file.bytes());
+    const auto kind = translate::text_kind(source, text);
+    if (kind && !is_text(text)) {
+      throw Failure({.code = "not-utf8", .place = {source.str()}, .message = "this file is not UTF-8 text"});
+    }
+    return kind ? File(translate::rewrite(text, *kind, vocabulary_).text, file.executable()) : file;
+  }
+
+  /// `MEMORY.md` is only an index of the files beside it.
+  void add_folder(const RelPath& source, const RelPath& target) {
+    for (const os::SourceTree::Entry& entry : tree_.list(source)) {
+      const RelPath path = target / entry.path.name();
+      if (entry.is_folder && !entry.target) {
+        add_folder(entry.path, path);
+      } else if (!wanted_.files.contains(path) && !path.name().starts_with('.') && is_absent(path)) {
+        or_warn([&] {
+          wanted_.files[path] = {.mode = install::Mode::seed,
+                                 .file = translated(entry.path, tree_.read(entry.path)),
+                                 .seed_text = plan::SeedText::user_unlisted,
+                                 .copy_of = entry.path};
+        });
+      }
+    }
+  }
+
+  plan::WantedPack& wanted_;
+  os::Path project_;
+  os::SourceTree tree_;
+  translate::Vocabulary vocabulary_;
+  Diagnostics& diagnostics_;
+};
+
+}  // namespace
+
+void add_personal_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, const os::Path& project,
+                        Diagnostics& diagnostics) {
+  if (os::target_status(project).kind != os::Kind::directory) {
+    return;
+  }
+  PersonalSeeds seeds(wanted, pack, project, diagnostics);
+  for (const auto& [path, copy] : pack.seeds) {
+    if (!copy.path.empty() && wanted.files.contains(RelPath(path))) {
+      seeds.add(RelPath(path), copy);
+    }
+  }
+}
+
+}  // namespace ccgs::install

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "os/disk.h"
+#include "plan/plan.h"
+#include "util/diagnostic.h"
+#include "util/file_tree.h"
+
+namespace ccgs::install {
+
+/// Gives each seed that the project lacks the text of the project's own Claude Code copy, translated, if that differs
+/// from the source's. A role's memory brings its whole folder. A copy that cannot be used gives a warning.
+void add_personal_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, const os::Path& project,
+                        Diagnostics& diagnostics);
+
+}  // namespace ccgs::install

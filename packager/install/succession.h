@@ -1,0 +1,39 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "install/project_change.h"
+#include "install/release_trust.h"
+
+/// Whether a pack may take the place of the one installed before it.
+namespace ccgs::install {
+
+/// Keys of an `Origin`. A key's id is its maker's choice, so only the public key tells two signers apart.
+inline constexpr const char* kReleaseKey = "release";
+inline constexpr const char* kSignerKey = "signer";
+inline constexpr const char* kPublicKeyKey = "public_key";
+
+/// Semantic Versioning's order, stretched to any version: `1.10` is above `1.9`, and `v1.0` equals `1.0.0`.
+[[nodiscard]] std::strong_ordering compare_versions(std::string_view left, std::string_view right);
+
+/// A replacement comes from elsewhere, or nothing shows that it is the newer one.
+enum class Succession { update, downgrade, replacement };
+
+[[nodiscard]] const char* name_of(Succession kind);
+[[nodiscard]] Succession succession_of(const bundle::InstalledPack& before, const Installable& next);
+/// "URL#REF", "a release" or "a local source".
+[[nodiscard]] std::string origin_phrase(const bundle::Origin& origin);
+
+/// Adds an error (downgrade, new-origin, new-signer) about `place`, where `before` is recorded, unless `trust` allows
+/// it.
+void check_succession(const bundle::InstalledPack& before, const Installable& next, const TrustOptions& trust,
+                      const os::Path& place, Diagnostics& diagnostics);
+
+/// The same for each of `packs` that `project` has.
+void check_succession(const ProjectPlan& project, const std::vector<Installable>& packs, const TrustOptions& trust,
+                      Diagnostics& diagnostics);
+
+}  // namespace ccgs::install

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "diff/approval.h"
+#include "diff/changes.h"
+#include "install/plugin_store.h"
+#include "install/project_change.h"
+#include "install/succession.h"
+
+/// What an update lets a pack do that the installed version could not. Call these after planning and before a commit.
+namespace ccgs::install {
+
+struct Update {
+  std::string pack;
+  Strings projects;  // all in which it is the same; none if only the plugin changes
+  std::string old_version;
+  std::string new_version;
+  std::vector<diff::Change> gained;
+  diff::Approval approval;
+  Succession kind = Succession::update;
+  std::string old_origin;  // in words
+  std::string new_origin;
+};
+
+/// Adds an update for each of `changes` that has another version of `pack`. `plugin` is empty for a loose export, and
+/// `copy` is the one in the store that it updates, if any, with `stored_record`.
+void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const Installable& pack,
+                   const FileTree& plugin = {}, const std::optional<PluginId>& copy = {},
+                   const bundle::InstalledPack& stored_record = {});
+
+}  // namespace ccgs::install

@@ -1,0 +1,260 @@
+#include "os/disk.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "os/file_handle.h"
+#include "util/diagnostic.h"
+
+namespace ccgs::os {
+namespace {
+
+Failure read_failure(const Path& path, int error) {
+  return Failure({.code = "cannot-read",
+                  .place = {path.string()},
+                  .message = fmt::format("cannot read this: {}", std::generic_category().message(error)),
+                  .hint = error == EACCES ? "give your user permission to read it" : "check the path"});
+}
+
+Failure write_failure(const Path& path, int error) {
+  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+  return Failure({.code = "cannot-write",
+                  .place = {path.string()},
+                  .message = fmt::format("cannot write this: {}", std::generic_category().message(error)),
+                  .hint = full ? "free some disk space and run the command again"
+                               : "check the path and its permissions, and run the command again"});
+}
+
+Status status_from(int result, const struct stat& info, const Path& path) {
+  if (result != 0) {
+    if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP) {
+      return {};
+    }
+    throw read_failure(path, errno);
+  }
+  const Kind kind = S_ISREG(info.st_mode)   ? Kind::file
+                    : S_ISDIR(info.st_mode) ? Kind::directory
+                    : S_ISLNK(info.st_mode) ? Kind::link
+                                            : Kind::other;
+  return {.kind = kind, .size = static_cast<std::uint64_t>(info.st_size), .permissions = info.st_mode & 0777U};
+}
+
+File read_open_file(const FileHandle& handle, const Path& path, std::uint64_t limit) {
+  struct stat info{};
+  const Status found = status_from(::fstat(handle.get(), &info), info, path);
+  if (found.kind != Kind::file) {
+    throw Failure(
+        {.code = "cannot-read",
+         .place = {path.string()},
+         .message = found.kind == Kind::directory ? "this is a folder, not a file" : "this is not a plain file",
+         .hint = "put a plain file there, or name another path"});
+  }
+  if (found.size > limit) {
+    throw Failure({.code = "too-large",
+                   .place = {path.string()},
+                   .message = fmt::format("this file has {} bytes, and the limit is {}", found.size, limit),
+                   .hint = "make it smaller or leave it out"});
+  }
+  std::string bytes(found.size, '\0');
+  std::size_t filled = 0;
+  while (filled < bytes.size()) {
+    const ssize_t count = ::read(handle.get(), bytes.data() + filled, bytes.size() - filled);
+    if (count < 0) {
+      throw read_failure(path, errno);
+    }
+    if (count == 0) {
+      break;
+    }
+    filled += static_cast<std::size_t>(count);
+  }
+  bytes.resize(filled);
+  return File(std::move(bytes), found.executable());
+}
+
+FileHandle open_to_read(const Path& path) {
+  return FileHandle(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+}
+
+bool write_all(const FileHandle& handle, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(handle.get(), bytes.data(), bytes.size());
+    if (count < 0) {
+      return false;
+    }
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+}  // namespace
+
+Status status(const Path& path) {
+  struct stat info{};
+  return status_from(::lstat(path.c_str(), &info), info, path);
+}
+
+Status target_status(const Path& path) {
+  struct stat info{};
+  return status_from(::stat(path.c_str(), &info), info, path);
+}
+
+Path link_target(const Path& link) {
+  std::error_code error;
+  Path target = std::filesystem::read_symlink(link, error);
+  if (error) {
+    throw read_failure(link, error.value());
+  }
+  return target;
+}
+
+Path real_path(const Path& path) {
+  std::error_code error;
+  Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
+  if (error) {
+    throw read_failure(path, error.value());
+  }
+  return real.has_filename() ? real : real.parent_path();
+}
+
+std::vector<DirectoryEntry> list_directory(const Path& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(path.c_str()), &::closedir);
+  if (!folder) {
+    throw read_failure(path, errno);
+  }
+  std::vector<DirectoryEntry> entries;
+  while (const dirent* entry = ::readdir(folder.get())) {
+    const std::string name = entry->d_name;
+    if (name != "." && name != "..") {
+      entries.push_back({name, entry->d_type == DT_REG   ? Kind::file
+                               : entry->d_type == DT_DIR ? Kind::directory
+                                                         : os::status(path / name).kind});
+    }
+  }
+  std::ranges::sort(entries, {}, &DirectoryEntry::name);
+  return entries;
+}
+
+File read_file(const Path& path, std::uint64_t limit) {
+  const FileHandle handle = open_to_read(path);
+  if (!handle.is_open()) {
+    throw read_failure(path, errno);
+  }
+  return read_open_file(handle, path, limit);
+}
+
+std::optional<File> read_if_present(const Path& path) {
+  const FileHandle handle = open_to_read(path);
+  if (handle.is_open()) {
+    return read_open_file(handle, path, kMaxFileBytes);
+  }
+  if (errno == ENOENT || errno == ENOTDIR) {
+    return std::nullopt;
+  }
+  throw read_failure(path, errno);
+}
+
+void create_file(const Path& path, const File& file, const WriteOptions& options) {
+  const unsigned permissions = options.permissions.value_or(file.executable() ? 0755U : 0644U);
+  FileHandle handle(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions));
+  if (!handle.is_open()) {
+    throw write_failure(path, errno);
+  }
+  if ((options.permissions && ::fchmod(handle.get(), permissions) != 0) || !write_all(handle, file.bytes()) ||
+      (options.durable && ::fsync(handle.get()) != 0) || !handle.close()) {
+    const int error = errno;
+    ::unlink(path.c_str());
+    throw write_failure(path, error);
+  }
+}
+
+void replace_file(const Path& path, const File& file) {
+  const Status old = os::status(path);
+  const Path temporary = fmt::format("{}.{}.tmp", path.string(), ::getpid());
+  remove_file(temporary);
+  create_file(temporary, file,
+              {.permissions = old.kind == Kind::file ? std::optional(old.permissions) : std::nullopt, .durable = true});
+  if (::rename(temporary.c_str(), path.c_str()) != 0) {
+    const int error = errno;
+    ::unlink(temporary.c_str());
+    throw write_failure(path, error);
+  }
+}
+
+void duplicate_file(const Path& from, const Path& to) {
+  if (::link(from.c_str(), to.c_str()) != 0) {
+    create_file(to, read_file(from), {.permissions = os::status(from).permissions, .durable = true});
+  }
+}
+
+void create_directory(const Path& path, std::optional<unsigned> permissions) {
+  if (::mkdir(path.c_str(), permissions.value_or(0777U)) != 0 ||
+      (permissions && os::status(path).permissions != *permissions && ::chmod(path.c_str(), *permissions) != 0)) {
+    throw write_failure(path, errno);
+  }
+}
+
+void sync_directory(const Path& path) {
+  const FileHandle handle = open_to_read(path);
+  // EINVAL comes from file systems that have nothing to flush for a folder.
+  if (!handle.is_open() || (::fsync(handle.get()) != 0 && errno != EINVAL)) {
+    throw write_failure(path, errno);
+  }
+}
+
+void make_directories(const Path& path) {
+  if (path.empty() || ::mkdir(path.c_str(), 0777) == 0) {
+    return;
+  }
+  const int error = errno;
+  if (error == ENOENT && path.has_relative_path() && os::status(path.parent_path()).kind == Kind::missing) {
+    make_directories(path.parent_path());
+    make_directories(path);
+  } else if (target_status(path).kind != Kind::directory) {
+    throw write_failure(path, error == EEXIST ? ENOTDIR : error);
+  }
+}
+
+void rename(const Path& from, const Path& to) {
+  if (::rename(from.c_str(), to.c_str()) != 0) {
+    throw write_failure(to, errno);
+  }
+}
+
+void remove_file(const Path& path) {
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT && errno != ENOTDIR) {
+    throw write_failure(path, errno);
+  }
+}
+
+bool remove_if_empty(const Path& folder) { return ::rmdir(folder.c_str()) == 0; }
+
+void remove_tree(const Path& path) {
+  std::error_code error;
+  std::filesystem::remove_all(path, error);
+  if (error) {
+    throw write_failure(path, error.value());
+  }
+}
+
+TempDirectory::TempDirectory() {
+  std::string name = (std::filesystem::temp_directory_path() / "ccgs-pack-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) {
+    throw write_failure(name, errno);
+  }
+  path_ = name;
+}
+
+TempDirectory::~TempDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace ccgs::os

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/file_tree.h"
+
+/// The calls to the file system. Each throws a `Failure` (cannot-read, cannot-write) with the path and the cause.
+namespace ccgs::os {
+
+using Path = std::filesystem::path;
+
+enum class Kind { missing, file, directory, link, other };
+
+struct Status {
+  Kind kind = Kind::missing;
+  std::uint64_t size = 0;
+  unsigned permissions = 0;
+
+  [[nodiscard]] bool executable() const { return (permissions & 0100U) != 0; }
+};
+
+struct DirectoryEntry {
+  std::string name;
+  Kind kind;
+};
+
+/// Describes a link itself, never its target.
+[[nodiscard]] Status status(const Path& path);
+/// Describes what a link leads to; a dangling or looping one is `missing`.
+[[nodiscard]] Status target_status(const Path& path);
+/// Absolute and with links resolved, as far as the path exists.
+[[nodiscard]] Path real_path(const Path& path);
+/// What a link holds, as it was written.
+[[nodiscard]] Path link_target(const Path& link);
+/// Sorted by name.
+[[nodiscard]] std::vector<DirectoryEntry> list_directory(const Path& path);
+
+inline constexpr std::uint64_t kMaxFileBytes = 1ULL << 30U;
+
+/// Follows links. Refuses anything but a plain file of at most `limit` bytes, so a FIFO never blocks.
+[[nodiscard]] File read_file(const Path& path, std::uint64_t limit = kMaxFileBytes);
+/// As `read_file`, but empty when nothing is there.
+[[nodiscard]] std::optional<File> read_if_present(const Path& path);
+
+struct WriteOptions {
+  std::optional<unsigned> permissions;  // exactly these; otherwise 0644 or 0755, less the umask
+  bool durable = false;                 // on the device before the call returns
+};
+
+/// Fails if anything is at `path`, a dangling link included, and leaves no partial file.
+void create_file(const Path& path, const File& file, const WriteOptions& options = {});
+/// Writes beside `path` and renames, so a reader sees the old bytes or the new. An existing file keeps its permissions.
+void replace_file(const Path& path, const File& file);
+
+/// Gives the file at `from` a second name, or a copy on a file system without hard links. Fails if `to` exists.
+void duplicate_file(const Path& from, const Path& to);
+
+/// Makes one folder, with exactly `permissions` if given. Fails if anything is at `path`.
+void create_directory(const Path& path, std::optional<unsigned> permissions = std::nullopt);
+/// Puts the folder's list of names on the device, so that a power cut cannot undo a rename.
+void sync_directory(const Path& path);
+void make_directories(const Path& path);
+void rename(const Path& from, const Path& to);
+/// A missing file is fine.
+void remove_file(const Path& path);
+/// Says whether it removed the folder.
+bool remove_if_empty(const Path& folder);
+/// Follows no link.
+void remove_tree(const Path& path);
+
+/// A private folder that is removed with this object.
+class TempDirectory {
+ public:
+  TempDirectory();
+  ~TempDirectory();
+  TempDirectory(const TempDirectory&) = delete;
+  TempDirectory& operator=(const TempDirectory&) = delete;
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace ccgs::os

@@ -1,0 +1,58 @@
+#include "os/environment.h"
+
+#include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+#include <tuple>
+
+#include "util/diagnostic.h"
+#include "util/unicode.h"
+
+namespace ccgs::os {
+namespace {
+
+std::filesystem::path xdg_folder(const char* variable, const char* under_home) {
+  const auto value = environment(variable);
+  return value && value->starts_with('/') ? std::filesystem::path(*value) : home_directory() / under_home;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+bool stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }
+
+void survive_size_limit() {
+  // A handler and not SIG_IGN, which the programs that we start would inherit.
+  std::ignore = std::signal(SIGXFSZ, [](int /*signal*/) {});
+}
+
+void show_progress(std::string_view line) {
+  if (stderr_is_terminal()) {
+    fmt::print(stderr, "{}...\n", printable(line));
+  }
+}
+
+std::filesystem::path home_directory() {
+  if (const auto home = environment("HOME")) {
+    return *home;
+  }
+  if (const passwd* account = ::getpwuid(::getuid())) {
+    return account->pw_dir;
+  }
+  throw Failure({.code = "no-home", .message = "cannot tell where your home folder is", .hint = "set HOME"});
+}
+
+std::filesystem::path data_home() { return xdg_folder("XDG_DATA_HOME", ".local/share"); }
+std::filesystem::path config_home() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
+
+std::int64_t now() { return std::time(nullptr); }
+
+}  // namespace ccgs::os

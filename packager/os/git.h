@@ -1,0 +1,17 @@
+#pragma once
+
+#include "os/disk.h"
+#include "os/process.h"
+#include "util/text.h"
+
+/// Runs git in `folder`, blind to any repository that started us, as one does from a hook, and with no hooks.
+/// `repository` is the `.git` to use, which need not exist yet. With none, git looks for one from `folder` up.
+namespace ccgs::os {
+
+/// With the user's config, which holds their credentials and proxies.
+[[nodiscard]] ProcessSpec git_command(const Path& folder, const Path& repository, const Strings& arguments);
+
+/// With no config but the repository's own, so that every user gets the same bytes. Throws as `run_process` does.
+[[nodiscard]] ProcessResult run_git_offline(const Path& folder, const Path& repository, const Strings& arguments);
+
+}  // namespace ccgs::os

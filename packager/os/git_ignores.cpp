@@ -1,0 +1,145 @@
+#include "os/git_ignores.h"
+
+#include <chrono>
+#include <optional>
+
+#include "os/git.h"
+#include "util/diagnostic.h"
+
+namespace ccgs::os {
+namespace {
+
+// No rule names this file, so a rule that matches it covers its whole folder.
+constexpr const char* kAnyNewFile = "ccgs-pack-probe";
+
+Failure cannot_ask_git(const os::Path& folder, std::string_view cause) {
+  return Failure({.code = "cannot-ask-git",
+                  .place = {folder.string()},
+                  .message = "git cannot say which files here are ignored, so private ones could enter the pack",
+                  .hint = "install git or mend the repository; to take every file, add `--set 'source.include=**'`",
+                  .notes = {one_line(cause)}});
+}
+
+bool is_work_tree_top(const os::Path& folder) {
+  const os::Kind kind = os::target_status(folder / ".git").kind;
+  return kind == os::Kind::file ||
+         (kind == os::Kind::directory && os::status(folder / ".git/HEAD").kind != os::Kind::missing);
+}
+
+std::optional<os::Path> work_tree_around(os::Path folder) {
+  for (; !is_work_tree_top(folder); folder = folder.parent_path()) {
+    if (folder == folder.parent_path()) {
+      return std::nullopt;
+    }
+  }
+  return folder;
+}
+
+/// With no `top`, an empty repository stands in, so that only the folder's own `.gitignore` files count.
+os::ProcessResult ask_git(const os::Path& folder, const std::optional<os::Path>& top, Strings arguments) {
+  std::optional<os::TempDirectory> empty;
+  if (!top) {
+    empty.emplace();
+    os::create_file(empty->path() / "HEAD", File("ref: refs/heads/main\n"));
+    os::create_directory(empty->path() / "objects");
+    os::create_directory(empty->path() / "refs");
+    arguments.insert(arguments.begin(), {"-c", "core.excludesFile=/dev/null"});
+  }
+  arguments.insert(arguments.begin(), {"-c", "core.precomposeUnicode=false"});  // names as the disk spells them
+  os::ProcessSpec spec = os::git_command(folder, empty ? empty->path() : top.value_or("") / ".git", arguments);
+  spec.environment["GIT_WORK_TREE"] = top.value_or(folder).string();
+  // A partial clone fetches a missing `.gitignore`, through a program that its config names.
+  spec.environment["GIT_ALLOW_PROTOCOL"] = "none";
+  for (const char* name :
+       {"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}) {
+    spec.environment[name] = std::nullopt;
+  }
+  spec.timeout = std::chrono::minutes(2);
+  try {
+    return os::run_process(spec);
+  } catch (const Failure& failure) {
+    throw cannot_ask_git(folder, failure.what());
+  }
+}
+
+bool rules_match(const os::Path& folder, const std::optional<os::Path>& top, const std::string& path) {
+  return ask_git(folder, top, {"check-ignore", "--quiet", "--no-index", path}).status == 0;
+}
+
+/// Git does not enter an ignored folder for this, however large it is.
+std::string kept_files(const os::Path& folder, const std::optional<os::Path>& top) {
+  os::ProcessResult result = ask_git(folder, top, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"});
+  if (result.status != 0) {
+    throw cannot_ask_git(folder, result.err);
+  }
+  return std::move(result.out);
+}
+
+}  // namespace
+
+struct GitIgnores::Listing {
+  std::optional<os::Path> top;
+  bool folds_case = false;                     // the index may then spell a name otherwise than the disk
+  std::unordered_map<std::string, bool> kept;  // true for a folder that git looked into
+
+  [[nodiscard]] std::string key(const std::string& path) const { return folds_case ? to_lower(path) : path; }
+};
+
+bool GitIgnores::ignores(const RelPath& path) { return !path.is_root() && ignores(path.parent(), path.name()); }
+
+bool GitIgnores::ignores(const RelPath& folder, std::string_view name) {
+  const SharedListing listing = listing_for(folder);
+  const std::string path = (folder.is_root() ? "" : folder.str() + "/").append(name);
+  return listing && !listing->kept.contains(listing->key(path));
+}
+
+bool GitIgnores::ignores_all_of(const std::string& name) {
+  const SharedListing listing = listing_for({});
+  return listing &&
+         (rules_match(folder_, listing->top, name) || rules_match(folder_, listing->top, name + "/" + kAnyNewFile));
+}
+
+GitIgnores::SharedListing GitIgnores::listing_for(const RelPath& folder) {
+  if (const auto known = listings_.find(folder); known != listings_.end()) {
+    return known->second;
+  }
+  SharedListing listing = folder.is_root() ? nullptr : listing_for(folder.parent());
+  // Git lists a submodule or a nested repository like a file.
+  const auto is_nested = [&] {
+    const auto entry = listing->kept.find(listing->key(folder.str()));
+    return entry != listing->kept.end() && !entry->second;
+  };
+  if (!listing || is_nested()) {
+    listing = ask(folder);
+  }
+  return listings_[folder] = listing;
+}
+
+GitIgnores::SharedListing GitIgnores::ask(const RelPath& folder) const {
+  const os::Path path = folder.is_root() ? folder_ : folder_ / folder.str();
+  Listing listing{.top = folder.is_root() || is_work_tree_top(path) ? work_tree_around(path) : std::nullopt};
+  std::string files = listing.top ? kept_files(path, listing.top) : "";
+  if (listing.top && listing.top != path && files.empty() && rules_match(path, listing.top, kAnyNewFile)) {
+    listing.top.reset();
+  }
+  if (listing.top) {
+    listing.folds_case = os::status(*listing.top / ".GIT").kind != os::Kind::missing &&
+                         os::status(*listing.top / ".gIt").kind != os::Kind::missing;
+  } else if (os::status(path / ".gitignore").kind == os::Kind::missing) {
+    return nullptr;
+  } else {
+    files = kept_files(path, std::nullopt);
+  }
+  const std::string prefix = folder.is_root() ? "" : folder.str() + "/";
+  for (std::string_view file : split(files, '\0')) {
+    file.remove_suffix(file.ends_with('/') ? 1 : 0);
+    const std::string name = listing.key(prefix + std::string(file));
+    listing.kept.emplace(name, false);
+    for (std::size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
+      listing.kept[name.substr(0, end)] = true;
+    }
+  }
+  return std::make_shared<const Listing>(std::move(listing));
+}
+
+}  // namespace ccgs::os

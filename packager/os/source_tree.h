@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "os/disk.h"
+#include "os/git_ignores.h"
+#include "util/diagnostic.h"
+#include "util/file_tree.h"
+
+namespace ccgs::os {
+
+/// Far above the largest published tree. They count only what a pack takes, so a game's own assets never do.
+struct SourceLimits {
+  std::uint64_t file_bytes = 32ULL << 20U;
+  std::uint64_t total_bytes = 128ULL << 20U;  // a build holds up to ten copies, and must fit in 2 GB
+  std::size_t files = 20'000;
+  std::size_t depth = 40;
+};
+
+/// A folder or an in-memory tree, read on demand. Links that stay inside it look like what they lead to, and
+/// nothing outside it is ever read. Places in diagnostics are relative to its root.
+class SourceTree {
+ public:
+  struct Entry {
+    RelPath path;
+    bool is_folder = false;
+    std::optional<RelPath> target;      // where a link leads
+    std::optional<Diagnostic> problem;  // why it cannot be read; reported only if it is wanted
+  };
+
+  explicit SourceTree(os::Path folder, SourceLimits limits = {});
+  explicit SourceTree(const FileTree& files);
+
+  /// Starts afresh, as if the folder lacked what `git` ignores and no glob in `include` names. `within` leads from
+  /// git's folder to this one. The files called `shown_names` stay too, in the folders that do.
+  struct Hiding {
+    std::shared_ptr<GitIgnores> git;  // null hides nothing
+    Strings include;
+    Strings shown_names;
+    RelPath within;
+  };
+  void hide_ignored(Hiding hiding);
+  [[nodiscard]] const Hiding& hiding() const { return hiding_; }
+  /// The files and folders that the listings so far have left out.
+  [[nodiscard]] const std::set<RelPath>& hidden() const { return hidden_; }
+  /// What the disk has at `path`, if that is at or below one of those; otherwise `missing`.
+  [[nodiscard]] os::Kind hidden_kind(const RelPath& path) const;
+  [[nodiscard]] bool hides_files_in(const RelPath& folder) const;
+  /// Whether a file that git ignores has been read all the same.
+  [[nodiscard]] bool has_read_ignored();
+  /// With the overlays.
+  [[nodiscard]] FileTree files_read() const { return {files_.begin(), files_.end()}; }
+
+  /// Adds or replaces a file, in memory only.
+  void overlay(const RelPath& path, const File& file);
+  /// As `overlay`, for a file that has been read. `unpatched` still gives what it was.
+  void patch(const RelPath& path, const File& file);
+  [[nodiscard]] File unpatched(const RelPath& path, const File& patched) const;
+
+  /// Output that lies inside the source: `folder`, and any folder that holds a file named `marker`.
+  void mark_output(std::optional<RelPath> folder, std::string marker);
+  [[nodiscard]] bool is_output(const RelPath& folder);
+
+  /// In name order; empty unless `folder` is one. Throws a `Failure` if it cannot be listed.
+  [[nodiscard]] const std::vector<Entry>& list(const RelPath& folder);
+  [[nodiscard]] const Entry* find(const RelPath& path);
+  /// As `find`, but if no name is exact, one in another letter case will do.
+  [[nodiscard]] const Entry* find_any_case(const RelPath& path);
+  [[nodiscard]] bool has_file(const RelPath& path);
+  [[nodiscard]] bool has_folder(const RelPath& path);
+  /// `path` with every link on the way resolved.
+  [[nodiscard]] RelPath resolved(const RelPath& path);
+
+  /// Throws a `Failure` if `path` has a problem or passes a limit.
+  [[nodiscard]] File read(const RelPath& path);
+  /// Reads on several threads what `read` will be asked for, and returns what it got. It reports no problem, and
+  /// nothing counts towards a limit until it is asked for.
+  FileTree read_ahead(const std::vector<RelPath>& paths);
+
+  [[nodiscard]] const SourceLimits& limits() const { return limits_; }
+
+ private:
+  struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard library's name
+  };
+
+  [[nodiscard]] std::vector<Entry> list_disk(const RelPath& folder);
+  void follow_link(Entry& entry);
+  [[nodiscard]] bool is_hidden(const RelPath& real, bool is_folder) const;
+
+  std::optional<os::Path> root_;
+  SourceLimits limits_;
+  std::unordered_map<std::string, std::vector<Entry>, TextHash, std::equal_to<>> listings_;  // by folder
+  bool has_links_ = false;  // among the entries listed so far
+  std::optional<RelPath> output_;
+  std::string output_marker_;
+  std::unordered_map<RelPath, File> files_;
+  FileTree unpatched_;
+  FileTree ahead_;
+  Hiding hiding_;
+  std::set<RelPath> hidden_;
+  std::vector<RelPath> read_from_disk_;
+  std::uint64_t bytes_read_ = 0;
+};
+
+}  // namespace ccgs::os

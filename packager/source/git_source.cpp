@@ -1,0 +1,244 @@
+#include "source/git_source.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <tuple>
+
+#include "os/environment.h"
+#include "os/git.h"
+#include "os/process.h"
+
+namespace ccgs::source {
+namespace {
+
+constexpr std::string_view kTags = "refs/tags/";
+constexpr std::string_view kBranches = "refs/heads/";
+constexpr std::string_view kLfsHeader = "version https://git-lfs.github.com/spec/v1";
+constexpr int kLfsPointerBytes = 1024;
+
+/// A ref's full name, and the commit that it leads to.
+using Refs = std::map<std::string, std::string>;
+
+bool is_version_tag(std::string_view ref) {
+  if (!ref.starts_with(kTags)) {
+    return false;
+  }
+  ref.remove_prefix(kTags.size());
+  ref.remove_prefix(ref.starts_with('v') ? 1 : 0);
+  return !ref.empty() && is_digit(ref.front());
+}
+
+class Fetcher {
+ public:
+  Fetcher(const GitUrl& url, os::Path repository)
+      : url_(url), repository_(std::move(repository)), folder_(repository_.parent_path()) {}
+
+  /// Makes the repository, with the wanted commit as its HEAD, and returns that commit.
+  [[nodiscard]] std::string fetch_commit() const {
+    const Refs refs = remote_refs();
+    const auto named = find_ref(refs);
+    const std::string hash = to_lower(url_.ref);
+    if (!named && (hash.size() < 4 || hash.find_first_not_of("0123456789abcdef") != std::string::npos)) {
+      throw no_such_ref(refs);
+    }
+    Strings init = {"init", "--quiet", "--template="};
+    if (!refs.empty() && refs.begin()->second.size() == 64) {
+      init.emplace_back("--object-format=sha256");
+    }
+    offline(init);
+    if (named) {
+      fetch_ref(*named, refs);
+    } else {
+      fetch_hash(hash, refs);
+    }
+    const auto commit = commit_of(named ? "refs/wanted" : hash);
+    if (!commit) {
+      throw no_such_ref(refs);
+    }
+    offline({"update-ref", "--no-deref", "HEAD", *commit});
+    return *commit;
+  }
+
+  /// Returns what it prints.
+  std::string offline(const Strings& arguments) const {
+    os::ProcessResult result = os::run_git_offline(folder_, repository_, arguments);
+    check(result);
+    return std::move(result.out);
+  }
+
+ private:
+  void check(const os::ProcessResult& result) const {
+    if (result.status != 0 || os::DeferredInterrupt::is_pending()) {
+      throw Failure({.code = "cannot-fetch",
+                     .place = {url_.label()},
+                     .message = "git could not fetch this repository",
+                     .hint = "check the URL, your network and your access: `git clone` must work with it",
+                     .notes = lines_of(url_.without_secrets(result.err))});
+    }
+  }
+
+  static Strings lines_of(const std::string& text) {
+    Strings lines;
+    for (const std::string_view line : split_lines(text)) {
+      if (!trim(line).empty()) {
+        lines.push_back(one_line(line));
+      }
+    }
+    return lines;
+  }
+
+  [[nodiscard]] Refs remote_refs() const {
+    const os::ProcessResult listed =
+        os::run_process(os::git_command(folder_, repository_, {"ls-remote", "--", url_.for_git}));
+    check(listed);
+    Refs refs;
+    for (const std::string_view line : split_lines(listed.out)) {
+      if (const auto fields = split(line, '\t'); fields.size() == 2) {
+        // An annotated tag is listed twice, the second time with its commit.
+        refs[replace_all(fields[1], "^{}", "")] = fields[0];
+      }
+    }
+    return refs;
+  }
+
+  /// In git's own order, so a tag wins over a branch.
+  [[nodiscard]] std::optional<std::string> find_ref(const Refs& refs) const {
+    for (const std::string_view prefix : {std::string_view(), std::string_view("refs/"), kTags, kBranches}) {
+      if (std::string name = std::string(prefix) + (url_.ref.empty() ? "HEAD" : url_.ref); refs.contains(name)) {
+        return name;
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] os::ProcessResult fetch(const Strings& refspecs, bool shallow) const {
+    // Git's own messages may quote a credential, and those we cannot clean as they come.
+    const bool shows = os::stderr_is_terminal() && url_.secrets.empty();
+    Strings arguments = {"fetch", shows ? "--progress" : "--quiet", "--no-tags", "--no-prune",
+                         "--no-recurse-submodules"};
+    // Without `--update-shallow`, git drops the refs of a remote that is itself shallow.
+    arguments.insert(arguments.end(), {shallow ? "--depth=1" : "--update-shallow", "--", url_.for_git});
+    arguments.insert(arguments.end(), refspecs.begin(), refspecs.end());
+    os::ProcessSpec spec = os::git_command(folder_, repository_, arguments);
+    spec.show_stderr = shows;
+    os::ProcessResult result = os::run_process(spec);
+    if (os::DeferredInterrupt::is_pending()) {
+      check(result);
+    }
+    return result;
+  }
+
+  /// History is needed only to find the version tag that a commit is ahead of.
+  [[nodiscard]] bool fetch_shallow(const std::string& name, const std::string& commit, const Refs& refs) const {
+    Strings refspecs = {name + ":refs/wanted"};
+    bool has_versions = false;
+    for (const auto& [ref, target] : refs) {
+      has_versions = has_versions || is_version_tag(ref);
+      if (is_version_tag(ref) && target == commit) {
+        refspecs.push_back(fmt::format("{0}:{0}", ref));
+      }
+    }
+    return (!has_versions || refspecs.size() > 1) && fetch(refspecs, true).status == 0;
+  }
+
+  void fetch_ref(const std::string& name, const Refs& refs) const {
+    if (!fetch_shallow(name, refs.at(name), refs)) {
+      check(fetch({name + ":refs/wanted", "refs/tags/*:refs/tags/*"}, false));
+    }
+  }
+
+  void fetch_hash(const std::string& hash, const Refs& refs) const {
+    const bool is_whole = !refs.empty() && hash.size() == refs.begin()->second.size();
+    if (is_whole && fetch_shallow(hash, hash, refs)) {
+      return;
+    }
+    check(fetch({"refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*"}, false));
+    if (is_whole && !commit_of(hash)) {
+      // A server may hand out a commit that is on no branch. If not, the caller reports it.
+      std::ignore = fetch({hash + ":refs/wanted"}, false);
+    }
+  }
+
+  [[nodiscard]] std::optional<std::string> commit_of(const std::string& name) const {
+    const os::ProcessResult parsed =
+        os::run_git_offline(folder_, repository_, {"rev-parse", "--verify", name + "^{commit}"});
+    return parsed.status == 0 ? std::optional(std::string(trim(parsed.out))) : std::nullopt;
+  }
+
+  [[nodiscard]] Failure no_such_ref(const Refs& refs) const {
+    Strings names;
+    for (const auto& entry : refs) {
+      for (const std::string_view prefix : {kTags, kBranches}) {
+        if (entry.first.starts_with(prefix)) {
+          names.push_back(entry.first.substr(prefix.size()));
+        }
+      }
+    }
+    std::string hint = names.empty() ? "push a commit to it first" : "name one after `#`; `git ls-remote` lists them";
+    if (const auto meant = url_.ref.empty() ? std::nullopt : nearest(url_.ref, names)) {
+      hint = fmt::format("did you mean `{}`?", *meant);
+    } else if (!names.empty() && names.size() <= 10) {
+      hint = fmt::format("name {} after `#`", code_list(names, "or"));
+    }
+    return Failure({.code = "no-such-ref",
+                    .place = {url_.shown},
+                    .message = url_.ref.empty()
+                                   ? "this repository has no default branch"
+                                   : fmt::format("`{}` names no tag, branch or single commit here", url_.ref),
+                    .hint = hint});
+  }
+
+  const GitUrl& url_;
+  os::Path repository_;
+  os::Path folder_;
+};
+
+/// `listing` is that of `git ls-tree -r -l -z`: "MODE TYPE HASH SIZE<tab>PATH".
+Diagnostics find_gaps(std::string_view listing, const os::Path& folder) {
+  Diagnostics gaps;
+  Strings pointers;
+  for (const std::string_view entry : split(listing, '\0')) {
+    const std::size_t tab = entry.find('\t');
+    const std::string path(entry.substr(tab + 1));
+    if (entry.starts_with("160000")) {
+      gaps.warning({.code = "git-submodule",
+                    .place = {path},
+                    .message = "this is a submodule, and its files are not fetched",
+                    .hint = "if the pack needs them, run `git clone --recurse-submodules` and name that folder"});
+    } else if (entry.starts_with("100") &&
+               parse_int(split(entry.substr(0, tab), ' ').back()).value_or(kLfsPointerBytes) < kLfsPointerBytes &&
+               os::read_file(folder / path).bytes().starts_with(kLfsHeader)) {
+      pointers.push_back(path);
+    }
+  }
+  if (!pointers.empty()) {
+    gaps.warning({.code = "git-lfs-pointer",
+                  .place = {"."},
+                  .message = fmt::format("the content of {} is in Git LFS, so only a pointer is fetched",
+                                         counted(pointers.size(), "file")),
+                  .hint = "if the pack needs it, clone with Git LFS installed and name that folder",
+                  .notes = pointers});
+  }
+  return gaps;
+}
+
+}  // namespace
+
+GitCheckout::GitCheckout(const GitUrl& url)
+    : repository(os::real_path(temporary.path()) / "git"), folder(repository.parent_path() / "files" / url.name) {
+  if (!os::find_program("git")) {
+    throw Failure({.code = "missing-program",
+                   .place = {url.label()},
+                   .message = "a git URL needs the program `git`, which is not on PATH",
+                   .hint = "install git, or download the repository and name its folder"});
+  }
+  os::show_progress("Fetching " + url.label());
+  const Fetcher fetcher(url, repository);
+  commit = fetcher.fetch_commit();
+  os::make_directories(folder);
+  fetcher.offline({"--work-tree=" + folder.string(), "read-tree", "--reset", "-u", commit});
+  gaps = find_gaps(fetcher.offline({"ls-tree", "-r", "-l", "-z", "--full-tree", commit}), folder);
+}
+
+}  // namespace ccgs::source

@@ -1,0 +1,316 @@
+#include "source/load.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "claude/ignored_files.h"
+#include "claude/reader.h"
+#include "claude/source_sums.h"
+#include "lint/silence.h"
+#include "marketplace/dist_writer.h"
+#include "model/layers.h"
+#include "model/names.h"
+#include "source/git_source.h"
+#include "source/pack_secrets.h"
+#include "util/glob.h"
+#include "util/hash.h"
+
+namespace ccgs::source {
+namespace {
+
+void fill(std::string& value, const std::string& fallback) { value = trim(value).empty() ? fallback : value; }
+
+void complete_identity(model::Pack& pack, const Source& source) {
+  model::Identity& identity = pack.identity;
+  if (identity.version.empty()) {
+    identity.version = tagged_version(source).value_or("0.0.0");
+  }
+  fill(identity.display_name, model::title_of(identity.name));
+  fill(identity.description, fmt::format("{}, converted from Claude Code.", identity.display_name));
+  fill(identity.author, fmt::format("the {} authors", identity.name));
+  fill(identity.category, "Developer Tools");
+}
+
+/// Returns the layers that it has read.
+std::vector<Source> add_layers(model::Pack& pack, const Source& source, const model::Settings& settings,
+                               Diagnostics& diagnostics) {
+  const model::Settings inherited{
+      .identity = pack.identity, .exclude = settings.exclude, .stays_in_project = settings.stays_in_project};
+  std::vector<Source> layers;
+  for (const std::string& name : settings.layers) {
+    diagnostics.attempt([&] {
+      Source layer = open_layer(name, source, settings);
+      const std::string label = layer_label(layer);
+      for (const claude::Root& root : claude::find_roots(layer.tree, layer.name, "auto", diagnostics).all) {
+        model::add_layer(pack, claude::read_pack(layer.tree, root, inherited, label, diagnostics), diagnostics);
+      }
+      claude::report_ignored_assets(layer.tree, label, diagnostics);
+      layers.push_back(std::move(layer));
+    });
+  }
+  return layers;
+}
+
+/// Whether text from a settings file that git ignores goes into the pack.
+bool has_ignored_text(const Source& source, const model::Settings& settings) {
+  const std::shared_ptr<os::GitIgnores>& git = source.tree.hiding().git;
+  const auto is_ignored = [&](const Place& origin) {
+    const auto path = origin.line > 0 ? RelPath::parse(origin.file) : std::nullopt;
+    return git && path && path->parent().is_root() && git->ignores(*path);
+  };
+  const auto appendix = settings.origins.find("instructions.append");
+  return (appendix != settings.origins.end() && is_ignored(appendix->second)) ||
+         std::ranges::any_of(settings.patches, is_ignored, &model::Patch::origin) ||
+         std::ranges::any_of(settings.rewrites, is_ignored, &model::Rewrite::origin) ||
+         std::ranges::any_of(settings.files, is_ignored, &model::AddedFile::origin);
+}
+
+/// Notes in each pack what `layers` and the source hold that must not get out.
+void mark_private(std::span<LoadedPack> packs, Source& source, os::SourceTree& saved, std::vector<Source>& layers,
+                  const SourceOptions& options) {
+  if (packs.empty() || options.purpose == Purpose::inspect) {
+    return;
+  }
+  const model::Settings& settings = packs.front().settings;
+  const bool is_own = own_projects(source, options) > 0;
+  bool is_private = is_own && (source.tree.has_read_ignored() || has_ignored_text(source, settings));
+  std::vector<lint::FoundSecret> secrets = secrets_in_files(saved, source.tree, "");
+  std::ranges::move(secrets_in_settings(settings), std::back_inserter(secrets));
+  for (Source& layer : layers) {
+    if (layer.folder) {
+      is_private = is_private || (is_own && layer.tree.has_read_ignored());
+      std::ranges::move(secrets_in_files(layer.tree, layer.tree, layer_label(layer)), std::back_inserter(secrets));
+    }
+  }
+  for (LoadedPack& loaded : packs) {
+    loaded.is_private = is_private;
+    loaded.secrets = secrets;
+  }
+}
+
+/// Without what the settings silence, and with no secret in a message that quotes the source.
+void pass_on(const Diagnostics& found, const model::Settings& settings, const std::string& prefix,
+             Diagnostics& diagnostics) {
+  const Diagnostics heard = lint::without_silenced(found, settings);
+  Diagnostics shown;
+  std::ranges::for_each(heard.all(), [&](const Diagnostic& one) { shown.add(lint::with_secrets_hidden(one)); });
+  add_with_prefix(diagnostics, shown, prefix);
+}
+
+/// The packs that were not picked count too. Their problems and their size are no concern of this run.
+void join_family(std::span<LoadedPack> picked, const std::vector<const claude::Root*>& unpicked, const Source& source,
+                 const model::Settings& settings) {
+  if (picked.empty() || picked.size() + unpicked.size() == 1) {
+    return;
+  }
+  os::SourceTree tree = source.tree;
+  std::vector<model::Pack> others;
+  for (const claude::Root* root : unpicked) {
+    Diagnostics unheard;
+    others.push_back(claude::read_pack(tree, *root, settings, "", unheard));
+    if (claude::has_assets(others.back())) {
+      add_layers(others.back(), source, settings, unheard);
+    }
+  }
+  std::vector<const model::Pack*> all;
+  std::ranges::for_each(picked, [&](const LoadedPack& loaded) { all.push_back(&loaded.pack); });
+  std::ranges::for_each(others, [&](const model::Pack& pack) { all.push_back(&pack); });
+  std::ranges::stable_sort(all, {}, [](const model::Pack* pack) { return pack->identity.name; });
+  const auto family = std::make_shared<const emit::Family>(emit::family_of(all, settings));
+  std::ranges::for_each(picked, [&](LoadedPack& loaded) { loaded.family = family; });
+}
+
+void load_source(Source& source, const model::Settings& settings, const SourceOptions& options,
+                 std::vector<LoadedPack>& packs, Strings& names, Diagnostics& diagnostics) {
+  const std::string sums = settings.source_notice ? claude::source_sums(source.tree) : "";  // before any patch
+  os::SourceTree saved = source.tree;
+  claude::apply_patches(source.tree, settings, diagnostics);
+  claude::Roots roots;
+  diagnostics.attempt([&] {
+    roots = claude::find_roots(source.tree, source.name, settings.source_layout, diagnostics, options.packs);
+  });
+  const std::string declared = roots.marketplace_name.empty() ? "" : model::plain_name(roots.marketplace_name);
+  const std::size_t before = names.size();
+  const std::size_t first = packs.size();
+  std::vector<const claude::Root*> unpicked;
+  std::vector<Source> layers;
+  for (const claude::Root& root : roots.all) {
+    const auto is_picked = [&](const std::string& name) {
+      return options.packs.empty() || has_item(options.packs, name);
+    };
+    if (root.entry.exists() && settings.identity.name.empty() && !is_picked(model::plain_name(root.default_name))) {
+      names.push_back(model::plain_name(root.default_name));
+      unpicked.push_back(&root);
+      continue;
+    }
+    Diagnostics found;
+    model::Pack pack = claude::read_pack(source.tree, root, settings, "", found);
+    if (!claude::has_assets(pack) && !found.has_errors()) {
+      if (roots.all.size() > 1) {
+        diagnostics.warning(
+            {.code = "no-assets",
+             .place = root.entry.exists() ? root.entry.place() : root.manifest.place(),
+             .message =
+                 fmt::format("the plugin `{}` holds nothing that Codex can load, and is not built", pack.identity.name),
+             .hint = "pick the others with `--pack`"});
+      }
+      std::ranges::for_each(found.all(), [&](const Diagnostic& one) {
+        if (one.severity == Severity::warning) {
+          diagnostics.add(one);
+        }
+      });
+      continue;
+    }
+    diagnostics.append(found);
+    names.push_back(pack.identity.name);
+    if (is_picked(pack.identity.name)) {
+      complete_identity(pack, source);
+      pack.source_sums = root.is_plugin ? "" : sums;
+      layers = add_layers(pack, source, settings, diagnostics);
+      packs.push_back({std::move(pack), settings,
+                       settings.marketplace_name.empty() ? declared : settings.marketplace_name, source.prefix,
+                       source.origin});
+    } else {
+      unpicked.push_back(&root);
+    }
+  }
+  claude::report_ignored_assets(source.tree, "", diagnostics);
+  mark_private(std::span(packs).subspan(first), source, saved, layers, options);
+  join_family(std::span(packs).subspan(first), unpicked, source, settings);
+  if (names.size() == before && !diagnostics.has_errors()) {
+    diagnostics.error(
+        {.code = "no-assets",
+         .place = {"."},
+         .message = "there are no Claude Code assets here",
+         .hint = "name the folder that holds .claude/, CLAUDE.md, .claude-plugin/, skills, commands or agents"});
+  }
+}
+
+void check_names(const std::vector<LoadedPack>& packs, const Strings& names, const Strings& picked,
+                 Diagnostics& diagnostics) {
+  for (const std::string& name : picked) {
+    if (!has_item(names, name) && !names.empty()) {
+      const auto meant = nearest(name, names);
+      diagnostics.error({.code = "no-such-pack",
+                         .message = fmt::format("there is no pack `{}`", name),
+                         .hint = meant ? fmt::format("did you mean `{}`?", *meant) : "use " + code_list(names, "or")});
+    }
+  }
+  for (const LoadedPack& loaded : packs) {
+    if (const std::string& name = loaded.pack.identity.name; std::ranges::count(names, name) > 1) {
+      diagnostics.error({.code = "duplicate-pack",
+                         .message = fmt::format("two packs are named `{}`", name),
+                         .hint = "set another `pack.name` in the ccgs-pack.toml of one, or give only one of them"});
+    }
+  }
+}
+
+void load_opened(Source& source, const SourceOptions& options, const std::optional<os::Path>& output,
+                 std::vector<LoadedPack>& packs, Strings& names, Diagnostics& diagnostics) {
+  const auto inside = output && source.folder
+                          ? RelPath::parse(os::real_path(*output).lexically_relative(*source.folder).generic_string())
+                          : std::nullopt;
+  source.tree.mark_output(inside, std::string(marketplace::kBuildRecord));
+  Diagnostics found = source.checkout ? source.checkout->gaps : Diagnostics();
+  model::Settings settings;
+  found.attempt([&] {
+    settings = load_settings(source, options, found);
+    load_source(source, settings, options, packs, names, found);
+  });
+  pass_on(found, settings, source.prefix, diagnostics);
+}
+
+/// A cloned repository must not reach outside itself through its settings; a path that the user typed may.
+Source find_layer(const std::string& name, const Source& source, const Place& origin) {
+  if (name.starts_with("builtin:") || origin.file == "--set") {
+    return open_local_source(name);
+  }
+  if (origin.file.starts_with('/')) {
+    return open_local_source((os::Path(origin.file).parent_path() / name).string());
+  }
+  const os::Path folder = os::real_path(source.folder.value_or("") / name);
+  if (!source.folder || !RelPath().resolve(folder.lexically_relative(*source.folder).generic_string())) {
+    throw Failure({.code = "path-leaves-source",
+                   .place = origin,
+                   .message = fmt::format("the layer `{}` is outside the source", name),
+                   .hint = "move it inside, or name it with `--set source.layers=FOLDER` or in a `--config` file"});
+  }
+  if (os::target_status(folder).kind != os::Kind::directory) {
+    throw Failure({.code = "no-source",
+                   .place = origin,
+                   .message = fmt::format("the layer `{}` is not a folder in the source", name),
+                   .hint = "correct `source.layers`"});
+  }
+  return open_local_source(folder.string());
+}
+
+}  // namespace
+
+Source open_layer(const std::string& name, const Source& source, const model::Settings& settings) {
+  const Place& origin = settings.origins.at("source.layers");
+  Source layer = find_layer(name, source, origin);
+  if (!layer.folder) {
+    return layer;
+  }
+  const auto within = source.folder
+                          ? RelPath().resolve(layer.folder->lexically_relative(*source.folder).generic_string())
+                          : std::nullopt;
+  os::SourceTree::Hiding hiding = source.tree.hiding();
+  if (!within) {
+    hiding = {.git = std::make_shared<os::GitIgnores>(*layer.folder)};
+  }
+  hiding.within = within.value_or(RelPath());
+  const std::string label = layer_label(layer);
+  for (const std::string& glob : settings.include) {
+    if (glob.starts_with(label) || glob == "**") {
+      const std::string folder = hiding.within.is_root() ? "" : glob_for(hiding.within.str()) + "/";
+      hiding.include.push_back(folder + glob.substr(glob == "**" ? 0 : label.size()));
+    }
+  }
+  layer.tree.hide_ignored(std::move(hiding));
+  if (within && layer.tree.list({}).empty() && !layer.tree.hidden().empty()) {
+    throw Failure({.code = "no-source",
+                   .place = origin,
+                   .message = fmt::format("git ignores the layer `{}`, so a fresh clone lacks it", name),
+                   .hint = fmt::format("to take it, list `{}` in `source.include`", glob_for(within->str()))});
+  }
+  return layer;
+}
+
+std::string layer_label(const Source& layer) {
+  return layer.folder ? fmt::format("layer:{}/", layer.name) : layer.prefix;
+}
+
+std::vector<LoadedPack> load_packs(const Strings& sources, const SourceOptions& options,
+                                   const std::optional<os::Path>& output, Diagnostics& diagnostics) {
+  std::vector<LoadedPack> packs;
+  Strings names;
+  for (const std::string& argument : sources) {
+    diagnostics.attempt([&] {
+      Source source = open_source(argument);
+      load_opened(source, options, output, packs, names, diagnostics);
+    });
+  }
+  check_names(packs, names, options.packs, diagnostics);
+  return packs;
+}
+
+std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options, Diagnostics& diagnostics) {
+  std::vector<LoadedPack> packs;
+  Strings names;
+  load_opened(source, options, std::nullopt, packs, names, diagnostics);
+  check_names(packs, names, options.packs, diagnostics);
+  return packs;
+}
+
+emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics) {
+  Diagnostics found;
+  emit::Emitted emitted = emit::emit_member(loaded.pack, *loaded.family, loaded.settings, layout, found);
+  refuse_secrets(loaded.secrets, emitted, loaded.settings, found);
+  pass_on(found, loaded.settings, loaded.prefix, diagnostics);
+  return emitted;
+}
+
+}  // namespace ccgs::source

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emit/emit.h"
+#include "emit/family.h"
+#include "lint/text_checks.h"
+#include "model/pack.h"
+#include "source/source_settings.h"
+
+namespace ccgs::source {
+
+struct LoadedPack {
+  model::Pack pack;
+  model::Settings settings;
+  std::string marketplace_name;  // the one that the settings or the source ask for, or empty
+  std::string prefix;            // as in `Source`
+  bundle::Origin origin;         // as in `Source`
+  std::shared_ptr<const emit::Family> family = std::make_shared<const emit::Family>();
+  bool is_private = false;                 // it goes into its own project, and holds something that git ignores there
+  std::vector<lint::FoundSecret> secrets;  // in what was read; emitting one is an error
+};
+
+/// Reads each SOURCE with its settings and layers, in order. `output` is never read back as a part of one.
+[[nodiscard]] std::vector<LoadedPack> load_packs(const Strings& sources, const SourceOptions& options,
+                                                 const std::optional<os::Path>& output, Diagnostics& diagnostics);
+
+/// The same for one that is open. Its tree then holds the settings' patches.
+[[nodiscard]] std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
+                                                 Diagnostics& diagnostics);
+
+/// One of `source.layers`, without what git ignores. Throws a `Failure` (no-source, path-leaves-source).
+[[nodiscard]] Source open_layer(const std::string& name, const Source& source, const model::Settings& settings);
+/// What goes before a layer's files in places.
+[[nodiscard]] std::string layer_label(const Source& layer);
+
+/// `codex::emit`, with places as the user would type them.
+[[nodiscard]] emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics);
+
+}  // namespace ccgs::source

@@ -1,0 +1,104 @@
+#include "source/source.h"
+
+#include <fmt/core.h>
+
+#include "embedded/embedded.h"
+#include "model/names.h"
+#include "os/process.h"
+#include "source/git_source.h"
+#include "source/version_tag.h"
+
+namespace ccgs::source {
+namespace {
+
+constexpr std::string_view kBuiltin = "builtin:";
+constexpr std::string_view kStudioKit = "studio-kit";
+
+/// A folder of that name wins.
+std::optional<GitUrl> as_git_url(const std::string& argument) {
+  return argument.starts_with(kBuiltin) || is_folder_argument(argument) ? std::nullopt : parse_git_url(argument);
+}
+
+}  // namespace
+
+bool is_folder_argument(const std::string& argument) {
+  try {
+    return os::target_status(argument).kind == os::Kind::directory;
+  } catch (const Failure&) {
+    return false;  // a long URL is no valid path, and the failure would quote its credentials
+  }
+}
+
+Source open_local_source(const std::string& argument) {
+  if (argument.starts_with(kBuiltin)) {
+    if (argument.substr(kBuiltin.size()) != kStudioKit) {
+      throw Failure({.code = "no-source",
+                     .message = fmt::format("there is no built-in pack `{}`", argument),
+                     .hint = fmt::format("use `{}{}`", kBuiltin, kStudioKit)});
+    }
+    return {os::SourceTree(embedded::tree(kStudioKit)), std::string(kStudioKit), argument + "/"};
+  }
+  if (const auto url = as_git_url(argument)) {
+    throw Failure({.code = "no-source",
+                   .place = {url->label()},
+                   .message = "this must be a folder, not a git URL",
+                   .hint = "clone the repository, and name its folder"});
+  }
+  const os::Kind kind = os::target_status(argument).kind;
+  if (kind != os::Kind::directory) {
+    throw Failure({.code = "no-source",
+                   .place = {argument},
+                   .message = kind == os::Kind::missing ? "there is no such folder" : "this is a file, not a folder",
+                   .hint = "name the folder that holds .claude/, .claude-plugin/ or skills/"});
+  }
+  const os::Path folder = os::real_path(argument);
+  const std::string typed = (os::Path(argument) / "").lexically_normal().generic_string();
+  return {os::SourceTree(folder), folder.filename().string(), typed == "." || typed == "./" ? "" : typed, folder};
+}
+
+Source open_source(const std::string& argument) {
+  const auto url = as_git_url(argument);
+  if (!url) {
+    return open_local_source(argument);
+  }
+  const auto checkout = std::make_shared<const GitCheckout>(*url);
+  return {.tree = os::SourceTree(checkout->folder),
+          .name = url->name,
+          .prefix = url->label() + "/",
+          .folder = checkout->folder,
+          .origin = {{"url", url->shown}, {"ref", url->ref}, {"commit", checkout->commit}},
+          .checkout = checkout};
+}
+
+std::optional<std::string> tagged_version(const Source& source) {
+  if (!source.folder) {
+    return std::nullopt;
+  }
+  const os::Path repository = source.checkout ? source.checkout->repository : *source.folder / ".git";
+  if (os::status(repository).kind == os::Kind::missing || !os::find_program("git")) {
+    return std::nullopt;
+  }
+  const std::string tag = nearest_version_tag(repository);
+  const std::string version = tag.substr(tag.starts_with('v') ? 1 : 0);
+  return model::is_version(version) ? std::optional(version) : std::nullopt;
+}
+
+Place with_prefix(Place place, const std::string& prefix) {
+  std::string& file = place.file;
+  if (file == ".") {
+    file = prefix.empty() ? "." : prefix.substr(0, prefix.size() - 1);
+  } else if (!file.empty() && !file.starts_with('/') && !file.starts_with("--") && !file.starts_with(kBuiltin) &&
+             !file.starts_with("layer:")) {
+    file.insert(0, prefix);
+  }
+  return place;
+}
+
+void add_with_prefix(Diagnostics& diagnostics, const Diagnostics& found, const std::string& prefix) {
+  for (Diagnostic diagnostic : found.all()) {
+    diagnostic.place = with_prefix(std::move(diagnostic.place), prefix);
+    diagnostics.add(std::move(diagnostic));
+  }
+}
+
+}  // namespace ccgs::source

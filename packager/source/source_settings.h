@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/settings.h"
+#include "source/source.h"
+
+namespace ccgs::source {
+
+inline constexpr std::string_view kSettingsFile = "ccgs-pack.toml";
+
+/// What a command does with a pack, which decides what of a private kind it may hold.
+enum class Purpose { inspect, install, publish };
+
+/// The options that every command with a SOURCE shares.
+struct SourceOptions {
+  std::optional<std::string> config;  // instead of the source's own settings file
+  Strings assignments;                // KEY=VALUE
+  Strings packs;                      // empty for all
+  Purpose purpose = Purpose::inspect;
+  std::vector<os::Path> projects;  // that it is installed into
+
+  [[nodiscard]] SourceOptions installing_into(std::vector<os::Path> folders) const {
+    return {config, assignments, packs, Purpose::install, std::move(folders)};
+  }
+};
+
+/// How many of the projects are the source itself.
+[[nodiscard]] std::size_t own_projects(const Source& source, const SourceOptions& options);
+
+/// Defaults, then the profile that fits the source.
+[[nodiscard]] model::Settings profile_settings(Source& source, Diagnostics& diagnostics);
+
+/// Those, then the source's settings file, its local one and the assignments. From here on the source's tree lacks
+/// what git ignores, and has blank forms for what the project filled in.
+[[nodiscard]] model::Settings load_settings(Source& source, const SourceOptions& options, Diagnostics& diagnostics);
+
+}  // namespace ccgs::source

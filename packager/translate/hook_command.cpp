@@ -1,0 +1,106 @@
+#include "translate/hook_command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "translate/rewriter.h"
+#include "translate/shell_text.h"
+
+namespace ccgs::translate {
+namespace {
+
+constexpr std::string_view kScripts = ".claude/hooks/";
+
+/// `command` with the project's script folder as the plugin's, or empty if it builds that path in a way of its own.
+std::optional<std::string> with_plugin_scripts(std::string command) {
+  for (const char* root : {"\"$CLAUDE_PROJECT_DIR\"/", "\"${CLAUDE_PROJECT_DIR}\"/", "$CLAUDE_PROJECT_DIR/",
+                           "${CLAUDE_PROJECT_DIR}/", "./"}) {
+    const std::string prefixed = root + std::string(kScripts);
+    if (contains(command, "." + prefixed)) {
+      return std::nullopt;
+    }
+    command = replace_all(command, prefixed, kScripts);
+  }
+  for (std::size_t at = command.find(kScripts); at != std::string::npos; at = command.find(kScripts, at)) {
+    const Quoting quoting = quoting_after(std::string_view(command).substr(0, at));
+    if ((at > 0 && !contains(" \t\"'=(;&|", command.substr(at - 1, 1))) || quoting == Quoting::single_quotes) {
+      return std::nullopt;
+    }
+    command.replace(at, kScripts.size(), quoting == Quoting::none ? "\"$PACK_HOOKS_DIR\"/" : "$PACK_HOOKS_DIR/");
+  }
+  return command;
+}
+
+/// `command` with each use of the folder variable `name` as one word, whatever that folder is called. Codex pastes a
+/// plugin's folders unquoted over `${NAME}`, even inside our quotes, so that spelling must not stay.
+std::string with_quoted_folder(std::string command, const std::string& name) {
+  const std::string bare = "$" + name;
+  const std::string braced = "${" + name + "}";
+  const auto is_word_at = [&](std::size_t at) { return at < command.size() && is_word(command[at]); };
+  for (std::size_t at = command.find('$'); at != std::string::npos; at = command.find('$', at + 1)) {
+    const std::string_view before = std::string_view(command).substr(0, at);
+    const bool is_braced = command.compare(at, braced.size(), braced) == 0;
+    const bool is_bare = command.compare(at, bare.size(), bare) == 0 && !is_word_at(at + bare.size());
+    if (!(is_braced || is_bare) || before.ends_with('\\')) {
+      continue;
+    }
+    const std::size_t size = is_braced ? braced.size() : bare.size();
+    const Quoting quoting = quoting_after(before);
+    std::string word = bare;
+    if (quoting == Quoting::single_quotes) {
+      // Claude Code fills in a plugin's placeholders here too. Anything else is for an inner shell.
+      if (!is_braced || name == "CLAUDE_PROJECT_DIR") {
+        continue;
+      }
+      word = fmt::format(R"('"{}"')", bare);
+    } else if (quoting == Quoting::none && !contains(before, "<<")) {  // a here-document would print the quotes
+      word = fmt::format(R"("{}")", bare);
+    } else if (is_word_at(at + size)) {
+      word = fmt::format("${{{}-}}", name);
+    }
+    command.replace(at, size, word);
+    at += word.size() - 1;
+  }
+  return command;
+}
+
+/// Whether a script finds other files from its own place in the project.
+bool depends_on_its_place(const model::Document& document) {
+  if (document.role != model::Role::project_support || !document.source.str().starts_with(kScripts) ||
+      document.source.extension() == ".md") {
+    return false;
+  }
+  return std::ranges::any_of(split_lines(document.file.bytes()), [](std::string_view line) {
+    const bool climbs = contains(line, "../") || contains(line, "/..") || contains(line, "'..'") ||
+                        contains(line, "\"..\"") || contains(line, ".parents[") || contains(line, ".parent.parent");
+    return !trim(line).starts_with('#') && (climbs || contains(line, ".claude/hooks"));
+  });
+}
+
+/// A server has no variable that leads to the plugin's copy.
+bool names_hook_script(const model::McpServer& server) {
+  return contains(server.command + " " + join(server.args, " "), kScripts) ||
+         std::ranges::any_of(server.env, [](const auto& variable) { return contains(variable.second, kScripts); });
+}
+
+}  // namespace
+
+bool hooks_need_project(const model::Pack& pack) {
+  return std::ranges::any_of(pack.documents, depends_on_its_place) ||
+         std::ranges::any_of(pack.servers, names_hook_script) ||
+         std::ranges::any_of(pack.hooks, [](const model::Hook& hook) { return !with_plugin_scripts(hook.command); });
+}
+
+std::string installed_command(const std::string& command, const Vocabulary& vocabulary) {
+  const bool from_plugin = !vocabulary.hooks_in_project && !vocabulary.hooks_in_place;
+  std::string installed =
+      rewrite(from_plugin ? with_plugin_scripts(command).value_or(command) : command, TextKind::shell, vocabulary).text;
+  for (const char* name : {"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}) {
+    installed = with_quoted_folder(std::move(installed), name);
+  }
+  return installed;
+}
+
+}  // namespace ccgs::translate

@@ -1,0 +1,175 @@
+// `/skill` as `$skill`, where it is a call and not a path, an address or code that looks like one.
+#include <algorithm>
+
+#include "translate/rewrite_pass.h"
+#include "translate/shell_text.h"
+
+namespace ccgs::translate {
+namespace {
+
+bool is_name_char(char c) { return is_word(c) || c == '-'; }
+
+std::string_view last_word(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" `\"'") + 1);
+  return text.substr(text.find_last_of(" `\"'(") + 1);
+}
+
+std::string_view first_word(std::string_view text) {
+  text = text.substr(std::min(text.find_first_not_of(" `\"'"), text.size()));
+  return text.substr(0, text.find_first_of(" .,;:)"));
+}
+
+bool may_precede_call(const RewritePass& pass, std::size_t slash) {
+  const char before = pass.at(slash - 1);
+  if (before == '*') {  // bold text, but not the glob `**/help`
+    const std::string_view rest = rest_of_line(pass.text, slash);
+    return pass.kind == TextKind::markdown && pass.at(slash - 3) != '/' && contains(rest.substr(1), "*");
+  }
+  const bool is_link = before == '(' && pass.at(slash - 2) == ']';
+  const bool is_argument = (before == '"' || before == '\'') &&
+                           (pass.at(slash - 2) == '=' || (pass.at(slash - 2) == '(' && is_word(pass.at(slash - 3))));
+  return !is_word(before) && !contains("./\\]>})~:-<=$%", {&before, 1}) && !is_link && !is_argument;
+}
+
+bool is_route_or_folder(const RewritePass& pass, std::size_t begin, std::size_t end) {
+  static const Strings kBefore = {"GET", "POST", "PUT",   "PATCH", "DELETE",   "HEAD",  "cd",   "ls",
+                                  "rm",  "-rf",  "mkdir", "-p",    "endpoint", "route", "path", "WORKDIR"};
+  static const Strings kAfter = {"endpoint",  "endpoints", "route", "routes", "page",
+                                 "directory", "folder",    "path",  "URL"};
+  const std::string_view rest = rest_of_line(pass.text, end);
+  const bool is_yaml_key = pass.kind == TextKind::data && trim(rest) == ":";
+  static const Strings kVerbs = {" routes \"", " routes a ", " routes an ", " routes the ", " routes it "};
+  const bool is_subject =  // of the verb, as in "/triage routes the request"
+      std::ranges::any_of(kVerbs, [&](const std::string& verb) {
+        return rest.substr(rest.starts_with('`') ? 1 : 0).starts_with(verb);
+      });
+  return has_item(kBefore, last_word(start_of_line(pass.text, begin))) ||
+         (has_item(kAfter, first_word(rest)) && !is_subject) || is_yaml_key ||
+         (rest.starts_with('?') && is_word(pass.at(end + 1)));
+}
+
+bool in_shell_fence(RewritePass& pass, std::size_t offset) {
+  return pass.in_program(offset) && has_item({"bash", "sh", "shell", "console", "zsh"}, pass.code_at(offset)->language);
+}
+
+/// In a program's fence only a comment, or a line that is the call itself, can mean a skill.
+bool is_call_in_code(RewritePass& pass, std::size_t slash) {
+  const std::string_view before = trim(start_of_line(pass.text, slash));
+  if (pass.in_program(slash)) {
+    return before.starts_with('#') || before.starts_with("//") || before.starts_with("/*") ||
+           (in_shell_fence(pass, slash) && (before.empty() || before == ">" || before == "$"));
+  }
+  return pass.at(slash - 1) != '*' || !pass.in_span(slash);
+}
+
+/// The word after `<<`, with its quotes, if `offset` is in a here-document that `cat` prints.
+std::optional<std::string_view> printed_document(const RewritePass& pass, std::size_t offset) {
+  constexpr std::size_t kLongestDocument = 16384;
+  const std::size_t from = offset > kLongestDocument ? offset - kLongestDocument : 0;
+  const std::size_t line = offset - start_of_line(pass.text, offset).size();
+  const std::string_view before = pass.text.substr(from, line - std::min(line, from));
+  const std::size_t arrows = before.rfind("<<");
+  if (arrows == std::string_view::npos) {
+    return std::nullopt;
+  }
+  std::string_view rest = rest_of_line(before, arrows + 2);
+  rest = trim(rest.substr(rest.starts_with('-') ? 1 : 0));
+  const std::string_view word = rest.substr(0, rest.find(' '));
+  const auto only_prints = [](std::string_view words) { return trim(words).empty() || trim(words) == ">&2"; };
+  const std::string_view command = trim(start_of_line(before, arrows));
+  const std::size_t cat = command.rfind("cat");
+  if (cat == std::string_view::npos || !only_prints(command.substr(cat + 3)) ||
+      !only_prints(rest.substr(word.size()))) {
+    return std::nullopt;
+  }
+  std::string closer(word);
+  std::erase_if(closer, [](char c) { return c == '\'' || c == '"' || c == '\\'; });
+  const bool is_closed = std::ranges::any_of(split_lines(before.substr(arrows)),
+                                             [&](std::string_view one) { return trim(one) == closer; });
+  return is_closed ? std::nullopt : std::optional(word);
+}
+
+/// What must go before `$` for a script to print it. Empty where the slash is not part of a message.
+std::optional<std::string> shell_escape(const RewritePass& pass, std::size_t slash, std::size_t end) {
+  const std::string_view before = start_of_line(pass.text, slash);
+  const Quoting quoting = quoting_after(before);
+  if (quoting == Quoting::comment) {
+    return "";
+  }
+  const bool prints = contains(before, "echo ") || contains(before, "printf ");
+  const bool is_nested = contains(before, " -c ") || contains(before, "eval ");
+  const bool is_label = before.ends_with('"') && pass.text.substr(end).starts_with(": ");
+  if (!prints || is_nested || quoting == Quoting::none ||
+      !(is_label || contains(" (`'", before.substr(before.size() - 1)))) {
+    return std::nullopt;
+  }
+  return quoting == Quoting::double_quotes ? "\\" : "";
+}
+
+void rewrite_call(RewritePass& pass, std::size_t slash) {
+  if (!may_precede_call(pass, slash)) {
+    return;
+  }
+  std::size_t end = slash + 1;
+  while (is_name_char(pass.at(end)) || (pass.at(end) == ':' && is_alnum(pass.at(end + 1)))) {
+    ++end;
+  }
+  auto skill = pass.vocabulary.skills.find(pass.text.substr(slash + 1, end - slash - 1));
+  if (static_cast<unsigned char>(pass.at(end)) >= 0x80) {  // a name such as `café`, or only a dash or an arrow
+    const std::string_view rest = rest_of_line(pass.text, slash + 1);
+    const auto longer = pass.vocabulary.skills.find(rest.substr(0, rest.find_first_of(" `*.,;)\"'")));
+    skill = longer == pass.vocabulary.skills.end() ? skill : longer;
+    end = longer == pass.vocabulary.skills.end() ? end : slash + 1 + longer->first.size();
+  }
+  if (skill == pass.vocabulary.skills.end() || pass.at(end) == '/' ||
+      (pass.at(end) == '.' && is_word(pass.at(end + 1))) || is_route_or_folder(pass, slash, end) ||
+      pass.in_url(slash)) {
+    return;
+  }
+  std::optional<std::string> escape;
+  const bool in_shell = pass.kind == TextKind::shell || in_shell_fence(pass, slash);
+  if (const auto word = in_shell ? printed_document(pass, slash) : std::nullopt) {
+    const bool expands = word->find_first_of("'\"\\") == std::string_view::npos;
+    escape = expands ? "\\" : "";
+  } else if (pass.kind != TextKind::shell && is_call_in_code(pass, slash)) {
+    escape = "";
+  } else if (in_shell) {
+    escape = shell_escape(pass, slash, end);
+  }
+  if (escape && pass.replace(slash, end, *escape + pass.vocabulary.call(skill->second)) &&
+      (pass.skill == nullptr || pass.skill->name != skill->second)) {
+    pass.result.notes.insert("calls");
+  }
+}
+
+/// Plugins name each other's skills as `plugin:skill`, with no slash.
+void rewrite_qualified_name(RewritePass& pass, std::size_t colon) {
+  if (!is_alnum(pass.at(colon - 1)) || !is_alnum(pass.at(colon + 1))) {
+    return;
+  }
+  std::size_t begin = colon;
+  std::size_t end = colon + 1;
+  while (is_name_char(pass.at(begin - 1))) {
+    --begin;
+  }
+  while (is_name_char(pass.at(end))) {
+    ++end;
+  }
+  const auto skill = pass.vocabulary.skills.find(pass.text.substr(begin, end - begin));
+  const char before = pass.at(begin - 1);
+  if (skill != pass.vocabulary.skills.end() && !contains("/$:", {&before, 1}) && !pass.in_program(begin) &&
+      pass.replace(begin, end, pass.vocabulary.call(skill->second))) {
+    pass.result.notes.insert("calls");
+  }
+}
+
+}  // namespace
+
+void rewrite_calls(RewritePass& pass) {
+  pass.for_each("/", [&](std::size_t slash) { rewrite_call(pass, slash); });
+  if (pass.kind == TextKind::markdown) {
+    pass.for_each(":", [&](std::size_t colon) { rewrite_qualified_name(pass, colon); });
+  }
+}
+
+}  // namespace ccgs::translate

@@ -1,0 +1,234 @@
+// `.claude/…`, `CLAUDE.md` and `${CLAUDE_PLUGIN_ROOT}/…`, as the places where those files are installed.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "translate/project_paths.h"
+#include "translate/rewrite_pass.h"
+
+namespace ccgs::translate {
+namespace {
+
+/// The end of the path that goes on at `from`, with its wildcards and placeholders but not a sentence's full stop.
+std::size_t path_end(const RewritePass& pass, std::size_t from) {
+  std::size_t end = from;
+  int open = 0;
+  for (char c = pass.at(end); is_word(c) || contains("-./*[<{$", {&c, 1}) || (open > 0 && contains("]>}", {&c, 1}));
+       c = pass.at(++end)) {
+    open += contains("[<{", {&c, 1}) ? 1 : contains("]>}", {&c, 1}) ? -1 : 0;
+  }
+  while (end > from && (pass.at(end - 1) == '.' ||
+                        (pass.at(end - 1) == '*' && contains(pass.text.substr(from, end - from), ".md*")))) {
+    --end;
+  }
+  return end;
+}
+
+/// `$HOME` and its like, but not `$TOOL_HOME`, which is some program's folder.
+bool names_home_variable(std::string_view text) {
+  for (std::size_t at = text.find("HOME"); at != std::string_view::npos; at = text.find("HOME", at + 1)) {
+    const std::string_view before = text.substr(0, at);
+    if (!before.ends_with('_') ||
+        std::ranges::any_of(Strings{"USER_", "REAL_", "CONFIG_"},
+                            [&](const std::string& lead) { return before.ends_with(lead); })) {
+      return true;
+    }
+  }
+  return contains(text, "USERPROFILE");
+}
+
+/// The user's own Claude Code folder is no part of the pack.
+bool is_in_home(const RewritePass& pass, std::size_t offset) {
+  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string_view word = line.substr(line.find_last_of(" \t`(=") + 1);
+  if (word.starts_with('~') || contains(word, "~/") || names_home_variable(word) || contains(word, "/home/") ||
+      contains(word, "/Users/")) {
+    return true;
+  }
+  // A program joins the home folder to the rest, as in `join(homedir(), ".claude")`.
+  constexpr std::size_t kReach = 32;
+  const std::string lead = to_lower(line.substr(line.size() - std::min(line.size(), kReach)));
+  static const Strings kHomes = {"homedir",  "home_dir", "home()", "(home,", "(home /",
+                                 "env.home", "\"home\"", "'home'", "\"~\"",  "'~'"};
+  return std::ranges::any_of(kHomes, [&](const std::string& home) { return contains(lead, home); });
+}
+
+bool stays_in_place(const RewritePass& pass, std::string_view rest) {
+  // A script that parses Claude Code's settings could not read Codex's.
+  return (pass.vocabulary.hooks_in_place && rest.starts_with("hooks")) ||
+         (!pass.is_for_model() && rest.starts_with("settings"));
+}
+
+std::string target_of(const RewritePass& pass, std::string_view rest) {
+  const auto moved = pass.vocabulary.moved.find(fmt::format(".claude/{}", rest));
+  return moved != pass.vocabulary.moved.end() ? moved->second : installed_path(rest);
+}
+
+bool is_written(const RewritePass& pass, std::size_t offset) {
+  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string clause = to_lower(line.substr(line.rfind(". ") + 1));
+  return std::ranges::any_of(Strings{"write", "writing", "creat", "save", "edit ", "update ", "add ", "mkdir"},
+                             [&](const std::string& verb) { return contains(clause, verb); });
+}
+
+/// Stricter than `is_written`: "create the plan from PATH" only reads it.
+bool is_target_of_write(const RewritePass& pass, std::size_t offset) {
+  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string lead = to_lower(line.substr(0, line.find_last_not_of(" `\"'") + 1));
+  const auto ends_with_any = [&](const Strings& words) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return lead.ends_with(word); });
+  };
+  return ends_with_any({" >", " >>", "write", "update", "edit", "create", "mkdir -p"}) ||
+         (ends_with_any({" to", " into"}) && (is_written(pass, offset) || contains(lead, "append")));
+}
+
+/// Moves a path of a loose install into the plugin, if that is where this layout keeps it.
+std::string placed(RewritePass& pass, std::string path, std::size_t offset) {
+  const auto is_under = [&](std::string_view folder) {
+    return path == folder || path.starts_with(std::string(folder) + "/");
+  };
+  const bool in_plugin = pass.vocabulary.layout == bundle::Layout::plugin;
+  pass.result.names_plugin_skills |= in_plugin && is_under(bundle::kLooseSkills);
+  if (in_plugin && pass.is_for_model() && pass.at(offset - 1) != '/') {
+    if (is_under(bundle::kLooseSkills) && !is_written(pass, offset)) {
+      pass.result.notes.insert({"plugin", "plugin-skills"});
+      return "<plugin>/skills" + path.substr(bundle::kLooseSkills.size());
+    }
+    if (is_under(bundle::kLooseHooks) && !pass.vocabulary.hooks_in_project) {
+      pass.result.notes.insert("plugin");
+      return "<plugin>/hooks" + path.substr(bundle::kLooseHooks.size());
+    }
+  }
+  if (pass.is_for_model() && path.starts_with(".codex/")) {
+    pass.result.notes.insert("project-paths");
+  }
+  return path;
+}
+
+void rewrite_project_path(RewritePass& pass, std::size_t begin) {
+  constexpr std::string_view kFolder = ".claude/";
+  const std::size_t end = path_end(pass, begin + kFolder.size());
+  const std::string_view rest = pass.text.substr(begin, end - begin).substr(kFolder.size());
+  const bool follows_word = is_word(pass.at(begin - 1)) && pass.at(begin - 2) != '\\';
+  // The sandbox makes .codex read-only, and scripts that join the path from parts go on using this one.
+  const bool is_state = is_runtime_state(rest, pass.vocabulary.moved);
+  if (stays_in_place(pass, rest) || is_state || follows_word || is_in_home(pass, begin) || pass.in_url(begin)) {
+    return;
+  }
+  const std::string path = target_of(pass, rest);
+  if (pass.replace(begin, end, placed(pass, path, begin))) {
+    std::vector<NamedPath>& named = pass.result.project_paths;
+    const NamedPath last = named.empty() ? NamedPath{.line = 1} : named.back();
+    named.push_back({path, last.line + line_at(pass.text.substr(last.offset), begin - last.offset) - 1, begin,
+                     is_target_of_write(pass, begin)});
+  }
+}
+
+/// A path that a program puts together from quoted names: `join(root, '.claude', 'skills')` or `root / ".claude"`.
+void rewrite_joined_path(RewritePass& pass, std::size_t begin, std::size_t end) {
+  const char quote = pass.at(end);
+  std::string joint;  // from one name's end to the next one's start
+  Strings names;
+  while (true) {
+    const std::string_view rest = rest_of_line(pass.text, end + 1);
+    const std::size_t open = rest.find(quote);
+    const std::size_t close = open == std::string_view::npos ? open : rest.find(quote, open + 1);
+    if (close == std::string_view::npos || (trim(rest.substr(0, open)) != "," && trim(rest.substr(0, open)) != "/")) {
+      break;
+    }
+    joint = pass.text.substr(end, open + 2);
+    names.emplace_back(rest.substr(open + 1, close - open - 1));
+    end += close + 1;
+  }
+  const std::string rest = join(names, "/");
+  // Anything else is a program's own state, which it also reaches through variables that no rewrite can follow.
+  const bool is_asset =
+      !names.empty() && has_item({"skills", "commands", "agents", "rules", "hooks", "docs"}, names[0]);
+  if (is_asset && !stays_in_place(pass, rest)) {
+    const std::string path = target_of(pass, rest);
+    pass.result.names_plugin_skills |=
+        pass.vocabulary.layout == bundle::Layout::plugin && path.starts_with(bundle::kLooseSkills);
+    pass.replace(begin, end, replace_all(path, "/", joint));
+  }
+}
+
+/// A quoted `.claude` in code, where it is a part of a path and not a key or an item of a list.
+void rewrite_quoted_folder(RewritePass& pass, std::size_t begin) {
+  constexpr std::string_view kName = ".claude";
+  const std::size_t end = begin + kName.size();
+  const char quote = pass.at(begin - 1);
+  if ((quote != '"' && quote != '\'') || pass.at(end) != quote || (pass.is_for_model() && !pass.in_program(begin)) ||
+      is_in_home(pass, begin)) {
+    return;
+  }
+  const std::string_view lead = trim(start_of_line(pass.text, begin - 1));
+  const std::string_view call = lead.substr(0, lead.rfind('(') + 1);
+  const bool joins = contains(call, "join(") || contains(call, "resolve(") || call.ends_with("Path(");
+  if (lead.ends_with('/') || (joins && !contains(lead.substr(call.size()), "["))) {
+    rewrite_joined_path(pass, begin, end);
+  }
+}
+
+void rewrite_instruction_file(RewritePass& pass, std::size_t begin, std::string_view name, std::string replacement) {
+  const std::size_t end = begin + name.size();
+  if (!is_word(pass.at(begin - 1)) && pass.at(begin - 1) != '-' && !is_word(pass.at(end)) && !is_in_home(pass, begin) &&
+      !pass.in_url(begin)) {
+    pass.replace(begin, end, std::move(replacement));
+  }
+}
+
+void rewrite_plugin_path(RewritePass& pass, std::size_t begin, std::string_view variable) {
+  const std::size_t after = begin + variable.size();
+  if (is_word(pass.at(after)) && !variable.ends_with('}')) {
+    return;
+  }
+  const std::size_t end = pass.at(after) == '/' ? path_end(pass, after) : after;
+  const std::string_view rest = pass.text.substr(after, end - after);
+  const auto moved = pass.vocabulary.moved.find(rest.substr(rest.empty() ? 0 : 1));
+  std::string path;
+  if (moved != pass.vocabulary.moved.end()) {
+    path = moved->second;
+  } else if (rest.starts_with("/skills/")) {
+    // The skill may have got another name than its folder's.
+    const std::string_view folder = rest.substr(1, rest.find('/', std::string_view("/skills/").size()) - 1);
+    const auto skill = pass.vocabulary.moved.find(fmt::format("{}/SKILL.md", folder));
+    path = skill == pass.vocabulary.moved.end()
+               ? installed_path(rest.substr(1))
+               : RelPath(skill->second).parent().str() + std::string(rest.substr(1 + folder.size()));
+  }
+  if (pass.vocabulary.layout == bundle::Layout::loose) {
+    pass.result.notes.insert("project-paths");
+    path = path.empty() ? bundle::loose_plugin_root(pass.vocabulary.pack).str() + std::string(rest) : path;
+  } else {
+    pass.result.notes.insert("plugin");
+    path = path.starts_with(bundle::kLooseSkills) ? "<plugin>/skills" + path.substr(bundle::kLooseSkills.size())
+                                                  : fmt::format("<plugin>{}", rest);
+  }
+  pass.replace(begin, end, std::move(path));
+}
+
+}  // namespace
+
+void rewrite_paths(RewritePass& pass) {
+  pass.for_each(".claude/", [&](std::size_t begin) { rewrite_project_path(pass, begin); });
+  pass.for_each(".claude", [&](std::size_t begin) { rewrite_quoted_folder(pass, begin); });
+  pass.for_each("CLAUDE.md",
+                [&](std::size_t begin) { rewrite_instruction_file(pass, begin, "CLAUDE.md", "AGENTS.md"); });
+  if (!pass.is_for_model()) {
+    return;  // the hook adapter gives scripts the variable itself
+  }
+  pass.for_each("CLAUDE.local.md", [&](std::size_t begin) {
+    rewrite_instruction_file(pass, begin, "CLAUDE.local.md", "~/.codex/AGENTS.md");
+  });
+  constexpr std::string_view kVariable = "$CLAUDE_PLUGIN_ROOT";
+  pass.for_each(kVariable, [&](std::size_t begin) { rewrite_plugin_path(pass, begin, kVariable); });
+  constexpr std::string_view kOpening = "${CLAUDE_PLUGIN_ROOT";
+  pass.for_each(kOpening, [&](std::size_t begin) {
+    if (const std::size_t close = skip_default(pass, begin + kOpening.size()); pass.at(close) == '}') {
+      rewrite_plugin_path(pass, begin, pass.text.substr(begin, close + 1 - begin));
+    }
+  });
+}
+
+}  // namespace ccgs::translate

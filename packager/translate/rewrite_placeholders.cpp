@@ -1,0 +1,136 @@
+// What Claude Code fills in before the model reads a skill. Codex fills in nothing, so the model must.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "translate/rewrite_pass.h"
+#include "translate/rewrite_table.h"
+
+namespace ccgs::translate {
+namespace {
+
+void put(RewritePass& pass, std::size_t begin, std::size_t end, std::string text, const std::string& note) {
+  if (pass.at(begin - 1) != '\\' && pass.replace(begin, end, std::move(text)) && !note.empty()) {
+    pass.result.notes.insert(note);
+  }
+}
+
+void rewrite_variables(RewritePass& pass, std::size_t dollar) {
+  const bool is_braced = pass.at(dollar + 1) == '{';
+  const std::size_t start = dollar + (is_braced ? 2 : 1);
+  for (const Variable& variable : rewrite_table().variables) {
+    if (!pass.text.substr(start).starts_with(variable.name)) {
+      continue;
+    }
+    const std::size_t name_end = start + variable.name.size();
+    const std::size_t end = is_braced && variable.name.starts_with("CLAUDE_") ? skip_default(pass, name_end) : name_end;
+    if (is_braced ? pass.at(end) == '}' : !is_word(pass.at(end))) {
+      put(pass, dollar, end + (is_braced ? 1 : 0), replace_all(variable.replacement, "{pack}", pass.vocabulary.pack),
+          variable.note);
+    }
+  }
+}
+
+void rewrite_indexed(RewritePass& pass, std::size_t dollar) {
+  constexpr std::string_view kOpening = "$ARGUMENTS[";
+  const std::size_t digit = dollar + kOpening.size();
+  if (pass.text.substr(dollar).starts_with(kOpening) && is_digit(pass.at(digit)) && pass.at(digit + 1) == ']') {
+    put(pass, dollar, digit + 2, fmt::format("<argument {}>", pass.at(digit) - '0' + 1), "arguments");
+  }
+}
+
+void rewrite_named(RewritePass& pass, std::size_t dollar) {
+  const Strings& names = pass.skill->argument_names;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::size_t end = dollar + 1 + names[i].size();
+    if (pass.text.substr(dollar + 1).starts_with(names[i]) && !is_word(pass.at(end))) {
+      put(pass, dollar, end, fmt::format("<argument {}: {}>", i + 1, names[i]), "arguments");
+    }
+  }
+}
+
+/// Many a `$1` is a price, an awk field or a shell function's own argument.
+bool is_position(RewritePass& pass, std::size_t dollar) {
+  const char next = pass.at(dollar + 2);
+  if (!is_digit(pass.at(dollar + 1)) || is_word(next) ||
+      (contains(".,-", {&next, 1}) && is_digit(pass.at(dollar + 3))) ||
+      (next == '/' && pass.code_at(dollar) == nullptr)) {
+    return false;
+  }
+  const std::string_view rest = rest_of_line(pass.text, dollar + 2);
+  const bool is_price = std::ranges::any_of(Strings{" per ", " a month", " each", " million", " billion"},
+                                            [&](const std::string& unit) { return rest.starts_with(unit); });
+  const Code* code = pass.code_at(dollar);
+  const std::string_view around = code == nullptr ? "" : pass.text.substr(code->begin, code->end - code->begin);
+  const bool is_scripts_own = std::ranges::any_of(Strings{"awk", "sed ", "perl", "() {", "#!/", "SELECT", "replace("},
+                                                  [&](const std::string& sign) { return contains(around, sign); });
+  const std::size_t declared =
+      std::max(split_list(pass.skill->argument_hint, " ").size(), pass.skill->argument_names.size());
+  const std::size_t positions = declared == 0 && pass.skill->is_command ? 3 : declared;
+  return !is_price && !is_scripts_own && positions > 0 &&
+         static_cast<std::size_t>(pass.at(dollar + 1) - '0') <= positions;
+}
+
+void rewrite_positions(RewritePass& pass) {
+  std::vector<std::size_t> found;
+  pass.for_each("$", [&](std::size_t dollar) {
+    if (is_position(pass, dollar)) {
+      found.push_back(dollar);
+    }
+  });
+  // Claude Code counts from 0 today, but a text without `$0` was written when it counted from 1.
+  const bool from_zero = std::ranges::any_of(found, [&](std::size_t dollar) { return pass.at(dollar + 1) == '0'; });
+  for (const std::size_t dollar : found) {
+    put(pass, dollar, dollar + 2, fmt::format("<argument {}>", pass.at(dollar + 1) - '0' + (from_zero ? 1 : 0)),
+        "arguments");
+  }
+}
+
+void rewrite_inline_command(RewritePass& pass, std::size_t bang) {
+  const Code* code = pass.code_at(bang + 2);
+  if ((bang == 0 || is_space(pass.at(bang - 1))) && code != nullptr && !code->is_block &&
+      pass.code_at(bang) == nullptr) {
+    put(pass, bang, bang + 1, "the output of ", "commands");
+  }
+}
+
+void rewrite_command_fence(RewritePass& pass, std::size_t fence) {
+  const std::string_view indent = start_of_line(pass.text, fence);
+  if (trim(indent).empty() && trim(rest_of_line(pass.text, fence)) == "```!") {
+    put(pass, fence, fence + 4, fmt::format("The output of:\n\n{}```sh", indent), "commands");
+  }
+}
+
+}  // namespace
+
+std::size_t skip_default(const RewritePass& pass, std::size_t offset) {
+  constexpr std::size_t kLongestDefault = 256;
+  const std::string_view rest = pass.text.substr(offset, kLongestDefault);
+  const bool has_default =
+      rest.starts_with(":-") || rest.starts_with(":=") || rest.starts_with(":?") || rest.starts_with('-');
+  int open = 1;
+  for (std::size_t i = 0; has_default && i < rest.size() && rest[i] != '\n'; ++i) {
+    open += rest[i] == '{' ? 1 : rest[i] == '}' ? -1 : 0;
+    if (open == 0) {
+      return offset + i;
+    }
+  }
+  return offset;
+}
+
+void rewrite_placeholders(RewritePass& pass) {
+  pass.for_each("$", [&](std::size_t dollar) {
+    rewrite_indexed(pass, dollar);
+    rewrite_variables(pass, dollar);
+    if (pass.skill != nullptr) {
+      rewrite_named(pass, dollar);
+    }
+  });
+  if (pass.skill != nullptr) {
+    rewrite_positions(pass);
+    pass.for_each("!`", [&](std::size_t bang) { rewrite_inline_command(pass, bang); });
+    pass.for_each("```!", [&](std::size_t fence) { rewrite_command_fence(pass, fence); });
+  }
+}
+
+}  // namespace ccgs::translate

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "util/word_finder.h"
+
+namespace ccgs::translate {
+
+/// Words on one side of a term that a form requires.
+struct Side {
+  std::string replaced;  // next to the term
+  std::string kept;      // beyond those; the replacement repeats them, so the text's own bytes stay
+  bool at_edge = false;  // nothing but the start or the end of a clause may lie beyond
+};
+
+struct Form {
+  Side before;
+  Side after;
+  std::string replacement;
+  bool keeps_term = false;
+  bool is_look_alike = false;
+};
+
+struct Term {
+  std::string word;
+  std::string note;
+  std::string only_with;  // a note that the text must already need
+  bool in_code = false;
+  std::vector<Form> forms;
+};
+
+struct Variable {
+  std::string name;
+  std::string replacement;
+  std::string note;
+};
+
+/// plugin-template/tables/rewrites.toml, which explains each part.
+struct RewriteTable {
+  std::vector<std::pair<std::string, std::string>> notes;
+  std::vector<Variable> variables;
+  std::vector<Term> terms;
+  WordFinder term_finder;  // for the words of `terms`
+};
+
+[[nodiscard]] const RewriteTable& rewrite_table();
+
+}  // namespace ccgs::translate

@@ -1,0 +1,60 @@
+#include "util/diagnostic.h"
+
+#include <algorithm>
+
+namespace ccgs {
+
+std::string Place::str() const { return line > 0 ? file + ":" + std::to_string(line) : file; }
+
+void Diagnostics::add(Diagnostic diagnostic) {
+  if (std::ranges::find(all_, diagnostic) == all_.end()) {
+    all_.push_back(std::move(diagnostic));
+  }
+}
+
+void Diagnostics::error(Diagnostic diagnostic) {
+  diagnostic.severity = Severity::error;
+  add(std::move(diagnostic));
+}
+
+void Diagnostics::warning(Diagnostic diagnostic) {
+  diagnostic.severity = Severity::warning;
+  add(std::move(diagnostic));
+}
+
+void Diagnostics::note(Diagnostic diagnostic) {
+  diagnostic.severity = Severity::note;
+  add(std::move(diagnostic));
+}
+
+void Diagnostics::append(const Diagnostics& other) {
+  for (const Diagnostic& diagnostic : other.all_) {
+    add(diagnostic);
+  }
+}
+
+void Diagnostics::escalate_warnings() {
+  for (Diagnostic& diagnostic : all_) {
+    if (diagnostic.severity == Severity::warning) {
+      diagnostic.severity = Severity::error;
+    }
+  }
+}
+
+std::size_t Diagnostics::count(Severity severity) const {
+  return static_cast<std::size_t>(std::ranges::count(all_, severity, &Diagnostic::severity));
+}
+
+const char* name_of(Severity severity) {
+  switch (severity) {
+    case Severity::note:
+      return "note";
+    case Severity::warning:
+      return "warning";
+    case Severity::error:
+      break;
+  }
+  return "error";
+}
+
+}  // namespace ccgs

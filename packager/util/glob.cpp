@@ -1,0 +1,134 @@
+#include "util/glob.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "util/diagnostic.h"
+#include "util/unicode.h"
+
+namespace ccgs {
+namespace {
+
+std::vector<std::string_view> segments_of(std::string_view pattern) {
+  std::vector<std::string_view> segments = split(pattern, '/');
+  std::erase_if(segments, [](std::string_view segment) { return segment.empty() || segment == "."; });
+  return segments;
+}
+
+/// `pattern` with each `{a,b}` spelt out.
+Strings alternatives_of(std::string_view pattern) {
+  constexpr std::size_t kMaxAlternatives = 256;
+  constexpr std::size_t kMaxBytes = 4096;
+  const auto refuse = [&](std::string_view excess) {
+    constexpr std::size_t kQuoted = 60;
+    return Failure({.code = "glob-too-large",
+                    .message = fmt::format("the glob `{}` {}", shortened(pattern, kQuoted), excess),
+                    .hint = "use `*`, or split it into several globs"});
+  };
+  if (pattern.size() > kMaxBytes) {
+    throw refuse(fmt::format("has more than {} bytes", kMaxBytes));
+  }
+  Strings done;
+  Strings pending = {std::string(pattern)};
+  while (!pending.empty()) {
+    const std::string text = std::move(pending.back());
+    pending.pop_back();
+    std::size_t open = std::string::npos;
+    std::size_t close = text.find('}');
+    for (; close != std::string::npos; close = text.find('}', close + 1)) {
+      open = text.rfind('{', close);
+      if (open != std::string::npos && text.find('}', open) == close && text.find(',', open) < close) {
+        break;
+      }
+    }
+    if (close == std::string::npos) {
+      done.push_back(text);
+      continue;
+    }
+    for (const std::string_view choice : split(std::string_view(text).substr(open + 1, close - open - 1), ',')) {
+      pending.push_back(text.substr(0, open).append(choice).append(text, close + 1));
+    }
+    if (done.size() + pending.size() > kMaxAlternatives) {
+      throw refuse(fmt::format("stands for more than {} patterns", kMaxAlternatives));
+    }
+  }
+  return done;
+}
+
+bool segments_match(std::string_view pattern, const RelPath& path) {
+  const std::vector<std::string_view> names = split(path.str(), '/');
+  // The counts of leading names that the pattern so far can stand for, in rising order.
+  std::vector<std::size_t> reached = {0};
+  for (const std::string_view segment : segments_of(pattern)) {
+    std::vector<std::size_t> next;
+    for (std::size_t count = reached.front(); segment == "**" && count <= names.size(); ++count) {
+      next.push_back(count);
+    }
+    for (const std::size_t count : reached) {
+      if (segment != "**" && count < names.size() &&
+          ::fnmatch(std::string(segment).c_str(), std::string(names[count]).c_str(), 0) == 0) {
+        next.push_back(count + 1);
+      }
+    }
+    if (next.empty()) {
+      return false;
+    }
+    reached = std::move(next);
+  }
+  return reached.back() > 0;
+}
+
+}  // namespace
+
+void check_glob(std::string_view pattern, const Place& origin) {
+  try {
+    alternatives_of(pattern);
+  } catch (const Failure& failure) {
+    Diagnostic diagnostic = failure.diagnostic();
+    diagnostic.place = origin;
+    throw Failure(std::move(diagnostic));
+  }
+}
+
+bool glob_matches(std::string_view pattern, const RelPath& path) {
+  // Most calls are settled by the plain start of the pattern, without an allocation.
+  const std::string_view text = path.str();
+  const auto [rest, unmatched] = std::ranges::mismatch(pattern, text);
+  const auto is_special = [](char c) { return c == '*' || c == '?' || c == '[' || c == '{' || c == '\\'; };
+  if (std::none_of(pattern.begin(), rest, is_special)) {
+    if (rest == pattern.end() && !pattern.empty() && (unmatched == text.end() || *unmatched == '/')) {
+      return true;
+    }
+    const std::string_view wanted(rest, pattern.end());
+    if (!wanted.empty() && is_word(wanted[wanted.size() > 1 && wanted.front() == '.' ? 1 : 0])) {
+      return false;
+    }
+  }
+  return std::ranges::any_of(alternatives_of(pattern),
+                             [&](const std::string& plain) { return segments_match(plain, path); });
+}
+
+bool any_glob_matches(const Strings& patterns, const RelPath& path) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return glob_matches(pattern, path); });
+}
+
+RelPath glob_base(std::string_view pattern) {
+  RelPath base;
+  for (const std::string_view segment : segments_of(pattern)) {
+    const auto name = RelPath::parse(segment);
+    if (!name || segment.find_first_of("*?[{!") != std::string_view::npos) {
+      break;
+    }
+    base = base / *name;
+  }
+  return base;
+}
+
+std::string glob_for(std::string path) {
+  std::ranges::replace_if(path, [](char c) { return contains("*[]{}(),#\"", {&c, 1}); }, '?');
+  return path;
+}
+
+}  // namespace ccgs

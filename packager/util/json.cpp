@@ -1,0 +1,43 @@
+#include "util/json.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "util/diagnostic.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace ccgs {
+
+Json parse_json(std::string_view bytes, const std::string& file) {
+  const std::string text = decode_text(bytes, file);
+  const auto failure = [&](int line, std::string_view cause) {
+    return Failure({.code = "bad-json",
+                    .place = {file, line},
+                    .message = fmt::format("this is not valid JSON: {}", cause),
+                    .hint = "correct it; JSON allows no comments and no comma before a closing bracket"});
+  };
+  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
+    if (depth > kMaxJsonDepth) {
+      throw Failure({.code = "bad-json",
+                     .place = {file},
+                     .message = fmt::format("this is nested more than {} levels deep", kMaxJsonDepth),
+                     .hint = "flatten it"});
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, limit_depth);
+  } catch (const Json::parse_error& error) {
+    // The library's text opens with its own error number and the position.
+    const std::string_view what = error.what();
+    throw failure(line_at(text, error.byte - 1), what.substr(what.find(": ") + 2));
+  } catch (const Json::out_of_range&) {
+    throw failure(0, "a number is too large");
+  }
+}
+
+std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace ccgs

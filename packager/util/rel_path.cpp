@@ -1,0 +1,136 @@
+#include "util/rel_path.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "util/diagnostic.h"
+#include "util/text.h"
+#include "util/unicode.h"
+
+namespace ccgs {
+namespace {
+
+/// Cuts the first segment, and the slash after it, off `text`.
+std::string_view take_segment(std::string_view& text) {
+  const std::string_view segment = text.substr(0, text.find('/'));
+  text.remove_prefix(std::min(segment.size() + 1, text.size()));
+  return segment;
+}
+
+bool has_plain_characters(std::string_view text) {
+  const bool has_drive = text.size() >= 2 && is_letter(text[0]) && text[1] == ':';
+  const auto is_usual = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
+  const std::string_view rest(std::ranges::find_if_not(text, is_usual), text.end());
+  return !has_drive && std::ranges::none_of(rest, [](char c) { return c == '\\' || is_control(c); }) && is_utf8(rest);
+}
+
+}  // namespace
+
+RelPath::RelPath(std::string_view text) {
+  auto parsed = parse(text);
+  if (!parsed) {
+    throw Failure({.code = "bad-path",
+                   .message = fmt::format("`{}` is not a plain relative path", printable(text)),
+                   .hint = "use names joined by `/`, without `..`, backslashes or control characters"});
+  }
+  text_ = std::move(parsed->text_);
+}
+
+RelPath RelPath::checked_already(std::string text) {
+  RelPath path;
+  path.text_ = std::move(text);
+  return path;
+}
+
+std::optional<RelPath> RelPath::parse(std::string_view text) {
+  if (text.empty() || text.ends_with('/') || !has_plain_characters(text)) {
+    return std::nullopt;
+  }
+  for (std::string_view rest = text; !rest.empty();) {
+    if (const std::string_view segment = take_segment(rest); segment.empty() || segment == "." || segment == "..") {
+      return std::nullopt;
+    }
+  }
+  return checked_already(std::string(text));
+}
+
+std::optional<RelPath> RelPath::resolve(std::string_view reference) const {
+  if (reference.starts_with('/')) {
+    return std::nullopt;
+  }
+  std::string result;
+  result.reserve(text_.size() + 1 + reference.size());
+  result = text_;
+  while (!reference.empty()) {
+    const std::string_view segment = take_segment(reference);
+    if (segment == ".." ? result.empty() : !has_plain_characters(segment)) {
+      return std::nullopt;
+    }
+    if (segment == "..") {
+      const std::size_t slash = result.rfind('/');
+      result.resize(slash == std::string::npos ? 0 : slash);
+    } else if (!segment.empty() && segment != ".") {
+      result.append(result.empty() ? 0 : 1, '/').append(segment);
+    }
+  }
+  return checked_already(std::move(result));
+}
+
+RelPath RelPath::parent() const { return checked_already(std::string(parent_text())); }
+
+std::string_view RelPath::parent_text() const {
+  const std::size_t slash = text_.rfind('/');
+  return {text_.data(), slash == std::string::npos ? 0 : slash};
+}
+
+std::string_view RelPath::name() const { return std::string_view(text_).substr(text_.rfind('/') + 1); }
+
+std::string_view RelPath::stem() const {
+  const std::size_t dot = name().rfind('.');
+  return dot == 0 ? name() : name().substr(0, dot);
+}
+
+std::string RelPath::extension() const { return to_lower(name().substr(stem().size())); }
+
+bool RelPath::is_under(const RelPath& folder) const {
+  if (folder.is_root()) {
+    return !is_root();
+  }
+  return text_.size() > folder.text_.size() && text_[folder.text_.size()] == '/' && text_.starts_with(folder.text_);
+}
+
+std::optional<RelPath> RelPath::relative_to(const RelPath& folder) const {
+  if (!is_under(folder)) {
+    return std::nullopt;
+  }
+  return folder.is_root() ? *this : checked_already(text_.substr(folder.text_.size() + 1));
+}
+
+RelPath RelPath::operator/(const RelPath& inner) const {
+  std::string joined;
+  joined.reserve(text_.size() + 1 + inner.text_.size());
+  joined.append(text_).append(is_root() || inner.is_root() ? 0 : 1, '/').append(inner.text_);
+  return checked_already(std::move(joined));
+}
+
+std::strong_ordering RelPath::operator<=>(const RelPath& other) const {
+  const char* const start = text_.data();
+  const char* const end = start + std::min(text_.size(), other.text_.size());
+  // Neighbours in a tree share most of their text, which is quicker to pass in words.
+  constexpr std::size_t kWord = 8;
+  std::size_t same = 0;
+  while (same + kWord <= static_cast<std::size_t>(end - start) &&
+         std::memcmp(start + same, other.text_.data() + same, kWord) == 0) {
+    same += kWord;
+  }
+  const auto [mine, theirs] = std::mismatch(start + same, end, other.text_.data() + same);
+  if (mine == end) {
+    return text_.size() <=> other.text_.size();
+  }
+  const auto rank = [](char c) { return c == '/' ? 0 : static_cast<int>(static_cast<unsigned char>(c)); };
+  return rank(*mine) <=> rank(*theirs);
+}
+
+}  // namespace ccgs

@@ -1,0 +1,127 @@
+#include "util/unicode.h"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "util/diagnostic.h"
+#include "util/text.h"
+
+namespace ccgs {
+namespace {
+
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+bool starts_with_ascii_block(std::string_view bytes) {
+  std::uint64_t block = 0;
+  if (bytes.size() < sizeof(block)) {
+    return false;
+  }
+  std::memcpy(&block, bytes.data(), sizeof(block));
+  return (block & 0x8080'8080'8080'8080U) == 0;
+}
+
+const utf8proc_uint8_t* unsigned_bytes(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+/// The length of the first character, or 0 if it is invalid.
+std::size_t character_length(std::string_view text) {
+  utf8proc_int32_t code_point = 0;
+  const auto length = utf8proc_iterate(unsigned_bytes(text), static_cast<utf8proc_ssize_t>(text.size()), &code_point);
+  return length < 0 ? 0 : static_cast<std::size_t>(length);
+}
+
+/// Whether the first character is a control of C0 or C1, a line separator, or one that reorders the text after it.
+bool steers_terminal(std::string_view text) {
+  utf8proc_int32_t code_point = 0;
+  utf8proc_iterate(unsigned_bytes(text), static_cast<utf8proc_ssize_t>(text.size()), &code_point);
+  return utf8proc_category(code_point) == UTF8PROC_CATEGORY_CC || (code_point >= 0x2028 && code_point <= 0x202E) ||
+         (code_point >= 0x2066 && code_point <= 0x2069);
+}
+
+/// `text` composed, with utf8proc's `options` applied. Invalid text stays as it is.
+std::string mapped(std::string_view text, int options) {
+  utf8proc_uint8_t* result = nullptr;
+  const auto length = utf8proc_map(unsigned_bytes(text), static_cast<utf8proc_ssize_t>(text.size()), &result,
+                                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
+  return length < 0 ? std::string(text) : std::string(result, result + length);
+}
+
+}  // namespace
+
+std::size_t find_invalid_utf8(std::string_view bytes) {
+  for (std::size_t at = 0; at < bytes.size();) {
+    if (starts_with_ascii_block(bytes.substr(at))) {
+      at += sizeof(std::uint64_t);
+      continue;
+    }
+    const std::size_t length = is_ascii(bytes[at]) ? 1 : character_length(bytes.substr(at));
+    if (length == 0) {
+      return at;
+    }
+    at += length;
+  }
+  return std::string_view::npos;
+}
+
+std::string decode_text(std::string_view bytes, const std::string& file) {
+  const std::size_t bad = std::min(find_invalid_utf8(bytes), bytes.find('\0'));
+  if (bad != std::string_view::npos) {
+    const bool is_utf16 =
+        bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") || (bad < 2 && bytes[bad] == 0);
+    const std::string cause =
+        is_utf16 ? "it looks like UTF-16, which some Windows tools call Unicode"
+                 : fmt::format("it holds the byte 0x{:02X}, as {} would", static_cast<unsigned char>(bytes[bad]),
+                               bytes[bad] == 0 ? "a binary file" : "Latin-1 or a Windows code page");
+    throw Failure({.code = "not-utf8",
+                   .place = {file, line_at(bytes, bad)},
+                   .message = "this file is not UTF-8 text: " + cause,
+                   .hint = "save it as UTF-8"});
+  }
+  return clean_text(bytes);
+}
+
+std::string fold_name(std::string_view name) {
+  return std::ranges::all_of(name, is_ascii) ? to_lower(name) : mapped(name, UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+}
+
+std::string without_accents(std::string_view text) { return mapped(text, UTF8PROC_STRIPMARK); }
+
+std::string printable(std::string_view bytes) {
+  std::string result;
+  while (!bytes.empty()) {
+    if (is_ascii(bytes.front()) && !is_control(bytes.front())) {
+      result += bytes.front();
+      bytes.remove_prefix(1);
+      continue;
+    }
+    const std::size_t length = steers_terminal(bytes) ? 0 : character_length(bytes);
+    result += length == 0 ? fmt::format("\\x{:02X}", static_cast<unsigned char>(bytes[0]))
+                          : std::string(bytes.substr(0, length));
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string shortened(std::string_view text, std::size_t limit) {
+  std::size_t last_start = 0;
+  std::size_t end = 0;
+  for (std::size_t count = 0; count < limit && end < text.size(); ++count) {
+    last_start = end;
+    end += std::max<std::size_t>(character_length(text.substr(end)), 1);
+  }
+  if (end == text.size()) {
+    return std::string(text);
+  }
+  const std::size_t space = text.rfind(' ', last_start);
+  return std::string(text.substr(0, space == std::string_view::npos ? last_start : space)) + "…";
+}
+
+}  // namespace ccgs
