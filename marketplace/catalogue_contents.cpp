@@ -7,7 +7,7 @@
 
 #include "bundle/launchers.h"
 #include "marketplace/catalogue_secrets.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -37,4 +37,8 @@ DistChanges write_dist(const os::Path& out, const FileTree& wanted, Diagnostics&
 /// What the last build wrote, sorted; nothing if there was none. Throws a `Failure` (bad-build-record, newer-format).
 [[nodiscard]] std::vector<RelPath> recorded_files(const os::Path& out);
 
+/// Adds a `.gitattributes` that keeps git from converting the line endings of what `dist` holds, which would break
+/// its scripts and sums. One in `out` that no build wrote is the user's, and stays.
+void add_git_attributes(FileTree& dist, const os::Path& out);
+
 }  // namespace ccgs::marketplace

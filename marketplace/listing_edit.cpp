@@ -11,7 +11,7 @@
 #include "marketplace/survey.h"
 #include "model/names.h"
 #include "transaction/transaction.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "codex/codex_home.h"
 #include "marketplace/marketplace_file.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 #include "util/unicode.h"
 
 namespace ccgs::marketplace {

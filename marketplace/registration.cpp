@@ -7,7 +7,7 @@
 #include "codex/codex_home.h"
 #include "codex/codex_program.h"
 #include "marketplace/marketplace_file.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 #include "util/toml.h"
 
 namespace ccgs::marketplace {

@@ -8,7 +8,6 @@
 #include "marketplace/marketplace_file.h"
 #include "signing/signature.h"
 #include "util/json.h"
-#include "util/json_fields.h"
 
 namespace ccgs::marketplace {
 namespace {

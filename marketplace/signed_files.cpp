@@ -5,8 +5,6 @@
 #include "signing/signature.h"
 #include "util/diagnostic.h"
 #include "util/json.h"
-#include "util/json_fields.h"
-#include "util/stored_format.h"
 
 namespace ccgs::marketplace {
 namespace {

@@ -10,7 +10,7 @@
 #include "marketplace/marketplace_file.h"
 #include "marketplace/registration.h"
 #include "os/environment.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 
 namespace ccgs::marketplace {
 namespace {

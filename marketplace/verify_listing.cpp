@@ -8,7 +8,7 @@
 #include "bundle/layout.h"
 #include "marketplace/listing_rules.h"
 #include "marketplace/marketplace_file.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 #include "util/unicode.h"
 
 namespace ccgs::marketplace {

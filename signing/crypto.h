@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include "util/unicode.h"
 
 /// The calls to OpenSSL, for the other files of this folder. Keys, digests and signatures are raw bytes.
 namespace ccgs::signing::crypto {
@@ -38,5 +40,13 @@ struct ScryptCost {
 [[nodiscard]] bool is_encrypted_pem(std::string_view pem);
 /// Empty if the password is wrong, or `pem` holds no Ed25519 key.
 [[nodiscard]] std::optional<std::string> seed_from_pem(std::string_view pem, const std::string& password);
+
+/// Throws a `Failure` (not-utf8) for what PowerShell's `>` saves. Other bytes may stand in a minisign comment.
+inline void refuse_utf16(std::string_view bytes, const std::string& file) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
+      (bytes.size() > 3 && ((bytes[0] == 0 && bytes[2] == 0) != (bytes[1] == 0 && bytes[3] == 0)))) {
+    std::ignore = decode_text(bytes, file);
+  }
+}
 
 }  // namespace ccgs::signing::crypto

@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "signing/crypto.h"
-#include "signing/utf16.h"
 #include "util/diagnostic.h"
 #include "util/text.h"
 
@@ -51,7 +50,7 @@ Signature parse_signature(std::string_view text, const std::string& file) {
                     .message = fmt::format("this is not a minisign signature: {}", cause),
                     .hint = "download the signature again, or sign the file again"});
   };
-  refuse_utf16(text, file);
+  crypto::refuse_utf16(text, file);
   const auto lines = split_lines(trim(without_bom(text)));
   if (lines.size() != 4) {
     throw malformed(0, fmt::format("it has {}, not 4", counted(lines.size(), "line")));

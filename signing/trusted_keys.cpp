@@ -10,7 +10,6 @@
 #include "os/lock.h"
 #include "util/diagnostic.h"
 #include "util/json.h"
-#include "util/stored_format.h"
 #include "util/unicode.h"
 
 namespace ccgs::signing {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "embedded/embedded.h"
-#include "util/slip_hint.h"
+#include "util/text.h"
 #include "util/toml.h"
 
 namespace ccgs::bundle {

@@ -7,7 +7,6 @@
 
 #include "model/names.h"
 #include "util/json.h"
-#include "util/stored_format.h"
 
 namespace ccgs::bundle {
 namespace {

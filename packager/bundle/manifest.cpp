@@ -8,8 +8,6 @@
 
 #include "util/diagnostic.h"
 #include "util/json.h"
-#include "util/json_fields.h"
-#include "util/stored_format.h"
 
 namespace ccgs::bundle {
 namespace {

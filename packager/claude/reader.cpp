@@ -1,11 +1,10 @@
 #include "claude/reader.h"
 
 #include <fmt/core.h>
-
 #include <cstddef>
-
 #include "claude/assets.h"
 #include "claude/ignored_files.h"
+#include "util/glob.h"
 
 namespace ccgs::claude {
 namespace {
@@ -44,6 +43,21 @@ model::Pack read_pack(os::SourceTree& source, const Root& root, const model::Set
 bool has_assets(const model::Pack& pack) {
   return !pack.skills.empty() || !pack.agents.empty() || !pack.hooks.empty() || !pack.instructions.empty() ||
          !pack.rules.empty() || !pack.permissions.empty() || !pack.servers.empty();
+}
+
+void read_scenarios(Reading& reading) {
+  const auto folder = reading.find(model::kScenarioFolder);
+  for (const RelPath& path : folder ? reading.files_under(*folder) : std::vector<RelPath>()) {
+    if (const auto file = path.extension() == ".toml" ? reading.take(path) : std::nullopt) {
+      reading.pack.scenarios.push_back({*file, reading.place(path)});
+    }
+    reading.drop(path, "It belongs to the scenarios for `ccgs-pack test`, which never ship.", "None.");
+  }
+  for (const model::ScenarioFile& scenario : reading.settings.profile_scenarios) {
+    if (!any_glob_matches(reading.settings.exclude, RelPath(scenario.origin.file))) {
+      reading.pack.scenarios.push_back(scenario);
+    }
+  }
 }
 
 }  // namespace ccgs::claude

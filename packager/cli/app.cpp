@@ -4,14 +4,198 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include <fmt/core.h>
+#include <cstdio>
+#include <map>
+#include <optional>
+#include <string>
+#include "cli/command.h"
 #include "cli/command_tree.h"
-#include "cli/mistakes.h"
-#include "cli/output.h"
 #include "os/environment.h"
+#include "source/git_url.h"
 #include "util/parallel.h"
+#include "util/unicode.h"
 
 namespace ccgs::cli {
 namespace {
+
+std::string label(const Diagnostic& diagnostic) {
+  std::string text = fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.code);
+  if (!os::stderr_is_terminal() || os::environment("NO_COLOR")) {
+    return text;
+  }
+  const int colour = diagnostic.severity == Severity::error ? 31 : diagnostic.severity == Severity::warning ? 33 : 36;
+  return fmt::format("\x1b[1;{}m{}\x1b[0m", colour, text);
+}
+
+void print_diagnostic(const Diagnostic& diagnostic) {
+  const std::string place = diagnostic.place.file.empty() ? "ccgs-pack" : diagnostic.place.str();
+  fmt::print(stderr, "{}: {}: {}\n", printable(place), label(diagnostic), printable(diagnostic.message));
+  for (const std::string& note : diagnostic.notes) {
+    fmt::print(stderr, "    {}\n", printable(note));
+  }
+  if (!diagnostic.hint.empty()) {
+    fmt::print(stderr, "  hint: {}\n", printable(diagnostic.hint));
+  }
+}
+
+/// Every error and no note. Of many warnings with one code, the first few and a count.
+void print_briefly(const std::vector<Diagnostic>& diagnostics) {
+  constexpr std::size_t kMostInFull = 5;
+  constexpr std::size_t kSamples = 2;
+  std::map<std::string, std::size_t> totals;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    totals[diagnostic.code] += diagnostic.severity == Severity::warning ? 1 : 0;
+  }
+  std::map<std::string, std::size_t> seen;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity == Severity::note) {
+      continue;
+    }
+    const std::size_t total = totals[diagnostic.code];
+    if (diagnostic.severity == Severity::error || total <= kMostInFull || ++seen[diagnostic.code] <= kSamples) {
+      print_diagnostic(diagnostic);
+    } else if (seen[diagnostic.code] == kSamples + 1) {
+      fmt::print(stderr, "{} more `{}` warnings not shown; `--json` lists them.\n", total - kSamples, diagnostic.code);
+    }
+  }
+}
+
+void print_lines(const Outcome& outcome, bool points_to_hints) {
+  const std::size_t errors = outcome.diagnostics.count(Severity::error);
+  const std::string next =
+      points_to_hints ? fmt::format(" Follow the hint{} above, and run it again.", errors == 1 ? "" : "s") : "";
+  for (const std::string& line : outcome.lines) {
+    fmt::print("{}{}\n", printable(line), &line == &outcome.lines.back() ? next : "");
+  }
+  // Not on stdout, which may be on its way to a file.
+  if (points_to_hints && outcome.lines.empty()) {
+    fmt::print(stderr, "Stopped with {}.{}\n", counted(errors, "error"), next);
+  }
+}
+
+Json to_json(const Diagnostic& diagnostic) {
+  const Place& place = diagnostic.place;
+  return {{"severity", name_of(diagnostic.severity)},
+          {"code", diagnostic.code},
+          {"file", place.file.empty() ? Json() : Json(place.file)},
+          {"line", place.line == 0 ? Json() : Json(place.line)},
+          {"message", diagnostic.message},
+          {"notes", diagnostic.notes},
+          {"hint", diagnostic.hint}};
+}
+
+/// Leaves text readable, but escapes what would steer a terminal. JSON itself escapes only the controls of C0.
+std::string terminal_safe_json(const Json& document) {
+  const std::string text = document.dump(2, ' ', false, Json::error_handler_t::replace);
+  std::string safe;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at++;
+    while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) {
+      ++at;
+    }
+    const std::string character = text.substr(start, at - start);
+    if (static_cast<unsigned char>(character.front()) < 0x7FU || printable(character) == character) {
+      safe += character;
+    } else {
+      const std::string quoted = Json(character).dump(-1, ' ', true);
+      safe += quoted.substr(1, quoted.size() - 2);
+    }
+  }
+  return safe;
+}
+
+/// Prints diagnostics to stderr, and the lines or one JSON document to stdout. Returns the exit status.
+int print_outcome(const std::string& command, const Outcome& outcome) {
+  const std::vector<Diagnostic>& diagnostics = outcome.diagnostics.all();
+  const bool failed = outcome.diagnostics.has_errors();
+  const bool is_misused = std::ranges::count(diagnostics, "usage", &Diagnostic::code) > 0;
+  if (outcome.prints_diagnostics && outcome.prints_notes) {
+    std::ranges::for_each(diagnostics, print_diagnostic);
+  } else if (outcome.prints_diagnostics) {
+    print_briefly(diagnostics);
+  }
+  if (outcome.is_json) {
+    Json listed = Json::array();
+    for (const Diagnostic& diagnostic : diagnostics) {
+      listed.push_back(to_json(diagnostic));
+    }
+    const Json document = {{"command", command}, {"ok", !failed}, {"result", outcome.result}, {"diagnostics", listed}};
+    fmt::print("{}\n", terminal_safe_json(document));
+  } else {
+    print_lines(outcome, failed && !is_misused && outcome.prints_diagnostics);
+  }
+  if (is_misused) {
+    return 2;
+  }
+  return std::fflush(stdout) != 0 || failed ? 1 : 0;
+}
+
+// Usage errors that say what the user probably meant.
+
+/// The name whose letters `word` has swapped, else the only one that it cuts short, else the nearest.
+std::optional<std::string> meant_by(const std::string& word, const Strings& names) {
+  const auto is_swapped = [&](const std::string& name) { return std::ranges::is_permutation(name, word); };
+  if (const auto swapped = std::ranges::find_if(names, is_swapped); swapped != names.end()) {
+    return *swapped;
+  }
+  const auto goes_on = [&](const std::string& name) { return name.starts_with(word); };
+  return std::ranges::count_if(names, goes_on) == 1 ? std::optional(*std::ranges::find_if(names, goes_on))
+                                                    : nearest(word, names);
+}
+
+Strings member_words(const Command& group) {
+  Strings names;
+  for (const Command& member : members_of(group)) {
+    names.push_back(last_word(member));
+  }
+  return names;
+}
+
+std::string choices_of(const Command& group) {
+  return fmt::format("use {}; `{} --help` explains them", code_list(member_words(group), "or"), full_name(group));
+}
+
+/// `word` stands where a member of `group` should.
+Failure unknown_command(const Command& group, const std::string& word, const Strings& words) {
+  Strings meant;
+  for (const Command& command : command_tree()) {
+    if (group.name.empty() && !word.empty() && last_word(command) == word) {
+      meant.push_back(full_name(command));
+    }
+  }
+  if (has_item({"help", "version"}, word)) {
+    meant = {word == "help" ? full_name(group) + " --help" : "ccgs-pack --version"};
+  } else if (const auto member = meant_by(word, member_words(group)); member && meant.empty()) {
+    meant = {full_name(group) + " " + *member};
+  }
+  return usage_error(fmt::format("there is no command `{}{}`", group.name.empty() ? "" : group.name + " ",
+                                 source::without_credentials(word, words)),
+                     meant.empty() ? choices_of(group) : fmt::format("did you mean {}?", code_list(meant, "or")));
+}
+
+Failure missing_command(const Command& group) { return usage_error("a command is needed", choices_of(group)); }
+
+/// Names the first of `words` that is no option of `command`, and failing that quotes the parser's `complaint`.
+Failure wrong_arguments(const Command& command, const std::string& complaint, const Strings& words) {
+  Strings names;
+  Strings unlisted = {"-", "-h"};
+  for (const Option& flag : flags_of(command)) {
+    names.push_back(flag.name);
+    unlisted.push_back(flag.old_name);
+  }
+  const std::string see_help = fmt::format("see `{} --help`", full_name(command));
+  for (const std::string& word : Strings(words.begin(), std::ranges::find(words, "--"))) {
+    const std::string name = word.substr(0, word.find('='));
+    if (name.starts_with('-') && !has_item(names, name) && !has_item(unlisted, name)) {
+      const auto meant = meant_by(name.starts_with("--") ? name : "-" + name, names);
+      const std::string shown = source::without_credentials(word, words);
+      return usage_error(fmt::format("`{}` has no option `{}`", full_name(command), shown.substr(0, shown.find('='))),
+                         meant ? fmt::format("did you mean `{}`?", *meant) : see_help);
+    }
+  }
+  return usage_error(source::without_credentials(complaint, words), see_help);
+}
 
 CLI::Option* add_option(CLI::App& parser, const Option& option, const std::string& name) {
   if (name.starts_with('-') && option.value_name.empty()) {

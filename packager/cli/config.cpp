@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/source_options.h"
-#include "model/settings_text.h"
+#include "model/settings.h"
 #include "util/toml.h"
 #include "util/unicode.h"
 

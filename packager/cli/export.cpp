@@ -13,7 +13,7 @@
 #include "commands/mistaken_source.h"
 #include "commands/sessions.h"
 #include "commands/uninstall_plugin.h"
-#include "install/project_trust.h"
+#include "install/project_change.h"
 
 namespace ccgs::cli {
 namespace {

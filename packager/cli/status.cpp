@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/trust_options.h"
 #include "install/command_hints.h"
-#include "install/status.h"
 #include "install/uninstall.h"
 #include "util/unicode.h"
 

@@ -4,7 +4,7 @@
 #include "edit/toml_edit.h"
 #include "edit/values.h"
 #include "util/diagnostic.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 #include "util/toml.h"
 
 namespace ccgs::codex {

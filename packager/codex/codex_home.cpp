@@ -7,7 +7,7 @@
 #include "model/names.h"
 #include "os/environment.h"
 #include "util/diagnostic.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 #include "util/semver.h"
 #include "util/toml.h"
 

@@ -8,7 +8,6 @@
 
 #include "util/diagnostic.h"
 #include "util/json.h"
-#include "util/json_fields.h"
 #include "util/text.h"
 
 namespace ccgs::codex {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "os/file_peek.h"
+#include "os/disk.h"
 
 /// The files in which Codex records its threads. They grow without limit, so only their two ends are read.
 namespace ccgs::codex {

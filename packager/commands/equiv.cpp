@@ -6,8 +6,8 @@
 
 #include "equiv/file_facts.h"
 #include "equiv/trial_facts.h"
+#include "os/disk.h"
 #include "os/environment.h"
-#include "os/folder_files.h"
 #include "source/load.h"
 
 namespace ccgs::commands {

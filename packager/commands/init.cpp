@@ -1,7 +1,7 @@
 #include "commands/init.h"
 
 #include "install/snapshot.h"
-#include "model/settings_text.h"
+#include "model/settings.h"
 #include "source/source_settings.h"
 
 namespace ccgs::commands {

@@ -7,13 +7,12 @@
 
 #include "install/command_hints.h"
 #include "install/plugin_copies.h"
-#include "install/plugin_run.h"
 #include "install/plugin_switches.h"
 #include "install/succession.h"
-#include "os/folder_id.h"
+#include "os/disk.h"
 #include "os/interrupt.h"
 #include "source/load.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 
 namespace ccgs::commands {
 namespace {

@@ -13,7 +13,6 @@
 #include "lint/source_check.h"
 #include "lint/text_checks.h"
 #include "source/load.h"
-#include "source/strict.h"
 
 namespace ccgs::commands {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "install/project_change.h"
+#include "os/disk.h"
 #include "os/environment.h"
-#include "os/folder_files.h"
 #include "os/interrupt.h"
 #include "scenario/run.h"
 #include "source/load.h"

@@ -6,7 +6,6 @@
 
 #include "codex/codex_program.h"
 #include "install/plugin_copies.h"
-#include "install/plugin_run.h"
 #include "os/interrupt.h"
 
 namespace ccgs::commands {

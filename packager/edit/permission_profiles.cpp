@@ -4,7 +4,7 @@
 #include <set>
 
 #include "edit/values.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 
 namespace ccgs::edit {
 namespace {

@@ -7,7 +7,7 @@
 #include "edit/permission_profiles.h"
 #include "edit/toml_edit.h"
 #include "edit/values.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 #include "util/toml.h"
 
 namespace ccgs::edit {

@@ -7,7 +7,7 @@
 
 #include "emit/emission.h"
 #include "emit/emit_setup.h"
-#include "util/slip_hint.h"
+#include "util/text.h"
 
 namespace ccgs::emit {
 namespace {

@@ -7,7 +7,7 @@
 #include "codex/codex_home.h"
 #include "codex/codex_program.h"
 #include "marketplace/registration.h"
-#include "os/folder_files.h"
+#include "os/disk.h"
 
 namespace ccgs::install {
 namespace {

@@ -1,12 +1,10 @@
 #include "install/plugin_copies.h"
 
 #include <fmt/core.h>
-
 #include <algorithm>
-
 #include "install/plugin_switches.h"
 #include "marketplace/signed_files.h"
-#include "os/folder_files.h"
+#include "os/disk.h"
 #include "util/hash.h"
 
 namespace ccgs::install {
@@ -157,6 +155,34 @@ void plan_removals(const std::vector<PluginId>& ids, PluginStore& store, CodexCh
       codex.plan_unregistration(id.marketplace, left.empty() && store.installs().made_config);
     }
   }
+}
+
+ProjectPlans finish_together(const std::function<void()>& steps, PluginStore& store, CodexChange& codex,
+                             std::vector<ProjectChange>& projects, bool writes, Diagnostics& diagnostics) {
+  if (!writes || diagnostics.has_errors()) {
+    return finish(projects, false, diagnostics);
+  }
+  diagnostics.attempt([&] {
+    steps();
+    std::ranges::for_each(projects, &ProjectChange::allow_undo);
+  });
+  ProjectPlans plans = finish(projects, true, diagnostics);
+  if (!diagnostics.has_errors()) {
+    return plans;
+  }
+  Diagnostics left;
+  while (plans.committed > 0 && left.attempt([&] { projects[plans.committed - 1].undo(); })) {
+    --plans.committed;
+  }
+  left.attempt([&] { store.undo(); });
+  codex.undo(left);
+  for (const Diagnostic& problem : left.all()) {
+    diagnostics.error({.code = "not-undone",
+                       .place = problem.place,
+                       .message = "an earlier step could not be taken back: " + problem.message,
+                       .hint = "mend the cause and run the command again, which finishes the change"});
+  }
+  return plans;
 }
 
 }  // namespace ccgs::install

@@ -51,4 +51,9 @@ class CopyChooser {
 /// Takes `ids` out of Codex and the store, with each marketplace that is then empty.
 void plan_removals(const std::vector<PluginId>& ids, PluginStore& store, CodexChange& codex);
 
+/// What installing and removing a plugin share.
+/// Runs `steps`, which change the store and Codex, and then commits the projects. If anything fails, all is undone.
+[[nodiscard]] ProjectPlans finish_together(const std::function<void()>& steps, PluginStore& store, CodexChange& codex,
+                                           std::vector<ProjectChange>& projects, bool writes, Diagnostics& diagnostics);
+
 }  // namespace ccgs::install

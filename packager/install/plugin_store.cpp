@@ -5,11 +5,10 @@
 
 #include "bundle/layout.h"
 #include "marketplace/marketplace_file.h"
+#include "os/disk.h"
 #include "os/environment.h"
-#include "os/folder_id.h"
-#include "transaction/undo.h"
-#include "util/json_fields.h"
-#include "util/stored_format.h"
+#include "transaction/transaction.h"
+#include "util/json.h"
 
 namespace ccgs::install {
 namespace {

@@ -1,9 +1,8 @@
 #include "install/project_change.h"
 
 #include <fmt/format.h>
-
 #include <algorithm>
-
+#include "codex/codex_config.h"
 #include "codex/codex_home.h"
 #include "install/collisions.h"
 #include "install/command_hints.h"
@@ -12,7 +11,7 @@
 #include "install/plan_services.h"
 #include "install/plugin_switches.h"
 #include "transaction/staging.h"
-#include "transaction/undo.h"
+#include "transaction/transaction.h"
 
 namespace ccgs::install {
 namespace {
@@ -42,6 +41,20 @@ std::set<RelPath> owned_by(const bundle::InstallManifest& installed, const std::
     std::ranges::for_each(pack->second.files, [&](const auto& entry) { paths.insert(entry.first); });
   }
   return paths;
+}
+
+bool trusts(const codex::CodexConfig& config, const os::Path& project) {
+  const auto level = [&](const os::Path& folder) { return config.value({"projects", folder.string(), "trust_level"}); };
+  os::Path folder = (os::real_path(project) / "").parent_path();
+  if (const Json own = level(folder); !own.is_null()) {
+    return own == "trusted";
+  }
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (os::status(folder / ".git").kind != os::Kind::missing) {
+      return level(folder) == "trusted";
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -185,6 +198,15 @@ ProjectPlans finish(std::vector<ProjectChange>& changes, bool writes, Diagnostic
     plans.all.push_back(change.take_result());
   }
   return plans;
+}
+
+bool codex_trusts(const ProjectPlans& projects) {
+  bool trusted = false;
+  Diagnostics().attempt([&] {
+    const codex::CodexConfig config;
+    trusted = std::ranges::all_of(projects.all, [&](const ProjectPlan& plan) { return trusts(config, plan.project); });
+  });
+  return trusted;
 }
 
 }  // namespace ccgs::install

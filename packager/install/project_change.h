@@ -68,4 +68,7 @@ struct ProjectPlans {
 };
 [[nodiscard]] ProjectPlans finish(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics);
 
+/// Whether the user's Codex config is known to trust each project, by its own folder or by its repository's.
+[[nodiscard]] bool codex_trusts(const ProjectPlans& projects);
+
 }  // namespace ccgs::install

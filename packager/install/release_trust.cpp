@@ -13,7 +13,6 @@
 #include "signing/signature.h"
 #include "signing/trusted_keys.h"
 #include "util/json.h"
-#include "util/json_fields.h"
 
 namespace ccgs::install {
 namespace {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "install/plugin_copies.h"
-#include "os/folder_files.h"
+#include "os/disk.h"
 #include "plan/merge_base.h"
 #include "util/toml.h"
 

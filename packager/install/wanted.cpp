@@ -2,15 +2,104 @@
 
 #include <algorithm>
 
-#include "install/fit_config.h"
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include "bundle/optional_config.h"
+#include "codex/codex_home.h"
 #include "install/fit_git.h"
 #include "install/model_binding.h"
 #include "install/plugin_switches.h"
 #include "install/seeds.h"
 #include "plan/plan.h"
+#include "util/hash.h"
+#include "util/json.h"
+#include "util/toml.h"
 
 namespace ccgs::install {
 namespace {
+
+struct UserConfig {
+  std::string file;
+  Json table;  // null if the file is absent or broken
+
+  explicit UserConfig(const os::Path& path) : file(path.lexically_normal().string()) {
+    Diagnostics().attempt([&] { table = parse_toml(os::read_file(path).bytes(), file); });
+  }
+};
+
+void keep_network_off(Json& config, const Place& place, const std::string& pack, const std::string& cause,
+                      Diagnostics& diagnostics) {
+  config = bundle::without_network(config);
+  diagnostics.warning({.code = "network-off",
+                       .place = place,
+                       .message = fmt::format("`{}` gets no network in the sandbox, because {}", pack, cause),
+                       .hint = "remove that setting and run the command again, or add "
+                               "`--set permissions.network_domains=` to do without"});
+}
+
+/// Without Codex's proxy a profile's network is open to every host. With it, another profile's is closed.
+void fit_network(Json& config, const UserConfig& own, const UserConfig& home, const std::string& pack,
+                 Diagnostics& diagnostics) {
+  if (field(config, {"features", "network_proxy"}) != true) {
+    return;
+  }
+  for (const UserConfig* user : {&own, &home}) {
+    const Json proxy = field(user->table, {"features", "network_proxy"});
+    const Json profile = field(user->table, {"default_permissions"});
+    const bool is_off = !proxy.is_null() && proxy != true && field(proxy, {"enabled"}) != true;
+    std::string cause;
+    // A project overrides the home, except that it cannot switch on a proxy that would broker credentials.
+    if (is_off && (user == &own || field(proxy, {"credential_broker"}) == true)) {
+      cause = "`features.network_proxy` is off here, and without it Codex would allow every host";
+    } else if (field(user->table, {"sandbox_workspace_write", "network_access"}) == true) {
+      cause = "its list of hosts would also limit your `sandbox_workspace_write.network_access`";
+    } else if (user == &own && !profile.is_null() && profile != field(config, {"default_permissions"})) {
+      cause = "`default_permissions` here selects another profile";
+    }
+    if (!cause.empty()) {
+      keep_network_off(config, {user->file}, pack, cause, diagnostics);
+      return;
+    }
+  }
+}
+
+void fit_status_line(Json& config, const UserConfig& own, const UserConfig& home, const bundle::InstalledFile* record) {
+  const Strings key = {"tui", "status_line"};
+  if (field(config, key).is_null()) {
+    return;
+  }
+  const Json plain = bundle::without_status_line(config);
+  const bool is_ours = record != nullptr && std::ranges::count(record->entries, key, &edit::Entry::path) > 0;
+  // So that a teammate's export, or a check in CI, does not put back what one user's export left out.
+  const bool was_left_out = record != nullptr && record->sha256 == sha256_hex(toml_text(plain));
+  const Json present = field(own.table, key);
+  const bool has_another = !is_ours && !present.is_null() && present != field(config, key);
+  if (was_left_out || has_another || !field(home.table, key).is_null()) {
+    config = plain;
+  }
+}
+
+/// Takes out of a pack's config.toml what must give way to the user's own configuration: a second status line, and a
+/// network that would not be held to its list of hosts.
+void fit_config(plan::WantedPack& wanted, const std::string& pack, const os::Path& project,
+                const bundle::InstallManifest& installed, Diagnostics& diagnostics) {
+  const RelPath path(bundle::kConfigFile);
+  const auto file = wanted.files.find(path);
+  if (file == wanted.files.end()) {
+    return;
+  }
+  const auto known = installed.packs.find(pack);
+  const bool has_record = known != installed.packs.end() && known->second.files.contains(path);
+  const Json offered = parse_toml(file->second.file.bytes(), path.str());
+  const UserConfig own(project / path.str());
+  const UserConfig home(codex::user_config_file());
+  Json config = offered;
+  fit_network(config, own, home, pack, diagnostics);
+  fit_status_line(config, own, home, has_record ? &known->second.files.at(path) : nullptr);
+  if (config != offered) {
+    file->second.file = File(toml_text(config));
+  }
+}
 
 /// Codex loads every file in the rules folder, so the second pack with rules takes a name of its own.
 void share_rules_folder(plan::WantedPack& wanted, const std::string& name, const bundle::InstallManifest& installed) {

@@ -8,6 +8,7 @@
 
 #include "model/pack.h"
 #include "util/diagnostic.h"
+#include "util/json.h"
 #include "util/text.h"
 
 namespace ccgs::model {
@@ -99,5 +100,10 @@ struct Setting {
 
 /// Every plain setting, pointing into `settings`.
 [[nodiscard]] std::vector<Setting> setting_table(Settings& settings);
+
+[[nodiscard]] Json value_of(const Setting& setting);
+
+/// A settings file that explains every key and shows its value in `settings`, all in comments, so it sets nothing.
+[[nodiscard]] std::string commented_settings(Settings settings);
 
 }  // namespace ccgs::model

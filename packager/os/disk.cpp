@@ -4,13 +4,11 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
 #include <system_error>
-
 #include "os/file_handle.h"
 #include "util/diagnostic.h"
 
@@ -92,6 +90,36 @@ bool write_all(const FileHandle& handle, std::string_view bytes) {
     bytes.remove_prefix(static_cast<std::size_t>(count));
   }
   return true;
+}
+
+void read_into(FileTree& tree, const Path& folder, const RelPath& place) {
+  for (const DirectoryEntry& entry : list_directory(folder)) {
+    const Path path = folder / entry.name;
+    if (entry.kind == Kind::directory && entry.name != ".git") {
+      read_into(tree, path, place / entry.name);
+    } else if (entry.kind == Kind::file) {
+      tree.emplace(place / entry.name, read_file(path));
+    } else if (entry.kind == Kind::link) {
+      tree.emplace(place / entry.name, File("a link to " + link_target(path).string()));
+    }
+  }
+}
+
+Time time_of(const timespec& time) {
+  return Time(std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec));
+}
+
+std::string read_end(const Path& path, std::size_t limit, bool is_tail) {
+  const FileHandle handle(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  struct stat info{};
+  if (!handle.is_open() || ::fstat(handle.get(), &info) != 0 || !S_ISREG(info.st_mode)) {
+    return "";
+  }
+  std::string bytes(std::min(limit, static_cast<std::size_t>(info.st_size)), '\0');
+  const off_t offset = is_tail ? info.st_size - static_cast<off_t>(bytes.size()) : 0;
+  const ssize_t count = ::pread(handle.get(), bytes.data(), bytes.size(), offset);
+  bytes.resize(count < 0 ? 0 : static_cast<std::size_t>(count));
+  return bytes;
 }
 
 }  // namespace
@@ -256,5 +284,55 @@ TempDirectory::~TempDirectory() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
 }
+
+// A deleted folder's inode is soon given to another, so the time of birth is part of the id.
+std::string folder_id([[maybe_unused]] const Path& folder) {
+#ifdef STATX_BTIME
+  struct statx info{};
+  if (::statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &info) == 0 && (info.stx_mask & STATX_BTIME) != 0) {
+    return fmt::format("{}-{}.{}", info.stx_ino, info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
+  }
+#endif
+  return "";
+}
+
+FileTree read_folder(const Path& folder) {
+  FileTree tree;
+  read_into(tree, folder, RelPath());
+  return tree;
+}
+
+void write_files(const Path& folder, const FileTree& files) {
+  for (const auto& [path, file] : files) {
+    const Path target = folder / path.str();
+    make_directories(target.parent_path());
+    remove_file(target);
+    create_file(target, file);
+  }
+}
+
+void copy_tree(const Path& from, const Path& to) {
+  using Options = std::filesystem::copy_options;
+  make_directories(to.parent_path());
+  std::error_code error;
+  std::filesystem::copy(from, to, Options::recursive | Options::copy_symlinks, error);
+  if (error) {
+    throw Failure({.code = "cannot-read",
+                   .place = {from.string()},
+                   .message = "cannot copy it: " + error.message(),
+                   .hint = "check its permissions, and the free space in TMPDIR"});
+  }
+}
+
+std::optional<FileTimes> file_times(const Path& path) {
+  struct stat info{};
+  if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) {
+    return std::nullopt;
+  }
+  return FileTimes{.written = time_of(info.st_mtim), .placed = time_of(info.st_ctim)};
+}
+
+std::string read_head(const Path& path, std::size_t limit) { return read_end(path, limit, false); }
+std::string read_tail(const Path& path, std::size_t limit) { return read_end(path, limit, true); }
 
 }  // namespace ccgs::os

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <chrono>
+#include <cstddef>
 #include "util/file_tree.h"
 
 /// The calls to the file system. Each throws a `Failure` (cannot-read, cannot-write) with the path and the cause.
@@ -86,5 +88,32 @@ class TempDirectory {
  private:
   Path path_;
 };
+
+/// What a folder keeps when it is renamed, and no copy of it has. Empty if the system cannot say.
+[[nodiscard]] std::string folder_id(const Path& folder);
+
+/// Whole folders at once. Each call throws a `Failure` (cannot-read, cannot-write).
+/// The files in `folder`, but for git's. A link stands as a file that names its target.
+[[nodiscard]] FileTree read_folder(const Path& folder);
+
+/// For scratch folders only: it replaces what is there, outside any transaction.
+void write_files(const Path& folder, const FileTree& files);
+
+/// Copies a file or a folder with its modes and links, to a place whose parents are made if need be.
+void copy_tree(const Path& from, const Path& to);
+
+/// A cheap look at files that another program is writing. Anything but a readable plain file gives nothing.
+using Time = std::chrono::time_point<std::chrono::system_clock, std::chrono::nanoseconds>;
+
+struct FileTimes {
+  Time written;
+  Time placed;  // also moves when it is renamed or unpacked, and no program can set it back
+};
+
+[[nodiscard]] std::optional<FileTimes> file_times(const Path& path);
+
+/// At most `limit` bytes.
+[[nodiscard]] std::string read_head(const Path& path, std::size_t limit);
+[[nodiscard]] std::string read_tail(const Path& path, std::size_t limit);
 
 }  // namespace ccgs::os

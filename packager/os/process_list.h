@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "os/disk.h"
-#include "os/file_peek.h"
 #include "util/text.h"
 
 /// Other processes, as Linux's /proc shows them. What a process hides, or no longer has, is empty.

@@ -3,8 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "archive/archive.h"
-#include "util/json_fields.h"
-#include "util/stored_format.h"
+#include "util/json.h"
 #include "util/unicode.h"
 
 namespace ccgs::plan {

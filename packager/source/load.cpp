@@ -1,24 +1,102 @@
 #include "source/load.h"
 
 #include <fmt/core.h>
-
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <span>
-
+#include <vector>
 #include "claude/ignored_files.h"
 #include "claude/reader.h"
 #include "claude/source_sums.h"
+#include "emit/emit.h"
 #include "lint/silence.h"
+#include "lint/source_check.h"
+#include "lint/text_checks.h"
 #include "marketplace/dist_writer.h"
 #include "model/layers.h"
 #include "model/names.h"
+#include "model/settings.h"
+#include "os/source_tree.h"
 #include "source/git_source.h"
-#include "source/pack_secrets.h"
 #include "util/glob.h"
 #include "util/hash.h"
+#include "util/parallel.h"
 
 namespace ccgs::source {
 namespace {
+
+bool emits_text(const emit::Emitted& emitted, const std::vector<model::Disposition>& report, const std::string& text) {
+  const auto in_file = [&](const auto& entry) { return contains(entry.second.bytes(), text); };
+  return std::ranges::any_of(emitted.project, in_file) || std::ranges::any_of(emitted.plugin, in_file) ||
+         std::ranges::any_of(report, [&](const model::Disposition& line) {
+           return contains(line.item, text) || contains(line.reason, text) || contains(line.risk, text);
+         });
+}
+
+std::string silencing_hint(const Place& place, const model::Settings& settings) {
+  const std::string entry = "likely-secret:" + (RelPath::parse(place.file) ? glob_for(place.file) : "**");
+  Strings entries = settings.silenced;  // `--set` replaces the list
+  entries.push_back(entry);
+  return fmt::format("; if it is no secret, list \"{}\" in `lint.silence`, as with `--set {}`", entry,
+                     shell_quote("lint.silence=" + join(entries, ",")));
+}
+
+/// In the files that have been read from `patched`, with the lines of `saved`.
+std::vector<lint::FoundSecret> secrets_in_files(os::SourceTree& saved, os::SourceTree& patched,
+                                                const std::string& label) {
+  const FileTree read = patched.files_read();
+  const std::vector<std::pair<RelPath, File>> files(read.begin(), read.end());
+  std::vector<lint::FoundSecret> secrets;
+  for (auto& found : parallel_map(files, [&](const std::pair<RelPath, File>& file) {
+         return lint::find_secrets(file.second.bytes(), label + file.first.str());
+       })) {
+    for (lint::FoundSecret& secret : found) {
+      secret.warning.place = lint::saved_place({saved, patched, label}, secret.warning.place);
+      secrets.push_back(std::move(secret));
+    }
+  }
+  return secrets;
+}
+
+std::vector<lint::FoundSecret> secrets_in_settings(model::Settings settings) {
+  std::vector<lint::FoundSecret> secrets;
+  const auto scan = [&](const std::string& text, const Place& origin) {
+    for (lint::FoundSecret& secret : lint::find_secrets(text, origin.file)) {
+      secret.warning.place = origin;
+      secrets.push_back(std::move(secret));
+    }
+  };
+  for (const model::Setting& setting : model::setting_table(settings)) {
+    const Json value = model::value_of(setting);
+    scan(value.is_string() ? value.get<std::string>() : value.dump(), settings.origins[setting.key]);
+  }
+  for (const model::Rewrite& rewrite : settings.rewrites) {
+    scan(rewrite.new_text, rewrite.origin);
+  }
+  return secrets;
+}
+
+/// An error for each of `secrets` that `emitted` holds, unless the settings silence or accept it.
+void refuse_secrets(const std::vector<lint::FoundSecret>& secrets, const emit::Emitted& emitted,
+                    const model::Settings& settings, Diagnostics& diagnostics) {
+  // Each search goes through the whole pack, and one error is enough to stop it.
+  constexpr std::size_t kMostListed = 100;
+  const auto report = secrets.empty() ? std::vector<model::Disposition>() : emitted.report.all();
+  std::size_t errors = 0;
+  for (const lint::FoundSecret& secret : secrets) {
+    Diagnostic found = secret.warning;
+    if (errors == kMostListed || lint::is_listed(settings.silenced, found) ||
+        !emits_text(emitted, report, secret.value)) {
+      continue;
+    }
+    if (!lint::is_listed(settings.accepted, found)) {
+      found.severity = Severity::error;
+      found.hint += silencing_hint(found.place, settings);
+      ++errors;
+    }
+    diagnostics.add(std::move(found));
+  }
+}
 
 void fill(std::string& value, const std::string& fallback) { value = trim(value).empty() ? fallback : value; }
 
@@ -246,6 +324,18 @@ Source find_layer(const std::string& name, const Source& source, const Place& or
   return open_local_source(folder.string());
 }
 
+bool accepts(const LoadedPack& loaded, Diagnostic diagnostic) {
+  std::string& file = diagnostic.place.file;
+  if (file == with_prefix({"."}, loaded.prefix).file) {
+    file = ".";
+  } else if (file.starts_with(loaded.prefix)) {
+    file.erase(0, loaded.prefix.size());
+  } else if (with_prefix({file}, loaded.prefix).file != file) {
+    return false;  // another source's
+  }
+  return lint::is_listed(loaded.settings.accepted, diagnostic);
+}
+
 }  // namespace
 
 Source open_layer(const std::string& name, const Source& source, const model::Settings& settings) {
@@ -311,6 +401,19 @@ emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnos
   refuse_secrets(loaded.secrets, emitted, loaded.settings, found);
   pass_on(found, loaded.settings, loaded.prefix, diagnostics);
   return emitted;
+}
+
+void escalate_warnings(Diagnostics& diagnostics, const std::vector<LoadedPack>& packs) {
+  Diagnostics judged;
+  for (Diagnostic diagnostic : diagnostics.all()) {
+    // A fresh clone gives the same pack without that warning.
+    if (diagnostic.severity == Severity::warning && diagnostic.code != "ignored-file" &&
+        std::ranges::none_of(packs, [&](const LoadedPack& loaded) { return accepts(loaded, diagnostic); })) {
+      diagnostic.severity = Severity::error;
+    }
+    judged.add(std::move(diagnostic));
+  }
+  diagnostics = std::move(judged);
 }
 
 }  // namespace ccgs::source

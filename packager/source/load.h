@@ -40,4 +40,7 @@ struct LoadedPack {
 /// `codex::emit`, with places as the user would type them.
 [[nodiscard]] emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics);
 
+/// For `--strict`: turns each warning into an error, unless `lint.accept` of its source lists it.
+void escalate_warnings(Diagnostics& diagnostics, const std::vector<LoadedPack>& packs);
+
 }  // namespace ccgs::source

@@ -15,8 +15,6 @@
 #include "marketplace/verify_listing.h"
 #include "signing/signature.h"
 #include "util/json.h"
-#include "util/json_fields.h"
-#include "util/stored_format.h"
 #include "util/unicode.h"
 
 namespace ccgs::source {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "os/disk.h"
 #include "os/lock.h"
 #include "transaction/journal.h"
 #include "transaction/root.h"
@@ -70,5 +71,12 @@ class Transaction {
 
 /// Whether a run in `root` was interrupted or is still going. Only reads.
 [[nodiscard]] bool is_unfinished(const os::Path& root);
+
+/// What takes `changes` back once they are committed to `root`. Call it before they are. Only reads.
+[[nodiscard]] FileChanges inverse_of(const os::Path& root, const FileChanges& changes);
+
+/// `inverse`, refusing any file that is no longer as `changes` wrote it. Apart from `inverse_of`, because this hashes
+/// all that was written and few runs are undone.
+[[nodiscard]] FileChanges guarded(FileChanges inverse, const FileChanges& changes);
 
 }  // namespace ccgs::transaction

@@ -1,9 +1,7 @@
 #include "util/json.h"
 
 #include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
-
 #include "util/diagnostic.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -39,5 +37,45 @@ Json parse_json(std::string_view bytes, const std::string& file) {
 }
 
 std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+const Json* value_at(const Json& root, const Strings& path) {
+  const Json* value = &root;
+  for (const std::string& key : path) {
+    if (!value->contains(key)) {
+      return nullptr;
+    }
+    value = &value->at(key);
+  }
+  return value;
+}
+
+Json field(const Json& root, const Strings& path) {
+  const Json* value = value_at(root, path);
+  return value == nullptr ? Json() : *value;
+}
+
+std::string text_field(const Json& root, const Strings& path) {
+  const Json value = field(root, path);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+Json json_object(std::initializer_list<std::pair<std::string_view, Json>> members) {
+  Json::object_t object;
+  object.reserve(members.size());
+  for (const auto& [key, value] : members) {
+    object.emplace_back(key, value);
+  }
+  return Json(std::move(object));
+}
+
+void refuse_newer_format(const Json& stored, int newest, const Place& place, const std::string& hint) {
+  if (const Json format = field(stored, {"format"}); format.is_number_integer() && format.get<double>() > newest) {
+    throw Failure(
+        {.code = "newer-format",
+         .place = place,
+         .message = fmt::format("this has format {}, and this ccgs-pack reads up to {}", format.dump(), newest),
+         .hint = hint});
+  }
+}
 
 }  // namespace ccgs

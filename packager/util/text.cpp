@@ -25,6 +25,10 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
+bool contains_any(std::string_view text, const Strings& parts) {
+  return std::ranges::any_of(parts, [&](const std::string& part) { return contains(text, part); });
+}
+
 bool has_item(const Strings& list, std::string_view item) { return std::ranges::find(list, item) != list.end(); }
 
 bool has_item(std::initializer_list<std::string_view> list, std::string_view item) {

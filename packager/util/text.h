@@ -24,6 +24,7 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+[[nodiscard]] bool contains_any(std::string_view text, const Strings& parts);
 [[nodiscard]] bool has_item(const Strings& list, std::string_view item);
 [[nodiscard]] bool has_item(std::initializer_list<std::string_view> list, std::string_view item);
 
@@ -65,5 +66,16 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] std::string shell_quote(std::string_view text);
 /// The candidate that `word` is most likely a slip for, if any is close.
 [[nodiscard]] std::optional<std::string> nearest(std::string_view word, const Strings& candidates);
+
+/// The hint for a `word` that is none of `known`: the one that it is likely a slip for, or else `otherwise`.
+[[nodiscard]] inline std::string slip_hint(std::string_view word, const Strings& known, const std::string& otherwise) {
+  const auto meant = nearest(word, known);
+  return meant ? "did you mean `" + *meant + "`?" : otherwise;
+}
+
+/// The same, where the alternative is to list them all.
+[[nodiscard]] inline std::string slip_hint(std::string_view word, const Strings& known) {
+  return slip_hint(word, known, "use " + code_list(known, "or"));
+}
 
 }  // namespace ccgs

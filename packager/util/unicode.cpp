@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 #include <utf8proc.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <iterator>
 #include <memory>
-
 #include "util/diagnostic.h"
 #include "util/text.h"
 
@@ -122,6 +121,18 @@ std::string shortened(std::string_view text, std::size_t limit) {
   }
   const std::size_t space = text.rfind(' ', last_start);
   return std::string(text.substr(0, space == std::string_view::npos ? last_start : space)) + "…";
+}
+
+std::u32string code_points(std::string_view text) {
+  std::u32string points;
+  while (!text.empty()) {
+    utf8proc_int32_t point = 0;
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &point);
+    points += length > 0 ? static_cast<char32_t>(point) : U'\uFFFD';
+    text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
+  }
+  return points;
 }
 
 }  // namespace ccgs

@@ -30,4 +30,7 @@ namespace ccgs {
 /// At most `limit` characters, cut at a space and ending in `…` when longer.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t limit);
 
+/// The characters of UTF-8 text, as Codex counts them. A byte that is not UTF-8 becomes U+FFFD.
+[[nodiscard]] std::u32string code_points(std::string_view text);
+
 }  // namespace ccgs

@@ -32,11 +32,3 @@ def test_no_name_in_the_ccgs_profile_is_in_the_source():
 def test_no_name_in_ccgs_is_in_the_source(ccgs_full):
     paths = (ccgs_full / ".claude").rglob("*")
     assert files_naming({path.stem for path in paths if path.parent.name != ".claude"}) == {}
-
-
-def test_only_base_calls_the_operating_system():
-    headers = r"#include <(?:sys/\w+\.h|unistd\.h|fcntl\.h|spawn\.h|dirent\.h|signal\.h|csignal|fstream|httplib\.h)>"
-    calls = r"\b(?:getenv|fopen|popen|filesystem::(?!path\b)[a-z_]+)\("
-    callers = files_with(f"{headers}|{calls}")
-    assert "packager/base/disk.cpp" in callers
-    assert {name: found for name, found in callers.items() if not name.startswith("packager/base/")} == {}

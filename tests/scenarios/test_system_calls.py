@@ -1,4 +1,4 @@
-"""Only packager/base calls the operating system, so a port changes that folder alone."""
+"""Only packager/os calls the operating system, so a port changes that folder alone."""
 
 import re
 from pathlib import Path
@@ -29,12 +29,12 @@ def os_uses(source):
     return OS_USE.findall(PROSE.sub("", source))
 
 
-def test_only_base_calls_the_system():
+def test_only_os_calls_the_system():
     folders = ("packager", "signing", "marketplace", "plugin-template")
     files = [path for folder in folders for path in (REPO / folder).rglob("*") if path.suffix in (".cpp", ".h")]
     uses = {path.relative_to(REPO).as_posix(): os_uses(path.read_text()) for path in files}
-    assert uses["packager/base/disk.cpp"]
-    assert {name: found for name, found in uses.items() if found and not name.startswith("packager/base/")} == {}
+    assert uses["packager/os/disk.cpp"]
+    assert {name: found for name, found in uses.items() if found and not name.startswith("packager/os/")} == {}
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@
 #include "marketplace/signed_files.h"
 #include "marketplace/survey.h"
 #include "marketplace/verify_plugins.h"
-#include "os/folder_files.h"
+#include "os/disk.h"
 #include "util/toml.h"
 
 namespace ccgs::doctor {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
-
 #include <algorithm>
-
+#include "codex/codex_home.h"
 #include "codex/codex_program.h"
 #include "doctor/checks.h"
 #include "os/environment.h"
@@ -66,6 +65,56 @@ Severity severity_for_hooks(const Subject& subject) {
   return has_hooks ? Severity::error : Severity::warning;
 }
 
+constexpr std::chrono::seconds kWslTimeout(60);
+
+/// Drives need not be under /mnt, so WSL is asked. It gives a path of its own system as a network share.
+bool is_on_windows_drive(const os::Path& path) {
+  const std::string answer = os::run_process({.argv = {"wslpath", "-w", path.string()}, .timeout = kWslTimeout}).out;
+  return answer.size() > 1 && is_letter(answer[0]) && answer[1] == ':';
+}
+
+Verdict check_wsl(const Subject& subject, const std::string& kernel, Diagnostics& problems) {
+  // WSL 2 has a real kernel, named "microsoft-standard".
+  if (trim(kernel).ends_with("-Microsoft")) {
+    problems.error({.code = "windows-setup",
+                    .message = "this is WSL 1, in which Codex's sandbox cannot start",
+                    .hint = fmt::format("in PowerShell, run `wsl --set-version {} 2`",
+                                        os::environment("WSL_DISTRO_NAME").value_or("DISTRO"))});
+  }
+  if (const auto program = codex::find_codex();
+      program && (is_on_windows_drive(*program) || to_lower(program->extension().string()) == ".exe")) {
+    problems.error({.code = "windows-setup",
+                    .place = {program->string()},
+                    .message = "this is the Codex of Windows, which has another config and another shell than WSL",
+                    .hint = "install Codex inside WSL, and put it first on PATH"});
+  }
+  if (is_on_windows_drive(subject.project)) {
+    problems.warning({.code = "windows-setup",
+                      .place = {subject.project.string()},
+                      .message = "the project is on a Windows drive, where hooks are slow and file modes may be lost",
+                      .hint = "move it into your home folder in WSL"});
+  }
+  return {"WSL, with a Codex and a project of its own"};
+}
+
+Verdict check_native_windows(const Subject& subject, Diagnostics& problems) {
+  if (const auto bash = os::find_program("bash"); bash && contains(to_lower(bash->string()), "/system32/")) {
+    problems.error({.code = "windows-setup",
+                    .place = {bash->string()},
+                    .message = "`bash` is the launcher of WSL, so hooks would run in another system",
+                    .hint = "install Git for Windows, and put its `bin` folder before System32 on PATH"});
+  }
+  const std::string sandbox = text_field(read_toml(codex::user_config_file()), {"windows", "sandbox"});
+  if (sandbox.empty()) {
+    problems.add({.code = "windows-setup",
+                  .place = {codex::user_config_file().string()},
+                  .message = "Codex's Windows sandbox is not set up, so it cannot enforce a pack's permissions",
+                  .hint = "set `sandbox = \"elevated\"` under `[windows]`, or work in WSL 2",
+                  .severity = subject.packs.empty() ? Severity::warning : Severity::error});
+  }
+  return {fmt::format("Windows, with the {} sandbox", sandbox)};
+}
+
 }  // namespace
 
 Verdict check_codex(const Subject& /*subject*/, Diagnostics& problems) {
@@ -85,6 +134,17 @@ Verdict check_jq(const Subject& subject, Diagnostics& problems) {
 
 Verdict check_git(const Subject& /*subject*/, Diagnostics& problems) {
   return check_tool("git", kOldestGit, Severity::warning, "merges and the hooks that use it will fail", problems);
+}
+
+Verdict check_windows(const Subject& subject, Diagnostics& problems) {
+  const std::string kernel = os::run_process({.argv = {"uname", "-r"}, .timeout = kWslTimeout}).out;
+  if (os::environment("WSL_DISTRO_NAME") || trim(kernel).ends_with("-Microsoft")) {
+    return check_wsl(subject, kernel, problems);
+  }
+  if (os::environment("OS") == "Windows_NT") {
+    return check_native_windows(subject, problems);
+  }
+  return skipped("this is neither Windows nor WSL");
 }
 
 }  // namespace ccgs::doctor

@@ -20,8 +20,6 @@ Verdict check_codex(const Subject& subject, Diagnostics& problems);
 Verdict check_bash(const Subject& subject, Diagnostics& problems);
 Verdict check_jq(const Subject& subject, Diagnostics& problems);
 Verdict check_git(const Subject& subject, Diagnostics& problems);
-
-// check_windows.cpp
 Verdict check_windows(const Subject& subject, Diagnostics& problems);
 
 // check_files.cpp

@@ -4,8 +4,8 @@
 
 #include "codex/app_server.h"
 #include "codex/codex_home.h"
+#include "os/disk.h"
 #include "os/environment.h"
-#include "os/folder_files.h"
 #include "util/toml.h"
 
 namespace ccgs::doctor {

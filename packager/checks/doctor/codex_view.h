@@ -5,7 +5,7 @@
 
 #include "codex/scratch_home.h"
 #include "os/loopback_server.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 
 namespace ccgs::doctor {
 

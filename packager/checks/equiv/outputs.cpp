@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "util/diagnostic.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 #include "util/toml.h"
 
 namespace ccgs::equiv {

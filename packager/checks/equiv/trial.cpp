@@ -6,7 +6,7 @@
 
 #include "codex/app_server.h"
 #include "codex/scratch_home.h"
-#include "os/folder_files.h"
+#include "os/disk.h"
 #include "os/interrupt.h"
 #include "plan/git_rules.h"
 #include "plan/plan.h"

@@ -6,7 +6,7 @@
 #include <regex>
 
 #include "equiv/wording.h"
-#include "util/json_fields.h"
+#include "util/json.h"
 
 namespace ccgs::equiv {
 namespace {

@@ -7,7 +7,6 @@
 #include "embedded/embedded.h"
 #include "lint/references.h"
 #include "util/markdown.h"
-#include "util/slip_hint.h"
 #include "util/text.h"
 #include "util/toml.h"
 

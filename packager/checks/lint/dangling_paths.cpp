@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "lint/contains_any.h"
 #include "lint/references.h"
 #include "util/markdown.h"
 #include "util/text.h"

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "lint/text_checks.h"
-#include "util/code_points.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::lint {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "claude/frontmatter.h"
 #include "lint/silence.h"
-#include "util/code_points.h"
 #include "util/glob.h"
+#include "util/unicode.h"
 
 namespace ccgs::lint {
 namespace {

@@ -5,7 +5,6 @@
 #include <optional>
 #include <set>
 
-#include "lint/contains_any.h"
 #include "lint/text_checks.h"
 #include "util/text.h"
 #include "util/token_forms.h"

@@ -7,7 +7,7 @@
 
 #include "lint/codes.h"
 #include "util/glob.h"
-#include "util/slip_hint.h"
+#include "util/text.h"
 
 namespace ccgs::lint {
 namespace {

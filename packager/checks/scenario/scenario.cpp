@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "util/slip_hint.h"
+#include "util/text.h"
 #include "util/toml.h"
 
 namespace ccgs::scenario {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "os/disk.h"
 #include "os/environment.h"
-#include "os/folder_files.h"
 #include "util/glob.h"
 
 namespace ccgs::scenario {
