@@ -30,7 +30,7 @@ struct SavedEdit {
   bool operator==(const SavedEdit&) const = default;
 };
 
-/// The one way to change a folder: all or nothing, under a lock. See docs/crash-safety.md.
+/// The one way to change a folder: all or nothing, under a lock. See docs/install.md.
 ///
 ///     Transaction transaction(folder, options, diagnostics);
 ///     transaction.recover(backup_folder);

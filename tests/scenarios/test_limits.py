@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md, at it and one past it, and what happens to links. Every run has 2 GB of memory."""
+"""Each limit in docs/sources.md, at it and one past it, and what happens to links. Every run has 2 GB of memory."""
 
 import json
 import os

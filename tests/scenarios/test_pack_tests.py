@@ -39,7 +39,7 @@ def failures(world):
 
 
 def test_the_documented_example_and_the_format_sample_pass_in_both_layouts(world):
-    example = re.search(r"```toml\n(.*?)```", (REPO / "docs/testing.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```toml\n(description.*?)```", (REPO / "docs/checking.md").read_text(), re.DOTALL)[1]
     sample = (REPO / "tests/fixtures/formats/scenario-1.toml").read_text()
     studio(world, {"story/gate": example, "windows": "\ufeff" + sample.replace("\n", "\r\n")})
     before = world.snapshot()

@@ -24,9 +24,9 @@ def config(world):
 
 @pytest.fixture
 def studio(world, ccgs_full):
-    """CCGS with the lines that docs/permissions.md gives for a wider sandbox."""
-    page = (REPO / "docs/permissions.md").read_text()
-    world.write({"open.toml": page.partition("```toml\n")[2].partition("```")[0]})
+    """CCGS with the lines that docs/hooks.md gives for a wider sandbox."""
+    section = (REPO / "docs/hooks.md").read_text().partition("# A wider sandbox\n")[2]
+    world.write({"open.toml": section.partition("```toml\n")[2].partition("```")[0]})
     export(world, "--config", "open.toml", source=ccgs_full)
     return world.path / "game"
 

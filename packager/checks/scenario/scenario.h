@@ -10,7 +10,7 @@
 #include "util/file_tree.h"
 #include "util/text.h"
 
-/// Runs a pack's behaviour scenarios without Codex. docs/testing.md describes the files.
+/// Runs a pack's behaviour scenarios without Codex. docs/checking.md describes the files.
 namespace ccgs::scenario {
 
 enum class Action { session_start, prompt, shell, patch, write, edit, subagent, compact, stop, session_end, run };
