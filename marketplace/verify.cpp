@@ -89,7 +89,7 @@ class Verifier {
     if (!has_list) {
       const bool has_archives = std::ranges::any_of(names, is_archive);
       diagnostics_.error(
-          {.code = has_archives ? "missing-file" : "no-release",
+          {.code = has_archives ? DiagnosticCode("missing-file") : DiagnosticCode("no-release"),
            .place = {folder.string()},
            .message = has_archives ? "this folder has no SHA256SUMS" : "this folder holds no release",
            .hint = "name a signed file, or a dist, releases or plugin folder of `ccgs-pack build --key`"});

@@ -44,9 +44,9 @@ std::string command_of(const JsonNode& handler) {
   return join(words, " ");
 }
 
-void leave_out(Reading& reading, const JsonNode& handler, std::string code, const std::string& cause,
+void leave_out(Reading& reading, const JsonNode& handler, DiagnosticCode code, const std::string& cause,
                std::string hint) {
-  reading.diagnostics.warning({.code = std::move(code),
+  reading.diagnostics.warning({.code = code,
                                .place = handler.place(),
                                .message = fmt::format("this hook is left out, because {}", cause),
                                .hint = std::move(hint)});

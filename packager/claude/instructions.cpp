@@ -103,8 +103,8 @@ class ImportWalk {
     return any_glob_matches(reading_.settings.starters, path) ? model::Role::starter : model::Role::imported;
   }
 
-  void warn(const Place& place, std::string code, const std::string& cause) {
-    reading_.diagnostics.warning({.code = std::move(code),
+  void warn(const Place& place, DiagnosticCode code, const std::string& cause) {
+    reading_.diagnostics.warning({.code = code,
                                   .place = place,
                                   .message = cause + ", so the model is only told to read it if it is there",
                                   .hint = "import a file of the source directly, or remove the import"});

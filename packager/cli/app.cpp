@@ -20,7 +20,7 @@ namespace ccgs::cli {
 namespace {
 
 std::string label(const Diagnostic& diagnostic) {
-  std::string text = fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.code);
+  std::string text = fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.code.str());
   if (!os::stderr_is_terminal() || os::environment("NO_COLOR")) {
     return text;
   }
@@ -45,18 +45,19 @@ void print_briefly(const std::vector<Diagnostic>& diagnostics) {
   constexpr std::size_t kSamples = 2;
   std::map<std::string, std::size_t> totals;
   for (const Diagnostic& diagnostic : diagnostics) {
-    totals[diagnostic.code] += diagnostic.severity == Severity::warning ? 1 : 0;
+    totals[diagnostic.code.str()] += diagnostic.severity == Severity::warning ? 1 : 0;
   }
   std::map<std::string, std::size_t> seen;
   for (const Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.severity == Severity::note) {
       continue;
     }
-    const std::size_t total = totals[diagnostic.code];
-    if (diagnostic.severity == Severity::error || total <= kMostInFull || ++seen[diagnostic.code] <= kSamples) {
+    const std::size_t total = totals[diagnostic.code.str()];
+    if (diagnostic.severity == Severity::error || total <= kMostInFull || ++seen[diagnostic.code.str()] <= kSamples) {
       print_diagnostic(diagnostic);
-    } else if (seen[diagnostic.code] == kSamples + 1) {
-      fmt::print(stderr, "{} more `{}` warnings not shown; `--json` lists them.\n", total - kSamples, diagnostic.code);
+    } else if (seen[diagnostic.code.str()] == kSamples + 1) {
+      fmt::print(stderr, "{} more `{}` warnings not shown; `--json` lists them.\n", total - kSamples,
+                 diagnostic.code.str());
     }
   }
 }
@@ -77,7 +78,7 @@ void print_lines(const Outcome& outcome, bool points_to_hints) {
 Json to_json(const Diagnostic& diagnostic) {
   const Place& place = diagnostic.place;
   return {{"severity", name_of(diagnostic.severity)},
-          {"code", diagnostic.code},
+          {"code", diagnostic.code.str()},
           {"file", place.file.empty() ? Json() : Json(place.file)},
           {"line", place.line == 0 ? Json() : Json(place.line)},
           {"message", diagnostic.message},
@@ -109,7 +110,7 @@ std::string terminal_safe_json(const Json& document) {
 int print_outcome(const std::string& command, const Outcome& outcome) {
   const std::vector<Diagnostic>& diagnostics = outcome.diagnostics.all();
   const bool failed = outcome.diagnostics.has_errors();
-  const bool is_misused = std::ranges::count(diagnostics, "usage", &Diagnostic::code) > 0;
+  const bool is_misused = outcome.diagnostics.has("usage");
   if (outcome.prints_diagnostics && outcome.prints_notes) {
     std::ranges::for_each(diagnostics, print_diagnostic);
   } else if (outcome.prints_diagnostics) {

@@ -76,7 +76,7 @@ void count_notes(Outcome& outcome) {
 
 void describe_catalogue(const os::Path& out, Outcome& outcome) {
   const std::string page = (out / marketplace::kCataloguePage).string();
-  const bool is_skipped = std::ranges::count(outcome.diagnostics.all(), "own-page", &Diagnostic::code) > 0;
+  const bool is_skipped = outcome.diagnostics.has("own-page");
   outcome.result["catalogue"] = is_skipped ? Json() : Json(page);
   outcome.lines.push_back(is_skipped ? fmt::format("No catalogue page was written, since {} is your own.", page)
                                      : fmt::format("The catalogue page is {}.", page));

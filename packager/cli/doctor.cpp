@@ -40,7 +40,7 @@ void run_doctor(const Arguments& arguments, Outcome& outcome) {
     outcome.diagnostics.append(check.problems);
     Json codes = Json::array();
     for (const Diagnostic& problem : check.problems.all()) {
-      codes.push_back(problem.code);
+      codes.push_back(problem.code.str());
     }
     outcome.result["checks"].push_back(
         {{"name", check.name}, {"status", name_of(check.status)}, {"summary", check.summary}, {"codes", codes}});

@@ -242,7 +242,7 @@ Verification verify_trusted(const os::Path& path, const std::optional<std::strin
   for (const TrustedKey& signer : keys) {
     Diagnostics found;
     Verification verification{signer.key, marketplace::verify_path(path, signer.key, found)};
-    if (verification.files.empty() && std::ranges::count(found.all(), "other-signer", &Diagnostic::code) > 0) {
+    if (verification.files.empty() && found.has("other-signer")) {
       continue;
     }
     diagnostics.append(found);

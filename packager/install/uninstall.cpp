@@ -38,7 +38,7 @@ Strings leaving_packs(const std::optional<std::string>& asked, const ProjectPlan
     return {};  // finishing that run may be what removed it
   }
   if (!names.empty() && (asked || names.size() > 1)) {
-    throw Failure({.code = asked ? "not-installed" : "which-pack",
+    throw Failure({.code = asked ? DiagnosticCode("not-installed") : DiagnosticCode("which-pack"),
                    .place = {project.project.string()},
                    .message = asked ? fmt::format("`{}` is not installed here", *asked)
                                     : fmt::format("{} are installed here", counted(names.size(), "pack")),

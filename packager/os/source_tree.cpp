@@ -16,8 +16,8 @@ namespace {
 // Half of what an archive allows, which leaves room for the folders that a build puts in front.
 constexpr std::size_t kMaxPathBytes = 512;
 
-Diagnostic skipped(std::string code, const RelPath& path, std::string cause) {
-  return {.code = std::move(code),
+Diagnostic skipped(DiagnosticCode code, const RelPath& path, std::string cause) {
+  return {.code = code,
           .place = {path.str()},
           .message = std::move(cause) + ", so it is left out",
           .hint = "replace it with a plain file, or delete it",

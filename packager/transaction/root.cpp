@@ -31,9 +31,8 @@ std::map<RelPath, os::Kind> Root::contents(const RelPath& folder) const {
   return found;
 }
 
-Failure Root::failure(const RelPath& inner, std::string code, std::string message, std::string hint) const {
-  return Failure(
-      {.code = std::move(code), .place = {at(inner).string()}, .message = std::move(message), .hint = std::move(hint)});
+Failure Root::failure(const RelPath& inner, DiagnosticCode code, std::string message, std::string hint) const {
+  return Failure({.code = code, .place = {at(inner).string()}, .message = std::move(message), .hint = std::move(hint)});
 }
 
 os::Path Root::to_change(const RelPath& inner) const {

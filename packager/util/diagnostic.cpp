@@ -1,8 +1,12 @@
 #include "util/diagnostic.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace ccgs {
+
+static_assert(std::ranges::adjacent_find(codes::kTable, std::greater_equal(), &codes::Row::name) == codes::kTable.end(),
+              "the table of codes is sorted, and has no repeats");
 
 std::string Place::str() const { return line > 0 ? file + ":" + std::to_string(line) : file; }
 
@@ -44,6 +48,8 @@ void Diagnostics::escalate_warnings() {
 std::size_t Diagnostics::count(Severity severity) const {
   return static_cast<std::size_t>(std::ranges::count(all_, severity, &Diagnostic::severity));
 }
+
+bool Diagnostics::has(DiagnosticCode code) const { return std::ranges::count(all_, code, &Diagnostic::code) > 0; }
 
 const char* name_of(Severity severity) {
   switch (severity) {

@@ -2,9 +2,14 @@
 
 #include <cstddef>
 #include <exception>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
+
+#include "util/diagnostic_codes.h"
 
 namespace ccgs {
 
@@ -19,8 +24,29 @@ struct Place {
   bool operator==(const Place&) const = default;
 };
 
+/// The stable name of a kind of problem, which scripts can match. A name that `codes::kTable` lacks does not compile.
+class DiagnosticCode {
+ public:
+  DiagnosticCode() = default;
+  // NOLINTNEXTLINE(google-explicit-constructor): a literal stands for its code.
+  consteval DiagnosticCode(const char* name) : name_(name) {
+    if (codes::find(name) == nullptr) {
+      add_this_code_to_diagnostic_codes_h();
+    }
+  }
+
+  [[nodiscard]] std::string str() const { return std::string(name_); }
+  bool operator==(const DiagnosticCode&) const = default;
+
+ private:
+  /// This is not constexpr, so the compiler refuses a call to it, and prints its name.
+  static void add_this_code_to_diagnostic_codes_h() {}
+
+  std::string_view name_;
+};
+
 struct Diagnostic {
-  std::string code;  // stable, so that scripts can match it
+  DiagnosticCode code;
   Place place;
   std::string message;             // the cause
   std::string hint;                // what to do next
@@ -68,11 +94,29 @@ class Diagnostics {
 
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
   [[nodiscard]] std::size_t count(Severity severity) const;
+  [[nodiscard]] bool has(DiagnosticCode code) const;
   [[nodiscard]] bool has_errors() const { return count(Severity::error) > 0; }
 
  private:
   std::vector<Diagnostic> all_;
 };
+
+/// What `work` returns, or nothing if it throws a `Failure`. The caller says in a comment why the error may be dropped.
+template <typename Work>
+[[nodiscard]] auto unless_it_fails(const Work& work) -> std::optional<std::decay_t<decltype(work())>> {
+  try {
+    return work();
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
+}
+
+/// Whether `work` ends without a `Failure`. The caller says in a comment why the error may be dropped.
+template <typename Work>
+bool succeeds(const Work& work) {
+  Diagnostics dropped;
+  return dropped.attempt(work);
+}
 
 [[nodiscard]] const char* name_of(Severity severity);
 

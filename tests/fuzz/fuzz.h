@@ -48,7 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     ccgs::fuzz({reinterpret_cast<const char*>(data), size});
   } catch (const ccgs::Failure& failure) {
     const ccgs::Diagnostic& refusal = failure.diagnostic();
-    ccgs::require(!refusal.code.empty() && !refusal.message.empty() && !refusal.hint.empty(),
+    ccgs::require(!refusal.code.str().empty() && !refusal.message.empty() && !refusal.hint.empty(),
                   "a refusal has a code, a cause and a next step");
   }
   return 0;

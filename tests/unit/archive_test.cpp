@@ -15,7 +15,7 @@ namespace {
 FileTree sample() { return tree_of({{"README.md", "A sample.\n"}, {"bin/run.sh", "#!/bin/sh\n"}, {"docs/é.md", ""}}); }
 
 std::string refusal(std::string_view bytes, const Limits& limits = {}) {
-  return failure_of([&] { return unpack(bytes, "a", limits); }).code;
+  return failure_of([&] { return unpack(bytes, "a", limits); }).code.str();
 }
 
 class EachFormat : public testing::TestWithParam<Format> {};
@@ -98,7 +98,8 @@ TEST(Archive, RefusesATarThatStopsBetweenEntries) {
 }
 
 TEST(Archive, DoesNotPackWhatItWouldNotUnpack) {
-  EXPECT_EQ(failure_of([] { return pack(tree_of({{"a", ""}, {"A", ""}}), Format::zip, 0); }).code, "unsafe-archive");
+  EXPECT_EQ(failure_of([] { return pack(tree_of({{"a", ""}, {"A", ""}}), Format::zip, 0); }).code.str(),
+            "unsafe-archive");
 }
 
 TEST(Inventory, RefusesNamesThatLeaveTheRootOrCollide) {
@@ -112,7 +113,7 @@ TEST(Inventory, RefusesNamesThatLeaveTheRootOrCollide) {
         inventory.add_file(name);
       }
     });
-    EXPECT_EQ(refused.code, "unsafe-archive") << join(names, " ");
+    EXPECT_EQ(refused.code.str(), "unsafe-archive") << join(names, " ");
   }
 }
 

@@ -40,7 +40,7 @@ TEST(Text, QuotesOneShellWord) {
 TEST(Unicode, NamesTheLineOfABadByte) {
   EXPECT_EQ(find_invalid_utf8("é\xC0\x80"), 2U);
   const Diagnostic found = failure_of([] { return decode_text("ok\ncaf\xE9", "a.md"); });
-  EXPECT_EQ(found.code, "not-utf8");
+  EXPECT_EQ(found.code.str(), "not-utf8");
   EXPECT_EQ(found.place.str(), "a.md:2");
 }
 
@@ -64,7 +64,7 @@ TEST(Json, KeepsKeyOrderAndTakesAByteOrderMark) {
 TEST(Json, RefusesBadInputWithItsLine) {
   EXPECT_EQ(failure_of([] { return parse_json("{\n\"a\": 1,\n}", "f"); }).place.str(), "f:3");
   for (const std::string& text : {std::string(), std::string("1e999"), std::string(99, '[') + std::string(99, ']')}) {
-    EXPECT_EQ(failure_of([&] { return parse_json(text, "f"); }).code, "bad-json") << text;
+    EXPECT_EQ(failure_of([&] { return parse_json(text, "f"); }).code.str(), "bad-json") << text;
   }
 }
 
@@ -83,10 +83,10 @@ TEST(Parallel, RunsEachIndexOnceAndThrowsTheLowestFailure) {
   const auto work = [&](std::size_t index) {
     ++calls[index];
     if (index % 50 == 7) {
-      throw Failure({.code = std::to_string(index)});
+      throw Failure({.message = std::to_string(index)});
     }
   };
-  EXPECT_EQ(failure_of([&] { parallel_for(calls.size(), work); }).code, "7");
+  EXPECT_EQ(failure_of([&] { parallel_for(calls.size(), work); }).message, "7");
   EXPECT_THAT(calls, Each(1));
 }
 

@@ -80,11 +80,11 @@ TEST(Blocks, DamageIsRefusedByLineAndName) {
       {begin + replace_all(marker_block("b", "x"), "x\n", end), 2, "`<!-- BEGIN B -->` overlaps"}};
   for (const auto& item : cases) {
     const Diagnostic failure = failure_of([&] { return without_block(std::get<0>(item), "a", "f"); });
-    EXPECT_EQ(failure.code, "damaged-markers");
+    EXPECT_EQ(failure.code.str(), "damaged-markers");
     EXPECT_EQ(failure.place, (Place{"f", std::get<1>(item)}));
     EXPECT_THAT(failure.message, HasSubstr(std::get<2>(item)));
   }
-  EXPECT_EQ(failure_of([] { return read_block("\xff", "a", "f"); }).code, "not-utf8");
+  EXPECT_EQ(failure_of([] { return read_block("\xff", "a", "f"); }).code.str(), "not-utf8");
 }
 
 std::string marked(std::string_view text) { return replace_all(text, "%", kTomlMark); }
@@ -102,7 +102,7 @@ TEST(TomlEdit, AKeyJoinsItsTableInTheFormThatItHas) {
   }
   EXPECT_EQ(with_toml_key("a  =  true # why\n", {"a"}, false, "f"), "a  =  false # why\n");
   EXPECT_EQ(with_toml_key("#:schema s\n# on z\n[z]\n", {"a"}, 1, "f"), marked("#:schema s\na = 1%\n# on z\n[z]\n"));
-  EXPECT_EQ(failure_of([&] { return with_toml_key("plugins = 1\n", path, false, "f"); }).code, "cannot-merge");
+  EXPECT_EQ(failure_of([&] { return with_toml_key("plugins = 1\n", path, false, "f"); }).code.str(), "cannot-merge");
 }
 
 /// A file and the manifest's record of two packs.
@@ -283,7 +283,7 @@ TEST(Entries, HooksKeepTheirIndexAndTheFilesIndentation) {
 
 TEST(Entries, BadFilesAreRefused) {
   const auto code = [](Project project, const std::string& wanted) {
-    return failure_of([&] { project.install(0, wanted); }).code;
+    return failure_of([&] { project.install(0, wanted); }).code.str();
   };
   EXPECT_EQ(code({toml_file, "a ="}, "b = 1"), "bad-toml");
   EXPECT_EQ(code({hooks_file, "{"}, hooks_of({{"Stop", "a"}})), "bad-json");

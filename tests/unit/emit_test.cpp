@@ -212,7 +212,7 @@ TEST(Descriptor, RefusesWhatItCannotTrust) {
   const auto code_with = [](const std::string& patch) {
     Json json = Json::parse(stored_descriptor());
     json.merge_patch(Json::parse(patch));
-    return failure_of([&] { std::ignore = bundle::parse_descriptor(json.dump(), "file"); }).code;
+    return failure_of([&] { std::ignore = bundle::parse_descriptor(json.dump(), "file"); }).code.str();
   };
   EXPECT_EQ(code_with(R"({"later": 1})"), "");
   EXPECT_EQ(code_with(R"({"format": 2, "pack": null})"), "newer-format");

@@ -24,7 +24,7 @@ Strings fields_of(const claude::Page& page) {
 Strings warnings_of(const claude::Page& page) {
   Strings warnings;
   for (const Diagnostic& warning : page.warnings()) {
-    warnings.push_back(warning.code + " " + warning.place.str());
+    warnings.push_back(warning.code.str() + " " + warning.place.str());
   }
   return warnings;
 }

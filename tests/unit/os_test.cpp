@@ -31,11 +31,12 @@ TEST(Process, ReportsSignalsTimeoutsAndMissingPrograms) {
   EXPECT_EQ(run_process({.argv = {"sh", "-c", "kill -9 $$"}}).status, 137);
   for (const char* script : {"sleep 600", "exec >&- 2>&-; sleep 600"}) {
     const ProcessSpec spec{.argv = {"sh", "-c", script}, .timeout = std::chrono::milliseconds(20)};
-    EXPECT_EQ(failure_of([&] { return run_process(spec); }).code, "timed-out");
+    EXPECT_EQ(failure_of([&] { return run_process(spec); }).code.str(), "timed-out");
   }
   const ScratchFolder folder({{"plain", "text"}, {"script", "#!/bin/sh"}});
-  EXPECT_EQ(failure_of([&] { return run_process({.argv = {folder / "plain"}}); }).code, "missing-program");
-  EXPECT_EQ(failure_of([&] { return run_process({.argv = {"true"}, .cwd = folder / "none"}); }).code, "cannot-run");
+  EXPECT_EQ(failure_of([&] { return run_process({.argv = {folder / "plain"}}); }).code.str(), "missing-program");
+  EXPECT_EQ(failure_of([&] { return run_process({.argv = {"true"}, .cwd = folder / "none"}); }).code.str(),
+            "cannot-run");
   EXPECT_EQ(find_program((folder / "script").string()), folder / "script");
   EXPECT_FALSE(find_program(folder.path().string()));
 }
@@ -61,8 +62,8 @@ TEST(Disk, ReadsOnlyPlainFilesWithinTheLimit) {
   const ScratchFolder folder({{"run", "#!1"}, {"loop", "-> loop"}});
   ::mkfifo((folder / "fifo").c_str(), 0600);
   EXPECT_EQ(read_file(folder / "run"), File("#!1", true));
-  EXPECT_EQ(failure_of([&] { return read_file(folder / "run", 2); }).code, "too-large");
-  EXPECT_EQ(failure_of([&] { return read_file(folder / "fifo"); }).code, "cannot-read");
+  EXPECT_EQ(failure_of([&] { return read_file(folder / "run", 2); }).code.str(), "too-large");
+  EXPECT_EQ(failure_of([&] { return read_file(folder / "fifo"); }).code.str(), "cannot-read");
   EXPECT_FALSE(read_if_present(folder / "run/below"));
   EXPECT_EQ(os::status(folder / "loop").kind, Kind::link);
   EXPECT_EQ(target_status(folder / "loop").kind, Kind::missing);
@@ -71,7 +72,7 @@ TEST(Disk, ReadsOnlyPlainFilesWithinTheLimit) {
 
 TEST(Disk, NeverWritesOrRemovesThroughALink) {
   const ScratchFolder folder({{"dangling", "-> absent"}, {"keep/x", "x"}, {"tree/link", "-> ../keep"}});
-  EXPECT_EQ(failure_of([&] { create_file(folder / "dangling", File("x")); }).code, "cannot-write");
+  EXPECT_EQ(failure_of([&] { create_file(folder / "dangling", File("x")); }).code.str(), "cannot-write");
   remove_tree(folder / "tree");
   EXPECT_FALSE(remove_if_empty(folder / "keep"));
   EXPECT_EQ(folder.list(), (Listing{{"dangling", "-> absent"}, {"keep/x", "x"}}));
@@ -84,7 +85,7 @@ TEST(Disk, ReplacesAFileAndKeepsItsPermissions) {
   replace_file(folder / "a", File("new"));
   EXPECT_EQ(folder.list(), (Listing{{"a", "new"}, {"b", "old"}}));
   EXPECT_EQ(folder.mode("a"), 0600U);
-  EXPECT_EQ(failure_of([&] { make_directories(folder / "a/b/c"); }).code, "cannot-write");
+  EXPECT_EQ(failure_of([&] { make_directories(folder / "a/b/c"); }).code.str(), "cannot-write");
 }
 
 }  // namespace

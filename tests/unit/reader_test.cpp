@@ -27,8 +27,8 @@ struct Read {
   [[nodiscard]] Strings problems() const {
     Strings lines;
     for (const Diagnostic& one : found.all()) {
-      lines.push_back(one.code + " " + one.place.str());
-      EXPECT_TRUE(one.severity == Severity::note || !one.hint.empty()) << one.code;
+      lines.push_back(one.code.str() + " " + one.place.str());
+      EXPECT_TRUE(one.severity == Severity::note || !one.hint.empty()) << one.code.str();
     }
     return lines;
   }
@@ -249,7 +249,7 @@ TEST(Frontmatter, LeavesRulesInTheBodyAndStopsAtItsLimits) {
     EXPECT_EQ(claude::Page(text, "f.md").body().body, text);
   }
   const Diagnostic deep = failure_of([] { page_of("a: " + std::string(200, '[') + std::string(200, ']')); });
-  EXPECT_EQ(deep.code + " " + deep.place.str(), "yaml-too-large f.md:1");
+  EXPECT_EQ(deep.code.str() + " " + deep.place.str(), "yaml-too-large f.md:1");
 }
 
 }  // namespace

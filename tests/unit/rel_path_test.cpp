@@ -9,7 +9,7 @@ TEST(RelPath, RefusesWhatCouldLeaveItsRoot) {
   for (const char* text : {"", "/etc", "..", "a/../b", "a//b", "./a", "a/", "a\\b", "C:/x", "a\nb", "\xff"}) {
     EXPECT_FALSE(RelPath::parse(text)) << text;
   }
-  EXPECT_EQ(failure_of([] { return RelPath("../x"); }).code, "bad-path");
+  EXPECT_EQ(failure_of([] { return RelPath("../x"); }).code.str(), "bad-path");
 }
 
 TEST(RelPath, ResolvesReferencesInsideTheRootOnly) {

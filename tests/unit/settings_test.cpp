@@ -53,7 +53,7 @@ TEST(Settings, EachFaultHasItsLineAndChangesNothing) {
                       "s.toml", found);
   Strings problems;
   for (const Diagnostic& one : found.all()) {
-    problems.push_back(one.code + " " + std::to_string(one.place.line));
+    problems.push_back(one.code.str() + " " + std::to_string(one.place.line));
   }
   ASSERT_THAT(problems, ElementsAre("unknown-setting 2", "bad-setting 3", "bad-setting 4", "bad-setting 6",
                                     "bad-setting 7", "bad-setting 9"));

@@ -16,7 +16,7 @@ std::string never_asked() {
 SecretKey sample_key() { return parse_secret_key(sample("test-only.key"), "key", never_asked); }
 
 std::string refusal(const PublicKey& key, const std::string& signature, std::string_view bytes) {
-  return failure_of([&] { verify(key, parse_signature(signature, "a.minisig"), bytes, "a"); }).code;
+  return failure_of([&] { verify(key, parse_signature(signature, "a.minisig"), bytes, "a"); }).code.str();
 }
 
 TEST(Keys, StoredSamplesAreOneKey) {
@@ -40,11 +40,11 @@ TEST(Keys, NameTheCauseOfARefusal) {
   const auto as_secret = [](const std::string& text) {
     return failure_of([&] { return parse_secret_key(text, "k", never_asked); });
   };
-  EXPECT_EQ(as_public(sample("test-only.key")).code, "wrong-key-kind");
-  EXPECT_EQ(as_secret(sample("test-only.key.pub")).code, "wrong-key-kind");
+  EXPECT_EQ(as_public(sample("test-only.key")).code.str(), "wrong-key-kind");
+  EXPECT_EQ(as_secret(sample("test-only.key.pub")).code.str(), "wrong-key-kind");
   for (const std::string& text : Strings{"", "RW", sample("test-only-encrypted.key").substr(0, 20), "a\nb\nc"}) {
-    EXPECT_EQ(as_public(text).code, "bad-key");
-    EXPECT_EQ(as_secret(text).code, "bad-key");
+    EXPECT_EQ(as_public(text).code.str(), "bad-key");
+    EXPECT_EQ(as_secret(text).code.str(), "bad-key");
   }
 }
 
@@ -70,14 +70,14 @@ TEST(Signature, NamesBothKeysForAnotherSigner) {
   const PublicKey expected = sample_key().public_key;
   const Diagnostic refused =
       failure_of([&] { verify(expected, parse_signature(sign(signer, "", "c"), "s"), "", "a"); });
-  EXPECT_EQ(refused.code, "other-signer");
+  EXPECT_EQ(refused.code.str(), "other-signer");
   EXPECT_THAT(refused.message, testing::HasSubstr(signer.public_key.id.str()));
   EXPECT_THAT(refused.message, testing::HasSubstr(expected.id.str()));
 }
 
 TEST(Signature, RefusesACommentThatMinisignCannotRead) {
-  EXPECT_EQ(failure_of([] { return sign(sample_key(), "", "two\nlines"); }).code, "bad-comment");
-  EXPECT_EQ(failure_of([] { return sign(sample_key(), "", std::string(8001, 'x')); }).code, "bad-comment");
+  EXPECT_EQ(failure_of([] { return sign(sample_key(), "", "two\nlines"); }).code.str(), "bad-comment");
+  EXPECT_EQ(failure_of([] { return sign(sample_key(), "", std::string(8001, 'x')); }).code.str(), "bad-comment");
 }
 
 TEST(Statement, ListsEachPackOnceInOrder) {

@@ -29,7 +29,7 @@ inline FileTree tree_of(std::initializer_list<std::pair<std::string, std::string
 inline Strings codes_of(const Diagnostics& diagnostics) {
   Strings codes;
   for (const Diagnostic& diagnostic : diagnostics.all()) {
-    codes.push_back(diagnostic.code);
+    codes.push_back(diagnostic.code.str());
   }
   return codes;
 }

@@ -94,7 +94,7 @@ TEST(SourceTree, FollowsOnlyLinksThatStayInside) {
   EXPECT_EQ(source.resolved(RelPath("alias/run")).str(), "real/run");
   Strings codes;
   for (const char* path : {"alias/up", "broken", "out", "chain"}) {
-    codes.push_back(failure_of([&] { (void)source.read(RelPath(path)); }).code);
+    codes.push_back(failure_of([&] { (void)source.read(RelPath(path)); }).code.str());
   }
   EXPECT_THAT(codes, ElementsAre("link-loop", "broken-link", "link-leaves-source", "link-leaves-source"));
 }
@@ -107,7 +107,7 @@ TEST(SourceTree, OverlaysInMemoryAndStopsAtItsLimit) {
   EXPECT_EQ(source.list(RelPath("Docs")).size(), 3U);
   ASSERT_NE(source.find_any_case(RelPath("docs/NEW/c")), nullptr);
   EXPECT_EQ(source.read(RelPath("Docs/a")).bytes(), "123");
-  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("Docs/b")); }).code, "source-too-large");
+  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("Docs/b")); }).code.str(), "source-too-large");
   EXPECT_EQ(folder.list(), listing);
 }
 
@@ -117,8 +117,8 @@ TEST(SourceTree, ReadingAheadChangesNoResultAndNoLimit) {
   const FileTree early = source.read_ahead({RelPath("a"), RelPath("b"), RelPath("gone"), RelPath("out")});
   EXPECT_EQ(early, (FileTree{{RelPath("a"), File("123")}, {RelPath("b"), File("456")}}));
   EXPECT_EQ(source.read(RelPath("a")).bytes(), "123");
-  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("b")); }).code, "source-too-large");
-  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("out")); }).code, "link-leaves-source");
+  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("b")); }).code.str(), "source-too-large");
+  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("out")); }).code.str(), "link-leaves-source");
 }
 
 }  // namespace

@@ -184,7 +184,7 @@ TEST(Transaction, RefusesWhatChangedSinceItWasPlannedOrPrepared) {
     Transaction transaction(folder.path(), {}, diagnostics);
     transaction.prepare(update());
     folder.put({{"kept/b.md", "edited"}});
-    EXPECT_EQ(failure_of([&] { transaction.commit(); }).code, "changed-meanwhile");
+    EXPECT_EQ(failure_of([&] { transaction.commit(); }).code.str(), "changed-meanwhile");
   }
   Listing expected = old_state();
   expected["kept/b.md"] = "edited";
@@ -202,7 +202,7 @@ TEST(Transaction, WaitsForAnotherRunAndThenRefuses) {
   const ScratchFolder folder;
   Diagnostics diagnostics;
   std::optional<Transaction> first(std::in_place, folder.path(), TransactionOptions(), diagnostics);
-  EXPECT_EQ(failure_of([&] { return Transaction(folder.path(), {.patience = {}}, diagnostics); }).code, "busy");
+  EXPECT_EQ(failure_of([&] { return Transaction(folder.path(), {.patience = {}}, diagnostics); }).code.str(), "busy");
   const Transaction second(folder.path(),
                            {.on_wait =
                                 [&](const Diagnostic& note) {

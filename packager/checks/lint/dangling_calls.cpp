@@ -52,7 +52,7 @@ bool is_missing_agent(const std::string& name, const Callables& known) {
 
 Diagnostic no_such(bool is_skill, const std::string& name, const Place& place, const Callables& known) {
   const std::set<std::string>& names = is_skill ? known.skills : known.agents;
-  return {.code = is_skill ? "dangling-skill" : "dangling-agent",
+  return {.code = is_skill ? DiagnosticCode("dangling-skill") : DiagnosticCode("dangling-agent"),
           .place = place,
           .message = is_skill ? fmt::format("there is no skill or command `/{}`", name)
                               : fmt::format("there is no agent `{}`", name),

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "lint/codes.h"
 #include "util/json.h"
 #include "util/text.h"
 #include "util/unicode.h"
@@ -33,9 +32,8 @@ Json message_of(const Diagnostic& diagnostic) {
 }
 
 Json rule_of(const Diagnostic& diagnostic) {
-  const CodeMeaning* known = find_code(diagnostic.code);
-  const Json meaning = {{"text", known != nullptr ? known->meaning : diagnostic.code}};
-  return {{"id", diagnostic.code},
+  const Json meaning = {{"text", codes::find(diagnostic.code.str())->meaning}};
+  return {{"id", diagnostic.code.str()},
           {"shortDescription", meaning},
           {"fullDescription", meaning},
           {"help", meaning},
@@ -49,14 +47,14 @@ std::string sarif_text(const std::vector<SarifResult>& results, const std::strin
   Json rules = Json::array();
   Json listed = Json::array();
   for (const auto& [diagnostic, location] : results) {
-    if (!has_item(ids, diagnostic.code)) {
-      ids.push_back(diagnostic.code);
+    if (!has_item(ids, diagnostic.code.str())) {
+      ids.push_back(diagnostic.code.str());
       rules.push_back(rule_of(diagnostic));
     }
     const Json physical = {{"artifactLocation", {{"uri", uri_of(location.file)}, {"uriBaseId", "%SRCROOT%"}}},
                            {"region", {{"startLine", std::max(location.line, 1)}}}};
-    listed.push_back({{"ruleId", diagnostic.code},
-                      {"ruleIndex", std::ranges::find(ids, diagnostic.code) - ids.begin()},
+    listed.push_back({{"ruleId", diagnostic.code.str()},
+                      {"ruleIndex", std::ranges::find(ids, diagnostic.code.str()) - ids.begin()},
                       {"level", name_of(diagnostic.severity)},
                       {"message", message_of(diagnostic)},
                       {"locations", Json::array({{{"physicalLocation", physical}}})}});

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 
-#include "lint/codes.h"
 #include "util/glob.h"
 #include "util/text.h"
 
@@ -28,16 +26,18 @@ Entry parse_entry(std::string_view typed) {
 }
 
 void check_entry(const std::string& name, const std::string& key, const Place& place, Diagnostics& diagnostics) {
-  const CodeMeaning* known = find_code(name);
+  const codes::Row* known = codes::find(name);
   if (known == nullptr) {
     Strings names;
-    std::ranges::transform(all_codes(), std::back_inserter(names), &CodeMeaning::code);
+    for (const codes::Row& row : codes::kTable) {
+      names.emplace_back(row.name);
+    }
     diagnostics.error(
         {.code = "bad-setting",
          .place = place,
          .message = fmt::format("`{}` lists `{}`, which is no code", key, name),
          .hint = slip_hint(name, names, "use the word in brackets after `warning` or `note`, as CODE or CODE:GLOB")});
-  } else if (known->is_always_error) {
+  } else if (known->severities == codes::kError) {
     diagnostics.error({.code = "bad-setting",
                        .place = place,
                        .message = fmt::format("`{}` lists `{}`, but an error always stops a build", key, name),
@@ -50,7 +50,7 @@ void check_entry(const std::string& name, const std::string& key, const Place& p
 bool is_listed(const Strings& entries, const Diagnostic& diagnostic) {
   return diagnostic.severity != Severity::error && std::ranges::any_of(entries, [&](const std::string& typed) {
            const Entry entry = parse_entry(typed);
-           if (entry.code != diagnostic.code || !contains(diagnostic.message, entry.text)) {
+           if (entry.code != diagnostic.code.str() || !contains(diagnostic.message, entry.text)) {
              return false;
            }
            const auto path = RelPath::parse(diagnostic.place.file);

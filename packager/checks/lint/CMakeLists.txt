@@ -1,5 +1,0 @@
-set(page "${PROJECT_SOURCE_DIR}/docs/diagnostics.md")
-file(READ "${page}" diagnostics_page)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
-configure_file(diagnostics_page.cpp.in diagnostics_page.cpp @ONLY)
-target_sources(ccgs_lint PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/diagnostics_page.cpp")
