@@ -24,8 +24,8 @@ bool names_secret(std::string_view name) {
 bool looks_like_token(std::string_view word) {
   constexpr std::size_t kShortest = 20;
   const auto has_form = [&](const TokenForm& form) {
-    return word.starts_with(form.prefix) &&
-           (word.size() >= form.prefix.size() + form.shortest || std::ranges::any_of(word, is_digit));
+    return word.starts_with(form.prefix) && (word.size() >= form.prefix.size() + std::min(form.shortest, kShortest) ||
+                                             std::ranges::any_of(word, is_digit));
   };
   const auto is_random = [](std::string_view part) {
     return part.size() >= kShortest && std::ranges::count_if(part, is_digit) > 2 &&

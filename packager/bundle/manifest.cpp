@@ -112,6 +112,7 @@ class ManifestReader {
     for (const Json& path : json.value("untracked", Json::array())) {
       pack.untracked.insert(path_of(path));
     }
+    pack.is_private = json.value("private", false);
     return pack;
   }
 
@@ -136,6 +137,9 @@ std::string manifest_text(const InstallManifest& manifest) {
     json["packs"][name] = {{"version", pack.version}, {"layout", pack.layout}, {"origin", pack.origin}};
     for (const RelPath& path : pack.untracked) {
       json["packs"][name]["untracked"].push_back(path.str());
+    }
+    if (pack.is_private) {
+      json["packs"][name]["private"] = true;
     }
     json["packs"][name]["files"] = records_json(pack.files);
   }

@@ -41,6 +41,7 @@ struct InstalledPack {
   Origin origin;
   std::map<RelPath, InstalledFile> files;
   std::set<RelPath> untracked;  // the files and folders that the pack keeps out of git
+  bool is_private = false;      // it is made from files that the project's git ignores
 
   bool operator==(const InstalledPack&) const = default;
 };

@@ -18,6 +18,8 @@ bool is_personal_name(std::string_view typed) {
   static const Strings kNames = {"ccgs-pack.local.toml",
                                  "agent-memory-local",
                                  ".credentials.json",
+                                 "credentials.json",
+                                 ".dev.vars",
                                  ".envrc",
                                  ".netrc",
                                  ".npmrc",
@@ -33,7 +35,8 @@ bool is_personal_name(std::string_view typed) {
 bool is_session_record(const RelPath& path) {
   const auto names = split(path.str(), '/');
   return names.size() > 1 && names[0] == ".claude" &&
-         (has_item({"history.jsonl", "file-history", "shell-snapshots", "session-env", "paste-cache"}, names[1]) ||
+         (has_item({"history.jsonl", "file-history", "shell-snapshots", "session-env", "paste-cache", "plans"},
+                   names[1]) ||
           (names[1] == "projects" && names.size() > 2 && names[2].starts_with('-')));
 }
 

@@ -147,6 +147,7 @@ void describe_updates(const std::vector<install::Update>& updates, Outcome& outc
           fmt::format("It came from {}, and now comes from {}.", update.old_origin, update.new_origin));
     }
     describe_changes(update.gained, Effect::gained, outcome.lines);
+    describe_changes(update.closed, Effect::given_up, outcome.lines);
     if (update.approval.hooks > 0) {
       describe_approval(update.approval, outcome.lines);
     }

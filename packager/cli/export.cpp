@@ -26,7 +26,7 @@ std::string last_line(const commands::ExportRequest& request, const commands::Ex
     names.push_back(fmt::format("{} {}", pack.pack, pack.version));
     start = start.empty() && !pack.start.empty() ? skill_call(pack.layout, pack.pack, pack.start) : start;
   }
-  if (!changes_anything(result.projects)) {
+  if (request.check || !changes_anything(result.projects)) {
     return fmt::format("Up to date with {}.", join(names, ", "));
   }
   if (request.dry_run) {

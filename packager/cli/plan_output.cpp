@@ -69,6 +69,11 @@ std::string summary(const install::ProjectPlan& project, bool dry_run) {
 
 void describe_plan(const install::ProjectPlan& project, bool dry_run, Strings& lines) {
   lines.push_back(summary(project, dry_run));
+  if (project.changes_anything() &&
+      std::ranges::any_of(project.plan.manifest.packs, [](const auto& pack) { return pack.second.is_private; })) {
+    lines.emplace_back(
+        "  A pack here is made from files that git ignores, so `.gitignore` files keep the result out of git.");
+  }
   std::size_t named = 0;
   for (const Step& step : project.plan.steps) {
     if (dry_run ? step.action != Action::unchanged : is_notable(step) && ++named <= kMostNamed) {

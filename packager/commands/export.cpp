@@ -107,11 +107,14 @@ void report_stale(const install::ProjectPlan& project, const std::vector<install
 
 /// Whether the step's edit is to something that runs outside the sandbox, or that says what may.
 bool edits_a_program(const plan::Step& step) {
-  const auto is_server = [](const std::string& key) { return key.starts_with("mcp_servers."); };
+  const auto has_power = [](const std::string& key) {
+    return key.starts_with("mcp_servers.") || key.ends_with(".extends") ||
+           has_item({"default_permissions", "features.network_proxy"}, key);
+  };
   const RelPath& path = step.path;
   if (step.mode == bundle::Mode::entries) {
     return path.str() == bundle::kHooksFile ? !step.edited_entries.empty()
-                                            : std::ranges::any_of(step.edited_entries, is_server);
+                                            : std::ranges::any_of(step.edited_entries, has_power);
   }
   return step.found == plan::Found::edited && step.mode == bundle::Mode::whole_file &&
          (path.is_under(RelPath(bundle::kLooseHooks)) || path.is_under(bundle::loose_plugin_root(step.pack)) ||
@@ -127,12 +130,13 @@ void report_edited_programs(const install::ProjectPlan& project, Diagnostics& di
     }
   }
   if (!paths.empty()) {
-    diagnostics.error({.code = "program-edited",
-                       .place = {project.project.string()},
-                       .message = "hooks, servers or rules here are not as the source has them",
-                       .hint = "put `--clean` in place of `--check` to save the edits and undo them; to keep one, make "
-                               "it in the source or in a `[[patch]]`",
-                       .notes = paths});
+    diagnostics.error(
+        {.code = "program-edited",
+         .place = {project.project.string()},
+         .message = "hooks, servers, rules or the base of the sandbox here are not as the source has them",
+         .hint = "put `--clean` in place of `--check` to save the edits and undo them; to keep one, make "
+                 "it in the source or in a `[[patch]]`",
+         .notes = paths});
   }
 }
 

@@ -8,6 +8,7 @@
 #include "install/command_hints.h"
 #include "install/plugin_switches.h"
 #include "install/project_change.h"
+#include "install/succession.h"
 #include "marketplace/dist_writer.h"
 #include "model/names.h"
 
@@ -36,9 +37,15 @@ bool is_built(const os::Path& folder) {
 
 enum class Reading { declared, claude_project, guessed, nothing };
 
-/// How the folder would be read, and the name that its pack would get.
-std::pair<Reading, std::string> reading_of(const os::Path& folder, const source::SourceOptions& options) {
-  std::pair<Reading, std::string> found{Reading::declared, ""};
+struct Conversion {
+  Reading reading = Reading::declared;
+  std::string name;
+  bool has_version = false;
+};
+
+/// How the folder would be read, and what its pack would be.
+Conversion conversion_of(const os::Path& folder, const source::SourceOptions& options) {
+  Conversion found;
   // Loading meets the same problems, and reports them.
   Diagnostics unheard;
   unheard.attempt([&] {
@@ -50,12 +57,25 @@ std::pair<Reading, std::string> reading_of(const os::Path& folder, const source:
       return;
     }
     const auto has = [&](const char* name) { return source.tree.find_any_case(RelPath(name)) != nullptr; };
-    found.first = roots.all.front().is_plugin                              ? Reading::guessed
-                  : has("CLAUDE.md") || has(".claude") || has(".mcp.json") ? Reading::claude_project
-                                                                           : Reading::nothing;
-    found.second = settings.identity.name.empty() ? model::plain_name(source.name) : settings.identity.name;
+    found.reading = roots.all.front().is_plugin                              ? Reading::guessed
+                    : has("CLAUDE.md") || has(".claude") || has(".mcp.json") ? Reading::claude_project
+                                                                             : Reading::nothing;
+    found.name = settings.identity.name.empty() ? model::plain_name(source.name) : settings.identity.name;
+    found.has_version = !settings.identity.version.empty() || source::tagged_version(source);
   });
   return found;
+}
+
+/// Whether `pack` can have been made from the Claude Code files in its own project. A game that began as a copy of
+/// the pack's source has such files too, and they give a pack of the same name.
+bool is_own_conversion(const os::Path& game, const Conversion& own, const bundle::InstalledPack& pack,
+                       bundle::Layout layout) {
+  if (pack.origin.contains("url") || pack.origin.contains(install::kReleaseKey) || pack.layout != name_of(layout)) {
+    return false;
+  }
+  const Strings typed = install::remembered_source(own.name, game, pack.origin);
+  return layout == bundle::Layout::plugin ? !typed.empty() && os::real_path(typed.front()) == game
+                                          : own.has_version || pack.version == "0.0.0";
 }
 
 /// A folder of skills that was installed into itself. A game can share no more than its name with its pack.
@@ -91,7 +111,7 @@ void refuse_mistaken_source(const std::optional<std::string>& typed, const sourc
     return;
   }
   const os::Path folder = os::real_path(typed.value_or("."));
-  if (is_built(folder) && reading_of(folder, options).first == Reading::guessed) {
+  if (is_built(folder) && conversion_of(folder, options).reading == Reading::guessed) {
     throw Failure({.code = "not-a-source",
                    .place = {typed.value_or(".")},
                    .message = "this folder is the output of a build, which is converted already",
@@ -105,13 +125,15 @@ void refuse_mistaken_source(const std::optional<std::string>& typed, const sourc
   if (!is_in_game && (typed || layout == bundle::Layout::loose)) {
     return;
   }
-  const auto [reading, name] = reading_of(folder, options);
+  const Conversion own = conversion_of(folder, options);
+  const Reading reading = own.reading;
+  const std::string& name = own.name;
   bundle::InstallManifest manifest;
   // A damaged manifest names no source, and the command that the hint gives reports it.
   Diagnostics().attempt([&] { manifest = game ? install::read_manifest(*game) : manifest; });
   const bool is_own_source =
       manifest.packs.contains(name) &&
-      (reading == Reading::claude_project ||
+      ((reading == Reading::claude_project && is_own_conversion(folder, own, manifest.packs.at(name), layout)) ||
        (reading == Reading::guessed && folder == game && is_own_plugin(folder, name, manifest.packs.at(name))));
   const bool goes_elsewhere = !into.empty() && os::real_path(into.front()) != folder;
   if (reading == Reading::declared || is_own_source ||

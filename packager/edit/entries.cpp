@@ -78,6 +78,9 @@ class Merge {
 
   /// One edit must not keep alive every grant that the pack once made.
   void merge_profile(const Entry& installed, const Occupant& edited, const Json& wanted) {
+    if (field(parse(edited.value), {"extends"}) != field(parse(installed.value), {"extends"})) {
+      result_.edited.push_back(file_->show_key(child_of(installed.path, "extends")));
+    }
     const Json merged = merged_profile(parse(installed.value), parse(edited.value), wanted);
     merged.is_null() ? file_->remove(installed.path) : file_->put(installed.path, {installed.path, merged.dump()});
   }

@@ -38,10 +38,15 @@ Json merged_profile(const Json& installed, const Json& edited, const Json& wante
   if (!merged.is_object()) {
     return merged;
   }
+  // Lines that only deny hosts are no reason to keep the network on.
+  const Json network = field(merged, {"network"});
+  const Json domains = field(network, {"domains"});
+  const bool only_denies = network.size() == 1 && !domains.empty() && std::ranges::count(domains, "allow") == 0;
   // The user's lines mean something else without these.
   for (const Strings& path : {Strings{"extends"}, {"network", "enabled"}, {"filesystem", "glob_scan_max_depth"}}) {
     const Json* table = value_at(merged, parent_of(path));
-    if (const Json* value = value_at(edited, path); value != nullptr && table != nullptr && table->is_object()) {
+    if (const Json* value = value_at(edited, path);
+        value != nullptr && !(only_denies && path.front() == "network") && table != nullptr && table->is_object()) {
       (path.size() == 1 ? merged : merged[path.front()]).emplace(path.back(), Json(*value));
     }
   }

@@ -9,9 +9,7 @@
 #include "install/succession.h"
 
 namespace ccgs::install {
-namespace {
 
-/// What was typed for the last install on this machine, unless the project has moved on to another release since.
 Strings remembered_source(const std::string& pack, const std::optional<os::Path>& project,
                           const bundle::Origin& origin) {
   Diagnostics unheard;
@@ -28,8 +26,6 @@ Strings remembered_source(const std::string& pack, const std::optional<os::Path>
   }
   return {};
 }
-
-}  // namespace
 
 std::string command_hint(bundle::Layout layout, const Strings& source, const std::optional<os::Path>& project,
                          std::string_view flags, std::string_view wanted) {

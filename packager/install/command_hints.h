@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "bundle/layout.h"
+#include "bundle/manifest.h"
 #include "os/disk.h"
 #include "util/text.h"
 
@@ -17,7 +18,13 @@ namespace ccgs::install {
                                        const std::optional<os::Path>& project, std::string_view flags = "",
                                        std::string_view wanted = "the pack's folder, git URL or release archive");
 
-/// The same with the source that `pack` came from, as far as the project's manifest or the list of installs knows it.
+/// What was typed for the last install on this machine, unless the project has moved on to another release since.
+/// Throws a `Failure`.
+[[nodiscard]] Strings remembered_source(const std::string& pack, const std::optional<os::Path>& project,
+                                        bundle::Origin origin);
+
+/// `command_hint` with the source that `pack` came from, as far as the project's manifest or the list of installs knows
+/// it.
 [[nodiscard]] std::string rerun_hint(bundle::Layout layout, const std::string& pack,
                                      const std::optional<os::Path>& project, std::string_view flags = "");
 

@@ -13,6 +13,13 @@ namespace {
 
 using bundle::Mode;
 
+/// A role's whole folder for a file of its memory, since the role adds files there. Any other path stays as it is.
+RelPath with_its_memory(const RelPath& path) {
+  const RelPath memories(bundle::kAgentMemory);
+  const auto inner = path.parent().relative_to(memories);
+  return inner ? memories / split(inner->str(), '/').front() : path;
+}
+
 class GitFit {
  public:
   GitFit(plan::WantedPack& wanted, std::string name, const os::Path& project, bundle::InstalledPack before)
@@ -20,7 +27,7 @@ class GitFit {
     paths_ = {RelPath(bundle::kManifestFile), plan::merge_base_path(name_)};
     for (const auto& [path, file] : wanted.files) {
       paths_.insert({path, plan::ignore_file_of(path), plan::ignore_file_of(path).parent() / ".gitattributes"});
-      if (file.seed_text != plan::SeedText::pack) {
+      if (!file.copy_of.is_root()) {
         paths_.insert(file.copy_of);
       }
     }
@@ -29,13 +36,21 @@ class GitFit {
 
   /// A seed stays as private as the Claude Code file that it came from, also in the runs of teammates who lack that.
   void hide_private_seeds() {
-    const RelPath memories(bundle::kAgentMemory);
+    std::set<RelPath> from_ignored;
     for (const auto& [path, file] : wanted_.files) {
-      const auto in_memories = path.parent().relative_to(memories);
-      const RelPath unit = in_memories ? memories / split(in_memories->str(), '/').front() : path;
-      const bool is_private = file.seed_text != plan::SeedText::pack && ignored_.contains(file.copy_of);
-      if (file.mode == Mode::seed && (is_private || before_.untracked.contains(unit))) {
-        wanted_.untracked.insert(unit);
+      const auto record = before_.files.find(path);
+      // A record from an early release does not say whose text the seed has.
+      const bool may_be_users =
+          record != before_.files.end() && !record->second.copy_of && record->second.sha256 != file.file.sha256();
+      if ((file.seed_text != plan::SeedText::pack || may_be_users) && ignored_.contains(file.copy_of)) {
+        from_ignored.insert(path);
+      }
+    }
+    const std::set<RelPath> tracked = git_.tracked(from_ignored);
+    for (const auto& [path, file] : wanted_.files) {
+      const bool is_private = from_ignored.contains(path) && !tracked.contains(path);
+      if (file.mode == Mode::seed && (is_private || before_.untracked.contains(with_its_memory(path)))) {
+        wanted_.untracked.insert(with_its_memory(path));
       }
     }
   }
@@ -93,21 +108,23 @@ class GitFit {
     return os::status(project_ / path.str()).kind != os::Kind::missing;
   }
 
-  /// A seed that the project has already is its own, and needs no rule from us.
+  /// A starter that the project has already is its own work, and needs no rule from us.
   void hide(const RelPath& path, Mode mode) {
-    if (!plan::is_covered(path, wanted_.untracked) &&
-        (mode != Mode::seed || !exists(path) || before_.untracked.contains(path))) {
-      wanted_.untracked.insert(path);
+    const bool is_own_work =
+        mode == Mode::seed && !path.is_under(RelPath(".codex")) && exists(path) && !before_.untracked.contains(path);
+    if (!is_own_work && !plan::is_covered(path, wanted_.untracked)) {
+      wanted_.untracked.insert(with_its_memory(path));
     }
   }
 
   [[noreturn]] void refuse_tracked(const RelPath& path) const {
-    throw Failure({.code = "private-tracked",
-                   .place = {(project_ / path.str()).lexically_normal().string()},
-                   .message = fmt::format("git tracks this file, and `{}` is made from files that git ignores", name_),
-                   .hint =
-                       "to keep the result private too, run `git rm -r --cached --ignore-unmatch .codex .agents` in "
-                       "the project; or let git track the Claude Code files"});
+    throw Failure(
+        {.code = "private-tracked",
+         .place = {(project_ / path.str()).lexically_normal().string()},
+         .message = fmt::format("git tracks this file, and `{}` is made from files that git ignores", name_),
+         .hint =
+             "let git track the Claude Code files that the pack is made from, or leave them out of `source.include`. "
+             "If no one else needs anything in `.codex` and `.agents`, untrack both with `git rm -r --cached`"});
   }
 
   [[nodiscard]] Diagnostic left_out(const RelPath& path) const {
@@ -135,7 +152,11 @@ void fit_git(plan::WantedPack& wanted, const Installable& pack, const os::Path& 
   const auto before = installed.packs.find(name);
   GitFit fit(wanted, name, project, before == installed.packs.end() ? bundle::InstalledPack() : before->second);
   fit.hide_private_seeds();
-  if (pack.is_private) {
+  // The packs of a project share one manifest, and without it a clone could do nothing with another pack's files.
+  const bool joins_private_pack = std::ranges::any_of(
+      installed.packs, [&](const auto& other) { return other.first != name && other.second.is_private; });
+  wanted.is_private = pack.is_private;
+  if (pack.is_private || joins_private_pack) {
     fit.hide_everything(diagnostics);
   }
   plan::add_git_rules(wanted, name, fit.left_ignored());

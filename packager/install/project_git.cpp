@@ -17,7 +17,8 @@ ProjectGit::ProjectGit(const os::Path& project) : project_(os::real_path(project
   }
   // A folder that another repository ignores as a whole is no part of it.
   has_repository_ = lines[2].empty() || ask({"check-ignore", "--no-index", "."}).empty();
-  if (const os::Path common = os::real_path(project_ / lines[1]); common != os::real_path(project_ / lines[0])) {
+  if (const os::Path common = os::real_path(project_ / lines[1]);
+      common.filename() == ".git" && common != os::real_path(project_ / lines[0])) {
     main_checkout_ = (common.parent_path() / lines[2] / "").parent_path();
   }
 }

@@ -110,6 +110,10 @@ void add(std::vector<Update>& updates, const diff::PackFiles& before, const diff
   update.kind = succession_of(record, pack);
   update.old_origin = origin_phrase(record.origin);
   update.new_origin = origin_phrase(pack.origin);
+  std::ranges::copy_if(update.gained, std::back_inserter(update.closed), [](const diff::Change& change) {
+    return change.effect == diff::Effect::given_up &&
+           (change.kind == diff::Kind::writable_path || change.kind == diff::Kind::network);
+  });
   std::erase_if(update.gained, [](const diff::Change& change) { return change.effect != diff::Effect::gained; });
   const auto same = std::ranges::find_if(updates, [&](const Update& other) {
     return std::tie(other.pack, other.old_version, other.gained, other.approval, other.kind, other.old_origin) ==

@@ -18,6 +18,7 @@ struct Update {
   std::string new_version;
   std::vector<diff::Change> gained;
   diff::Approval approval;
+  std::vector<diff::Change> closed;  // the folders and hosts that the sandbox no longer opens
   Succession kind = Succession::update;
   std::string old_origin;  // in words
   std::string new_origin;

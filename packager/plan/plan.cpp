@@ -122,6 +122,7 @@ class Planner {
     pack.layout = wanted.layout;
     pack.origin = wanted.origin;
     pack.untracked = wanted.untracked;
+    pack.is_private = wanted.is_private;
     for (const auto& [path, file] : wanted.files) {
       plan_path(name, path, file.mode, &file);
     }

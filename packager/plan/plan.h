@@ -37,7 +37,8 @@ struct WantedPack {
   std::string layout;
   bundle::Origin origin;
   std::map<RelPath, WantedFile> files;
-  std::set<RelPath> untracked;  // as in `InstalledPack`
+  std::set<RelPath> untracked;  // these two are as in `InstalledPack`
+  bool is_private = false;
 };
 
 /// A pack's `project` files, each with the mode that its descriptor gives it.

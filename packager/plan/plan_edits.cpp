@@ -30,7 +30,9 @@ std::string merged(Planning& planning, const Subject& subject, const std::string
                    .place = planning.place(step.path),
                    .message = fmt::format("this cannot be merged, because its installed version is not in `{}`",
                                           merge_base_path(step.pack).str()),
-                   .hint = fmt::format("restore that file from git; or {}", kForce)});
+                   .hint = fmt::format("restore that file from git. If git never had it, run this where the pack was "
+                                       "installed and commit the result, or copy `{}.base.*` from there; or {}",
+                                       step.pack, kForce)});
   }
   const auto text = is_text(*base) && is_text(edited) && is_text(wanted)
                         ? planning.request.services.merge(clean_text(*base), clean_text(edited), clean_text(wanted))

@@ -55,6 +55,14 @@ def test_a_bare_install_guesses_no_plugin(world):
         world.run("uninstall", "--from", GAME)
 
 
+@pytest.mark.parametrize("command", ["export", "install"])
+def test_a_game_that_began_as_a_copy_of_its_source_is_not_that_source(world, command):
+    shutil.copytree(world.path / "farm", world.path / "copy")
+    world.run(command, "farm", "--into", "copy", "--set", "pack.version=1.0.0")
+    for bare in (["install"], ["export", "--into", "."]):
+        assert world.run(*bare, cwd="copy", expect=1).codes == ["not-a-source"]
+
+
 def test_a_build_is_not_a_source(world):
     world.run("build", "farm")
     for folder in ("dist", "dist/plugins/farm"):

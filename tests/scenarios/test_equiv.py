@@ -179,10 +179,10 @@ class TestLive:
         assert found["skills"] == ["sow"] and found["servers"] == ["farm"] and "farm-hand" in found["agents"]
         assert {"instructions", "hooks", "warnings"} <= set(found)
 
-    def test_a_manifest_that_misleads_codex_is_caught_only_live(self, world):
+    def test_a_file_that_codex_refuses_is_caught_only_live(self, world):
         build(world)
-        name = f"{PLUGIN}/.codex-plugin/plugin.json"
-        world.write({name: json.dumps({**json.loads(world.read(name)), "hooks": "./none.json"})})
+        name = f"{PLUGIN}/hooks/hooks.json"
+        world.write({name: "\ufeff" + world.read(name)})
         document = world.json(*BUILT, "--live", expect=1)
         assert not differing(document, live=False)
         assert {"hooks", "hook runs"} <= set(differing(document, live=True))

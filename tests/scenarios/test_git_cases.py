@@ -1,6 +1,7 @@
 """A pack comes whole out of a commit, a clone, a merge and a worktree, and git sees nothing private."""
 
 import json
+import shutil
 
 import pytest
 
@@ -205,10 +206,12 @@ def test_export_into_worktree(world, codex):
         (".codex/hooks.json", '"timeout": 60', '"timeout": 1'),
         (".codex/rules/settings.rules", "forbidden", "allow"),
         (".codex/config.toml", "farm-server", "other-server"),
+        (".codex/config.toml", ':workspace"', ':danger-full-access"'),
     ],
 )
 def test_the_check_fails_on_an_edit_to_what_runs_outside_the_sandbox(world, name, old, new):
     write_source(world)
+    append(world, "farm/ccgs-pack.toml", '[permissions]\nwritable = [".codex/docs"]\n')
     export(world)
     replace(world, f"game/{SKILL}", STEPS, "My way.\n")
     export(world, "--check")
@@ -227,3 +230,24 @@ def test_the_manifest_lists_the_rules_for_git(world):
     rules = {path for path in listed(world, "farm") if path.endswith((".gitignore", ".gitattributes"))}
     assert rules == {f"{top}/{name}" for top in (".codex", ".agents") for name in (".gitignore", ".gitattributes")}
     assert "untracked" not in json.loads(world.read(f"game/{MANIFEST}"))["packs"]["farm"]
+
+
+def test_a_worktree_of_a_bare_repository_has_its_own_hooks(world, codex):
+    write_source(world)
+    world.git_init("first")
+    world.git(".", "clone", "--quiet", "--bare", "first", "store.git")
+    world.git("store.git", "worktree", "add", "--quiet", "../game", "main")
+    assert export(world).codes == []
+    assert "hook of farm" in "".join(codex.session("game").hook_context)
+
+
+def test_a_private_pack_hides_new_memories_and_the_packs_beside_it(world):
+    copy_case(world, "own-seed-deleted")
+    shutil.copytree(world.path / "source/.claude/agents", world.path / "project/.claude/agents")
+    world.write({".gitignore": ".claude/\n", ".codex/agent-memory/keeper/MEMORY.md": "From before.\n"}, "project")
+    world.git("project", "init", "--quiet")
+    assert "out of git" in export(world, source="project", into="project").stdout
+    world.write({".codex/agent-memory/keeper/new.md": "Mine.\n"}, "project")
+    write_source(world)
+    export(world, into="project")
+    assert would_track(world, "project") == {".gitignore", ""}

@@ -146,3 +146,13 @@ def test_a_hooks_file_with_a_byte_order_mark_works_and_comes_back(world, codex):
     assert "hook of farm" in "".join(codex.session("game").hook_context)
     world.run("uninstall", "--from", "game")
     assert world.snapshot("game") == before
+
+
+@pytest.mark.usefixtures("with_profile")
+def test_an_update_says_what_it_closes_and_a_denied_host_keeps_no_network_on(world):
+    assert "open-sandbox" in [found["code"] for found in world.json("doctor", "game", expect=None)["diagnostics"]]
+    replace(world, GAME_CONFIG, A_DOMAIN, f'"b.invalid" = "deny"\n{A_DOMAIN}')
+    printed = export(world, "--set", "permissions.network_domains=", source="source").stdout
+    assert ".git" in printed.partition("Power given up")[2]
+    assert config(world)["permissions"]["source"]["network"] == {"domains": {"b.invalid": "deny"}}
+    assert "network_proxy" not in config(world)["features"]

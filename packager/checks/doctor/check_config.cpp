@@ -96,6 +96,20 @@ Verdict check_sandbox(const Subject& subject, Diagnostics& problems) {
     }
   }
   const std::string chosen = text_field(subject.view->setting({"default_permissions"}));
+  for (const Pack& pack : subject.packs) {
+    for (const edit::Entry& entry : pack.entries(bundle::kConfigFile)) {
+      const Json roots = field(Json::parse(entry.value), {"filesystem", ":workspace_roots"});
+      if (entry.path == Strings{"permissions", chosen} &&
+          (field(roots, {".git"}) == "write" || field(roots, {std::string(bundle::kLooseSkills)}) == "write")) {
+        problems.warning({.code = "open-sandbox",
+                          .place = {(subject.project / bundle::kConfigFile).string()},
+                          .message = fmt::format("`{}` makes `.git` or the skills writable, so a sandboxed command can "
+                                                 "get a program run outside the sandbox",
+                                                 pack.name()),
+                          .hint = "unless you chose that with `permissions.writable`, " + pack.repair()});
+      }
+    }
+  }
   if (!has_item(profiles, chosen)) {
     problems.warning(
         {.code = "profile-overridden",
