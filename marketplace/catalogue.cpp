@@ -7,15 +7,28 @@
 
 #include "embedded/embedded.h"
 #include "marketplace/catalogue_contents.h"
-#include "marketplace/catalogue_html.h"
 #include "marketplace/catalogue_secrets.h"
 #include "signing/crypto.h"
 #include "util/hash.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {
 
 constexpr std::string_view kGeneratorTag = R"(<meta name="generator" content="ccgs-pack">)";
+
+/// Controls are spelt out, since a direction control could make a command read as another.
+std::string html_text(const std::string& text) {
+  std::string html;
+  for (const std::string_view line : split(text, '\n')) {
+    for (const char c : printable(line)) {
+      html += contains("&<>\"'", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+    }
+    html += '\n';
+  }
+  html.pop_back();
+  return html;
+}
 
 /// How a Content Security Policy names an inline script or style.
 std::string policy_hash(std::string_view text) {
@@ -76,18 +89,6 @@ Json words_of(std::string_view commands) {
   return words;
 }
 
-/// The set-up skill has another name in a pack with a `setup` of its own.
-std::string setup_call(const CataloguePack& entry) {
-  for (const auto& file : entry.plugin->plugin) {
-    const auto names = split(file.first.str(), '/');
-    if (names.size() > 2 && names[0] == "skills" &&
-        std::ranges::count(entry.pack->skills, names[1], &model::Skill::name) == 0) {
-      return bundle::skill_call(bundle::Layout::plugin, entry.pack->identity.name, names[1]);
-    }
-  }
-  return "";
-}
-
 Json pack_data(const Catalogue& catalogue, const CataloguePack& entry) {
   const model::Identity& identity = entry.pack->identity;
   const std::string loose_prefix = fmt::format("{}-{}-loose.", identity.name, identity.version);
@@ -105,7 +106,9 @@ Json pack_data(const Catalogue& catalogue, const CataloguePack& entry) {
     }
   }
   const std::string trust = catalogue.signer ? "--pubkey " + catalogue.signer->base64() : "--allow-unsigned";
-  const std::string& start = entry.plugin->descriptor.start;
+  const auto call = [&](const std::string& skill) {
+    return skill.empty() ? "" : bundle::skill_call(bundle::Layout::plugin, identity.name, skill);
+  };
   Json data = pack_contents(entry);
   data.update({{"pack", identity.name},
                {"title", identity.display_name.empty() ? identity.name : identity.display_name},
@@ -115,8 +118,8 @@ Json pack_data(const Catalogue& catalogue, const CataloguePack& entry) {
                {"license", identity.license},
                {"website", web_link(identity)},
                {"is_for_project", entry.pack->scope == model::Scope::project},
-               {"setup", setup_call(entry)},
-               {"start", start.empty() ? "" : bundle::skill_call(bundle::Layout::plugin, identity.name, start)},
+               {"setup", call(entry.plugin->setup_skill())},
+               {"start", call(entry.plugin->descriptor.start)},
                {"archive", first},
                {"archive_link", url_segment(first)},
                {"archives", std::move(archives)},
@@ -143,7 +146,7 @@ std::string catalogue_page(const Catalogue& catalogue) {
   for (const CataloguePack& entry : catalogue.packs) {
     data["packs"].push_back(pack_data(catalogue, entry));
   }
-  return render_html(embedded::text("catalogue/page.html"), data);
+  return embedded::filled("catalogue/page.html", data, html_text);
 }
 
 bool has_own_page(const os::Path& out) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "emit/emit.h"
+#include "bundle/bundle.h"
 #include "marketplace/release.h"
 
 /// The page that presents a build to the people who install it.
@@ -15,7 +15,7 @@ inline constexpr std::string_view kCataloguePage = "index.html";
 
 struct CataloguePack {
   const model::Pack* pack = nullptr;
-  const emit::Emitted* plugin = nullptr;
+  const bundle::Bundle* plugin = nullptr;
   const model::Report* report = nullptr;  // of both layouts
 };
 

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "bundle/launchers.h"
 #include "marketplace/catalogue_secrets.h"
 #include "util/json.h"
 
@@ -27,33 +26,24 @@ Json spans(std::string_view text) {
   return list;
 }
 
-/// The model's descriptions are in Claude Code's terms, so this reads the translated one that ships. Our writers put
-/// it on one line, in quotes that JSON shares; a line with one of YAML's own escapes is shown as written.
-Json description_in(const File& file, std::string_view key) {
-  const std::size_t at = file.bytes().find(key);
-  const std::string_view line = at == std::string::npos ? "" : rest_of_line(file.bytes(), at + key.size());
-  const Json quoted = Json::parse(line, nullptr, false);
-  return spans(one_line(quoted.is_string() ? quoted.get<std::string>() : std::string(line)));
-}
-
+/// The model's descriptions are in Claude Code's terms, so the page shows the translated ones that ship.
 Json skills_of(const CataloguePack& entry) {
   Json skills = Json::array();
-  for (const auto& [path, file] : entry.plugin->plugin) {
-    const auto names = split(path.str(), '/');
-    if (names.size() == 3 && names[0] == "skills" && names[2] == "SKILL.md") {
-      skills.push_back({{"prefix", bundle::skill_call(bundle::Layout::plugin, entry.pack->identity.name, "")},
-                        {"name", names[1]},
-                        {"about", description_in(file, "\ndescription: ")}});
+  for (const auto& [path, file] : entry.plugin->skill_files()) {
+    if (path.name() == "SKILL.md" && path.parent().parent().is_root()) {
+      skills.push_back({{"prefix", bundle::skill_call(bundle::Layout::plugin, entry.plugin->name(), "")},
+                        {"name", path.parent_text()},
+                        {"about", spans(bundle::description_in(file))}});
     }
   }
   return skills;
 }
 
-Json agents_of(const emit::Emitted& plugin) {
+Json agents_of(const bundle::Bundle& plugin) {
   Json agents = Json::array();
   for (const auto& agent : plugin.descriptor.agents) {
-    if (const File* file = find_file(plugin.project, RelPath(bundle::kAgents) / (agent.first + ".toml"))) {
-      agents.push_back({{"name", agent.first}, {"about", description_in(*file, "\ndescription = ")}});
+    if (const File* file = find_file(plugin.project, bundle::role_file(agent.first))) {
+      agents.push_back({{"name", agent.first}, {"about", spans(bundle::description_in(*file))}});
     }
   }
   return agents;
@@ -80,22 +70,12 @@ Json hooks_of(const model::Pack& pack, const Dispositions& dropped) {
 /// The hooks that the build adds, which Codex also asks the user to approve.
 Json added_hooks(const CataloguePack& entry) {
   Json added = Json::array();
-  const File* file = find_file(entry.plugin->plugin, RelPath("hooks/hooks.json"));
-  if (file == nullptr) {
-    return added;
-  }
-  const std::string guard = bundle::hook_launcher(bundle::Layout::plugin, entry.pack->identity.name + "-guard");
-  const Json events = Json::parse(file->bytes()).at("hooks");
-  for (const auto& [event, groups] : events.items()) {
-    for (const Json& group : groups) {
-      const std::string command = group.at("hooks").at(0).at("command");
-      const bool is_guard = command.starts_with(guard);
-      if (is_guard || !contains(command, " -- ")) {
-        added.push_back({{"event", event},
-                         {"checks_calls", is_guard && event == "PreToolUse"},
-                         {"notices_changes", is_guard && event != "PreToolUse"},
-                         {"replays", !is_guard}});
-      }
+  for (const bundle::Hook& hook : entry.plugin->hooks()) {
+    if (const bundle::HookJob job = hook.call.job; job != bundle::HookJob::source) {
+      added.push_back({{"event", hook.event},
+                       {"checks_calls", job == bundle::HookJob::guard},
+                       {"notices_changes", job == bundle::HookJob::source_notice},
+                       {"replays", job == bundle::HookJob::compaction_replay}});
     }
   }
   return added;
@@ -165,8 +145,6 @@ Json differences(const model::Report& report, model::Fate fate) {
 Json pack_contents(const CataloguePack& entry) {
   const Dispositions dropped = entry.report->with_fate(model::Fate::dropped);
   Json contents = Json::object();
-  constexpr std::size_t kKeys = 32;  // with those of the page: an object copies all its values when it grows
-  contents.get_ref<Json::object_t&>().reserve(kKeys);
   contents["skills"] = skills_of(entry);
   contents["agents"] = agents_of(*entry.plugin);
   contents["hooks"] = hooks_of(*entry.pack, dropped);

@@ -28,14 +28,14 @@ Json to_json(const model::Disposition& disposition) {
 
 }  // namespace
 
-Json asset_counts(const model::Pack& pack, const emit::Emitted& emitted) {
-  return {{"skills", pack.skills.size()},      {"agents", pack.agents.size()},
-          {"hooks", emitted.hook_count},       {"instructions", pack.instructions.size()},
-          {"rules", pack.rules.size()},        {"mcp_servers", pack.servers.size()},
+Json asset_counts(const model::Pack& pack, const bundle::Bundle& bundle) {
+  return {{"skills", pack.skills.size()},        {"agents", pack.agents.size()},
+          {"hooks", bundle.source_hook_count()}, {"instructions", pack.instructions.size()},
+          {"rules", pack.rules.size()},          {"mcp_servers", pack.servers.size()},
           {"documents", pack.documents.size()}};
 }
 
-std::string report_text(const model::Pack& pack, const emit::Emitted& plugin, const model::Report& report) {
+std::string report_text(const model::Pack& pack, const bundle::Bundle& plugin, const model::Report& report) {
   Json totals = Json::object();
   for (const model::Fate fate :
        {model::Fate::carried, model::Fate::rewritten, model::Fate::approximated, model::Fate::dropped}) {
@@ -48,7 +48,7 @@ std::string report_text(const model::Pack& pack, const emit::Emitted& plugin, co
   return json_text({{"format", kReportFormat},
                     {"pack", pack.identity.name},
                     {"version", pack.identity.version},
-                    {"plugin_version", plugin.plugin_version},
+                    {"plugin_version", plugin.plugin_version()},
                     {"assets", asset_counts(pack, plugin)},
                     {"totals", totals},
                     {"items", std::move(items)}});

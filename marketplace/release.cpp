@@ -50,22 +50,22 @@ std::string content_hash(const FileTree& files) {
   return sha256_hex(join(lines, "\n"));
 }
 
-std::vector<Archive> make_archives(const model::Identity& identity, const emit::Emitted& emitted, const FileTree& loose,
+std::vector<Archive> make_archives(const model::Identity& identity, const bundle::Bundle& bundle, const FileTree& loose,
                                    const std::string& marketplace_name, const ReleaseOptions& options) {
-  const bundle::Layout layout = emitted.descriptor.layout;
+  const bundle::Layout layout = bundle.descriptor.layout;
   FileTree root;
   if (layout == bundle::Layout::plugin) {
     root.emplace(RelPath(kMarketplaceFile), File(json_text(marketplace_of(marketplace_name, {identity}))));
     root.emplace(
         RelPath(kPairFile),
-        File(json_text({{"format", 1}, {"loose", content_hash(loose)}, {"plugin", content_hash(emitted.plugin)}})));
-    graft(root, plugin_folder(identity.name), emitted.plugin);
+        File(json_text({{"format", 1}, {"loose", content_hash(loose)}, {"plugin", content_hash(bundle.plugin)}})));
+    graft(root, plugin_folder(identity.name), bundle.plugin);
   }
   const signing::PackVersion pack{identity.name, identity.version};
   std::vector<Archive> archives;
   for (const archive::Format format : options.formats) {
     const std::string name = archive_name(pack, layout, format);
-    const File file(archive::pack(layout == bundle::Layout::plugin ? root : emitted.project, format, options.mtime));
+    const File file(archive::pack(layout == bundle::Layout::plugin ? root : bundle.project, format, options.mtime));
     archives.push_back({name, pack, file, file.sha256(), signature_of(file, {name, {pack}}, options)});
   }
   return archives;

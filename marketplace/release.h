@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "archive/archive.h"
-#include "emit/emit.h"
+#include "bundle/bundle.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
 
@@ -38,7 +38,7 @@ struct Archive {
 
 /// One layout in each format. The plugin's archive is a marketplace of its own, named `marketplace_name`, and names
 /// `loose`, the files of the other archive, by their hash.
-[[nodiscard]] std::vector<Archive> make_archives(const model::Identity& identity, const emit::Emitted& emitted,
+[[nodiscard]] std::vector<Archive> make_archives(const model::Identity& identity, const bundle::Bundle& bundle,
                                                  const FileTree& loose, const std::string& marketplace_name,
                                                  const ReleaseOptions& options);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "bundle/layout.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
 #include "util/file_tree.h"
@@ -11,7 +12,7 @@
 /// The list of its own files that a signed plugin carries. See docs/formats.md.
 namespace ccgs::marketplace {
 
-inline constexpr std::string_view kSignedFiles = ".codex-plugin/signed-files.json";
+using bundle::kSignedFiles;
 
 struct Fingerprint {
   std::string sha256;

@@ -36,6 +36,14 @@ Descriptor from_json(const Json& json) {
   for (const auto& [path, copy] : json.at("seeds").items()) {
     descriptor.seeds[path] = {copy.value("claude_copy", ""), copy.value("sha256", "")};
   }
+  if (const Json* stored = value_at(json, {"translation"})) {
+    descriptor.translation = {stored->at("paths"),
+                              stored->at("skills"),
+                              stored->at("agents"),
+                              stored->at("rewrites"),
+                              stored->at("hooks") == "project",
+                              stored->at("hooks") == "in-place"};
+  }
   return descriptor;
 }
 
@@ -43,7 +51,9 @@ Descriptor from_json(const Json& json) {
 bool is_sound(const Descriptor& descriptor) {
   const auto is_name = [](const std::string& name) { return !name.empty() && model::plain_name(name) == name; };
   const auto is_path = [](const std::string& path) { return RelPath::parse(path).has_value(); };
-  return is_name(descriptor.pack) && model::is_version(descriptor.version) &&
+  const auto is_rewrite = [](const auto& rewrite) { return !rewrite.first.empty(); };
+  return std::ranges::all_of(descriptor.translation.value_or(Translation()).rewrites, is_rewrite) &&
+         is_name(descriptor.pack) && model::is_version(descriptor.version) &&
          std::ranges::all_of(descriptor.skills, is_name) && std::ranges::all_of(descriptor.blocks, is_path) &&
          std::ranges::all_of(descriptor.entries, is_path) && std::ranges::all_of(descriptor.untracked, is_path) &&
          std::ranges::all_of(descriptor.agents, [&](const auto& agent) { return is_name(agent.first); }) &&
@@ -86,6 +96,18 @@ std::string descriptor_text(const Descriptor& descriptor) {
                {"seeds", seeds}};
   if (!descriptor.untracked.empty()) {
     json["untracked"] = descriptor.untracked;
+  }
+  if (const auto& stored = descriptor.translation) {
+    json["translation"] = {{"paths", stored->paths},
+                           {"skills", stored->skills},
+                           {"agents", stored->agents},
+                           {"rewrites", Json::array()},
+                           {"hooks", stored->hooks_in_place     ? "in-place"
+                                     : stored->hooks_in_project ? "project"
+                                                                : "plugin"}};
+    for (const auto& [old_text, new_text] : stored->rewrites) {
+      json["translation"]["rewrites"].push_back(Json::array({old_text, new_text}));
+    }
   }
   return json_text(json);
 }

@@ -22,6 +22,18 @@ struct AgentModel {
   std::string effort;  // the agent's own, which wins over its tier's
 };
 
+/// What the text of the pack was translated with, beyond the names of its skills and agents.
+struct Translation {
+  using Names = std::map<std::string, std::string, std::less<>>;
+
+  Names paths;   // the source files that do not simply follow their folder
+  Names skills;  // other names for skills, and for agents
+  Names agents;
+  std::vector<std::pair<std::string, std::string>> rewrites;
+  bool hooks_in_project = false;
+  bool hooks_in_place = false;
+};
+
 /// Says how to install the project files that it travels with, so that a release and a source install alike.
 /// In a project it also shows that the pack is set up.
 struct Descriptor {
@@ -36,6 +48,7 @@ struct Descriptor {
   Strings entries;  // files of which the pack owns some entries
   std::map<std::string, ClaudeCopy> seeds;
   Strings untracked;  // files and folders that belong to one user's sessions, and so stay out of git
+  std::optional<Translation> translation;  // only if a seed can have a Claude Code copy
 };
 
 [[nodiscard]] RelPath descriptor_path(const std::string& pack, Layout layout);

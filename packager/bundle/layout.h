@@ -23,11 +23,36 @@ inline constexpr std::string_view kAgentMemory = ".codex/agent-memory";
 inline constexpr std::string_view kDocs = ".codex/docs";
 inline constexpr std::string_view kRuleDocs = ".codex/docs/rules";
 inline constexpr std::string_view kPluginManifest = ".codex-plugin/plugin.json";
+inline constexpr std::string_view kPluginSkills = "skills";
+inline constexpr std::string_view kPluginHooks = "hooks";
+inline constexpr std::string_view kPluginHooksFile = "hooks/hooks.json";
+inline constexpr std::string_view kPluginServers = ".mcp.json";
+inline constexpr std::string_view kSignedFiles = ".codex-plugin/signed-files.json";
+/// These are in the folder of the guard, and the next two in that of the set-up skill.
+inline constexpr std::string_view kGuardRules = "rules.sh";
+inline constexpr std::string_view kSourceSums = "source.sums";
+inline constexpr std::string_view kSetupScript = "scripts/setup.sh";
+inline constexpr std::string_view kSetupPlan = "scripts/plan.json";
 /// Inside a plugin, the files that belong in a project.
 inline constexpr std::string_view kProjectFiles = "assets/project";
 
 /// What stands in for a Claude plugin's root in a loose install.
 [[nodiscard]] inline RelPath loose_plugin_root(const std::string& pack) { return RelPath(".codex/packs") / pack; }
+
+[[nodiscard]] inline RelPath role_file(const std::string& agent) { return RelPath(kAgents) / (agent + ".toml"); }
+
+/// Where a plugin holds what a loose install has at `path`, which is among the skills or the hook scripts.
+[[nodiscard]] inline std::string plugin_place(std::string_view path) {
+  return std::string(path.substr(path.find('/') + 1));
+}
+
+/// Where a loose install of `pack` holds what its plugin has at `path`.
+[[nodiscard]] inline RelPath loose_place(const std::string& pack, const RelPath& path) {
+  return path.str() == kPluginHooksFile          ? RelPath(kHooksFile)
+         : path.is_under(RelPath(kPluginSkills)) ? RelPath(kLooseSkills).parent() / path
+         : path.is_under(RelPath(kPluginHooks))  ? RelPath(kLooseHooks).parent() / path
+                                                 : loose_plugin_root(pack) / path;
+}
 
 /// How the user calls a skill.
 [[nodiscard]] inline std::string skill_call(Layout layout, const std::string& pack, std::string_view skill) {

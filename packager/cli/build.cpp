@@ -37,14 +37,14 @@ void describe_pack(const commands::BuiltPack& built, const os::Path& out, bool i
   const std::string report = (out / "reports" / (pack.identity.name + ".json")).string();
   outcome.result["packs"].push_back({{"name", pack.identity.name},
                                      {"version", pack.identity.version},
-                                     {"plugin_version", built.plugin.plugin_version},
+                                     {"plugin_version", built.plugin.plugin_version()},
                                      {"assets", marketplace::asset_counts(pack, built.plugin)},
                                      {"archives", built.archives},
                                      {"report", report}});
   Strings assets;
   for (const auto& [count, noun] : {std::pair{pack.skills.size(), "skill"},
                                     {pack.agents.size(), "agent"},
-                                    {built.plugin.hook_count, "hook"},
+                                    {built.plugin.source_hook_count(), "hook"},
                                     {pack.rules.size(), "rule"},
                                     {pack.servers.size(), "MCP server"},
                                     {pack.documents.size(), "document"}}) {
@@ -52,7 +52,7 @@ void describe_pack(const commands::BuiltPack& built, const os::Path& out, bool i
       assets.push_back(counted(count, noun));
     }
   }
-  outcome.lines.push_back(fmt::format("{} {}: {}", pack.identity.name, built.plugin.plugin_version,
+  outcome.lines.push_back(fmt::format("{} {}: {}", pack.identity.name, built.plugin.plugin_version(),
                                       assets.empty() ? "instructions only" : join(assets, ", ")));
   const std::string losses = fmt::format("{} approximated, {} dropped", built.report.count(model::Fate::approximated),
                                          built.report.count(model::Fate::dropped));

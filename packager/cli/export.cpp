@@ -21,7 +21,7 @@ namespace {
 std::string last_line(const commands::ExportRequest& request, const commands::ExportResult& result) {
   Strings names;
   std::string start;
-  for (const install::Installable& one : result.packs) {
+  for (const bundle::Bundle& one : result.packs) {
     const bundle::Descriptor& pack = one.descriptor;
     names.push_back(fmt::format("{} {}", pack.pack, pack.version));
     start = start.empty() && !pack.start.empty() ? skill_call(pack.layout, pack.pack, pack.start) : start;
@@ -63,13 +63,13 @@ void run_export(const Arguments& arguments, Outcome& outcome) {
     result = commands::export_packs(request, outcome.diagnostics);
   }
   outcome.result["packs"] = Json::array();
-  for (const install::Installable& pack : result.packs) {
+  for (const bundle::Bundle& pack : result.packs) {
     outcome.result["packs"].push_back(
         {{"name", pack.descriptor.pack}, {"version", pack.descriptor.version}, {"origin", pack.origin}});
   }
   describe_updates(result.updates, outcome);
   if (describe_plans(result.projects, request.dry_run, outcome) && !result.projects.all.empty()) {
-    for (const install::Installable& pack : result.packs) {
+    for (const bundle::Bundle& pack : result.packs) {
       describe_release(pack.origin, "From ", outcome.lines);
     }
     if (const Strings commands =

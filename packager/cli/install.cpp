@@ -113,12 +113,12 @@ void run_install(const Arguments& arguments, Outcome& outcome) {
     const source::SourceOptions options = source_options(arguments);
     commands::refuse_mistaken_source(arguments.value("SOURCE"), options, bundle::Layout::plugin, request.projects);
     const bool goes_here = request.projects.empty() && !request.plugin_only;
-    const std::vector<commands::PluginPack> packs =
-        commands::plugin_packs(arguments.value("SOURCE").value_or("."),
-                               options.installing_into(goes_here ? std::vector<os::Path>{"."} : request.projects),
-                               request.trust, outcome.diagnostics);
+    const std::vector<bundle::Bundle> packs =
+        install::open_bundles(arguments.value("SOURCE").value_or("."), bundle::Layout::plugin,
+                              options.installing_into(goes_here ? std::vector<os::Path>{"."} : request.projects),
+                              request.trust, outcome.diagnostics);
     if (!packs.empty()) {
-      request.source = source_words(arguments, packs.front().project.origin);
+      request.source = source_words(arguments, packs.front().origin);
       result = commands::install_packs(packs, request, outcome.diagnostics);
     }
   });

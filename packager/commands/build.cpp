@@ -55,40 +55,44 @@ std::string marketplace_name(const std::vector<source::LoadedPack>& packs) {
   return name.starts_with("openai-") ? "local-" + name : name;
 }
 
-/// One layout of one pack.
-struct Part {
-  emit::Emitted emitted;
-  std::vector<marketplace::Archive> archives;
-  Diagnostics diagnostics;
+/// One pack in both layouts.
+struct PackBuild {
+  struct Half {
+    emit::Emitted emitted;
+    std::vector<marketplace::Archive> archives;
+    Diagnostics diagnostics;
+  };
+
+  Half loose;
+  Half plugin;
 };
 
-/// The loose and the plugin part of each pack in turn.
-std::vector<Part> make_parts(const std::vector<source::LoadedPack>& packs, const std::string& name,
-                             const marketplace::ReleaseOptions& options) {
-  std::vector<Part> parts(2 * packs.size());
-  parallel_for(parts.size(), [&](std::size_t index) {
-    const source::LoadedPack& loaded = packs[index / 2];
-    Part& part = parts[index];
-    part.diagnostics.attempt([&] {
-      part.emitted =
-          source::emit_pack(loaded, index % 2 == 0 ? bundle::Layout::loose : bundle::Layout::plugin, part.diagnostics);
-      if (!part.diagnostics.has_errors() && options.key && part.emitted.descriptor.layout == bundle::Layout::plugin) {
-        const model::Identity& identity = loaded.pack.identity;
-        marketplace::add_signed_files(part.emitted.plugin, {identity.name, identity.version}, *options.key);
+std::vector<PackBuild> build_packs(const std::vector<source::LoadedPack>& packs, const std::string& name,
+                                   const marketplace::ReleaseOptions& options) {
+  std::vector<PackBuild> builds(packs.size());
+  const auto for_each_half = [&](const auto& work) {
+    parallel_for(2 * packs.size(), [&](std::size_t job) {
+      const std::size_t index = job / 2;
+      const bundle::Layout layout = job % 2 == 0 ? bundle::Layout::loose : bundle::Layout::plugin;
+      PackBuild::Half& half = layout == bundle::Layout::loose ? builds[index].loose : builds[index].plugin;
+      if (!half.diagnostics.has_errors()) {
+        half.diagnostics.attempt([&] { work(packs[index], layout, builds[index], half); });
       }
     });
-  });
-  // A plugin's archive names the loose files, so both must be there first.
-  parallel_for(parts.size(), [&](std::size_t index) {
-    Part& part = parts[index];
-    if (!part.diagnostics.has_errors()) {
-      part.diagnostics.attempt([&] {
-        part.archives = marketplace::make_archives(packs[index / 2].pack.identity, part.emitted,
-                                                   parts[index - (index % 2)].emitted.project, name, options);
-      });
+  };
+  for_each_half([&](const source::LoadedPack& loaded, bundle::Layout layout, const PackBuild&, PackBuild::Half& half) {
+    half.emitted = source::emit_pack(loaded, layout, half.diagnostics);
+    if (!half.diagnostics.has_errors() && options.key && half.emitted.is_plugin()) {
+      marketplace::add_signed_files(half.emitted.plugin, {half.emitted.name(), loaded.pack.identity.version},
+                                    *options.key);
     }
   });
-  return parts;
+  // A plugin's archive names the loose files, so both must be there first.
+  for_each_half([&](const source::LoadedPack& loaded, bundle::Layout, const PackBuild& build, PackBuild::Half& half) {
+    half.archives =
+        marketplace::make_archives(loaded.pack.identity, half.emitted, build.loose.emitted.project, name, options);
+  });
+  return builds;
 }
 
 FileTree plugins_and_reports(const std::vector<BuiltPack>& packs) {
@@ -208,8 +212,11 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
   }
 
   BuildResult result{.marketplace = marketplace_name(packs)};
-  std::vector<Part> parts = make_parts(packs, result.marketplace, options);
-  std::ranges::for_each(parts, [&](const Part& part) { diagnostics.append(part.diagnostics); });
+  std::vector<PackBuild> builds = build_packs(packs, result.marketplace, options);
+  for (const PackBuild& one : builds) {
+    diagnostics.append(one.loose.diagnostics);
+    diagnostics.append(one.plugin.diagnostics);
+  }
   FileTree dist;
   for (const source::LoadedPack& loaded : packs) {
     if (loaded.settings.directory_zip && !diagnostics.has_errors()) {
@@ -225,11 +232,12 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
 
   std::vector<marketplace::Archive> archives;
   for (std::size_t i = 0; i < packs.size(); ++i) {
-    BuiltPack built{std::move(packs[i]), std::move(parts[2 * i + 1].emitted), std::move(parts[2 * i].emitted.report)};
-    built.report.append(built.plugin.report);
-    for (const std::size_t part : {2 * i + 1, 2 * i}) {
-      std::ranges::copy(parts[part].archives, std::back_inserter(archives));
-      std::ranges::transform(parts[part].archives, std::back_inserter(built.archives), &marketplace::Archive::name);
+    auto& [loose, plugin] = builds[i];
+    loose.emitted.report.append(plugin.emitted.report);
+    BuiltPack built{std::move(packs[i]), std::move(plugin.emitted), std::move(loose.emitted.report)};
+    for (const auto* made : {&plugin.archives, &loose.archives}) {
+      std::ranges::copy(*made, std::back_inserter(archives));
+      std::ranges::transform(*made, std::back_inserter(built.archives), &marketplace::Archive::name);
     }
     result.packs.push_back(std::move(built));
   }

@@ -22,7 +22,7 @@ struct BuildRequest {
 
 struct BuiltPack {
   source::LoadedPack loaded;
-  emit::Emitted plugin;
+  bundle::Bundle plugin;
   model::Report report;  // of both layouts
   Strings archives;
 };

@@ -14,7 +14,7 @@ namespace ccgs::commands {
 namespace {
 
 using bundle::Layout;
-using Layouts = std::map<Layout, diff::PackFiles>;
+using Layouts = std::map<Layout, bundle::Bundle>;
 
 constexpr Layout other_than(Layout layout) { return layout == Layout::loose ? Layout::plugin : Layout::loose; }
 
@@ -42,7 +42,7 @@ class Side {
     Strings names;
     std::ranges::for_each(sources_,
                           [&](const source::LoadedPack& loaded) { names.push_back(loaded.pack.identity.name); });
-    return about_.is_release ? Strings{archives_.at(layout_).pack} : names;
+    return about_.is_release ? Strings{archives_.at(layout_).name()} : names;
   }
 
   void rename_only_pack(const std::string& name) { sources_.at(0).pack.identity.name = name; }
@@ -53,8 +53,7 @@ class Side {
     for (const source::LoadedPack& loaded : sources_) {
       for (const Layout layout : {Layout::loose, Layout::plugin}) {
         if (loaded.pack.identity.name == name) {
-          emit::Emitted emitted = source::emit_pack(loaded, layout, found_);
-          layouts[layout] = {name, emitted.descriptor.version, layout, emitted.project, emitted.plugin};
+          layouts[layout] = source::emit_pack(loaded, layout, found_);
         }
       }
     }
@@ -80,8 +79,7 @@ class Side {
     }
     layouts_agree_ = releases.size() == 1 || source::say_the_same(named, releases.at(other_than(layout_)));
     for (const auto& [layout, release] : releases) {
-      archives_[layout] = {release.descriptor.pack, release.descriptor.version, layout, release.project,
-                           release.plugin};
+      archives_[layout] = release;
     }
     // Any of them may be the one installed.
     const std::optional<signing::TrustedKey>& signer = signers.front();
@@ -115,8 +113,8 @@ std::string match_names(Side& before, Side& after) {
   return old_names.front();
 }
 
-diff::PackFiles pick_layout(const std::string& name, const Layouts& layouts, Layout layout) {
-  return layouts.empty() ? diff::PackFiles{.pack = name, .layout = layout}
+bundle::Bundle pick_layout(const std::string& name, const Layouts& layouts, Layout layout) {
+  return layouts.empty() ? bundle::Bundle{{.pack = name, .layout = layout}}
                          : layouts.at(layouts.contains(layout) ? layout : other_than(layout));
 }
 
@@ -126,14 +124,14 @@ void add_other_layout(PackDiff& pack, const Layouts& before, const Layouts& afte
   if (!after.contains(layout)) {
     return;
   }
-  const diff::PackFiles from = pick_layout(pack.pack, before, layout);
+  const bundle::Bundle from = pick_layout(pack.pack, before, layout);
   const std::vector<diff::Change> shown = pack.changes;
   for (diff::Change& change : diff::changes_between(from, after.at(layout))) {
     const bool is_shown = std::ranges::any_of(shown, [&](const diff::Change& other) {
       return std::tie(other.kind, other.verb, other.key) == std::tie(change.kind, change.verb, change.key) &&
              (layouts_agree || std::tie(other.after, other.details) == std::tie(change.after, change.details));
     });
-    const bool is_wording = layouts_agree && from.layout != layout && change.verb != diff::Verb::added;
+    const bool is_wording = layouts_agree && from.layout() != layout && change.verb != diff::Verb::added;
     if (!is_shown && !is_wording) {
       change.details.push_back(fmt::format("in the {} layout", name_of(layout)));
       pack.changes.push_back(std::move(change));
@@ -143,13 +141,13 @@ void add_other_layout(PackDiff& pack, const Layouts& before, const Layouts& afte
 }
 
 PackDiff compare(const std::string& name, const Layouts& before, const Layouts& after, Layout preferred) {
-  const diff::PackFiles from = pick_layout(name, before, preferred);
-  const diff::PackFiles to = pick_layout(name, after, preferred);
+  const bundle::Bundle from = pick_layout(name, before, preferred);
+  const bundle::Bundle to = pick_layout(name, after, preferred);
   PackDiff pack{.pack = name,
-                .old_version = before.empty() ? std::nullopt : std::optional(from.version),
-                .new_version = after.empty() ? std::nullopt : std::optional(to.version),
-                .old_layout = from.layout,
-                .new_layout = to.layout,
+                .old_version = before.empty() ? std::nullopt : std::optional(from.descriptor.version),
+                .new_version = after.empty() ? std::nullopt : std::optional(to.descriptor.version),
+                .old_layout = from.layout(),
+                .new_layout = to.layout(),
                 .changes = diff::changes_between(from, to)};
   for (const auto& [layout, files] : after) {
     if (before.empty() || before.contains(layout)) {

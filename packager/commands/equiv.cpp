@@ -92,7 +92,7 @@ void attempt_comparison(Diagnostics& diagnostics, const Work& work) {
 std::vector<ComparedPack> compare_layouts(const EquivRequest& request, Diagnostics& diagnostics) {
   std::vector<ComparedPack> packs;
   for (const equiv::Outputs& outputs : outputs_of(request, diagnostics)) {
-    ComparedPack pack{.name = outputs.descriptor.pack};
+    ComparedPack pack{.name = outputs.loose.name()};
     attempt_comparison(diagnostics, [&] {
       pack.rows =
           equiv::compare(equiv::file_facts(outputs, Layout::loose), equiv::file_facts(outputs, Layout::plugin), false);

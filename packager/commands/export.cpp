@@ -7,39 +7,14 @@
 #include "install/command_hints.h"
 #include "install/project_git.h"
 #include "install/succession.h"
-#include "source/load.h"
 
 namespace ccgs::commands {
 namespace {
 
-std::vector<install::Installable> loose_packs(const ExportRequest& request, Diagnostics& diagnostics) {
-  std::optional<install::TrustedRelease> opened;
-  if (!diagnostics.attempt([&] {
-        opened =
-            install::open_trusted(request.source, bundle::Layout::loose, request.options, request.trust, diagnostics);
-      })) {
-    return {};
-  }
-  if (opened) {
-    return {{opened->release.descriptor, opened->release.project, opened->origin}};
-  }
-  std::vector<install::Installable> packs;
-  const std::vector<source::LoadedPack> loaded =
-      source::load_packs({request.source}, request.options, std::nullopt, diagnostics);
-  for (const source::LoadedPack& one : loaded) {
-    if (!diagnostics.has_errors()) {
-      emit::Emitted emitted = source::emit_pack(one, bundle::Layout::loose, diagnostics);
-      packs.push_back({std::move(emitted.descriptor), std::move(emitted.project), one.origin, one.is_private});
-    }
-  }
-  return packs;
-}
-
 /// A pack whose manifest is lost counts, so that the loss is reported.
-std::vector<install::Installable> installed_among(std::vector<install::Installable> packs,
-                                                  const install::ProjectPlan& project) {
+std::vector<bundle::Bundle> installed_among(std::vector<bundle::Bundle> packs, const install::ProjectPlan& project) {
   const Strings unlisted = install::unlisted_packs(project.project, project.before);
-  std::erase_if(packs, [&](const install::Installable& pack) {
+  std::erase_if(packs, [&](const bundle::Bundle& pack) {
     const auto known = project.before.packs.find(pack.descriptor.pack);
     return known == project.before.packs.end() ? !has_item(unlisted, pack.descriptor.pack)
                                                : known->second.layout != name_of(pack.descriptor.layout);
@@ -47,8 +22,8 @@ std::vector<install::Installable> installed_among(std::vector<install::Installab
   return packs;
 }
 
-std::string stale_hint(const install::ProjectPlan& project, const std::vector<install::Installable>& packs) {
-  for (const install::Installable& pack : packs) {
+std::string stale_hint(const install::ProjectPlan& project, const std::vector<bundle::Bundle>& packs) {
+  for (const bundle::Bundle& pack : packs) {
     const auto known = project.before.packs.find(pack.descriptor.pack);
     if (known != project.before.packs.end() && known->second.layout == name_of(bundle::Layout::plugin)) {
       return fmt::format(
@@ -76,7 +51,7 @@ std::set<RelPath> never_cloned(const install::ProjectPlan& project) {
   return paths;
 }
 
-void report_stale(const install::ProjectPlan& project, const std::vector<install::Installable>& packs,
+void report_stale(const install::ProjectPlan& project, const std::vector<bundle::Bundle>& packs,
                   Diagnostics& diagnostics) {
   std::set<RelPath> changing;
   for (const FileChange& change : project.plan.changes.files) {
@@ -154,8 +129,9 @@ ExportResult export_packs(const ExportRequest& request, Diagnostics& diagnostics
     return {};
   }
   Diagnostics of_source;
-  ExportResult result{.packs = loose_packs(request, of_source)};
-  const std::vector<install::Installable>& packs = result.packs;
+  ExportResult result{
+      .packs = install::open_bundles(request.source, bundle::Layout::loose, request.options, request.trust, of_source)};
+  const std::vector<bundle::Bundle>& packs = result.packs;
   if (of_source.has_errors()) {
     diagnostics.append(of_source);
     return {};
@@ -172,8 +148,8 @@ ExportResult export_packs(const ExportRequest& request, Diagnostics& diagnostics
       changes.push_back(std::move(change));
     }
   }
-  std::ranges::for_each(
-      packs, [&](const install::Installable& pack) { install::review_update(result.updates, changes, pack); });
+  std::ranges::for_each(packs,
+                        [&](const bundle::Bundle& pack) { install::review_update(result.updates, changes, pack); });
   result.projects = install::finish(changes, writes, of_projects);
   if (!changes.empty()) {
     diagnostics.append(of_source);

@@ -19,7 +19,7 @@ struct ExportRequest {
 };
 
 struct ExportResult {
-  std::vector<install::Installable> packs;
+  std::vector<bundle::Bundle> packs;
   install::ProjectPlans projects;
   std::vector<install::Update> updates;
 };

@@ -7,16 +7,6 @@
 
 namespace ccgs::commands {
 
-/// A pack in the plugin layout, whether from a source or a release.
-struct PluginPack {
-  FileTree plugin;
-  install::Installable project;
-};
-
-/// Of a source or a release. Nothing after an error.
-[[nodiscard]] std::vector<PluginPack> plugin_packs(const std::string& source, const source::SourceOptions& options,
-                                                   const install::TrustOptions& trust, Diagnostics& diagnostics);
-
 struct InstallRequest {
   std::vector<os::Path> projects;  // with none, a project pack goes into the current folder
   Strings source;                  // SOURCE and its options, as they would be typed in any folder; for later hints
@@ -48,7 +38,7 @@ struct InstallResult {
 };
 
 /// All or nothing. Throws a `Failure` only before it has changed anything.
-[[nodiscard]] InstallResult install_packs(const std::vector<PluginPack>& packs, const InstallRequest& request,
+[[nodiscard]] InstallResult install_packs(const std::vector<bundle::Bundle>& packs, const InstallRequest& request,
                                           Diagnostics& diagnostics);
 
 }  // namespace ccgs::commands

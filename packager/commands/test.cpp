@@ -63,21 +63,21 @@ void select(std::vector<Scenarios>& of_packs, const Strings& filters, Diagnostic
 }
 
 /// The project's files come from a real install into an empty folder.
-scenario::InstalledPack install_once(const source::LoadedPack& loaded, bundle::Layout layout,
-                                     Diagnostics& diagnostics) {
-  emit::Emitted emitted = source::emit_pack(loaded, layout, diagnostics);
+bundle::Bundle install_once(const source::LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics) {
+  bundle::Bundle pack = source::emit_pack(loaded, layout, diagnostics);
   if (diagnostics.has_errors()) {
     return {};
   }
   const os::TempDirectory project;
   {
     install::ProjectChange change(project.path(), true, diagnostics);
-    change.plan({{emitted.descriptor, emitted.project, loaded.origin}}, {}, {});
+    change.plan({pack}, {}, {});
     if (!diagnostics.has_errors()) {
       change.commit();
     }
   }
-  return {emitted.descriptor.pack, layout, os::read_folder(project.path()), std::move(emitted.plugin)};
+  pack.project = os::read_folder(project.path());
+  return pack;
 }
 
 void run_pack(const source::LoadedPack& loaded, const Scenarios& scenarios, std::vector<TestRun>& runs,
@@ -87,13 +87,13 @@ void run_pack(const source::LoadedPack& loaded, const Scenarios& scenarios, std:
   if (diagnostics.has_errors()) {
     return;
   }
-  os::show_progress(fmt::format("Running {} of {}", counted(scenarios.size(), "scenario"), layouts[0].name));
+  os::show_progress(fmt::format("Running {} of {}", counted(scenarios.size(), "scenario"), layouts[0].name()));
   const std::size_t first = runs.size();
   runs.resize(first + (scenarios.size() * layouts.size()));
   parallel_for(runs.size() - first, [&](std::size_t index) {
     const scenario::Scenario& one = scenarios[index / layouts.size()];
-    const scenario::InstalledPack& pack = layouts.at(index % layouts.size());
-    runs[first + index] = {pack.name, one.name, one.description, one.file, pack.layout, run_scenario(one, pack)};
+    const bundle::Bundle& pack = layouts.at(index % layouts.size());
+    runs[first + index] = {pack.name(), one.name, one.description, one.file, pack.layout(), run_scenario(one, pack)};
   });
 }
 

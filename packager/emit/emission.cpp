@@ -5,10 +5,6 @@
 #include <utility>
 
 #include "edit/marker_block.h"
-#include "translate/document_paths.h"
-#include "translate/hook_command.h"
-#include "translate/project_paths.h"
-#include "translate/relative_paths.h"
 #include "translate/text_kind.h"
 #include "util/unicode.h"
 
@@ -26,46 +22,6 @@ void add_relatives(translate::Vocabulary& vocabulary, const Family& family) {
       vocabulary.agents.emplace(alias, family.agents.in_project(agent));
     }
   }
-}
-
-translate::Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout) {
-  translate::Vocabulary vocabulary{
-      .pack = pack.identity.name,
-      .layout = layout,
-      .hooks_in_project = layout == bundle::Layout::loose || translate::hooks_need_project(pack),
-      .hooks_in_place = settings.hook_scripts == "in-place",
-      .rewrites = settings.rewrites};
-  for (const model::Skill& skill : pack.skills) {
-    vocabulary.skills.emplace(skill.name, skill.name);
-  }
-  for (const model::Skill& skill : pack.skills) {
-    for (const std::string& alias : skill.aliases) {
-      vocabulary.skills.emplace(alias, skill.name);
-    }
-    const RelPath folder = RelPath(bundle::kLooseSkills) / skill.name;
-    vocabulary.moved[skill.source.str()] = (folder / "SKILL.md").str();
-    const std::string_view from = skill.source.parent_text();
-    if (!skill.is_command && from != ".claude/skills/" + skill.name && from != "skills/" + skill.name) {
-      for (const auto& [path, file] : skill.files) {
-        vocabulary.moved[(skill.source.parent() / path).str()] = (folder / path).str();
-      }
-    }
-  }
-  for (const model::Agent& agent : pack.agents) {
-    for (const std::string& alias : agent.aliases) {
-      vocabulary.agents.emplace(alias, agent.name);
-    }
-    vocabulary.moved[agent.source.str()] = fmt::format("{}/{}.toml", bundle::kAgents, agent.name);
-  }
-  for (const model::Rule& rule : pack.rules) {
-    vocabulary.moved[rule.source.str()] = rule_target(rule).str();
-  }
-  for (const model::Document& document : pack.documents) {
-    if (document.role == model::Role::project_support) {
-      vocabulary.moved[document.source.str()] = translate::document_target(document, pack.identity.name).str();
-    }
-  }
-  return vocabulary;
 }
 
 /// The file that is at `path`, below it, or where one of its folders must be. Null if there is none.
@@ -96,20 +52,33 @@ Emission::Emission(const model::Pack& source, const Family& relatives, const mod
       family(relatives),
       settings(chosen),
       diagnostics(found),
-      vocabulary(vocabulary_of(source, chosen, placement)) {
+      vocabulary(translate::vocabulary_of(source, chosen, placement)) {
   add_relatives(vocabulary, family);
   out.descriptor = {.pack = name(), .version = pack.identity.version, .layout = placement, .scope = pack.scope};
   out.report = pack.report;
 }
 
-translate::Rewritten Emission::translate(const model::Text& text, translate::TextKind kind,
-                                         const model::Skill* skill) const {
-  const auto rooted = kind == translate::TextKind::markdown ? translate::with_rooted_paths(pack, text) : std::nullopt;
-  return translate::rewrite(rooted ? *rooted : text.body, kind, vocabulary, skill);
+translate::Rewritten Emission::translate(std::string_view markdown, translate::TextSource source) const {
+  source.pack = &pack;
+  return translate::rewrite(markdown, translate::TextKind::markdown, vocabulary, source);
 }
 
-TranslatedFile Emission::translate_file(const RelPath& path, const File& file, const Place& origin) const {
-  const auto kind = translate::text_kind(path, file.bytes());
+std::string Emission::translate_command(std::string_view command, translate::Speaker speaker) {
+  const auto kind = speaker == translate::Speaker::hook ? translate::TextKind::shell : translate::TextKind::script;
+  translate::Rewritten result = translate::rewrite(command, kind, vocabulary, {.speaker = speaker, .pack = &pack});
+  for (const model::Skill* skill : result.run_skills) {
+    const RelPath folder = vocabulary.placement.program_copy_of(*skill);
+    for (const auto& [path, file] : out.skill_files(skill->name)) {
+      if (path != RelPath("SKILL.md") && !out.project.contains(folder / path)) {
+        add_to_project(folder / path, file);
+      }
+    }
+  }
+  return std::move(result.text);
+}
+
+TranslatedFile Emission::translate_file(const File& file, translate::TextSource source, const Place& origin) const {
+  const auto kind = translate::text_kind(source.path, file.bytes());
   if (!kind) {
     return {file};
   }
@@ -121,7 +90,8 @@ TranslatedFile Emission::translate_file(const RelPath& path, const File& file, c
     problem.hint += "; until then it is copied without translation";
     return {.file = file, .problem = std::move(problem)};
   }
-  translate::Rewritten found = translate({std::move(text), {origin.file, 1}}, *kind);
+  source.pack = &pack;
+  translate::Rewritten found = translate::rewrite(text, *kind, vocabulary, source);
   text = std::exchange(found.text, {});
   return {text == file.bytes() ? file : File(std::move(text), file.executable()), std::move(found), *kind};
 }
@@ -132,7 +102,7 @@ void Emission::remember(const translate::Rewritten& result, const Place& origin,
     if (kind == translate::TextKind::markdown) {
       named_paths.emplace_back(named.path, place);
     }
-    if (const auto folder = translate::state_folder(named.path, named.is_written, vocabulary.moved)) {
+    if (const auto folder = vocabulary.placement.state_folder(named.path, named.is_written)) {
       state_folders.try_emplace(*folder, place);
     }
   }
@@ -207,7 +177,7 @@ void Emission::add_entries(const RelPath& path, std::string text) {
 
 void Emission::add_skill_file(const RelPath& path, const File& file, const Place& origin) {
   if (is_plugin()) {
-    add_to_plugin(RelPath("skills") / path, file, origin);
+    add_to_plugin(RelPath(bundle::kPluginSkills) / path, file, origin);
   } else {
     add_to_project(RelPath(bundle::kLooseSkills) / path, file, origin);
   }

@@ -46,11 +46,13 @@ class Emission {
   [[nodiscard]] bool is_plugin() const { return vocabulary.layout == bundle::Layout::plugin; }
 
   /// Each result must go to `remember`, which notes the paths that it names.
-  [[nodiscard]] translate::Rewritten translate(const model::Text& text,
-                                               translate::TextKind kind = translate::TextKind::markdown,
-                                               const model::Skill* skill = nullptr) const;
+  [[nodiscard]] translate::Rewritten translate(std::string_view markdown, translate::TextSource source = {}) const;
   /// Rewrites a file by its kind. Anything else passes untouched.
-  [[nodiscard]] TranslatedFile translate_file(const RelPath& path, const File& file, const Place& origin) const;
+  [[nodiscard]] TranslatedFile translate_file(const File& file, translate::TextSource source,
+                                              const Place& origin) const;
+  /// Of a hook or a server. Each skill whose files it names is copied into the project, so skills must be emitted
+  /// first.
+  [[nodiscard]] std::string translate_command(std::string_view command, translate::Speaker speaker);
   void remember(const translate::Rewritten& result, const Place& origin,
                 translate::TextKind kind = translate::TextKind::markdown);
   void remember(const TranslatedFile& result, const Place& origin);
@@ -97,8 +99,6 @@ void emit_plugin_manifest(Emission& emission);
 [[nodiscard]] bool is_translated(const File& source, const File& result);
 /// The pack's MCP servers in Codex's keys, by name.
 [[nodiscard]] Json server_table(Emission& emission);
-/// The file that holds a rule's text.
-[[nodiscard]] RelPath rule_target(const model::Rule& rule);
 /// What stands for `isolation: worktree`.
 inline constexpr std::string_view kWorktreeDuty =
     "Work in a git worktree of your own, so that the main checkout stays as it is: run `git worktree add -b NAME "

@@ -62,13 +62,8 @@ void choose_start(Emission& emission) {
 
 }  // namespace
 
-Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout,
-             Diagnostics& diagnostics) {
-  return emit_member(pack, {}, settings, layout, diagnostics);
-}
-
-Emitted emit_member(const model::Pack& pack, const Family& family, const model::Settings& settings,
-                    bundle::Layout layout, Diagnostics& diagnostics) {
+Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout, Diagnostics& diagnostics,
+             const Family& family) {
   std::optional<model::Pack> renamed;
   if (!family.skills.renamed.empty() || !family.agents.renamed.empty()) {
     renamed = with_family_names(pack, family, layout, diagnostics);
@@ -86,6 +81,9 @@ Emitted emit_member(const model::Pack& pack, const Family& family, const model::
   }
   out.descriptor.untracked.clear();
   std::ranges::transform(untracked, std::back_inserter(out.descriptor.untracked), &RelPath::str);
+  if (std::ranges::any_of(out.descriptor.seeds, [](const auto& seed) { return !seed.second.path.empty(); })) {
+    out.descriptor.translation = translate::translation_of(emission.vocabulary, out.descriptor.scope);
+  }
   emission.add_to_project(bundle::descriptor_path(emission.name(), layout),
                           File(bundle::descriptor_text(out.descriptor)));
   if (layout == bundle::Layout::loose) {

@@ -104,10 +104,9 @@ struct TranslatedAgent {
 };
 
 TranslatedAgent translate_agent(const Emission& emission, const model::Agent& agent) {
-  translate::Rewritten body = emission.translate(agent.text);
+  translate::Rewritten body = emission.translate(agent.text.body, {translate::Speaker::agent, agent.source});
   const Strings more = duties(emission, agent, body.notes);
-  const std::string description =
-      translate::rewrite(agent.description, translate::TextKind::markdown, emission.vocabulary).text;
+  const std::string description = emission.translate(agent.description).text;
   const std::string notes = emission.notes_section(body.notes, more);
   // Codex drops a role whose instructions are blank.
   const std::string text = std::exchange(body.text, {});
@@ -125,7 +124,7 @@ TranslatedAgent translate_agent(const Emission& emission, const model::Agent& ag
 
 void emit_agent(Emission& emission, const model::Agent& agent, const TranslatedAgent& translated) {
   emission.remember(translated.role.found, agent.text.origin);
-  const RelPath target = RelPath(bundle::kAgents) / (agent.name + ".toml");
+  const RelPath target = translate::Placement::of(agent);
   emission.add_to_project(target, translated.role.file, agent.origin);
   emission.out.descriptor.agents[agent.name] = translated.model;
   if (translated.page) {

@@ -123,7 +123,7 @@ void emit_config(Emission& emission) {
     config["shell_environment_policy"]["set"] = emission.pack.environment;
   }
   if (const Json servers = server_table(emission); !servers.empty() && emission.is_plugin()) {
-    emission.add_to_plugin(RelPath(".mcp.json"), File(json_text({{"mcpServers", servers}})));
+    emission.add_to_plugin(RelPath(bundle::kPluginServers), File(json_text({{"mcpServers", servers}})));
   } else if (!servers.empty()) {
     config["mcp_servers"] = servers;
   }

@@ -2,8 +2,6 @@
 #include <utility>
 
 #include "emit/emission.h"
-#include "translate/document_paths.h"
-#include "translate/project_paths.h"
 #include "translate/text_kind.h"
 #include "util/hash.h"
 #include "util/parallel.h"
@@ -17,7 +15,7 @@ bool is_hook_script(const model::Document& document) {
 }
 
 bool stays_in_place(const Emission& emission, const model::Document& document) {
-  return emission.vocabulary.hooks_in_place && is_hook_script(document);
+  return emission.vocabulary.placement.hook_home() == translate::HookHome::in_place && is_hook_script(document);
 }
 
 struct TranslatedDocument {
@@ -27,14 +25,12 @@ struct TranslatedDocument {
 };
 
 TranslatedDocument translate_document(const Emission& emission, const model::Document& document) {
-  File file = document.file;
   const bool is_plugins = document.role == model::Role::plugin_support;
-  if (!is_plugins && document.source.extension() == ".md" && contains(file.bytes(), "@") && is_utf8(file.bytes())) {
-    file = File(translate::with_import_pointers(emission.pack, document.source, clean_text(file.bytes())),
-                file.executable());
-  }
-  TranslatedFile text = emission.translate_file(document.source, file, document.origin);
-  RelPath target = translate::document_target(document, emission.name());
+  const bool has_imports = !is_plugins && document.source.extension() == ".md";
+  TranslatedFile text = emission.translate_file(
+      document.file, {has_imports ? translate::Speaker::document : translate::Speaker::other, document.source},
+      document.origin);
+  RelPath target = emission.vocabulary.placement.of(document);
   const bool is_changed = is_translated(document.file, text.file);
   // A seed is the user's own, and scripts may parse the files of a plugin or a skill.
   if (!document.is_seed && !is_plugins && !target.is_under(RelPath(bundle::kLooseSkills))) {
@@ -70,8 +66,8 @@ void emit_document(Emission& emission, const model::Document& document, Translat
     }
   } else if (const auto in_skills = target.relative_to(RelPath(bundle::kLooseSkills))) {
     emission.add_skill_file(*in_skills, file, document.origin);
-  } else if (is_hook_script(document) && !emission.vocabulary.hooks_in_project) {
-    emission.add_to_plugin(target.relative_to(RelPath(".codex")).value_or(target), file, document.origin);
+  } else if (is_hook_script(document) && emission.vocabulary.placement.hook_home() == translate::HookHome::plugin) {
+    emission.add_to_plugin(RelPath(bundle::plugin_place(target.str())), file, document.origin);
   } else {
     emission.add_to_project(target, file, document.origin);
   }
@@ -105,17 +101,14 @@ void copy_skills_for_programs(Emission& emission) {
     if (skill.is_command || folder.is_root() || !programs_name(emission.pack, folder.str() + "/")) {
       continue;
     }
-    const RelPath in_plugin = RelPath("skills") / skill.name;
+    const RelPath in_plugin = RelPath(bundle::kPluginSkills) / skill.name;
     if (emission.is_plugin() && folder == in_plugin) {
       continue;
     }
     // A second SKILL.md under a plugin's skills/ would load as a skill.
     const bool with_main = programs_name(emission.pack, skill.source.str()) &&
-                           (folder == in_plugin || !folder.is_under(RelPath("skills")));
-    const FileTree files = emission.is_plugin()
-                               ? subtree(emission.out.plugin, in_plugin)
-                               : subtree(emission.out.project, RelPath(bundle::kLooseSkills) / skill.name);
-    for (const auto& [path, file] : files) {
+                           (folder == in_plugin || !folder.is_under(RelPath(bundle::kPluginSkills)));
+    for (const auto& [path, file] : emission.out.skill_files(skill.name)) {
       if (path == RelPath("SKILL.md") && !with_main) {
         continue;
       }

@@ -1,6 +1,6 @@
 // The pages that are about the pack, not from it. Each is a marker block, so that several packs can share one file.
-#include <fmt/args.h>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -195,7 +195,7 @@ void emit_pages(Emission& emission) {
                           part.in_codex);
     separate += fmt::format("| {} | {} | {} |\n", part.name, part.in_claude, part.in_codex);
   }
-  const std::map<std::string, std::string> fields = {
+  const Json fields = {
       {"title", one_line(emission.pack.identity.display_name)},
       {"pack", emission.name()},
       {"steps", steps(emission)},
@@ -207,13 +207,9 @@ void emit_pages(Emission& emission) {
       {"separate", separate},
       {"seeds", copied_seeds(emission.out.descriptor)},
   };
-  fmt::dynamic_format_arg_store<fmt::format_context> arguments;
-  for (const auto& [name, text] : fields) {
-    arguments.push_back(fmt::arg(name.c_str(), text));
-  }
   const RelPath folder = guide_folder(emission);
   for (const std::string_view page : kPages) {
-    const std::string text = fmt::vformat(embedded::text(fmt::format("pages/{}", page)), arguments);
+    const std::string text = embedded::filled(fmt::format("pages/{}", page), fields);
     emission.add_block(folder / page, std::string(trim(text)) + "\n");
   }
 }

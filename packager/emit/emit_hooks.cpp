@@ -8,15 +8,15 @@
 #include <utility>
 #include <vector>
 
-#include "bundle/launchers.h"
+#include "bundle/programs.h"
 #include "embedded/embedded.h"
 #include "emit/emission.h"
 #include "emit/guard.h"
-#include "emit/skill_copies.h"
-#include "translate/hook_command.h"
 
 namespace ccgs::emit {
 namespace {
+
+using bundle::HookJob;
 
 enum class Subject { nothing, name, tool };
 
@@ -97,7 +97,7 @@ std::optional<std::string> writable_script(const std::string& command) {
 
 class HookTable {
  public:
-  explicit HookTable(Emission& emission) : emission_(emission), adapter_(emission.name() + "-adapter") {}
+  explicit HookTable(Emission& emission) : emission_(emission) {}
 
   void add(const model::Hook& hook) {
     const auto* const event =
@@ -116,8 +116,7 @@ class HookTable {
                 "Codex reads and searches through the shell, so match `Bash` and look at the command");
       return;
     }
-    const std::string installed =
-        translate::installed_command(with_skill_copies(emission_, hook.command), emission_.vocabulary);
+    const std::string installed = emission_.translate_command(hook.command, translate::Speaker::hook);
     append(*event, *matcher, handler_for(hook, *event, installed));
     if (const auto script = writable_script(installed)) {
       emission_.diagnostics.warning(
@@ -127,7 +126,6 @@ class HookTable {
            .hint = "keep the script in `.claude/hooks/` and leave `hooks.scripts` unset; its copy is then read-only"});
     }
     replays_compaction_ |= event->name.ends_with("Compact");
-    ++emission_.out.hook_count;
     record(hook, *event, unmatched);
   }
 
@@ -135,8 +133,7 @@ class HookTable {
     // Our own hooks come first, so that no change to the source's moves them and so costs their approval.
     auto from_source = std::exchange(groups_, {});
     if (replays_compaction_) {
-      append(kEvents.front(), "compact",
-             {{"type", "command"}, {"command", command(adapter_, {"--replay-compaction"})}, {"timeout", kOwnTimeout}});
+      append(kEvents.front(), "compact", handler_for({.job = HookJob::compaction_replay}, kOwnTimeout));
     }
     add_guard();
     for (auto& [event, groups] : from_source) {
@@ -153,70 +150,63 @@ class HookTable {
     }
     const std::string text = json_text({{"hooks", events}});
     if (emission_.is_plugin()) {
-      emission_.add_to_plugin(RelPath("hooks/hooks.json"), File(text));
+      emission_.add_to_plugin(RelPath(bundle::kPluginHooksFile), File(text));
     } else {
       emission_.add_entries(RelPath(bundle::kHooksFile), text);
     }
-    add_scripts(adapter_, embedded::tree("runtime/adapter"));
+    add_scripts(HookJob::source, embedded::tree("runtime/adapter"));
   }
 
  private:
   void add_guard() {
     const Guard guard = make_guard(emission_);
-    const std::string folder = emission_.name() + "-guard";
-    const auto handler = [&](const std::string& event) {
-      return Json{{"type", "command"}, {"command", command(folder, {"--event", event})}, {"timeout", kGuardTimeout}};
-    };
     if (guard.checks_calls) {
-      Json check = handler("PreToolUse");
+      Json check = handler_for({.job = HookJob::guard, .event = "PreToolUse"}, kGuardTimeout);
       check["onFailure"] = "block";
       // Both tools whatever the rules, since another matcher would switch the guard off until approved again.
       append(*std::ranges::find(kEvents, "PreToolUse", &Event::name), "Bash|apply_patch", std::move(check));
     }
     if (guard.notices_changes) {
-      append(kEvents.front(), "startup|resume", handler("SessionStart"));
+      append(kEvents.front(), "startup|resume",
+             handler_for({.job = HookJob::source_notice, .event = "SessionStart"}, kGuardTimeout));
     }
-    add_scripts(folder, guard.files);
+    add_scripts(HookJob::guard, guard.files);
   }
 
-  void add_scripts(const std::string& folder, const FileTree& files) {
+  void add_scripts(HookJob job, const FileTree& files) {
+    const std::string folder = bundle::hook_folder(emission_.name(), job);
     for (const auto& [path, file] : files) {
       if (emission_.is_plugin()) {
-        emission_.add_to_plugin(RelPath("hooks") / folder / path, emission_.marked(path, file));
+        emission_.add_to_plugin(RelPath(bundle::kPluginHooks) / folder / path, emission_.marked(path, file));
       } else {
         emission_.add_to_project(RelPath(bundle::kLooseHooks) / folder / path, emission_.marked(path, file));
       }
     }
   }
 
-  [[nodiscard]] std::string command(const std::string& folder, const Strings& arguments) const {
-    Strings words = {bundle::hook_launcher(emission_.vocabulary.layout, folder), "--pack", emission_.name(), "--layout",
-                     name_of(emission_.vocabulary.layout)};
-    if (emission_.is_plugin() && emission_.pack.scope == model::Scope::project) {
-      words.emplace_back("--needs-setup");
+  [[nodiscard]] Json handler_for(bundle::HookCall call, std::optional<int> timeout) const {
+    call.pack = emission_.name();
+    call.needs_setup = emission_.is_plugin() && emission_.pack.scope == model::Scope::project;
+    Json handler = {{"type", "command"}, {"command", bundle::hook_command(call, emission_.vocabulary.layout)}};
+    if (timeout) {
+      handler["timeout"] = *timeout;
     }
-    std::ranges::transform(arguments, std::back_inserter(words), shell_quote);
-    return join(words, " ");
+    return handler;
   }
 
   [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event, const std::string& installed) const {
-    Strings arguments = {"--event", std::string(event.name)};
-    if (event.subject != Subject::nothing && !hook.matcher.empty() && hook.matcher != "*") {
-      arguments.insert(arguments.end(), {"--matcher", with_role_names(hook, emission_.vocabulary)});
-    }
-    if (!hook.condition.empty()) {
-      arguments.insert(arguments.end(), {"--if", hook.condition});
+    bundle::HookCall call{
+        .job = HookJob::source, .command = installed, .event = std::string(event.name), .condition = hook.condition};
+    if (event.subject != Subject::nothing && hook.matcher != "*") {
+      call.matcher = with_role_names(hook, emission_.vocabulary);
     }
     for (const auto& [name, value] : emission_.pack.environment) {
-      arguments.insert(arguments.end(), {"--env", fmt::format("{}={}", name, value)});
+      call.environment.push_back(fmt::format("{}={}", name, value));
     }
-    arguments.insert(arguments.end(), {"--", installed});
-    Json handler = {{"type", "command"}, {"command", command(adapter_, arguments)}};
-    if (hook.timeout || event.name == "SessionEnd") {
-      handler["timeout"] = event.name == "SessionEnd"
-                               ? std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd)
-                               : *hook.timeout;
-    }
+    Json handler =
+        handler_for(std::move(call), event.name == "SessionEnd"
+                                         ? std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd)
+                                         : hook.timeout);
     if (hook.async && event.name != "SessionEnd") {
       handler["async"] = true;
     }
@@ -271,7 +261,6 @@ class HookTable {
   }
 
   Emission& emission_;
-  std::string adapter_;
   std::map<std::string_view, std::vector<Json>> groups_;
   bool replays_compaction_ = false;
 };

@@ -4,25 +4,12 @@
 
 #include "edit/marker_block.h"
 #include "emit/emission.h"
-#include "translate/document_paths.h"
-#include "translate/mentions.h"
-#include "translate/project_paths.h"
 #include "util/glob.h"
 #include "util/markdown.h"
 #include "util/unicode.h"
 
 namespace ccgs::emit {
 namespace {
-
-/// The folder whose every file a rule covers, if that is all it covers.
-std::optional<RelPath> folder_of(const model::Rule& rule) {
-  const RelPath base = rule.globs.size() == 1 ? glob_base(rule.globs.front()) : RelPath();
-  if (base.is_root() || base.str().starts_with('.')) {
-    return std::nullopt;
-  }
-  const std::string& glob = rule.globs.front();
-  return glob == base.str() + "/**" || glob == base.str() + "/**/*" ? std::optional(base) : std::nullopt;
-}
 
 std::string scope_of(const Emission& emission, const model::Rule& rule) {
   Strings globs;
@@ -101,12 +88,13 @@ class Block {
       text += std::string(trim(expanded(part))) + "\n\n";
     }
     for (const model::Rule* rule : standing_rules_) {
-      text += inlined_.contains(rule->source)
-                  ? std::string(trim(translate::with_import_pointers(emission_.pack, rule->source, rule->text.body)))
-                  : translate::import_pointer({.is_alone = true}, rule_target(*rule).str(), true);
+      text +=
+          inlined_.contains(rule->source)
+              ? std::string(trim(translate::with_import_pointers(rule->text.body, emission_.vocabulary, rule->source)))
+              : translate::import_pointer({.is_alone = true}, translate::Placement::of(*rule).str(), true);
       text += "\n\n";
     }
-    return translate::rewrite(text, translate::TextKind::markdown, emission_.vocabulary);
+    return emission_.translate(text);
   }
 
  private:
@@ -119,8 +107,10 @@ class Block {
 
   /// Workflows rewrite a seed, so a copy of it here would go stale.
   [[nodiscard]] const model::Document* inlinable(const Part& part, const model::Mention& mention) const {
-    const model::Document* document =
-        mention.is_alone ? translate::imported_document(emission_.pack, part.source, mention.target) : nullptr;
+    const auto path = mention.is_alone ? part.source.parent().resolve(mention.target) : std::nullopt;
+    const auto& documents = emission_.pack.documents;
+    const auto found = path ? std::ranges::find(documents, *path, &model::Document::source) : documents.end();
+    const model::Document* document = found == documents.end() ? nullptr : &*found;
     const bool is_text =
         document != nullptr && document->source.extension() == ".md" && is_utf8(document->file.bytes());
     return is_text && !document->is_seed ? document : nullptr;
@@ -142,17 +132,20 @@ class Block {
   }
 
   [[nodiscard]] std::string expanded(const Part& part) const {
-    const std::string text =
-        translate::replace_mentions(part.text.body, [&](const model::Mention& mention) -> std::optional<std::string> {
-          const model::Document* document = inlinable(part, mention);
-          if (document == nullptr || !inlined_.contains(document->source)) {
-            return std::nullopt;
-          }
-          const std::string body = without_block_comments(clean_text(document->file.bytes()));
-          return nested(std::string(trim(translate::with_import_pointers(emission_.pack, document->source, body))),
-                        std::string_view(part.text.body).substr(0, mention.begin));
-        });
-    return translate::with_import_pointers(emission_.pack, part.source, text);
+    const std::string_view original = part.text.body;
+    std::string text;
+    std::size_t copied = 0;
+    for (const model::Mention& mention : model::find_mentions(original, CodeMap(original))) {
+      if (const model::Document* document = inlinable(part, mention);
+          document != nullptr && inlined_.contains(document->source)) {
+        const std::string body = translate::with_import_pointers(
+            without_block_comments(clean_text(document->file.bytes())), emission_.vocabulary, document->source);
+        text.append(original.substr(copied, mention.begin - copied));
+        text.append(nested(std::string(trim(body)), original.substr(0, mention.begin)));
+        copied = mention.end;
+      }
+    }
+    return translate::with_import_pointers(text.append(original.substr(copied)), emission_.vocabulary, part.source);
   }
 
   /// Cuts between paragraphs and outside code, and sends the model on to the rest.
@@ -188,12 +181,11 @@ class Block {
 void emit_rule_file(Emission& emission, const model::Rule& rule) {
   const std::string scope =
       rule.globs.empty() ? "" : fmt::format("This rule applies only to {}.\n\n", scope_of(emission, rule));
-  translate::Rewritten text = emission.translate(
-      {translate::with_import_pointers(emission.pack, rule.source, rule.text.body), rule.text.origin});
+  translate::Rewritten text = emission.translate(rule.text.body, {translate::Speaker::rule, rule.source});
   emission.remember(text, rule.text.origin);
   emission.notes_in_documents.merge(text.notes);
-  emission.add_to_project(rule_target(rule), emission.marked(rule_target(rule), File(scope + text.text)),
-                          rule.text.origin);
+  emission.add_to_project(translate::Placement::of(rule),
+                          emission.marked(translate::Placement::of(rule), File(scope + text.text)), rule.text.origin);
 }
 
 std::string path_index(const Emission& emission, const std::map<RelPath, Block>& blocks) {
@@ -204,8 +196,8 @@ std::string path_index(const Emission& emission, const std::map<RelPath, Block>&
     }
   }
   for (const model::Rule& rule : emission.pack.rules) {
-    if (!rule.globs.empty() && !folder_of(rule)) {
-      rows += fmt::format("- {}: {}\n", scope_of(emission, rule), code_span(rule_target(rule).str()));
+    if (!rule.globs.empty() && !translate::folder_covered_by(rule)) {
+      rows += fmt::format("- {}: {}\n", scope_of(emission, rule), code_span(translate::Placement::of(rule).str()));
     }
   }
   return rows.empty() ? ""
@@ -215,14 +207,13 @@ std::string path_index(const Emission& emission, const std::map<RelPath, Block>&
 }
 
 std::string root_ending(Emission& emission, std::map<RelPath, Block>& blocks) {
-  translate::Rewritten appendix = translate::rewrite(trim(emission.settings.instruction_appendix),
-                                                     translate::TextKind::markdown, emission.vocabulary);
+  translate::Rewritten appendix = emission.translate(trim(emission.settings.instruction_appendix));
   std::set<std::string> notes = emission.notes_in_documents;
   notes.merge(appendix.notes);
   for (const auto& [folder, block] : blocks) {
     notes.merge(block.render().notes);
   }
-  // These two speak of "this skill".
+  // The notes on arguments and on the skill's folder make sense only inside a skill.
   notes.erase("arguments");
   notes.erase("skill-dir");
   const std::string conventions = translate::notes_text(notes, emission.vocabulary);
@@ -231,11 +222,6 @@ std::string root_ending(Emission& emission, std::map<RelPath, Block>& blocks) {
 }
 
 }  // namespace
-
-RelPath rule_target(const model::Rule& rule) {
-  const auto folder = folder_of(rule);
-  return folder ? *folder / "AGENTS.md" : RelPath(bundle::kRuleDocs) / translate::without_claude_names(rule.name);
-}
 
 void emit_instructions(Emission& emission) {
   const auto budget = static_cast<std::size_t>(emission.settings.instruction_bytes);
@@ -248,12 +234,12 @@ void emit_instructions(Emission& emission) {
     emission.record_file(instructions.text.origin, instructions.folder / "AGENTS.md", true);
   }
   for (const model::Rule& rule : emission.pack.rules) {
-    if (const auto folder = folder_of(rule)) {
+    if (const auto folder = translate::folder_covered_by(rule)) {
       block_in(*folder).add_text(rule.source, rule.text);
     } else {
       emit_rule_file(emission, rule);
     }
-    emission.record_file(rule.text.origin, rule_target(rule), true);
+    emission.record_file(rule.text.origin, translate::Placement::of(rule), true);
     if (rule.globs.empty()) {
       block_in({}).add_standing_rule(rule);
     } else {

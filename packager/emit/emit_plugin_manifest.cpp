@@ -88,8 +88,7 @@ void emit_plugin_manifest(Emission& emission) {
 
   // Codex refreshes its cache only when the version changes. Semver allows one `+`.
   const std::string hash = sha256_hex(tree_hash(emission.out.plugin) + json_text(manifest)).substr(0, kHashDigits);
-  emission.out.plugin_version = identity.version + (contains(identity.version, "+") ? "." : "+") + hash;
-  manifest["version"] = emission.out.plugin_version;
+  manifest["version"] = identity.version + (contains(identity.version, "+") ? "." : "+") + hash;
   emission.add_to_plugin(RelPath(bundle::kPluginManifest), File(json_text(manifest)));
 }
 

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "bundle/launchers.h"
+#include "bundle/programs.h"
 #include "emit/emission.h"
-#include "emit/skill_copies.h"
 
 namespace ccgs::emit {
 namespace {
@@ -85,8 +84,7 @@ class LocalServer {
   }
 
   [[nodiscard]] std::string installed(const std::string& typed) const {
-    return translate::rewrite(with_skill_copies(emission_, typed), translate::TextKind::script, emission_.vocabulary)
-        .text;
+    return emission_.translate_command(typed, translate::Speaker::server);
   }
 
   std::string word(const std::string& typed) {

@@ -95,11 +95,7 @@ std::string setup_skill(const Emission& emission) {
 
 std::string setup_reminder(const Emission& emission) {
   const std::string name = setup_skill(emission);
-  return name.empty()
-             ? ""
-             : fmt::format("If the project's top folder has no `{}`, stop and have the user run `{}` first.\n\n",
-                           bundle::descriptor_path(emission.name(), bundle::Layout::plugin).str(),
-                           emission.vocabulary.call(name));
+  return name.empty() ? "" : bundle::setup_reminder(emission.name(), name);
 }
 
 void emit_setup(Emission& emission) {
@@ -111,14 +107,13 @@ void emit_setup(Emission& emission) {
   const std::string description =
       fmt::format("Add the agents, instructions and settings of {} to this project.", emission.name());
   const std::string body =
-      replace_all(replace_all(embedded::text("runtime/setup/SKILL.md"), "{{pack}}", emission.name()), "{{call}}",
-                  emission.vocabulary.call(name));
+      embedded::filled("runtime/setup/SKILL.md", {{"pack", emission.name()}, {"call", emission.vocabulary.call(name)}});
   emission.add_skill_file(folder / "SKILL.md", File(skill_frontmatter(name, description, emission.notice()) + body));
   emission.add_skill_file(folder / kSkillPolicy, File(manual_only_policy(name, description, emission.notice())));
   for (const auto& [path, file] : embedded::tree("runtime/setup/scripts")) {
     emission.add_skill_file(folder / "scripts" / path, emission.marked(path, file));
   }
-  emission.add_skill_file(folder / "scripts/plan.json", File(plan_text(emission)));
+  emission.add_skill_file(folder / bundle::kSetupPlan, File(plan_text(emission)));
 }
 
 }  // namespace ccgs::emit

@@ -9,59 +9,12 @@
 #include "emit/ported_fields.h"
 #include "emit/skill_file.h"
 #include "emit/tool_limits.h"
-#include "translate/mentions.h"
-#include "translate/project_paths.h"
 #include "util/markdown.h"
 #include "util/parallel.h"
 #include "util/unicode.h"
 
 namespace ccgs::emit {
 namespace {
-
-std::string with_mentions(const Emission& emission, const model::Skill& skill) {
-  return translate::replace_mentions(skill.text.body, [&](const model::Mention& mention) -> std::optional<std::string> {
-    constexpr std::string_view kAgent = "agent-";
-    const translate::Names& agents = emission.vocabulary.agents;
-    if (const auto agent =
-            mention.target.starts_with(kAgent) ? agents.find(mention.target.substr(kAgent.size())) : agents.end();
-        agent != agents.end()) {
-      return fmt::format("the `{}` agent (via Task)", agent->second);
-    }
-    if (!model::looks_like_file(mention.target) && !mention.target.starts_with('$')) {
-      return std::nullopt;
-    }
-    const auto inner = RelPath().resolve(mention.target);
-    const bool is_own = inner && skill.files.contains(*inner);
-    return translate::import_pointer(mention, is_own ? "${CLAUDE_SKILL_DIR}/" + inner->str() : mention.target, true);
-  });
-}
-
-/// Commands lie side by side and name each other's files; as skills they lie in folders of their own.
-std::string with_sibling_commands(const Emission& emission, const model::Skill& skill, std::string body) {
-  if (!skill.is_command || !contains(to_lower(body), ".md")) {
-    return body;
-  }
-  for (const model::Skill& other : emission.pack.skills) {
-    if (!other.is_command || !contains(body, other.source.name())) {
-      continue;
-    }
-    std::string up;
-    RelPath common = skill.source.parent();
-    for (; !other.source.is_under(common); common = common.parent()) {
-      up += "../";
-    }
-    const std::string relative = up + other.source.relative_to(common).value_or(other.source).str();
-    const std::string installed = fmt::format("${{CLAUDE_SKILL_DIR}}/../{}/SKILL.md", other.name);
-    // Outside code and links, a name such as plan.md is as likely a file of the project.
-    for (const std::string& path :
-         {relative, "./" + relative, other.source.str().starts_with('.') ? relative : other.source.str()}) {
-      for (const char* form : {"`{}`", "]({})", "]({}#"}) {
-        body = replace_all(body, fmt::format(fmt::runtime(form), path), fmt::format(fmt::runtime(form), installed));
-      }
-    }
-  }
-  return body;
-}
 
 std::string context_section(const model::Skill& skill) {
   return skill.context_commands.empty() ? ""
@@ -147,23 +100,22 @@ struct TranslatedSkill {
 };
 
 TranslatedSkill translate_skill(const Emission& emission, const model::Skill& skill) {
-  std::string source = with_sibling_commands(emission, skill, with_mentions(emission, skill));
-  translate::Rewritten body =
-      emission.translate({std::move(source), skill.text.origin}, translate::TextKind::markdown, &skill);
-  translate::Rewritten context =
-      translate::rewrite(context_section(skill), translate::TextKind::markdown, emission.vocabulary);
+  translate::Rewritten body = emission.translate(
+      skill.text.body, {.speaker = translate::Speaker::skill, .path = skill.source, .skill = &skill});
+  translate::Rewritten context = emission.translate(context_section(skill));
   body.notes.merge(context.notes);
   std::map<RelPath, TranslatedFile> companions;
   bool companions_need_project = false;
   for (const auto& [path, file] : skill.files) {
     if (skill.model_invocable || path.str() != kSkillPolicy) {
-      TranslatedFile& companion = companions[path] = emission.translate_file(path, file, companion_origin(skill, path));
+      TranslatedFile& companion = companions[path] = emission.translate_file(
+          file, {.speaker = translate::Speaker::skill_file, .path = skill.source.parent() / path, .skill = &skill},
+          companion_origin(skill, path));
       body.notes.merge(companion.found.notes);
       companions_need_project = companions_need_project || names_project_file(companion.file.bytes());
     }
   }
-  std::string description =
-      translate::rewrite(skill.description, translate::TextKind::markdown, emission.vocabulary).text;
+  std::string description = emission.translate(skill.description).text;
   if (!skill.paths.empty()) {
     description += fmt::format(" Applies to files that match {}.", join(skill.paths, ", "));
   }

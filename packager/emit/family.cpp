@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "emit/emit.h"
 #include "model/layers.h"
 #include "model/names.h"
 
@@ -84,7 +85,7 @@ class Trial {
     FileTree& files = made.first->second;
     if (made.second) {
       Diagnostics unheard;
-      unheard.attempt([&] { files = emit_member(pack, family_, settings_, layout, unheard).project; });
+      unheard.attempt([&] { files = emit(pack, settings_, layout, unheard, family_).project; });
     }
     return files;
   }

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "emit/emit.h"
+#include "bundle/layout.h"
+#include "model/pack.h"
+#include "model/settings.h"
 
 namespace ccgs::emit {
 
@@ -39,9 +41,5 @@ struct Family {
 /// `pack` with the names that its family gives it, each of which is reported.
 [[nodiscard]] model::Pack with_family_names(model::Pack pack, const Family& family, bundle::Layout layout,
                                             Diagnostics& diagnostics);
-
-/// `emit` for one pack of a family.
-[[nodiscard]] Emitted emit_member(const model::Pack& pack, const Family& family, const model::Settings& settings,
-                                  bundle::Layout layout, Diagnostics& diagnostics);
 
 }  // namespace ccgs::emit

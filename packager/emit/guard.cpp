@@ -29,11 +29,11 @@ Guard make_guard(const Emission& emission) {
   guard.files = embedded::tree("runtime/guard");
   if (!rules.empty()) {
     guard.checks_calls = true;
-    guard.files.emplace(RelPath("rules.sh"),
+    guard.files.emplace(RelPath(bundle::kGuardRules),
                         File(fmt::format("# shellcheck shell=bash disable=SC2034\nrules=(\n{}\n", rules + ")")));
   }
   if (guard.notices_changes) {
-    guard.files.emplace(RelPath("source.sums"), File(emission.pack.source_sums));
+    guard.files.emplace(RelPath(bundle::kSourceSums), File(emission.pack.source_sums));
   }
   return guard;
 }

@@ -21,7 +21,7 @@ namespace ccgs::install {
 /// What was typed for the last install on this machine, unless the project has moved on to another release since.
 /// Throws a `Failure`.
 [[nodiscard]] Strings remembered_source(const std::string& pack, const std::optional<os::Path>& project,
-                                        bundle::Origin origin);
+                                        const bundle::Origin& origin);
 
 /// `command_hint` with the source that `pack` came from, as far as the project's manifest or the list of installs knows
 /// it.

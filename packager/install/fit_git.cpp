@@ -146,7 +146,7 @@ class GitFit {
 
 }  // namespace
 
-void fit_git(plan::WantedPack& wanted, const Installable& pack, const os::Path& project,
+void fit_git(plan::WantedPack& wanted, const bundle::Bundle& pack, const os::Path& project,
              const bundle::InstallManifest& installed, Diagnostics& diagnostics) {
   const std::string& name = pack.descriptor.pack;
   const auto before = installed.packs.find(name);

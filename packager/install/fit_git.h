@@ -7,7 +7,7 @@ namespace ccgs::install {
 
 /// Decides which of `wanted` stays out of the project's git, and adds the rules for that and for the rest.
 /// Throws a `Failure` (private-tracked).
-void fit_git(plan::WantedPack& wanted, const Installable& pack, const os::Path& project,
+void fit_git(plan::WantedPack& wanted, const bundle::Bundle& pack, const os::Path& project,
              const bundle::InstallManifest& installed, Diagnostics& diagnostics);
 
 /// One for each pack in `manifest` whose hooks Codex will not load, because `project` is a linked worktree and the

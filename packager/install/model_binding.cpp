@@ -70,10 +70,10 @@ void check_choice(const bundle::ModelChoice& choice, const Catalogue& catalogue,
 }
 
 /// Those of the packs that this run leaves alone.
-Strings other_agents(const std::vector<Installable>& packs, const bundle::InstallManifest& installed) {
+Strings other_agents(const std::vector<bundle::Bundle>& packs, const bundle::InstallManifest& installed) {
   Strings names;
   for (const auto& entry : installed.packs) {
-    if (std::ranges::any_of(packs, [&](const Installable& pack) { return pack.descriptor.pack == entry.first; })) {
+    if (std::ranges::any_of(packs, [&](const bundle::Bundle& pack) { return pack.descriptor.pack == entry.first; })) {
       continue;
     }
     for (const auto& [path, file] : entry.second.files) {
@@ -117,15 +117,15 @@ void check_choices(const os::Path& project, std::vector<bundle::ModelChoice> cho
   }
 }
 
-void check_models(const os::Path& project, const std::vector<Installable>& packs,
+void check_models(const os::Path& project, const std::vector<bundle::Bundle>& packs,
                   const bundle::InstallManifest& installed, Diagnostics& diagnostics) {
-  if (std::ranges::all_of(packs, [](const Installable& pack) { return pack.descriptor.agents.empty(); })) {
+  if (std::ranges::all_of(packs, [](const bundle::Bundle& pack) { return pack.descriptor.agents.empty(); })) {
     return;
   }
   const bundle::ModelMap models = read_models(project);
   Strings names = other_agents(packs, installed);
   std::vector<bundle::ModelChoice> choices;
-  for (const Installable& pack : packs) {
+  for (const bundle::Bundle& pack : packs) {
     for (const auto& [name, agent] : pack.descriptor.agents) {
       names.push_back(name);
       choices.push_back(models.choice_for(name, agent));

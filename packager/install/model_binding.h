@@ -18,7 +18,7 @@ void check_choices(const os::Path& project, std::vector<bundle::ModelChoice> cho
                    const std::function<os::ProcessResult()>& list_models, Diagnostics& diagnostics);
 
 /// Warns of agents that no pack has, and of models and efforts that Codex lacks. Runs Codex only if a model is bound.
-void check_models(const os::Path& project, const std::vector<Installable>& packs,
+void check_models(const os::Path& project, const std::vector<bundle::Bundle>& packs,
                   const bundle::InstallManifest& installed, Diagnostics& diagnostics);
 
 }  // namespace ccgs::install

@@ -20,7 +20,7 @@ void keep_off(const bundle::InstalledPack& before, std::map<std::string, bool>& 
 
 }  // namespace
 
-std::map<std::string, bool> plugin_switches(const Installable& pack, const bundle::InstallManifest& installed) {
+std::map<std::string, bool> plugin_switches(const bundle::Bundle& pack, const bundle::InstallManifest& installed) {
   const std::string& name = pack.descriptor.pack;
   const bool is_plugin = pack.descriptor.layout == bundle::Layout::plugin;
   std::map<std::string, bool> switches;

@@ -11,7 +11,7 @@ namespace ccgs::install {
 inline constexpr const char* kMarketplaceKey = "marketplace";
 
 /// By id, the plugins that a project's config turns on or off for `pack`, so that exactly one copy of it loads there.
-[[nodiscard]] std::map<std::string, bool> plugin_switches(const Installable& pack,
+[[nodiscard]] std::map<std::string, bool> plugin_switches(const bundle::Bundle& pack,
                                                           const bundle::InstallManifest& installed);
 
 /// Puts them among the pack's entries in that config.

@@ -114,14 +114,14 @@ ProjectChange::ProjectChange(os::Path project, bool writes, Diagnostics& diagnos
   result_.before = read_manifest(folder);
 }
 
-plan::PlanRequest ProjectChange::request_for(const std::vector<Installable>& packs, const plan::Policy& policy,
+plan::PlanRequest ProjectChange::request_for(const std::vector<bundle::Bundle>& packs, const plan::Policy& policy,
                                              Diagnostics& found) const {
   const os::Path& project = result_.project;
   plan::PlanRequest request{
       .policy = policy, .backup_folder = new_backup_folder(project), .services = plan_services(project)};
   const Strings unlisted = unlisted_packs(project, result_.before);
   bundle::InstallManifest taken = result_.before;
-  for (const Installable& pack : packs) {
+  for (const bundle::Bundle& pack : packs) {
     const std::string& name = pack.descriptor.pack;
     if (has_item(unlisted, name) && !policy.force) {
       throw manifest_missing(project, name);
@@ -138,7 +138,7 @@ plan::PlanRequest ProjectChange::request_for(const std::vector<Installable>& pac
   return request;
 }
 
-void ProjectChange::plan(const std::vector<Installable>& packs, const Strings& leaving, const plan::Policy& policy) {
+void ProjectChange::plan(const std::vector<bundle::Bundle>& packs, const Strings& leaving, const plan::Policy& policy) {
   Diagnostics found;
   found.attempt([&] {
     plan::PlanRequest request = request_for(packs, policy, found);

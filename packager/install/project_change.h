@@ -36,7 +36,7 @@ class ProjectChange {
   [[nodiscard]] const ProjectPlan& result() const { return result_; }
 
   /// Plans `packs` in and `leaving` out, and stages the result if this change writes. Problems are diagnostics.
-  void plan(const std::vector<Installable>& packs, const Strings& leaving, const plan::Policy& policy);
+  void plan(const std::vector<bundle::Bundle>& packs, const Strings& leaving, const plan::Policy& policy);
   /// Notes what the commit will replace, for `undo`. Throws a `Failure`.
   void allow_undo();
   /// Throws a `Failure`.
@@ -47,7 +47,7 @@ class ProjectChange {
   void undo();
 
  private:
-  [[nodiscard]] plan::PlanRequest request_for(const std::vector<Installable>& packs, const plan::Policy& policy,
+  [[nodiscard]] plan::PlanRequest request_for(const std::vector<bundle::Bundle>& packs, const plan::Policy& policy,
                                               Diagnostics& found) const;
 
   Diagnostics& diagnostics_;

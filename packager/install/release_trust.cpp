@@ -12,6 +12,7 @@
 #include "marketplace/sign_file.h"
 #include "signing/signature.h"
 #include "signing/trusted_keys.h"
+#include "source/load.h"
 #include "util/json.h"
 
 namespace ccgs::install {
@@ -170,18 +171,8 @@ void check_covers_all(const TrustedKey& signer, const std::vector<marketplace::V
   }
 }
 
-}  // namespace
-
-std::optional<TrustedRelease> open_trusted(const std::string& argument, bundle::Layout layout,
-                                           const source::SourceOptions& options, const TrustOptions& trust,
-                                           Diagnostics& diagnostics) {
-  if (!source::is_release(argument)) {
-    if (trust.pubkey) {
-      throw misuse(argument, "`--pubkey` checks a release, and this is a source, which has no signature",
-                   "name an archive in the releases folder, or drop `--pubkey`");
-    }
-    return std::nullopt;
-  }
+bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout, const source::SourceOptions& options,
+                            const TrustOptions& trust, Diagnostics& diagnostics) {
   if (options.config || !options.assignments.empty()) {
     throw misuse(argument, "a release is built already, so `--config` and `--set` cannot change it",
                  "drop them, or name the source instead");
@@ -203,15 +194,39 @@ std::optional<TrustedRelease> open_trusted(const std::string& argument, bundle::
   if (std::ranges::any_of(options.packs, [&](const std::string& name) { return name != pack; })) {
     throw misuse(argument, fmt::format("this release holds only the pack `{}`", pack), "drop `--pack`");
   }
-  bundle::Origin origin = {{kReleaseKey, fmt::format("{}-{}", pack, release.descriptor.version)}};
+  release.origin = {{kReleaseKey, fmt::format("{}-{}", pack, release.descriptor.version)}};
   if (signer) {
     check_covers(*signer, pack, release.archive);
-    origin[kSignerKey] = signer->key.id.str();
-    origin[kPublicKeyKey] = signer->key.base64();
+    release.origin[kSignerKey] = signer->key.id.str();
+    release.origin[kPublicKeyKey] = signer->key.base64();
   } else {
     check.check_none_expected(pack, release.archive);
   }
-  return TrustedRelease{std::move(release), std::move(origin)};
+  return std::move(release);
+}
+
+}  // namespace
+
+std::vector<bundle::Bundle> open_bundles(const std::string& argument, bundle::Layout layout,
+                                         const source::SourceOptions& options, const TrustOptions& trust,
+                                         Diagnostics& diagnostics) {
+  std::vector<bundle::Bundle> bundles;
+  diagnostics.attempt([&] {
+    if (source::is_release(argument)) {
+      bundles.push_back(open_trusted(argument, layout, options, trust, diagnostics));
+      return;
+    }
+    if (trust.pubkey) {
+      throw misuse(argument, "`--pubkey` checks a release, and this is a source, which has no signature",
+                   "name an archive in the releases folder, or drop `--pubkey`");
+    }
+    for (const source::LoadedPack& loaded : source::load_packs({argument}, options, std::nullopt, diagnostics)) {
+      if (!diagnostics.has_errors()) {
+        bundles.push_back(source::emit_pack(loaded, layout, diagnostics));
+      }
+    }
+  });
+  return diagnostics.has_errors() ? std::vector<bundle::Bundle>() : bundles;
 }
 
 std::optional<TrustedKey> known_signer(const os::Path& path, std::string_view bytes, const Strings& pubkeys,

@@ -21,16 +21,11 @@ struct TrustOptions {
   bool allow_new_origin = false;
 };
 
-struct TrustedRelease {
-  source::Release release;
-  bundle::Origin origin;
-};
-
-/// Verifies each archive that it needs, and then unpacks those same bytes. Empty if `argument` is a source.
-/// Throws a `Failure`, also (usage) for options that mean nothing with this kind of argument.
-[[nodiscard]] std::optional<TrustedRelease> open_trusted(const std::string& argument, bundle::Layout layout,
-                                                         const source::SourceOptions& options,
-                                                         const TrustOptions& trust, Diagnostics& diagnostics);
+/// The packs of a SOURCE or RELEASE argument in one layout; none after an error. Each archive that is needed is
+/// verified, and then those same bytes are unpacked.
+[[nodiscard]] std::vector<bundle::Bundle> open_bundles(const std::string& argument, bundle::Layout layout,
+                                                       const source::SourceOptions& options, const TrustOptions& trust,
+                                                       Diagnostics& diagnostics);
 
 /// For a look at an archive that installs nothing. With `pubkeys`, one of them must have signed it. Without, a trusted
 /// key's signature is checked, and any other archive has no known signer. Throws a `Failure`.

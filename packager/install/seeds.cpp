@@ -10,22 +10,6 @@
 namespace ccgs::install {
 namespace {
 
-translate::Vocabulary vocabulary_of(const bundle::Descriptor& pack) {
-  translate::Vocabulary vocabulary{
-      .pack = pack.pack,
-      .layout = pack.layout,
-      .hooks_in_project = pack.layout == bundle::Layout::loose || has_item(pack.entries, bundle::kHooksFile)};
-  for (const std::string& name : pack.skills) {
-    vocabulary.skills.emplace(name, name);
-  }
-  for (const auto& [name, model] : pack.agents) {
-    vocabulary.agents.emplace(name, name);
-    vocabulary.moved.emplace(fmt::format(".claude/agents/{}.md", name),
-                             fmt::format("{}/{}.toml", bundle::kAgents, name));
-  }
-  return vocabulary;
-}
-
 /// Empty if nothing is there. A folder on the way that cannot be entered may hide the file, so that throws too.
 std::optional<File> read_copy(os::SourceTree& project, const RelPath& path) {
   for (RelPath step = path; !step.is_root(); step = step.parent()) {
@@ -47,7 +31,7 @@ class PersonalSeeds {
       : wanted_(wanted),
         project_(project),
         tree_(project),
-        vocabulary_(vocabulary_of(pack)),
+        vocabulary_(translate::vocabulary_of(pack)),
         diagnostics_(diagnostics) {}
 
   void add(const RelPath& seed, const bundle::ClaudeCopy& copy) {
@@ -94,7 +78,9 @@ class PersonalSeeds {
     if (kind && !is_text(text)) {
       throw Failure({.code = "not-utf8", .place = {source.str()}, .message = "this file is not UTF-8 text"});
     }
-    return kind ? File(translate::rewrite(text, *kind, vocabulary_).text, file.executable()) : file;
+    return kind ? File(translate::rewrite(text, *kind, vocabulary_, {translate::Speaker::document, source}).text,
+                       file.executable())
+                : file;
   }
 
   /// `MEMORY.md` is only an index of the files beside it.

@@ -100,7 +100,7 @@ std::string version_in_ref(const bundle::Origin& origin) {
   return is_version ? version : "";
 }
 
-bool is_older(const bundle::InstalledPack& before, const Installable& next) {
+bool is_older(const bundle::InstalledPack& before, const bundle::Bundle& next) {
   const std::string& version = next.descriptor.version;
   const bool is_same_repository = next.origin.contains("url") && is_same_origin(before.origin, next.origin);
   // A source has 0.0.0 when nothing gives it a version, as in a clone without tags.
@@ -125,7 +125,7 @@ const char* name_of(Succession kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
-Succession succession_of(const bundle::InstalledPack& before, const Installable& next) {
+Succession succession_of(const bundle::InstalledPack& before, const bundle::Bundle& next) {
   if (is_older(before, next)) {
     return Succession::downgrade;
   }
@@ -154,7 +154,7 @@ std::strong_ordering compare_versions(std::string_view left, std::string_view ri
   return rank_of(left) <=> rank_of(right);
 }
 
-void check_succession(const bundle::InstalledPack& before, const Installable& next, const TrustOptions& trust,
+void check_succession(const bundle::InstalledPack& before, const bundle::Bundle& next, const TrustOptions& trust,
                       const os::Path& place, Diagnostics& diagnostics) {
   const bundle::Descriptor& pack = next.descriptor;
   const std::string signer = value_in(before.origin, kPublicKeyKey);
@@ -188,9 +188,9 @@ void check_succession(const bundle::InstalledPack& before, const Installable& ne
   }
 }
 
-void check_succession(const ProjectPlan& project, const std::vector<Installable>& packs, const TrustOptions& trust,
+void check_succession(const ProjectPlan& project, const std::vector<bundle::Bundle>& packs, const TrustOptions& trust,
                       Diagnostics& diagnostics) {
-  for (const Installable& pack : packs) {
+  for (const bundle::Bundle& pack : packs) {
     if (const auto known = project.before.packs.find(pack.descriptor.pack); known != project.before.packs.end()) {
       check_succession(known->second, pack, trust, project.project, diagnostics);
     }

@@ -23,17 +23,17 @@ inline constexpr const char* kPublicKeyKey = "public_key";
 enum class Succession { update, downgrade, replacement };
 
 [[nodiscard]] const char* name_of(Succession kind);
-[[nodiscard]] Succession succession_of(const bundle::InstalledPack& before, const Installable& next);
+[[nodiscard]] Succession succession_of(const bundle::InstalledPack& before, const bundle::Bundle& next);
 /// "URL#REF", "a release" or "a local source".
 [[nodiscard]] std::string origin_phrase(const bundle::Origin& origin);
 
 /// Adds an error (downgrade, new-origin, new-signer) about `place`, where `before` is recorded, unless `trust` allows
 /// it.
-void check_succession(const bundle::InstalledPack& before, const Installable& next, const TrustOptions& trust,
+void check_succession(const bundle::InstalledPack& before, const bundle::Bundle& next, const TrustOptions& trust,
                       const os::Path& place, Diagnostics& diagnostics);
 
 /// The same for each of `packs` that `project` has.
-void check_succession(const ProjectPlan& project, const std::vector<Installable>& packs, const TrustOptions& trust,
+void check_succession(const ProjectPlan& project, const std::vector<bundle::Bundle>& packs, const TrustOptions& trust,
                       Diagnostics& diagnostics);
 
 }  // namespace ccgs::install

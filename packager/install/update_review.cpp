@@ -42,7 +42,7 @@ File file_of(const RelPath& path, const std::vector<edit::Entry>& entries) {
 }
 
 /// The pack's files as it installed them, whatever the user has done to them since. One that is lost counts as new.
-FileTree installed_files(const os::Path& project, const bundle::InstalledPack& record, const Installable& pack) {
+FileTree installed_files(const os::Path& project, const bundle::InstalledPack& record, const bundle::Bundle& pack) {
   const std::string& name = pack.descriptor.pack;
   FileTree stored;
   for (const RelPath& path : {plan::merge_base_path(name), plan::base_archive_path(name)}) {
@@ -70,7 +70,7 @@ FileTree installed_files(const os::Path& project, const bundle::InstalledPack& r
 }
 
 /// Without the entries that give way to the user's own.
-FileTree planned_files(const bundle::InstalledPack& record, const Installable& pack) {
+FileTree planned_files(const bundle::InstalledPack& record, const bundle::Bundle& pack) {
   FileTree files = pack.project;
   for (const auto& [path, planned] : record.files) {
     if (planned.mode == Mode::entries) {
@@ -94,19 +94,21 @@ FileTree stored_plugin(const std::optional<PluginId>& id) {
   return id && os::status(id->folder()).kind == os::Kind::directory ? os::read_folder(id->folder()) : FileTree();
 }
 
-diff::PackFiles plugin_files(const std::string& pack, const FileTree& plugin) {
-  diff::PackFiles files{pack, "unknown", Layout::plugin, subtree(plugin, RelPath(bundle::kProjectFiles)), plugin};
-  // Installing again is the way to repair a damaged copy.
-  if (const File* file = find_file(files.project, bundle::descriptor_path(pack, Layout::plugin))) {
-    Diagnostics().attempt([&] { files.version = bundle::parse_descriptor(file->bytes(), "").version; });
+bundle::Bundle stored_bundle(const std::string& pack, const FileTree& plugin) {
+  try {
+    return bundle::read_bundle(pack, Layout::plugin, plugin);
+  } catch (const Failure&) {
+    // Installing again is the way to repair a damaged copy.
+    return {{.pack = pack, .version = "unknown", .layout = Layout::plugin}, {}, plugin};
   }
-  return files;
 }
 
-void add(std::vector<Update>& updates, const diff::PackFiles& before, const diff::PackFiles& after,
+void add(std::vector<Update>& updates, const bundle::Bundle& before, const bundle::Bundle& after,
          const diff::Approval& approval, const Strings& projects, const bundle::InstalledPack& record,
-         const Installable& pack) {
-  Update update{after.pack, projects, before.version, after.version, diff::changes_between(before, after), approval};
+         const bundle::Bundle& pack) {
+  Update update{
+      after.name(), projects, before.descriptor.version, after.descriptor.version, diff::changes_between(before, after),
+      approval};
   update.kind = succession_of(record, pack);
   update.old_origin = origin_phrase(record.origin);
   update.new_origin = origin_phrase(pack.origin);
@@ -128,11 +130,11 @@ void add(std::vector<Update>& updates, const diff::PackFiles& before, const diff
 
 }  // namespace
 
-void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const Installable& pack,
-                   const FileTree& plugin, const std::optional<PluginId>& copy,
-                   const bundle::InstalledPack& stored_record) {
+void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const bundle::Bundle& pack,
+                   const std::optional<PluginId>& copy, const bundle::InstalledPack& stored_record) {
   const std::string& name = pack.descriptor.pack;
   const Layout layout = pack.descriptor.layout;
+  const FileTree& plugin = pack.plugin;
   bool is_plugin_told = false;
   for (const ProjectChange& change : changes) {
     const ProjectPlan& project = change.result();
@@ -149,17 +151,18 @@ void review_update(std::vector<Update>& updates, const std::vector<ProjectChange
       continue;
     }
     const bool was_plugin = record.layout == name_of(Layout::plugin);
-    const diff::PackFiles before{name, record.version, was_plugin ? Layout::plugin : Layout::loose,
-                                 installed_files(project.project, record, pack), stored};
-    add(updates, before, {name, pack.descriptor.version, layout, planned_files(planned, pack), plugin},
+    const bundle::Bundle before{
+        {.pack = name, .version = record.version, .layout = was_plugin ? Layout::plugin : Layout::loose},
+        installed_files(project.project, record, pack),
+        stored};
+    add(updates, before, {pack.descriptor, planned_files(planned, pack), plugin},
         layout == Layout::loose ? project_approval(project) : diff::plugin_approval(before.plugin, plugin),
         {project.project.string()}, record, pack);
     is_plugin_told |= was_plugin;
   }
   if (const FileTree stored = stored_plugin(is_plugin_told ? std::nullopt : copy);
       !stored.empty() && stored != plugin) {
-    add(updates, plugin_files(name, stored), plugin_files(name, plugin), diff::plugin_approval(stored, plugin), {},
-        stored_record, pack);
+    add(updates, stored_bundle(name, stored), pack, diff::plugin_approval(stored, plugin), {}, stored_record, pack);
   }
 }
 

@@ -24,10 +24,9 @@ struct Update {
   std::string new_origin;
 };
 
-/// Adds an update for each of `changes` that has another version of `pack`. `plugin` is empty for a loose export, and
-/// `copy` is the one in the store that it updates, if any, with `stored_record`.
-void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const Installable& pack,
-                   const FileTree& plugin = {}, const std::optional<PluginId>& copy = {},
-                   const bundle::InstalledPack& stored_record = {});
+/// Adds an update for each of `changes` that has another version of `pack`.
+/// `copy` is the plugin in the store that it updates, if any, with `stored_record`.
+void review_update(std::vector<Update>& updates, const std::vector<ProjectChange>& changes, const bundle::Bundle& pack,
+                   const std::optional<PluginId>& copy = {}, const bundle::InstalledPack& stored_record = {});
 
 }  // namespace ccgs::install

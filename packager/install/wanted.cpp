@@ -115,8 +115,8 @@ void share_rules_folder(plan::WantedPack& wanted, const std::string& name, const
 
 }  // namespace
 
-plan::WantedPack wanted_in(const os::Path& project, const Installable& pack, const bundle::InstallManifest& installed,
-                           Diagnostics& diagnostics) {
+plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
+                           const bundle::InstallManifest& installed, Diagnostics& diagnostics) {
   const bundle::Descriptor& descriptor = pack.descriptor;
   plan::WantedPack wanted = plan::wanted_pack(descriptor, pack.project);
   wanted.origin = pack.origin;

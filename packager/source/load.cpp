@@ -397,7 +397,9 @@ std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
 
 emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics) {
   Diagnostics found;
-  emit::Emitted emitted = emit::emit_member(loaded.pack, *loaded.family, loaded.settings, layout, found);
+  emit::Emitted emitted = emit::emit(loaded.pack, loaded.settings, layout, found, *loaded.family);
+  emitted.origin = loaded.origin;
+  emitted.is_private = loaded.is_private;
   refuse_secrets(loaded.secrets, emitted, loaded.settings, found);
   pass_on(found, loaded.settings, loaded.prefix, diagnostics);
   return emitted;

@@ -70,14 +70,18 @@ Release release_in(const FileTree& tree, const os::Path& path) {
   const RelPath folder = marketplace::plugin_folder(name);
   const bool is_plugin = tree.contains(folder / bundle::kPluginManifest);
   const bundle::Layout layout = is_plugin ? bundle::Layout::plugin : bundle::Layout::loose;
-  Release release{.archive = path, .plugin = is_plugin ? subtree(tree, folder) : FileTree()};
-  release.project = is_plugin ? subtree(release.plugin, RelPath(bundle::kProjectFiles)) : tree;
   const RelPath descriptor = bundle::descriptor_path(name, layout);
-  const File* file = find_file(release.project, descriptor);
-  if (file == nullptr) {
+  Release release{{}, path};
+  try {
+    release = {bundle::read_bundle(name, layout, is_plugin ? subtree(tree, folder) : tree), path};
+  } catch (const Failure& failure) {
+    Diagnostic problem = failure.diagnostic();
+    problem.place.file.insert(0, path.string() + "/");
+    throw Failure(problem);
+  }
+  if (!release.project.contains(descriptor)) {
     throw not_a_release(path, fmt::format("it has no `{}`", descriptor.str()));
   }
-  release.descriptor = bundle::parse_descriptor(file->bytes(), fmt::format("{}/{}", path.string(), descriptor.str()));
   if (release.descriptor.pack != name || release.descriptor.layout != layout) {
     throw not_a_release(path, fmt::format("`{}` describes something else", descriptor.str()));
   }

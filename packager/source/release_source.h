@@ -6,17 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "bundle/descriptor.h"
+#include "bundle/bundle.h"
 #include "os/disk.h"
 
 namespace ccgs::source {
 
-/// One archive of a release, unpacked. It holds what `codex::emit` gave for that layout.
-struct Release {
+/// One archive of a release, unpacked.
+struct Release : bundle::Bundle {
   os::Path archive;
-  bundle::Descriptor descriptor;
-  FileTree project;          // what goes into a project, the descriptor included
-  FileTree plugin;           // the plugin's folder, with `project` inside it; empty in the loose layout
   std::optional<File> pair;  // `marketplace::kPairFile`, if it has one
 };
 

@@ -11,17 +11,22 @@
 
 namespace ccgs::translate {
 
-/// One text while it is rewritten. Each step reads the original and asks for replacements, so no step sees another's
+/// One round of a text's rewriting. Each step reads the original and asks for replacements, so no step sees another's
 /// output. Of two that overlap, the first wins.
 class RewritePass {
  public:
-  RewritePass(std::string_view original, TextKind text_kind, const Vocabulary& names, const model::Skill* owner)
-      : text(original), kind(text_kind), vocabulary(names), skill(owner) {}
+  RewritePass(std::string_view original, TextKind text_kind, const Vocabulary& names, const TextSource& from)
+      : text(original),
+        kind(text_kind),
+        vocabulary(names),
+        source(from),
+        skill(from.speaker == Speaker::skill ? from.skill : nullptr) {}
 
   std::string_view text;
   TextKind kind;
   const Vocabulary& vocabulary;
-  const model::Skill* skill;
+  const TextSource& source;
+  const model::Skill* skill;  // null unless the text is its body
   Rewritten result;
 
   [[nodiscard]] bool is_for_model() const { return kind == TextKind::markdown || kind == TextKind::data; }
@@ -39,33 +44,39 @@ class RewritePass {
   bool replace(std::size_t begin, std::size_t end, std::string replacement);
   [[nodiscard]] Rewritten finish();
 
-  [[nodiscard]] bool has(std::string_view needle) const {
-    return find(needle, rarest_byte(needle), 0) != std::string_view::npos;
-  }
+  /// Whether the path at `offset` is in the user's home folder, which is no part of the pack.
+  [[nodiscard]] bool in_home(std::size_t offset) const;
+
   /// Calls `visit` with the offset of each occurrence of `needle`.
   template <typename Visit>
   void for_each(std::string_view needle, const Visit& visit) {
-    const std::size_t anchor = rarest_byte(needle);
-    for (std::size_t offset = find(needle, anchor, 0); offset != std::string_view::npos;
-         offset = find(needle, anchor, offset + 1)) {
+    for (std::size_t offset = text.find(needle); offset != std::string_view::npos;
+         offset = text.find(needle, offset + 1)) {
       visit(offset);
     }
   }
 
  private:
-  /// Each text is searched many times, and a search stops wherever the byte that it looks for stands.
-  [[nodiscard]] static std::size_t rarest_byte(std::string_view needle);
-  [[nodiscard]] std::size_t find(std::string_view needle, std::size_t anchor, std::size_t from) const;
-
   std::optional<CodeMap> code_;
-  std::optional<std::size_t> first_program_;
   std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;  // begin to end and replacement
 };
 
 /// Past `:-default` in `${NAME:-default}`, which is never used, since Claude Code always sets the name.
 [[nodiscard]] std::size_t skip_default(const RewritePass& pass, std::size_t offset);
 
-/// The steps, each in its own file.
+/// Whether a project's hook scripts must run from a copy in the project, also in the plugin layout.
+[[nodiscard]] bool hooks_need_project(const model::Pack& pack);
+
+/// The steps. These spell out what only Claude Code would resolve, in terms that the main round then translates.
+void rewrite_imports(RewritePass& pass);
+void rewrite_skill_mentions(RewritePass& pass);
+void rewrite_sibling_commands(RewritePass& pass);
+void rewrite_relative_paths(RewritePass& pass);
+void rewrite_skill_programs(RewritePass& pass);
+void rewrite_plugin_scripts(RewritePass& pass);
+/// This one follows the main round.
+void quote_folder_variables(RewritePass& pass);
+/// These make up the main round.
 void rewrite_paths(RewritePass& pass);
 void rewrite_placeholders(RewritePass& pass);
 void rewrite_calls(RewritePass& pass);

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "translate/project_paths.h"
 #include "translate/rewrite_pass.h"
 
 namespace ccgs::translate {
@@ -38,31 +37,10 @@ bool names_home_variable(std::string_view text) {
   return contains(text, "USERPROFILE");
 }
 
-/// The user's own Claude Code folder is no part of the pack.
-bool is_in_home(const RewritePass& pass, std::size_t offset) {
-  const std::string_view line = start_of_line(pass.text, offset);
-  const std::string_view word = line.substr(line.find_last_of(" \t`(=") + 1);
-  if (word.starts_with('~') || contains(word, "~/") || names_home_variable(word) || contains(word, "/home/") ||
-      contains(word, "/Users/")) {
-    return true;
-  }
-  // A program joins the home folder to the rest, as in `join(homedir(), ".claude")`.
-  constexpr std::size_t kReach = 32;
-  const std::string lead = to_lower(line.substr(line.size() - std::min(line.size(), kReach)));
-  static const Strings kHomes = {"homedir",  "home_dir", "home()", "(home,", "(home /",
-                                 "env.home", "\"home\"", "'home'", "\"~\"",  "'~'"};
-  return std::ranges::any_of(kHomes, [&](const std::string& home) { return contains(lead, home); });
-}
-
 bool stays_in_place(const RewritePass& pass, std::string_view rest) {
   // A script that parses Claude Code's settings could not read Codex's.
-  return (pass.vocabulary.hooks_in_place && rest.starts_with("hooks")) ||
+  return (pass.vocabulary.placement.hook_home() == HookHome::in_place && rest.starts_with("hooks")) ||
          (!pass.is_for_model() && rest.starts_with("settings"));
-}
-
-std::string target_of(const RewritePass& pass, std::string_view rest) {
-  const auto moved = pass.vocabulary.moved.find(fmt::format(".claude/{}", rest));
-  return moved != pass.vocabulary.moved.end() ? moved->second : installed_path(rest);
 }
 
 bool is_written(const RewritePass& pass, std::size_t offset) {
@@ -93,11 +71,11 @@ std::string placed(RewritePass& pass, std::string path, std::size_t offset) {
   if (in_plugin && pass.is_for_model() && pass.at(offset - 1) != '/') {
     if (is_under(bundle::kLooseSkills) && !is_written(pass, offset)) {
       pass.result.notes.insert({"plugin", "plugin-skills"});
-      return "<plugin>/skills" + path.substr(bundle::kLooseSkills.size());
+      return "<plugin>/" + bundle::plugin_place(path);
     }
-    if (is_under(bundle::kLooseHooks) && !pass.vocabulary.hooks_in_project) {
+    if (is_under(bundle::kLooseHooks) && pass.vocabulary.placement.hook_home() == HookHome::plugin) {
       pass.result.notes.insert("plugin");
-      return "<plugin>/hooks" + path.substr(bundle::kLooseHooks.size());
+      return "<plugin>/" + bundle::plugin_place(path);
     }
   }
   if (pass.is_for_model() && path.starts_with(".codex/")) {
@@ -112,11 +90,11 @@ void rewrite_project_path(RewritePass& pass, std::size_t begin) {
   const std::string_view rest = pass.text.substr(begin, end - begin).substr(kFolder.size());
   const bool follows_word = is_word(pass.at(begin - 1)) && pass.at(begin - 2) != '\\';
   // The sandbox makes .codex read-only, and scripts that join the path from parts go on using this one.
-  const bool is_state = is_runtime_state(rest, pass.vocabulary.moved);
-  if (stays_in_place(pass, rest) || is_state || follows_word || is_in_home(pass, begin) || pass.in_url(begin)) {
+  const bool is_state = pass.vocabulary.placement.is_runtime_state(rest);
+  if (stays_in_place(pass, rest) || is_state || follows_word || pass.in_home(begin) || pass.in_url(begin)) {
     return;
   }
-  const std::string path = target_of(pass, rest);
+  const std::string path = pass.vocabulary.placement.of_claude_path(rest);
   if (pass.replace(begin, end, placed(pass, path, begin))) {
     std::vector<NamedPath>& named = pass.result.project_paths;
     const NamedPath last = named.empty() ? NamedPath{.line = 1} : named.back();
@@ -146,7 +124,7 @@ void rewrite_joined_path(RewritePass& pass, std::size_t begin, std::size_t end) 
   const bool is_asset =
       !names.empty() && has_item({"skills", "commands", "agents", "rules", "hooks", "docs"}, names[0]);
   if (is_asset && !stays_in_place(pass, rest)) {
-    const std::string path = target_of(pass, rest);
+    const std::string path = pass.vocabulary.placement.of_claude_path(rest);
     pass.result.names_plugin_skills |=
         pass.vocabulary.layout == bundle::Layout::plugin && path.starts_with(bundle::kLooseSkills);
     pass.replace(begin, end, replace_all(path, "/", joint));
@@ -159,7 +137,7 @@ void rewrite_quoted_folder(RewritePass& pass, std::size_t begin) {
   const std::size_t end = begin + kName.size();
   const char quote = pass.at(begin - 1);
   if ((quote != '"' && quote != '\'') || pass.at(end) != quote || (pass.is_for_model() && !pass.in_program(begin)) ||
-      is_in_home(pass, begin)) {
+      pass.in_home(begin)) {
     return;
   }
   const std::string_view lead = trim(start_of_line(pass.text, begin - 1));
@@ -172,7 +150,7 @@ void rewrite_quoted_folder(RewritePass& pass, std::size_t begin) {
 
 void rewrite_instruction_file(RewritePass& pass, std::size_t begin, std::string_view name, std::string replacement) {
   const std::size_t end = begin + name.size();
-  if (!is_word(pass.at(begin - 1)) && pass.at(begin - 1) != '-' && !is_word(pass.at(end)) && !is_in_home(pass, begin) &&
+  if (!is_word(pass.at(begin - 1)) && pass.at(begin - 1) != '-' && !is_word(pass.at(end)) && !pass.in_home(begin) &&
       !pass.in_url(begin)) {
     pass.replace(begin, end, std::move(replacement));
   }
@@ -185,30 +163,34 @@ void rewrite_plugin_path(RewritePass& pass, std::size_t begin, std::string_view 
   }
   const std::size_t end = pass.at(after) == '/' ? path_end(pass, after) : after;
   const std::string_view rest = pass.text.substr(after, end - after);
-  const auto moved = pass.vocabulary.moved.find(rest.substr(rest.empty() ? 0 : 1));
-  std::string path;
-  if (moved != pass.vocabulary.moved.end()) {
-    path = moved->second;
-  } else if (rest.starts_with("/skills/")) {
-    // The skill may have got another name than its folder's.
-    const std::string_view folder = rest.substr(1, rest.find('/', std::string_view("/skills/").size()) - 1);
-    const auto skill = pass.vocabulary.moved.find(fmt::format("{}/SKILL.md", folder));
-    path = skill == pass.vocabulary.moved.end()
-               ? installed_path(rest.substr(1))
-               : RelPath(skill->second).parent().str() + std::string(rest.substr(1 + folder.size()));
-  }
+  std::string path = pass.vocabulary.placement.of_plugin_path(rest.substr(rest.empty() ? 0 : 1)).value_or("");
   if (pass.vocabulary.layout == bundle::Layout::loose) {
     pass.result.notes.insert("project-paths");
     path = path.empty() ? bundle::loose_plugin_root(pass.vocabulary.pack).str() + std::string(rest) : path;
   } else {
     pass.result.notes.insert("plugin");
-    path = path.starts_with(bundle::kLooseSkills) ? "<plugin>/skills" + path.substr(bundle::kLooseSkills.size())
+    path = path.starts_with(bundle::kLooseSkills) ? "<plugin>/" + bundle::plugin_place(path)
                                                   : fmt::format("<plugin>{}", rest);
   }
   pass.replace(begin, end, std::move(path));
 }
 
 }  // namespace
+
+bool RewritePass::in_home(std::size_t offset) const {
+  const std::string_view line = start_of_line(text, offset);
+  const std::string_view word = line.substr(line.find_last_of(" \t`(=") + 1);
+  if (word.starts_with('~') || contains(word, "~/") || names_home_variable(word) || contains(word, "/home/") ||
+      contains(word, "/Users/")) {
+    return true;
+  }
+  // A program joins the home folder to the rest, as in `join(homedir(), ".claude")`.
+  constexpr std::size_t kReach = 32;
+  const std::string lead = to_lower(line.substr(line.size() - std::min(line.size(), kReach)));
+  static const Strings kHomes = {"homedir",  "home_dir", "home()", "(home,", "(home /",
+                                 "env.home", "\"home\"", "'home'", "\"~\"",  "'~'"};
+  return std::ranges::any_of(kHomes, [&](const std::string& home) { return contains(lead, home); });
+}
 
 void rewrite_paths(RewritePass& pass) {
   pass.for_each(".claude/", [&](std::size_t begin) { rewrite_project_path(pass, begin); });

@@ -166,7 +166,7 @@ void rewrite_agent_names(RewritePass& pass) {
       if (alias != agent->second) {
         renamed.push_back(agent);
       }
-    } else if (pass.has(std::string_view(alias).substr(0, colon + 1))) {
+    } else if (contains(pass.text, std::string_view(alias).substr(0, colon + 1))) {
       rewrite_agent_alias(pass, alias, agent->second);
       rewrite_agent_alias(pass, replace_all(alias, ":", "::"), agent->second);
     } else {
@@ -183,11 +183,12 @@ void rewrite_agent_names(RewritePass& pass) {
 }  // namespace
 
 void rewrite_phrases(RewritePass& pass) {
-  const RewriteTable& table = rewrite_table();
-  for (const auto& [word, begin] : table.term_finder.find_all(pass.text)) {
-    if (const Term& term = table.terms[word]; term.only_with.empty() || pass.result.notes.contains(term.only_with)) {
-      rewrite_term(pass, term, {begin, begin + term.word.size()});
-    }
+  for (const Term& term : rewrite_table().terms) {
+    pass.for_each(term.word, [&](std::size_t begin) {
+      if (term.only_with.empty() || pass.result.notes.contains(term.only_with)) {
+        rewrite_term(pass, term, {begin, begin + term.word.size()});
+      }
+    });
   }
   rewrite_agent_names(pass);
 }

@@ -81,11 +81,9 @@ RewriteTable load() {
   for (const auto& [name, row] : data.at("variables").items()) {
     table.variables.push_back({name, row.at("text"), row.value("note", "")});
   }
-  Strings words;
   for (const Json& row : data.at("term")) {
     const std::vector<Form> forms = forms_of(row);
     for (const Json& word : row.at("words")) {
-      words.push_back(word);
       table.terms.push_back({.word = word,
                              .note = row.value("note", ""),
                              .only_with = row.value("only_with", ""),
@@ -93,7 +91,6 @@ RewriteTable load() {
                              .forms = forms});
     }
   }
-  table.term_finder = WordFinder(std::move(words));
   return table;
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "util/word_finder.h"
+#include "util/text.h"
 
 namespace ccgs::translate {
 
@@ -42,7 +42,6 @@ struct RewriteTable {
   std::vector<std::pair<std::string, std::string>> notes;
   std::vector<Variable> variables;
   std::vector<Term> terms;
-  WordFinder term_finder;  // for the words of `terms`
 };
 
 [[nodiscard]] const RewriteTable& rewrite_table();

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
+#include <utility>
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
 
@@ -14,19 +14,6 @@ namespace {
 bool is_prose(std::string_view language) {
   static const Strings kProse = {"", "markdown", "md", "text", "txt", "plaintext", "yaml", "yml", "mermaid"};
   return has_item(kProse, language);
-}
-
-/// No block of a programming language that `fence` opens starts before this offset.
-std::size_t first_program_fence(std::string_view text, std::string_view fence) {
-  std::size_t at = text.find(fence);
-  while (at != std::string_view::npos) {
-    const std::size_t end = std::min(text.find_first_not_of(fence, at), text.size());
-    if (!is_prose(trim(rest_of_line(text, end)))) {
-      break;
-    }
-    at = text.find(fence, end);
-  }
-  return at;
 }
 
 void apply_user_rewrites(RewritePass& pass) {
@@ -42,34 +29,43 @@ void apply_user_rewrites(RewritePass& pass) {
   }
 }
 
-}  // namespace
-
-std::size_t RewritePass::rarest_byte(std::string_view needle) {
-  static constexpr auto kFrequency = [] {
-    constexpr std::string_view kCommonFirst = " etaoinsrlcd-hupm\ng*f`y.wbv,/|:k\"SATECRDIPNLO()xMFG";
-    std::array<std::size_t, 256> ranks{};
-    for (std::size_t rank = kCommonFirst.size(); const char c : kCommonFirst) {
-      ranks.at(static_cast<unsigned char>(c)) = rank--;
-    }
-    return ranks;
-  }();
-  const auto* const rarest =
-      std::ranges::min_element(needle, {}, [](char c) { return kFrequency.at(static_cast<unsigned char>(c)); });
-  return static_cast<std::size_t>(rarest - needle.begin());
-}
-
-std::size_t RewritePass::find(std::string_view needle, std::size_t anchor, std::size_t from) const {
-  for (std::size_t hit = from + anchor; !needle.empty(); ++hit) {
-    hit = text.find(needle[anchor], hit);
-    if (hit == std::string_view::npos) {
-      break;
-    }
-    if (text[hit - anchor] == needle.front() && text.substr(hit - anchor).starts_with(needle)) {
-      return hit - anchor;
-    }
+void main_round(RewritePass& pass) {
+  if (pass.is_for_model()) {
+    apply_user_rewrites(pass);
+    rewrite_placeholders(pass);
+    rewrite_searches(pass);
+    rewrite_phrases(pass);
   }
-  return std::string_view::npos;
+  rewrite_paths(pass);
+  if (pass.kind != TextKind::script) {
+    rewrite_calls(pass);
+  }
 }
+
+/// Each round reads the text that the one before it made.
+std::vector<void (*)(RewritePass&)> rounds_for(Speaker speaker, TextKind kind) {
+  if (speaker == Speaker::hook) {
+    return {rewrite_skill_programs, rewrite_plugin_scripts, main_round, quote_folder_variables};
+  }
+  if (speaker == Speaker::server) {
+    return {rewrite_skill_programs, main_round};
+  }
+  switch (kind == TextKind::markdown ? speaker : Speaker::other) {
+    case Speaker::skill:
+      return {rewrite_skill_mentions, rewrite_sibling_commands, rewrite_relative_paths, main_round};
+    case Speaker::rule:
+      return {rewrite_imports, rewrite_relative_paths, main_round};
+    case Speaker::skill_file:
+    case Speaker::agent:
+      return {rewrite_relative_paths, main_round};
+    case Speaker::document:
+      return {rewrite_imports, main_round};
+    default:
+      return {main_round};
+  }
+}
+
+}  // namespace
 
 const Code* RewritePass::code_at(std::size_t offset) {
   if (!code_) {
@@ -78,26 +74,13 @@ const Code* RewritePass::code_at(std::size_t offset) {
   return code_->at(offset);
 }
 
-// Parsing is the dearest step of a rewrite, so the next two first rule out what a glance can.
-
 bool RewritePass::in_span(std::size_t offset) {
-  constexpr std::size_t kReach = 4096;
-  const std::string_view before = text.substr(0, offset).substr(offset - std::min(offset, kReach));
-  const std::size_t blank = before.rfind("\n\n");
-  const std::string_view paragraph = before.substr(blank == std::string_view::npos ? 0 : blank);
-  const bool all_are_closed =
-      !code_ && paragraph.size() < kReach && !contains(paragraph, "``") && !contains(paragraph, "\\`") &&
-      std::ranges::all_of(
-          split(paragraph, '\n'), [](std::string_view line) { return std::ranges::count(line, '`') % 2 == 0; });
-  const Code* code = all_are_closed ? nullptr : code_at(offset);
+  const Code* code = code_at(offset);
   return code != nullptr && !code->is_block;
 }
 
 bool RewritePass::in_program(std::size_t offset) {
-  if (!first_program_) {
-    first_program_ = std::min(first_program_fence(text, "```"), first_program_fence(text, "~~~"));
-  }
-  const Code* code = offset < *first_program_ ? nullptr : code_at(offset);
+  const Code* code = code_at(offset);
   return code != nullptr && !is_prose(code->language);
 }
 
@@ -120,7 +103,6 @@ bool RewritePass::replace(std::size_t begin, std::size_t end, std::string replac
 
 Rewritten RewritePass::finish() {
   std::size_t copied = 0;
-  result.text.reserve(text.size() + 32 * edits_.size());
   for (const auto& [begin, edit] : edits_) {
     result.text.append(text.substr(copied, begin - copied)).append(edit.second);
     copied = edit.first;
@@ -129,19 +111,23 @@ Rewritten RewritePass::finish() {
   return std::move(result);
 }
 
-Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary, const model::Skill* skill) {
-  RewritePass pass(text, kind, vocabulary, skill);
-  if (pass.is_for_model()) {
-    apply_user_rewrites(pass);
-    rewrite_placeholders(pass);
-    rewrite_searches(pass);
-    rewrite_phrases(pass);
+Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary, const TextSource& source) {
+  Rewritten result{.text = std::string(text)};
+  for (const auto round : rounds_for(source.speaker, kind)) {
+    const std::string input = std::exchange(result.text, {});
+    RewritePass pass(input, kind, vocabulary, source);
+    pass.result = std::move(result);
+    round(pass);
+    result = pass.finish();
   }
-  rewrite_paths(pass);
-  if (kind != TextKind::script) {
-    rewrite_calls(pass);
-  }
-  return pass.finish();
+  return result;
+}
+
+std::string with_import_pointers(std::string_view markdown, const Vocabulary& vocabulary, const RelPath& source) {
+  const TextSource from{Speaker::document, source};
+  RewritePass pass(markdown, TextKind::markdown, vocabulary, from);
+  rewrite_imports(pass);
+  return pass.finish().text;
 }
 
 std::string notes_text(const std::set<std::string>& keys, const Vocabulary& vocabulary) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/imports.h"
 #include "model/pack.h"
 #include "translate/vocabulary.h"
 
@@ -29,12 +30,38 @@ struct Rewritten {
   std::set<std::string> notes;  // keys of the explanations that a reader of the text needs
   std::vector<NamedPath> project_paths;
   bool names_plugin_skills = false;
+  std::vector<const model::Skill*> run_skills;  // those whose files a command needs a copy of
 };
 
-/// Turns text for Claude Code into text for Codex. `skill` is given for a skill's body, the only place where Claude
-/// Code fills in arguments and runs commands.
+/// Whose text is rewritten, which decides the steps that apply.
+enum class Speaker {
+  other,
+  skill,       // a skill's body, the only place where Claude Code fills in arguments and runs commands
+  skill_file,  // one beside that
+  agent,
+  rule,
+  document,  // one of a project, whose `@` imports Claude Code expands
+  hook,      // a hook's command
+  server,    // a word of an MCP server's command
+};
+
+struct TextSource {
+  Speaker speaker = Speaker::other;
+  RelPath path;                         // in the source
+  const model::Pack* pack = nullptr;    // null only for `other` and `document`
+  const model::Skill* skill = nullptr;  // the one that the text belongs to
+};
+
+/// Turns text for Claude Code into text for Codex.
 [[nodiscard]] Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary,
-                                const model::Skill* skill = nullptr);
+                                const TextSource& source = {});
+
+/// The first round of that alone, for a text that is then joined to others: each `@` import in the file at `source`
+/// becomes an instruction to read the installed file.
+[[nodiscard]] std::string with_import_pointers(std::string_view markdown, const Vocabulary& vocabulary,
+                                               const RelPath& source);
+/// What stands for an import of `path`, which Codex would not expand.
+[[nodiscard]] std::string import_pointer(const model::Mention& mention, const std::string& path, bool surely_exists);
 
 /// The explanations for `keys`, as a Markdown list in the order of the table.
 [[nodiscard]] std::string notes_text(const std::set<std::string>& keys, const Vocabulary& vocabulary);

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "bundle/layout.h"
+#include "bundle/descriptor.h"
 #include "model/settings.h"
-#include "util/text.h"
+#include "translate/placement.h"
 
 namespace ccgs::translate {
-
-using Names = std::map<std::string, std::string, std::less<>>;
 
 /// What a pack's texts can name, and what each name becomes.
 struct Vocabulary {
@@ -19,14 +15,19 @@ struct Vocabulary {
   bundle::Layout layout = bundle::Layout::loose;
   Names skills;  // what follows `/`, to the skill's name, or to `PACK:NAME` for one in another plugin
   Names agents;
-  Names moved;                   // a source file that gets another name, to its path in a loose install
-  bool hooks_in_project = true;  // or only in the plugin
-  bool hooks_in_place = false;   // still under .claude/hooks
+  Placement placement;
   std::vector<model::Rewrite> rewrites;
 
   [[nodiscard]] std::string call(std::string_view skill) const {
     return contains(skill, ":") ? std::string("$").append(skill) : bundle::skill_call(layout, pack, skill);
   }
 };
+
+[[nodiscard]] Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout);
+
+/// A descriptor keeps what its other keys do not say of the vocabulary. So a project's own copy of a seed is
+/// translated just as the source's was, also by an install from a release.
+[[nodiscard]] bundle::Translation translation_of(const Vocabulary& vocabulary, model::Scope scope);
+[[nodiscard]] Vocabulary vocabulary_of(const bundle::Descriptor& descriptor);
 
 }  // namespace ccgs::translate

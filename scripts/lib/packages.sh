@@ -13,6 +13,7 @@ build_packages=(
   libcpp-httplib-dev
   libdeflate-dev
   libfmt-dev
+  libkainjow-mustache-dev
   libmd4c-dev
   libssl-dev
   libtomlplusplus-dev

@@ -13,15 +13,19 @@ void ccgs::fuzz(std::string_view input) {
   const std::string text = decode_text(input, "SKILL.md");
   const model::Skill skill{.name = "own", .argument_hint = "[file] [mode]", .argument_names = {"file", "mode"}};
   const Layout layout = text.size() % 2 == 0 ? Layout::loose : Layout::plugin;
-  const translate::Vocabulary vocabulary{.pack = "kit",
-                                         .layout = layout,
-                                         .skills = {{"start", "start"}, {"kit:help", "help"}},
-                                         .agents = {{"kit:critic", "critic"}},
-                                         .moved = {{".claude/commands/start.md", ".agents/skills/start/SKILL.md"}},
-                                         .hooks_in_project = layout == Layout::loose};
+  const translate::Vocabulary vocabulary{
+      .pack = "kit",
+      .layout = layout,
+      .skills = {{"start", "start"}, {"kit:help", "help"}},
+      .agents = {{"kit:critic", "critic"}},
+      .placement = {"kit",
+                    layout == Layout::loose ? translate::HookHome::project : translate::HookHome::plugin,
+                    {{".claude/commands/start.md", ".agents/skills/start/SKILL.md"}}}};
+  const model::Pack pack;
+  const translate::TextSource body{.speaker = translate::Speaker::skill, .pack = &pack, .skill = &skill};
   for (const TextKind kind : {TextKind::markdown, TextKind::data, TextKind::shell, TextKind::script}) {
     const translate::Rewritten result = unrefused("any text can be rewritten", [&] {
-      return translate::rewrite(text, kind, vocabulary, kind == TextKind::markdown ? &skill : nullptr);
+      return translate::rewrite(text, kind, vocabulary, kind == TextKind::markdown ? body : translate::TextSource());
     });
     unrefused("no character is cut in two", [&] { return decode_text(result.text, "SKILL.md"); });
     require(result.notes.empty() == translate::notes_text(result.notes, vocabulary).empty(), "notes have a text");

@@ -5,7 +5,6 @@
 #include "util/json.h"
 #include "util/parallel.h"
 #include "util/unicode.h"
-#include "util/word_finder.h"
 
 namespace ccgs {
 namespace {
@@ -96,29 +95,6 @@ TEST(File, CopiesShareOneHash) {
   hash_ahead(tree);
   EXPECT_EQ(copy.at(RelPath("a")).sha256(), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
   EXPECT_EQ(&copy.at(RelPath("a")).sha256(), &tree.at(RelPath("a")).sha256());
-}
-
-TEST(WordFinder, FindsWhatASearchForEachWordFinds) {
-  std::mt19937 random(1);
-  const auto text_of = [&](std::size_t size) {
-    constexpr std::string_view kBytes("ab\0\xff", 4);
-    std::string text(size, ' ');
-    std::ranges::generate(text, [&] { return kBytes[random() % kBytes.size()]; });
-    return text;
-  };
-  for (std::size_t count = 0; count < 70; ++count) {
-    Strings words(count);
-    std::ranges::generate(words, [&] { return text_of(3 + random() % 3); });
-    const std::string text = text_of(random() % 200);
-    std::vector<WordFinder::Hit> expected;
-    for (std::size_t word = 0; word < words.size(); ++word) {
-      for (std::size_t at = text.find(words[word]); at != std::string::npos; at = text.find(words[word], at + 1)) {
-        expected.push_back({word, at});
-      }
-    }
-    ASSERT_EQ(WordFinder(words).find_all(text), expected) << count;
-  }
-  EXPECT_THROW(WordFinder(Strings{"ab"}), std::invalid_argument);
 }
 
 }  // namespace

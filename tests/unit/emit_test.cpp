@@ -56,9 +56,9 @@ Strings printed_words(const Strings& argv) {
 }
 
 TEST(ContentHash, IsStableAndChangesWithAnyByte) {
-  const std::string original = emitted(small_pack(), bundle::Layout::plugin).plugin_version;
+  const std::string original = emitted(small_pack(), bundle::Layout::plugin).plugin_version();
   EXPECT_THAT(original, testing::MatchesRegex(R"(1\.0\.0\+[0-9a-f]{12})"));
-  EXPECT_EQ(emitted(small_pack(), bundle::Layout::plugin).plugin_version, original);
+  EXPECT_EQ(emitted(small_pack(), bundle::Layout::plugin).plugin_version(), original);
 
   const std::vector<std::function<void(model::Pack&)>> changes = {
       [](model::Pack& pack) { pack.identity.description += "x"; },
@@ -75,7 +75,7 @@ TEST(ContentHash, IsStableAndChangesWithAnyByte) {
   for (const auto& change : changes) {
     model::Pack pack = small_pack();
     change(pack);
-    EXPECT_TRUE(versions.insert(emitted(pack, bundle::Layout::plugin).plugin_version).second)
+    EXPECT_TRUE(versions.insert(emitted(pack, bundle::Layout::plugin).plugin_version()).second)
         << "change " << versions.size();
   }
 }
@@ -83,7 +83,7 @@ TEST(ContentHash, IsStableAndChangesWithAnyByte) {
 TEST(ContentHash, JoinsBuildMetadataThatIsThereAlready) {
   model::Pack pack = small_pack();
   pack.identity.version = "1.0.0+beta";
-  EXPECT_THAT(emitted(pack, bundle::Layout::plugin).plugin_version, testing::StartsWith("1.0.0+beta."));
+  EXPECT_THAT(emitted(pack, bundle::Layout::plugin).plugin_version(), testing::StartsWith("1.0.0+beta."));
 }
 
 class HostileText : public testing::TestWithParam<std::string> {};

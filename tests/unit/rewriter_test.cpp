@@ -19,13 +19,14 @@ Vocabulary names(bundle::Layout layout) {
           .layout = layout,
           .skills = {{"start", "start"}, {"help", "help"}, {"kit:help", "help"}},
           .agents = {{"kit:critic", "critic"}},
-          .hooks_in_project = layout == bundle::Layout::loose};
+          .placement = {"kit", layout == bundle::Layout::loose ? HookHome::project : HookHome::plugin, {}}};
 }
 
 Rewritten rewritten(const std::string& text, bundle::Layout layout = bundle::Layout::loose,
                     TextKind kind = TextKind::markdown) {
   const model::Skill skill{.name = "own", .argument_hint = "[file] [mode]"};
-  return rewrite(text, kind, names(layout), &skill);
+  const model::Pack pack;
+  return rewrite(text, kind, names(layout), {.speaker = Speaker::skill, .pack = &pack, .skill = &skill});
 }
 
 void expect_in(bundle::Layout layout, const Cases& cases) {

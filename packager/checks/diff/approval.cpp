@@ -5,7 +5,6 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "diff/hook_items.h"
 #include "edit/values.h"
 
 namespace ccgs::diff {
@@ -23,17 +22,10 @@ using Declarations = std::map<std::string, Declaration>;
 Declarations declarations(const File* file, bundle::Layout layout) {
   Declarations found;
   try {
-    const Json document = Json::parse(file != nullptr ? file->bytes() : "");
-    for (const auto& event : document.at("hooks").items()) {
-      for (const auto& group : event.value().items()) {
-        for (const auto& handler : group.value().at("hooks").items()) {
-          Json declared = {
-              {"timeout", kDefaultTimeout}, {"async", false}, {"matcher", group.value().value("matcher", Json())}};
-          declared.update(handler.value());
-          found.emplace(fmt::format("{}:{}:{}", event.key(), group.key(), handler.key()),
-                        Declaration{hook_name(event.key(), group.value(), handler.value(), layout), declared});
-        }
-      }
+    for (const bundle::Hook& hook : bundle::read_hooks(Json::parse(file != nullptr ? file->bytes() : ""), layout)) {
+      Json declared = {{"timeout", kDefaultTimeout}, {"async", false}, {"matcher", hook.matcher}};
+      declared.update(hook.handler);
+      found.emplace(hook.position, Declaration{hook_name(hook), declared});
     }
   } catch (const Json::exception&) {
     found.clear();
@@ -58,7 +50,7 @@ Approval loose_approval(const File* hooks_before, const File* hooks_after) {
 Approval plugin_approval(const FileTree& before, const FileTree& after) {
   Approval approval{.layout = bundle::Layout::plugin};
   const bool is_changed = before != after;
-  for (const auto& entry : declarations(find_file(after, RelPath("hooks/hooks.json")), approval.layout)) {
+  for (const auto& entry : declarations(find_file(after, RelPath(bundle::kPluginHooksFile)), approval.layout)) {
     ++approval.hooks;
     if (is_changed) {
       approval.to_approve.push_back(entry.second.name);
@@ -67,9 +59,9 @@ Approval plugin_approval(const FileTree& before, const FileTree& after) {
   return approval;
 }
 
-Approval approval_between(const PackFiles& before, const PackFiles& after) {
+Approval approval_between(const bundle::Bundle& before, const bundle::Bundle& after) {
   const RelPath path(bundle::kHooksFile);
-  return after.layout == bundle::Layout::plugin
+  return after.layout() == bundle::Layout::plugin
              ? plugin_approval(before.plugin, after.plugin)
              : loose_approval(find_file(before.project, path), find_file(after.project, path));
 }

@@ -18,6 +18,6 @@ struct Approval {
 /// A plugin hook's covers every file of the plugin.
 [[nodiscard]] Approval plugin_approval(const FileTree& before, const FileTree& after);
 /// In the layout of `after`.
-[[nodiscard]] Approval approval_between(const PackFiles& before, const PackFiles& after);
+[[nodiscard]] Approval approval_between(const bundle::Bundle& before, const bundle::Bundle& after);
 
 }  // namespace ccgs::diff

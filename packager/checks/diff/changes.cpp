@@ -182,7 +182,7 @@ void pair_up(const Map& before, const Map& after, const Visit& visit) {
 
 }  // namespace
 
-std::vector<Change> changes_between(const PackFiles& before, const PackFiles& after) {
+std::vector<Change> changes_between(const bundle::Bundle& before, const bundle::Bundle& after) {
   const Contents from = contents_of(before);
   const Contents to = contents_of(after);
   std::vector<Change> changes;

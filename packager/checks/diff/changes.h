@@ -27,7 +27,7 @@ struct Change {
 };
 
 /// Sorted by effect and kind.
-[[nodiscard]] std::vector<Change> changes_between(const PackFiles& before, const PackFiles& after);
+[[nodiscard]] std::vector<Change> changes_between(const bundle::Bundle& before, const bundle::Bundle& after);
 
 [[nodiscard]] const char* name_of(Kind kind);
 [[nodiscard]] const char* name_of(Verb verb);

@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "bundle/descriptor.h"
-#include "bundle/launchers.h"
 #include "bundle/layout.h"
 #include "edit/values.h"
 
@@ -35,39 +34,6 @@ Leaves leaves_of(const Json& value) {
 
 void add_value(Items& items, Kind kind, const std::string& name, const Json& value) {
   put(items, kind, name, {name, {"value = " + value.dump()}});
-}
-
-/// Without the shell that we put in front to find the project or the plugin.
-std::string server_command(const Json& server, const PackFiles& files) {
-  Strings words = server.value("args", Strings());
-  words.insert(words.begin(), server.at("command").get<std::string>());
-  if (words.size() == 4 && words[0] == "bash" && words[1] == "-c" &&
-      words[3] == bundle::descriptor_path(files.pack, files.layout).str()) {
-    for (const std::string& start :
-         {std::string(bundle::kPluginServerLauncher), bundle::project_server_launcher(files.pack)}) {
-      if (words[2].starts_with(start)) {
-        return words[2].substr(start.size());
-      }
-    }
-  }
-  std::ranges::transform(words, words.begin(), shell_quote);
-  return join(words, " ");
-}
-
-void add_servers(Items& items, const Json& servers, const PackFiles& files) {
-  for (const auto& entry : servers.items()) {
-    Item item{entry.key()};
-    Json rest = entry.value();
-    if (rest.contains("command")) {
-      item.details.push_back("runs " + server_command(rest, files));
-      rest.erase("command");
-      rest.erase("args");
-    }
-    for (const auto& [path, value] : leaves_of(rest)) {
-      item.details.push_back(fmt::format("{} = {}", dotted(path), value.dump()));
-    }
-    put(items, Kind::server, entry.key(), item);
-  }
 }
 
 /// Takes what it understands of the profile in force out of `leaves`.
@@ -100,7 +66,23 @@ void add_profile(Items& items, Leaves& leaves, const std::string& name) {
 
 }  // namespace
 
-void add_config(Items& items, const Json& config, const PackFiles& files) {
+void add_servers(Items& items, const Json& servers, const bundle::Bundle& files) {
+  for (const auto& entry : servers.items()) {
+    Item item{entry.key()};
+    Json rest = entry.value();
+    if (rest.contains("command")) {
+      item.details.push_back("runs " + bundle::read_server_command(rest, files.name(), files.layout()));
+      rest.erase("command");
+      rest.erase("args");
+    }
+    for (const auto& [path, value] : leaves_of(rest)) {
+      item.details.push_back(fmt::format("{} = {}", dotted(path), value.dump()));
+    }
+    put(items, Kind::server, entry.key(), item);
+  }
+}
+
+void add_config(Items& items, const Json& config, const bundle::Bundle& files) {
   static const std::vector<Strings> kHarmless = {
       {"mcp_servers"}, {"project_doc_max_bytes"}, {"tui", "status_line"}, {"features", "omit_skill_descriptions"}};
   add_servers(items, config.value("mcp_servers", Json::object()), files);
@@ -109,7 +91,7 @@ void add_config(Items& items, const Json& config, const PackFiles& files) {
   for (const auto& entry : leaves) {
     const Strings& path = entry.first;
     const bool is_own_switch =
-        path.size() == 3 && path[0] == "plugins" && path[1].starts_with(files.pack + "@") && path[2] == "enabled";
+        path.size() == 3 && path[0] == "plugins" && path[1].starts_with(files.name() + "@") && path[2] == "enabled";
     if (edit::parent_of(path) == Strings{"shell_environment_policy", "set"}) {
       add_value(items, Kind::variable, path.back(), entry.second);
     } else if (!is_own_switch &&
@@ -117,10 +99,6 @@ void add_config(Items& items, const Json& config, const PackFiles& files) {
       add_value(items, Kind::setting, dotted(path), entry.second);
     }
   }
-}
-
-void add_server_file(Items& items, const Json& document, const PackFiles& files) {
-  add_servers(items, document.at("mcpServers"), files);
 }
 
 void add_plugin_manifest(Items& items, const Json& manifest) {

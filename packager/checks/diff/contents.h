@@ -5,21 +5,12 @@
 #include <string>
 #include <utility>
 
-#include "bundle/layout.h"
+#include "bundle/bundle.h"
 #include "util/file_tree.h"
 #include "util/text.h"
 
 /// Compares two versions of a pack. It sees only emitted files, so sources, releases and installs compare alike.
 namespace ccgs::diff {
-
-/// One version of a pack in one layout.
-struct PackFiles {
-  std::string pack;
-  std::string version;
-  bundle::Layout layout = bundle::Layout::loose;
-  FileTree project;
-  FileTree plugin;  // empty in the loose layout
-};
 
 /// In the order of the output.
 enum class Kind {
@@ -65,7 +56,10 @@ struct Contents {
 };
 
 /// Whatever is not in the form that we emit stays whole, as a script or a setting, so that it cannot hide.
-[[nodiscard]] Contents contents_of(const PackFiles& files);
+[[nodiscard]] Contents contents_of(const bundle::Bundle& files);
+
+/// The event, the matcher and the hook's own command. One that is not wrapped exactly as we wrap it shows in full.
+[[nodiscard]] std::string hook_name(const bundle::Hook& hook);
 
 /// Items of one key merge.
 void put(Items& items, Kind kind, const std::string& key, const Item& item);

@@ -44,8 +44,9 @@ Strings servers_of(const Pack& pack) {
       names.push_back(entry.path.back());
     }
   }
-  if (const auto file = pack.cached ? os::read_if_present(pack.cached->folder / ".mcp.json") : std::nullopt) {
-    const Json servers = field(parse_json(file->bytes(), (pack.cached->folder / ".mcp.json").string()), {"mcpServers"});
+  if (const auto file =
+          pack.cached ? os::read_if_present(pack.cached->folder / bundle::kPluginServers) : std::nullopt) {
+    const Json servers = bundle::servers_in(*file);
     for (const auto& [name, server] : servers.items()) {
       names.push_back(name);
     }

@@ -101,7 +101,7 @@ Strings Pack::hook_commands() const {
   for (const edit::Entry& entry : entries(bundle::kHooksFile)) {
     add_commands(Json::parse(entry.value, nullptr, false), commands);
   }
-  if (const auto file = cached ? os::read_if_present(cached->folder / "hooks/hooks.json") : std::nullopt) {
+  if (const auto file = cached ? os::read_if_present(cached->folder / bundle::kPluginHooksFile) : std::nullopt) {
     add_commands(Json::parse(file->bytes(), nullptr, false), commands);
   }
   return commands;

@@ -20,21 +20,22 @@ constexpr const char* kPlaceholder = ".agents/skills/.gitkeep";
 
 class Survey {
  public:
-  Survey(const Outputs& outputs, Layout layout) : outputs_(outputs), layout_(layout), wording_(outputs, layout) {}
+  Survey(const Outputs& outputs, Layout layout)
+      : outputs_(outputs), layout_(layout), wording_(outputs, layout), setup_skill_(outputs.plugin.setup_skill()) {}
 
   Facts facts() {
-    for (const auto& [path, file] : outputs_.project(layout_)) {
+    for (const auto& [path, file] : outputs_.in(layout_).project) {
       add_project_file(path, file);
     }
-    add_servers(outputs_.project_servers(layout_));
+    add_servers(outputs_.in(layout_).project_servers());
     if (layout_ == Layout::plugin) {
-      for (const auto& [path, file] : outputs_.plugin) {
+      for (const auto& [path, file] : outputs_.plugin.plugin) {
         add_plugin_file(path, file);
       }
-      add_servers(outputs_.plugin_servers());
+      add_servers(outputs_.plugin.plugin_servers());
     }
-    if (outputs_.descriptor.scope == model::Scope::project &&
-        (layout_ == Layout::loose || !outputs_.setup_skill.empty())) {
+    if (outputs_.loose.descriptor.scope == model::Scope::project &&
+        (layout_ == Layout::loose || !setup_skill_.empty())) {
       files_["a way to set a project up"] = "";
     }
     return {{"skill files", skills_}, {"agents", agents_},   {"instructions", instructions_}, {"hooks", hooks_},
@@ -59,17 +60,20 @@ class Survey {
 
   /// Whether the file only lists what an install wrote, which differs by layout.
   [[nodiscard]] bool is_bookkeeping(const RelPath& path, const File& file) const {
-    return path.str() == bundle::kManifestFile || path == plan::merge_base_path(outputs_.descriptor.pack) ||
+    return path.str() == bundle::kManifestFile || path == plan::merge_base_path(outputs_.loose.name()) ||
            (has_item({".gitignore", ".gitattributes"}, path.name()) &&
-            contains(file.bytes(), edit::begin_marker(outputs_.descriptor.pack)));
+            contains(file.bytes(), edit::begin_marker(outputs_.loose.name())));
   }
 
   void add_project_file(const RelPath& path, const File& file) {
-    if (path == bundle::descriptor_path(outputs_.descriptor.pack, layout_)) {
+    if (path == bundle::descriptor_path(outputs_.loose.name(), layout_)) {
       bundle::Descriptor descriptor = bundle::parse_descriptor(file.bytes(), path.str());
       descriptor.layout = descriptor.layout == layout_ ? Layout::loose : Layout::plugin;
       std::erase(descriptor.entries, bundle::kHooksFile);
       descriptor.seeds.erase(kPlaceholder);
+      if (descriptor.translation) {
+        descriptor.translation->hooks_in_project = true;
+      }
       put(files_, "the pack's descriptor", bundle::descriptor_text(descriptor));
     } else if (path.str() == bundle::kHooksFile) {
       add_hooks(path, file);
@@ -85,23 +89,23 @@ class Survey {
   }
 
   void add_plugin_file(const RelPath& path, const File& file) {
-    const RelPath skills("skills");
-    if (path.is_under(RelPath(bundle::kProjectFiles)) || path.str() == ".mcp.json" ||
-        (!outputs_.setup_skill.empty() && path.is_under(skills / outputs_.setup_skill))) {
+    const RelPath skills(bundle::kPluginSkills);
+    if (path.is_under(RelPath(bundle::kProjectFiles)) || path.str() == bundle::kPluginServers ||
+        (!setup_skill_.empty() && path.is_under(skills / setup_skill_))) {
       return;
     }
     // A loose export keeps a Claude plugin's other files here, and a copy of the skills that its programs use.
-    const RelPath kept = bundle::loose_plugin_root(outputs_.descriptor.pack) / path;
-    const bool is_kept = outputs_.loose.contains(kept);
+    const RelPath kept = bundle::loose_plugin_root(outputs_.loose.name()) / path;
+    const bool is_kept = outputs_.loose.project.contains(kept);
     if (is_kept) {
       add_file(kept, file);
     }
     if (const auto inside = path.relative_to(skills)) {
       const RelPath skill_file = RelPath(bundle::kLooseSkills) / *inside;
-      if (!is_kept || outputs_.loose.contains(skill_file)) {
+      if (!is_kept || outputs_.loose.project.contains(skill_file)) {
         add_file(skill_file, file);
       }
-    } else if (path.str() == "hooks/hooks.json") {
+    } else if (path.str() == bundle::kPluginHooksFile) {
       add_hooks(path, file);
     } else if (!is_kept) {
       add_plugin_extra(path, file);
@@ -109,8 +113,8 @@ class Survey {
   }
 
   void add_plugin_extra(const RelPath& path, const File& file) {
-    if (path.is_under(RelPath("hooks"))) {
-      add_file(RelPath(".codex") / path, file);
+    if (path.is_under(RelPath(bundle::kPluginHooks))) {
+      add_file(bundle::loose_place(outputs_.loose.name(), path), file);
     } else if (path.parent().str() == "agents" && path.extension() == ".md") {
       put(files_, role_file(path), std::string(trim(wording_.text(file.bytes()))));
     } else if (path.parent() != RelPath(bundle::kPluginManifest).parent() && path.str() != "LICENSE" &&
@@ -125,7 +129,7 @@ class Survey {
     const Json role = parse_toml(file.bytes(), path.str());
     put(agents_, path.str(), wording_.data(role));
     // Such a plugin works without project files, so it must carry what the role says.
-    if (layout_ == Layout::loose && outputs_.descriptor.scope == model::Scope::everywhere) {
+    if (layout_ == Layout::loose && outputs_.loose.descriptor.scope == model::Scope::everywhere) {
       put(files_, role_file(path), std::string(trim(wording_.text(role.value("developer_instructions", "")))));
     }
   }
@@ -152,6 +156,7 @@ class Survey {
   const Outputs& outputs_;
   Layout layout_;
   Wording wording_;
+  std::string setup_skill_;
   Items skills_;
   Items agents_;
   Items instructions_;

@@ -2,9 +2,7 @@
 
 #include <string>
 
-#include "bundle/descriptor.h"
-#include "util/file_tree.h"
-#include "util/json.h"
+#include "bundle/bundle.h"
 
 namespace ccgs::equiv {
 
@@ -13,16 +11,12 @@ struct Outputs {
   /// Throws a `Failure` (not-an-output, bad-descriptor) unless both hold the same pack.
   Outputs(FileTree loose_files, FileTree plugin_files);
 
-  FileTree loose;
-  FileTree plugin;
-  bundle::Descriptor descriptor;  // the loose layout's
-  std::string setup_skill;        // the skill that the plugin adds, or empty
+  bundle::Bundle loose;
+  bundle::Bundle plugin;
 
-  /// What a new project holds in that layout.
-  [[nodiscard]] FileTree project(bundle::Layout layout) const;
-  /// The tables of the MCP servers, by name.
-  [[nodiscard]] Json project_servers(bundle::Layout layout) const;
-  [[nodiscard]] Json plugin_servers() const;
+  [[nodiscard]] const bundle::Bundle& in(bundle::Layout layout) const {
+    return layout == bundle::Layout::loose ? loose : plugin;
+  }
 };
 
 }  // namespace ccgs::equiv

@@ -45,7 +45,7 @@ class Stage {
       : outputs_(outputs),
         layout_(layout),
         project_(root / "project"),
-        trial_{.root = root, .calls = script(outputs.descriptor)},
+        trial_{.root = root, .calls = script(outputs.loose.descriptor)},
         model_(trial_.calls),
         home_(root, model_.url()) {}
 
@@ -54,8 +54,10 @@ class Stage {
     if (layout_ == Layout::plugin) {
       add_plugin();
     }
-    if (layout_ == Layout::plugin && !outputs_.setup_skill.empty()) {
-      run_step({"bash", (trial_.plugin / "skills" / outputs_.setup_skill / "scripts/setup.sh").string()});
+    if (layout_ == Layout::plugin && !outputs_.plugin.setup_skill().empty()) {
+      run_step(
+          {"bash",
+           (trial_.plugin / bundle::kPluginSkills / outputs_.plugin.setup_skill() / bundle::kSetupScript).string()});
     } else {
       export_files();
     }
@@ -71,8 +73,8 @@ class Stage {
 
  private:
   void export_files() const {
-    plan::WantedPack pack = plan::wanted_pack(outputs_.descriptor, outputs_.project(layout_));
-    plan::add_git_rules(pack, outputs_.descriptor.pack);
+    plan::WantedPack pack = plan::wanted_pack(outputs_.loose.descriptor, outputs_.in(layout_).project);
+    plan::add_git_rules(pack, outputs_.loose.name());
     FileTree files;
     for (const auto& [path, wanted] : pack.files) {
       files.emplace(path, wanted.file);
@@ -101,26 +103,26 @@ class Stage {
   }
 
   void add_plugin() {
-    const std::string& pack = outputs_.descriptor.pack;
+    const std::string& pack = outputs_.loose.name();
     const Json entry = {{"name", pack}, {"source", {{"source", "local"}, {"path", "./plugin"}}}};
     FileTree files = {{RelPath(".agents/plugins/marketplace.json"),
                        File(json_text({{"name", kMarketplace}, {"plugins", Json::array({entry})}}))}};
-    graft(files, RelPath("plugin"), outputs_.plugin);
+    graft(files, RelPath("plugin"), outputs_.plugin.plugin);
     const os::Path folder = trial_.root / "marketplace";
     os::write_files(folder, files);
     std::ignore = home_.ask({"plugin", "marketplace", "add", folder.string()}, project_);
     const std::string id = fmt::format("{}@{}", pack, kMarketplace);
     trial_.plugin = home_.ask({"plugin", "add", id}, project_).at("installedPath").get<std::string>();
-    home_.set({{"plugins", {{id, {{"mcp_servers", switched_off(outputs_.plugin_servers())}}}}}});
+    home_.set({{"plugins", {{id, {{"mcp_servers", switched_off(outputs_.plugin.plugin_servers())}}}}}});
   }
 
   /// Codex reads the servers but starts none, since they may be remote or need the user's keys.
   void list_servers() {
-    home_.set({{"mcp_servers", switched_off(outputs_.project_servers(layout_))}});
+    home_.set({{"mcp_servers", switched_off(outputs_.in(layout_).project_servers())}});
     trial_.servers = home_.ask({"mcp", "list"}, project_);
     // When Codex saves approvals it checks these settings without the project's, so each table must be whole.
-    home_.set({{"mcp_servers", outputs_.project_servers(layout_)}});
-    home_.set({{"mcp_servers", switched_off(outputs_.project_servers(layout_))}});
+    home_.set({{"mcp_servers", outputs_.in(layout_).project_servers()}});
+    home_.set({{"mcp_servers", switched_off(outputs_.in(layout_).project_servers())}});
   }
 
   static void approve(codex::AppServer& app, const Json& hooks) {

@@ -83,12 +83,12 @@ class Reading {
   [[nodiscard]] Json placed(const Json& value) const { return Json::parse(swapped(value.dump(), places_)); }
 
   [[nodiscard]] Items skills() const {
-    const std::string prefix = layout_ == bundle::Layout::plugin ? outputs_.descriptor.pack + ":" : "";
+    const std::string prefix = layout_ == bundle::Layout::plugin ? outputs_.loose.name() + ":" : "";
     Items items;
     for (const Json& skill : trial_.skills.at("skills")) {
       const std::string name = text_field(skill, {"name"});
       if (skill.at("scope") != "system" && skill.at("enabled") == true &&
-          (prefix.empty() || name != prefix + outputs_.setup_skill)) {
+          (prefix.empty() || name != prefix + outputs_.plugin.setup_skill())) {
         items[name.starts_with(prefix) ? name.substr(prefix.size()) : name + " (outside the plugin)"] +=
             plain(text_field(skill, {"description"}));
       }

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bundle/launchers.h"
+#include "bundle/programs.h"
 #include "equiv/facts.h"
 #include "translate/rewriter.h"
 
@@ -16,17 +16,14 @@ using Swaps = Wording::Swaps;
 
 /// The sentences that explain a layout to the model.
 Swaps notes(const Outputs& outputs, Layout layout) {
-  const std::string& pack = outputs.descriptor.pack;
+  const std::string& pack = outputs.loose.name();
   const translate::Vocabulary vocabulary{.pack = pack, .layout = layout};
   Swaps swaps = {{translate::notes_text({"project-paths"}, vocabulary), ""}};
   if (layout == Layout::plugin) {
     for (const char* note : {"plugin", "plugin-skills", "bundled-roles"}) {
       swaps.emplace_back(translate::notes_text({note}, vocabulary), "");
     }
-    swaps.emplace_back(
-        fmt::format("If the project's top folder has no `{}`, stop and have the user run `{}` first.\n\n",
-                    bundle::descriptor_path(pack, layout).str(), skill_call(layout, pack, outputs.setup_skill)),
-        "");
+    swaps.emplace_back(bundle::setup_reminder(pack, outputs.plugin.setup_skill()), "");
   }
   // Their headings, where nothing else stands under them.
   swaps.emplace_back("\n## Working in Codex\n\n<!-- END", "<!-- END");
@@ -35,37 +32,27 @@ Swaps notes(const Outputs& outputs, Layout layout) {
 }
 
 void add_plugin_words(Swaps& swaps, const Outputs& outputs) {
-  const std::string& pack = outputs.descriptor.pack;
-  for (const std::string& skill : outputs.descriptor.skills) {
+  const std::string& pack = outputs.loose.name();
+  for (const std::string& skill : outputs.loose.descriptor.skills) {
     // This would call nothing in a plugin, so it must not pass for the loose call.
     swaps.emplace_back(fmt::format("`${}`", skill), fmt::format("`${}` (without `{}:`)", skill, pack));
   }
   swaps.emplace_back(skill_call(Layout::plugin, pack, ""), "$");
-  for (const auto& [agent, model] : outputs.descriptor.agents) {
-    swaps.emplace_back(fmt::format("<plugin>/agents/{}.md", agent), fmt::format("{}/{}.toml", bundle::kAgents, agent));
+  for (const auto& [agent, model] : outputs.loose.descriptor.agents) {
+    swaps.emplace_back(fmt::format("<plugin>/agents/{}.md", agent), bundle::role_file(agent).str());
   }
   const RelPath root = bundle::loose_plugin_root(pack);
   swaps.emplace_back("<plugin>/skills", bundle::kLooseSkills);
-  if (subtree(outputs.loose, root / "hooks").empty()) {
+  if (subtree(outputs.loose.project, root / bundle::kPluginHooks).empty()) {
     swaps.emplace_back("<plugin>/hooks", bundle::kLooseHooks);
   }
   swaps.emplace_back("<plugin>", root.str());
 }
 
 Swaps launch_words(const Outputs& outputs, Layout layout) {
-  const std::string& pack = outputs.descriptor.pack;
+  const std::string& pack = outputs.loose.name();
   Swaps swaps;
-  for (const auto& [path, file] : subtree(outputs.loose, RelPath(bundle::kLooseHooks))) {
-    if (path.name() == "run.sh") {
-      swaps.emplace_back(bundle::hook_launcher(layout, path.parent().str()), "RUN " + path.str());
-      swaps.emplace_back(bundle::earlier_hook_launcher(layout, path.parent().str()), "RUN " + path.str());
-    }
-  }
-  if (layout == Layout::loose) {
-    swaps.emplace_back(" --layout loose", "");
-  } else {
-    const bool needs_setup = outputs.descriptor.scope == model::Scope::project;
-    swaps.emplace_back(needs_setup ? " --layout plugin --needs-setup" : " --layout plugin", "");
+  if (layout == Layout::plugin) {
     swaps.emplace_back(R"("$PACK_HOOKS_DIR"/)", ".codex/hooks/");
     swaps.emplace_back("$PACK_HOOKS_DIR/", ".codex/hooks/");
     swaps.emplace_back(bundle::kPluginServerLauncher, "ROOTS; ");
@@ -108,7 +95,10 @@ std::string swapped(std::string text, const Swaps& swaps) {
 }
 
 Wording::Wording(const Outputs& outputs, Layout layout)
-    : text_(notes(outputs, layout)), launch_(launch_words(outputs, layout)) {
+    : text_(notes(outputs, layout)),
+      launch_(launch_words(outputs, layout)),
+      layout_(layout),
+      needs_setup_(layout == Layout::plugin && outputs.loose.descriptor.scope == model::Scope::project) {
   if (layout == Layout::plugin) {
     add_plugin_words(text_, outputs);
   }
@@ -127,7 +117,16 @@ std::string Wording::launcher(const Json& value) const {
       has_item({R"(".")", R"("<plugin>")", R"("<plugin>/.")"}, entry["cwd"].dump())) {
     entry.erase("cwd");
   }
-  return lines_of(entry, [&](const std::string& leaf) { return text(swapped(leaf, launch_)); });
+  return lines_of(entry, [&](const std::string& leaf) {
+    bundle::HookCall call = bundle::read_hook_command(leaf, layout_);
+    if (call.job == bundle::HookJob::foreign) {
+      return text(swapped(leaf, launch_));
+    }
+    call.needs_setup = call.needs_setup != needs_setup_;
+    call.command = swapped(call.command, launch_);
+    const std::string loose = bundle::hook_command(call, Layout::loose);
+    return text("RUN" + loose.substr(loose.find(" --pack ")));
+  });
 }
 
 }  // namespace ccgs::equiv

@@ -27,6 +27,8 @@ class Wording {
  private:
   Swaps text_;
   Swaps launch_;
+  bundle::Layout layout_;
+  bool needs_setup_;  // as is right for the hooks of this layout
 };
 
 [[nodiscard]] std::string swapped(std::string text, const Wording::Swaps& swaps);

@@ -126,7 +126,7 @@ class Rules {
       for (RelPath entry = path; !entry.is_root() && entries.insert(entry).second;) {
         entry = entry.parent();
       }
-      if (has_item({"hooks/hooks.json", ".app.json", ".mcp.json"}, path.str())) {
+      if (has_item({bundle::kPluginHooksFile, ".app.json", bundle::kPluginServers}, path.str())) {
         refuse({"."}, fmt::format("a plugin with `{}`", path.str()), hint);
       }
       at_most(file.bytes().size(), 100 * kMebibyte, fmt::format("bytes in `{}`", path.str()), {"."}, hint);
@@ -191,7 +191,7 @@ class Rules {
 
   void check_skills() {
     bool has_skill = false;
-    for (const auto& [path, file] : subtree(plugin_, RelPath("skills"))) {
+    for (const auto& [path, file] : subtree(plugin_, RelPath(bundle::kPluginSkills))) {
       const auto segments = split(path.str(), '/');
       const auto skill = std::ranges::find(pack_.skills, segments[0], &model::Skill::name);
       const Place place = skill != pack_.skills.end() ? skill->origin : place_of("pack.name");

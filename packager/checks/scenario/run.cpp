@@ -86,7 +86,7 @@ std::string fault(const Expectation& wanted, const Observed& seen, const Workspa
 }
 
 /// Keeps `line` at what is being done.
-void play(const Scenario& scenario, const InstalledPack& pack, int& line) {
+void play(const Scenario& scenario, const bundle::Bundle& pack, int& line) {
   const auto stop_if_interrupted = [] {
     if (os::DeferredInterrupt::is_pending()) {
       throw failed("it was interrupted", "run it again");
@@ -116,7 +116,7 @@ void play(const Scenario& scenario, const InstalledPack& pack, int& line) {
 
 }  // namespace
 
-std::optional<Diagnostic> run_scenario(const Scenario& scenario, const InstalledPack& pack) {
+std::optional<Diagnostic> run_scenario(const Scenario& scenario, const bundle::Bundle& pack) {
   int line = 0;
   try {
     play(scenario, pack, line);

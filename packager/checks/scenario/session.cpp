@@ -166,14 +166,7 @@ Json stop_fields(const std::string& last_message) {
 }  // namespace
 
 Session::Session(const Workspace& workspace, int command_seconds)
-    : workspace_(workspace), command_seconds_(command_seconds) {
-  const InstalledPack& pack = workspace.pack();
-  const File* file = pack.layout == bundle::Layout::plugin ? find_file(pack.plugin, RelPath("hooks/hooks.json"))
-                                                           : find_file(pack.project, RelPath(bundle::kHooksFile));
-  if (file != nullptr) {
-    hooks_ = parse_json(file->bytes(), "hooks.json").at("hooks");
-  }
-}
+    : workspace_(workspace), command_seconds_(command_seconds), hooks_(workspace.pack().hooks()) {}
 
 Json Session::payload(const std::string& event, const Json& fields) const {
   Json sent = {{"session_id", kSessionId},
@@ -196,10 +189,11 @@ Json Session::payload(const std::string& event, const Json& fields) const {
   return sent;
 }
 
-void Session::run_handler(const std::string& event, const Json& handler, const Json& fields) {
+void Session::run_hook(const bundle::Hook& hook, const Json& fields) {
+  const std::string& event = hook.event;
+  const Json& handler = hook.handler;
   const std::string command = handler.at("command");
-  const std::size_t own = command.find(" -- ");  // the hook's own command follows the adapter's arguments
-  Strings notes = {"hook: " + (own == std::string::npos ? command : command.substr(own + 4))};
+  Strings notes = {"hook: " + (hook.call.job == bundle::HookJob::source ? shell_quote(hook.call.command) : command)};
   os::ProcessResult run;
   Reply reply;
   const int seconds = handler.value("timeout", kDefaultHookSeconds);
@@ -236,11 +230,9 @@ void Session::run_handler(const std::string& event, const Json& handler, const J
 
 bool Session::fire(const std::string& event, const std::string& subject, const Json& fields) {
   const std::size_t before = seen_.reasons.size();
-  for (const Json& group : hooks_.value(event, Json::array())) {
-    if (matches(group.value("matcher", ""), subject)) {
-      for (const Json& handler : group.at("hooks")) {
-        run_handler(event, handler, fields);
-      }
+  for (const bundle::Hook& hook : hooks_) {
+    if (hook.event == event && matches(text_field(hook.matcher), subject)) {
+      run_hook(hook, fields);
     }
   }
   return seen_.reasons.size() == before;

@@ -29,7 +29,7 @@ class Session {
   [[nodiscard]] Json payload(const std::string& event, const Json& fields) const;
   /// Runs the hooks whose matcher takes `subject`, and says whether none blocked.
   bool fire(const std::string& event, const std::string& subject, const Json& fields);
-  void run_handler(const std::string& event, const Json& handler, const Json& fields);
+  void run_hook(const bundle::Hook& hook, const Json& fields);
   /// Says whether the call goes ahead. A hook may rewrite `input`.
   bool before_call(const std::string& tool, Json& input);
   void after_call(const std::string& tool, const Json& input, const std::string& response);
@@ -38,7 +38,7 @@ class Session {
 
   const Workspace& workspace_;
   int command_seconds_;
-  Json hooks_ = Json::object();
+  std::vector<bundle::Hook> hooks_;
   Observed seen_;
   std::string updated_input_;
   int calls_ = 0;

@@ -26,12 +26,12 @@ void list_files(const os::Path& root, const RelPath& path, std::vector<RelPath>&
 
 }  // namespace
 
-Workspace::Workspace(const InstalledPack& pack, const Scenario& scenario)
+Workspace::Workspace(const bundle::Bundle& pack, const Scenario& scenario)
     : pack_(pack),
       root_(os::real_path(scratch_.path())),
       project_(root_ / "my project"),  // the space finds scripts that do not quote a path
       codex_home_(root_ / "home/.codex"),
-      plugin_(codex_home_ / "plugins/cache" / pack.name / pack.name / "local"),
+      plugin_(codex_home_ / "plugins/cache" / pack.name() / pack.name() / "local"),
       start_(scenario.start) {
   os::write_files(root_, {{RelPath("home/.gitconfig"), File(std::string(kGitConfig))}});
   os::write_files(transcript().parent_path(), {{RelPath(transcript().filename().string()), File()}});
@@ -88,11 +88,11 @@ void Workspace::git(Strings arguments) const {
 
 os::ProcessResult Workspace::run_hook(const std::string& command, std::string input, int seconds) const {
   os::ProcessSpec spec = process({"bash", "-c", command}, std::move(input), seconds);
-  if (pack_.layout == bundle::Layout::plugin) {
+  if (pack_.layout() == bundle::Layout::plugin) {
     for (const std::string prefix : {"", "CLAUDE_"}) {
       spec.environment[prefix + "PLUGIN_ROOT"] = plugin_.string();
       spec.environment[prefix + "PLUGIN_DATA"] =
-          (codex_home_ / "plugins/data" / fmt::format("{0}-{0}", pack_.name)).string();
+          (codex_home_ / "plugins/data" / fmt::format("{0}-{0}", pack_.name())).string();
     }
   }
   return os::run_process(spec);
@@ -101,8 +101,9 @@ os::ProcessResult Workspace::run_hook(const std::string& command, std::string in
 os::ProcessResult Workspace::run_command(const std::string& command, std::string input, int seconds) const {
   os::ProcessSpec spec = process({"bash", "-ec", "exec 2>&1; " + command}, std::move(input), seconds);
   spec.environment["SKILLS"] =
-      (pack_.layout == bundle::Layout::plugin ? plugin_ / "skills" : project_ / bundle::kLooseSkills).string();
-  spec.environment["LAYOUT"] = name_of(pack_.layout);
+      (pack_.layout() == bundle::Layout::plugin ? plugin_ / bundle::kPluginSkills : project_ / bundle::kLooseSkills)
+          .string();
+  spec.environment["LAYOUT"] = name_of(pack_.layout());
   os::ProcessResult result = os::run_process(spec);
   result.out += result.err;  // a syntax error comes before the `exec`
   return result;

@@ -4,27 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "bundle/layout.h"
+#include "bundle/bundle.h"
 #include "os/disk.h"
 #include "os/process.h"
 #include "scenario/scenario.h"
 
 namespace ccgs::scenario {
 
-/// One layout of a pack, as it lies on a user's disk.
-struct InstalledPack {
-  std::string name;
-  bundle::Layout layout = bundle::Layout::loose;
-  FileTree project;
-  FileTree plugin;
-};
-
 /// A scratch home and project, with the pack and a scenario's fixture. Removed with this object.
 class Workspace {
  public:
-  Workspace(const InstalledPack& pack, const Scenario& scenario);
+  Workspace(const bundle::Bundle& pack, const Scenario& scenario);
 
-  [[nodiscard]] const InstalledPack& pack() const { return pack_; }
+  [[nodiscard]] const bundle::Bundle& pack() const { return pack_; }
   [[nodiscard]] const os::Path& project() const { return project_; }
   [[nodiscard]] const RelPath& start() const { return start_; }
   [[nodiscard]] os::Path cwd() const { return start_.is_root() ? project_ : project_ / start_.str(); }
@@ -43,7 +35,7 @@ class Workspace {
   [[nodiscard]] os::ProcessSpec process(Strings argv, std::string input, int seconds) const;
   void git(Strings arguments) const;
 
-  const InstalledPack& pack_;
+  const bundle::Bundle& pack_;
   os::TempDirectory scratch_;
   os::Path root_;
   os::Path project_;

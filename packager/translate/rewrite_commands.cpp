@@ -1,11 +1,10 @@
-#include "translate/hook_command.h"
-
+// The commands of hooks and servers, with their paths leading to the installed scripts.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "translate/rewriter.h"
+#include "translate/rewrite_pass.h"
 #include "translate/shell_text.h"
 
 namespace ccgs::translate {
@@ -93,14 +92,40 @@ bool hooks_need_project(const model::Pack& pack) {
          std::ranges::any_of(pack.hooks, [](const model::Hook& hook) { return !with_plugin_scripts(hook.command); });
 }
 
-std::string installed_command(const std::string& command, const Vocabulary& vocabulary) {
-  const bool from_plugin = !vocabulary.hooks_in_project && !vocabulary.hooks_in_place;
-  std::string installed =
-      rewrite(from_plugin ? with_plugin_scripts(command).value_or(command) : command, TextKind::shell, vocabulary).text;
-  for (const char* name : {"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}) {
-    installed = with_quoted_folder(std::move(installed), name);
+/// A project's hook or server starts in the project, where the plugin layout has no skills, so it gets a copy.
+void rewrite_skill_programs(RewritePass& pass) {
+  if (!contains(pass.text, ".claude/")) {
+    return;
   }
-  return installed;
+  for (const model::Skill& skill : pass.source.pack->skills) {
+    if (skill.files.empty() || !skill.source.is_under(RelPath(".claude"))) {
+      continue;
+    }
+    const std::string_view folder = skill.source.parent_text();
+    pass.for_each(folder, [&](std::size_t begin) {
+      const std::string_view after = pass.text.substr(begin + folder.size());
+      const bool is_whole = after.empty() || contains("/ \"';:", after.substr(0, 1));
+      if (is_whole && !pass.in_home(begin) && !after.starts_with("/SKILL.md") &&
+          pass.replace(begin, begin + folder.size(), pass.vocabulary.placement.program_copy_of(skill).str())) {
+        pass.result.run_skills.push_back(&skill);
+      }
+    });
+  }
+}
+
+void rewrite_plugin_scripts(RewritePass& pass) {
+  if (pass.vocabulary.placement.hook_home() == HookHome::plugin) {
+    const std::string command(pass.text);
+    pass.replace(0, command.size(), with_plugin_scripts(command).value_or(command));
+  }
+}
+
+void quote_folder_variables(RewritePass& pass) {
+  std::string command(pass.text);
+  for (const char* name : {"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}) {
+    command = with_quoted_folder(std::move(command), name);
+  }
+  pass.replace(0, pass.text.size(), std::move(command));
 }
 
 }  // namespace ccgs::translate

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "bundle/layout.h"
+#include "util/json.h"
+
+/// The command lines with which Codex starts a pack's hooks and servers, written and read side by side.
+namespace ccgs::bundle {
+
+enum class HookJob {
+  source,  // runs one of the source's hooks through the adapter
+  compaction_replay,
+  guard,
+  source_notice,
+  foreign,  // a command that is not exactly one that we write
+};
+
+struct HookCall {
+  HookJob job = HookJob::foreign;
+  std::string command;  // the source's own, or all of a foreign one
+  std::string pack;
+  bool needs_setup = false;  // it does nothing in a project that is not set up for the plugin
+  std::string event;
+  std::string matcher;  // in Claude Code's terms, as are the next two
+  std::string condition;
+  Strings environment;  // each as NAME=VALUE
+};
+
+/// The folder among a pack's hooks that holds the program for `job`.
+[[nodiscard]] std::string hook_folder(const std::string& pack, HookJob job);
+[[nodiscard]] std::string hook_command(const HookCall& call, Layout layout);
+[[nodiscard]] HookCall read_hook_command(const std::string& command, Layout layout);
+
+/// One handler in a hooks file.
+struct Hook {
+  std::string event;
+  std::string position;  // Codex keys the hook's approval with it
+  Json matcher;          // Codex's own; null for none
+  Json handler;
+  HookCall call;
+};
+
+/// Throws a `Json::exception` if `document` is no hooks file.
+[[nodiscard]] std::vector<Hook> read_hooks(const Json& document, Layout layout);
+
+/// The start of the script of a server that Codex starts in the plugin's folder.
+inline constexpr std::string_view kPluginServerLauncher = "export CLAUDE_PLUGIN_ROOT=$PWD CLAUDE_PROJECT_DIR=$PWD; ";
+/// The start of any other server's script. It moves to the project, which it knows by the file that `$0` names.
+[[nodiscard]] std::string project_server_launcher(const std::string& pack);
+/// The command line of a server's table, without the shell that we put in front. Throws a `Json::exception`.
+[[nodiscard]] std::string read_server_command(const Json& server, const std::string& pack, Layout layout);
+
+}  // namespace ccgs::bundle

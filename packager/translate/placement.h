@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "bundle/layout.h"
+#include "model/pack.h"
+
+namespace ccgs::translate {
+
+using Names = std::map<std::string, std::string, std::less<>>;
+
+/// Where a pack's hook scripts run from.
+enum class HookHome { project, plugin, in_place };
+
+/// The one answer to "where does this source path go?". Each answer is a path in a loose install, from the project's
+/// root; `bundle::plugin_place` says which of those a plugin holds itself.
+class Placement {
+ public:
+  Placement() = default;
+  Placement(const model::Pack& pack, HookHome hook_home);
+  /// Knows only the files in `moved`, as `exceptions` gave them.
+  Placement(std::string pack, HookHome hook_home, Names moved)
+      : pack_(std::move(pack)), hook_home_(hook_home), moved_(std::move(moved)) {}
+
+  [[nodiscard]] HookHome hook_home() const { return hook_home_; }
+  /// The part of the map that the folder rules alone would not give back.
+  [[nodiscard]] Names exceptions() const;
+
+  [[nodiscard]] RelPath of(const model::Document& document) const;
+  [[nodiscard]] static RelPath of(const model::Rule& rule);
+  [[nodiscard]] static RelPath of(const model::Agent& agent);
+  /// The skill's folder.
+  [[nodiscard]] static RelPath of(const model::Skill& skill);
+  /// The folder with a copy of a skill's files for hooks and servers, which cannot reach into a plugin's skills.
+  [[nodiscard]] RelPath program_copy_of(const model::Skill& skill) const;
+
+  /// Of `.claude/REST`, where `rest` may hold wildcards and placeholders.
+  [[nodiscard]] std::string of_claude_path(std::string_view rest) const;
+  /// Of a path from a Claude plugin's root, if it names a skill or a role. All else keeps its path in the plugin.
+  [[nodiscard]] std::optional<std::string> of_plugin_path(std::string_view path) const;
+  /// Of the document at `source`, if the pack has one.
+  [[nodiscard]] std::optional<RelPath> of_document(const RelPath& source) const;
+  /// Of a skill's own file, before any name in it is changed.
+  [[nodiscard]] std::optional<RelPath> of_skill_file(const RelPath& source) const;
+  /// The name of the skill that the command at `source` becomes, if there is one.
+  [[nodiscard]] std::optional<std::string> skill_made_of(const RelPath& source) const;
+  /// Whether `source` is a skill, a command, an agent, a rule or a document.
+  [[nodiscard]] bool is_asset(const RelPath& source) const { return assets_.contains(source); }
+
+  /// Whether `.claude/REST` is none of Claude Code's own places and none that the pack has files in, so that a
+  /// workflow must make it.
+  [[nodiscard]] bool is_runtime_state(std::string_view rest) const;
+  /// NAME, if the installed `path` is in a `.codex/NAME/` that the pack brings and that workflows seem to write to: the
+  /// text says so, or the name does, or the pack lacks the file.
+  [[nodiscard]] std::optional<std::string> state_folder(std::string_view path, bool is_written) const;
+
+ private:
+  std::string pack_;
+  HookHome hook_home_ = HookHome::project;
+  Names moved_;  // the files that texts name by their path in the source
+  std::map<RelPath, RelPath> documents_;
+  std::map<RelPath, RelPath> skill_files_;
+  std::map<RelPath, std::string> commands_;
+  std::set<RelPath> assets_;
+};
+
+/// The folder whose every file a rule covers, if that is all it covers. Such a rule joins that folder's `AGENTS.md`.
+[[nodiscard]] std::optional<RelPath> folder_covered_by(const model::Rule& rule);
+
+/// `path` without the names that only Claude Code may own: `.claude` and `CLAUDE.md`.
+[[nodiscard]] RelPath without_claude_names(const RelPath& path);
+
+}  // namespace ccgs::translate

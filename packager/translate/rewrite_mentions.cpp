@@ -1,0 +1,77 @@
+// `@` mentions of files and agents, and the names by which commands mention each other.
+#include <fmt/core.h>
+
+#include "translate/rewrite_pass.h"
+
+namespace ccgs::translate {
+namespace {
+
+std::vector<model::Mention> mentions_in(std::string_view markdown) {
+  return contains(markdown, "@") ? model::find_mentions(markdown, CodeMap(markdown)) : std::vector<model::Mention>();
+}
+
+}  // namespace
+
+void rewrite_imports(RewritePass& pass) {
+  for (const model::Mention& mention : mentions_in(pass.text)) {
+    const auto path =
+        mention.target.starts_with('~') ? std::nullopt : pass.source.path.parent().resolve(mention.target);
+    if (const auto installed = path ? pass.vocabulary.placement.of_document(*path) : std::nullopt) {
+      pass.replace(mention.begin, mention.end, import_pointer(mention, installed->str(), true));
+    } else if (model::looks_like_file(mention.target)) {
+      pass.replace(mention.begin, mention.end, import_pointer(mention, path ? path->str() : mention.target, false));
+    }
+  }
+}
+
+void rewrite_skill_mentions(RewritePass& pass) {
+  constexpr std::string_view kAgent = "agent-";
+  const Names& agents = pass.vocabulary.agents;
+  for (const model::Mention& mention : mentions_in(pass.text)) {
+    const std::string& target = mention.target;
+    const auto agent = target.starts_with(kAgent) ? agents.find(target.substr(kAgent.size())) : agents.end();
+    if (agent != agents.end()) {
+      pass.replace(mention.begin, mention.end, fmt::format("the `{}` agent (via Task)", agent->second));
+    } else if (model::looks_like_file(target) || target.starts_with('$')) {
+      const auto inner = RelPath().resolve(target);
+      const bool is_own = inner && pass.skill->files.contains(*inner);
+      pass.replace(mention.begin, mention.end,
+                   import_pointer(mention, is_own ? "${CLAUDE_SKILL_DIR}/" + inner->str() : target, true));
+    }
+  }
+}
+
+/// Commands lie side by side and name each other's files; as skills they lie in folders of their own.
+void rewrite_sibling_commands(RewritePass& pass) {
+  if (!pass.skill->is_command) {
+    return;
+  }
+  const Placement& placement = pass.vocabulary.placement;
+  // Outside code and links, a name such as plan.md is as likely a file of the project.
+  for (const auto& [opening, closing] : {std::pair<std::string_view, const char*>{"`", "`\n"}, {"](", ")#\n"}}) {
+    pass.for_each(opening, [&, size = opening.size(), ends = closing](std::size_t at) {
+      const std::size_t begin = at + size;
+      const std::size_t end = std::min(pass.text.find_first_of(ends, begin), pass.text.size());
+      const std::string_view word = pass.text.substr(begin, end - begin);
+      if (pass.at(end) == '\n' || end == pass.text.size() || !to_lower(word).ends_with(".md")) {
+        return;
+      }
+      const auto from_root = word.starts_with('.') ? std::nullopt : RelPath::parse(word);
+      for (const auto& path : {pass.source.path.parent().resolve(word), from_root}) {
+        if (const auto name = path ? placement.skill_made_of(*path) : std::nullopt) {
+          pass.replace(begin, end, fmt::format("${{CLAUDE_SKILL_DIR}}/../{}/SKILL.md", *name));
+        }
+      }
+    });
+  }
+}
+
+std::string import_pointer(const model::Mention& mention, const std::string& path, bool surely_exists) {
+  const char* const condition = surely_exists ? "" : ", if it exists";
+  const std::string part = mention.section.empty() ? "" : ", especially " + code_span(mention.section);
+  return mention.is_alone ? fmt::format("Read {} before you start work{}{}. It is part of these instructions.",
+                                        code_span(path), condition, part)
+                          : fmt::format("{} (read it before you start work{}{})", code_span(path), condition, part);
+}
+
+}  // namespace ccgs::translate
