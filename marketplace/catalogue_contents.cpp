@@ -21,7 +21,7 @@ Json spans(std::string_view text) {
   }
   Json list = Json::array();
   for (const std::string_view part : parts) {
-    list.push_back(json_object({{"text", part}, {"is_code", list.size() % 2 == 1}}));
+    list.push_back(Json::object({{"text", part}, {"is_code", list.size() % 2 == 1}}));
   }
   return list;
 }
@@ -120,7 +120,7 @@ Json differences(const model::Report& report, model::Fate fate) {
     std::set<std::string> settings;
     for (const model::Disposition* member : members) {
       const std::string setting = without_secrets(member->item);
-      places.push_back(json_object({{"file", member->place.file}, {"setting", setting}}));
+      places.push_back(Json::object({{"file", member->place.file}, {"setting", setting}}));
       settings.insert(setting.empty() ? member->place.file : setting);
     }
     constexpr std::size_t kMostNamed = 2;

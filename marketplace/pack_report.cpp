@@ -8,10 +8,7 @@ namespace {
 constexpr int kReportFormat = 1;
 
 Json to_json(const model::Disposition& disposition) {
-  constexpr std::size_t kMostKeys = 7;
-  Json entry = Json::object();
-  entry.get_ref<Json::object_t&>().reserve(kMostKeys);
-  entry["file"] = disposition.place.file;
+  Json entry = {{"file", disposition.place.file}};
   if (!disposition.item.empty()) {
     entry["line"] = disposition.place.line;
     entry["setting"] = disposition.item;

@@ -40,7 +40,6 @@ std::string archive_name(const signing::PackVersion& pack, bundle::Layout layout
 }
 
 std::string content_hash(const FileTree& files) {
-  hash_ahead(files);
   Strings lines;
   for (const auto& [path, file] : files) {
     lines.push_back(fmt::format("{} {:d} {}//{}", file.sha256(), file.executable(), fold_name(path.str()),

@@ -37,7 +37,6 @@ Fingerprints read_list(const Json& list, const std::string& file) {
 }  // namespace
 
 Fingerprints fingerprints_of(const FileTree& tree) {
-  hash_ahead(tree);
   Fingerprints files;
   for (const auto& [path, file] : tree) {
     files.emplace_hint(files.end(), path, Fingerprint{file.sha256(), file.executable()});
@@ -52,7 +51,7 @@ void add_signed_files(FileTree& plugin, const signing::PackVersion& pack, const 
   plugin.erase(signature_path);
   Json files = Json::array();
   for (const auto& [path, file] : fingerprints_of(plugin)) {
-    files.push_back(json_object({{"path", path.str()}, {"sha256", file.sha256}, {"executable", file.executable}}));
+    files.push_back(Json::object({{"path", path.str()}, {"sha256", file.sha256}, {"executable", file.executable}}));
   }
   const File list(json_text({{"format", kSignedFilesFormat}, {"files", files}}));
   const std::string comment = signing::comment_text({std::string(list_path.name()), {pack}});

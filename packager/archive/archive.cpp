@@ -1,14 +1,16 @@
 #include "archive/archive.h"
 
+#include <archive.h>
+#include <archive_entry.h>
+
 #include <algorithm>
 #include <array>
-#include <vector>
+#include <memory>
+#include <stdexcept>
 
-#include "archive/deflate.h"
+#include "archive/gzip.h"
 #include "archive/inventory.h"
-#include "archive/tar.h"
-#include "archive/zip.h"
-#include "util/parallel.h"
+#include "archive/utf8_locale.h"
 #include "util/text.h"
 
 namespace ccgs::archive {
@@ -16,49 +18,42 @@ namespace {
 
 constexpr std::array kFormats = {Format::tar_gz, Format::tar_zst, Format::zip};
 
-/// A frame that every zstd reader skips: RFC 8878, section 3.1.2.
-std::string skippable_frame(std::size_t size) {
-  std::string frame = "\x50\x2a\x4d\x18";
-  for (const unsigned shift : {0U, 8U, 16U, 24U}) {
-    frame += static_cast<char>(size >> shift);
-  }
-  return frame.append(size, '\0');
+la_ssize_t append(::archive* /*writer*/, void* output, const void* bytes, std::size_t size) {
+  static_cast<std::string*>(output)->append(static_cast<const char*>(bytes), size);
+  return static_cast<la_ssize_t>(size);
 }
 
-/// Runs of files are packed apart, so that threads share all the work and the whole tar is never in memory.
-std::string write_tar_gz(const FileTree& tree, std::int64_t mtime) {
-  constexpr std::size_t kRunBytes = std::size_t{256} * 1024;
-  constexpr std::size_t kBlockBytes = 512;
-  std::vector<FileTree> runs(1);
-  std::size_t size = 0;
-  for (const auto& entry : tree) {
-    if (size >= kRunBytes) {
-      runs.emplace_back();
-      size = 0;
+/// Writes files only, in the tree's order, with owner 0 and mode 0644 or 0755. A tar.gz is left a plain tar.
+std::string write_entries(const FileTree& tree, Format format, std::int64_t mtime) {
+  const Utf8Locale locale;
+  std::string output;
+  const std::unique_ptr<::archive, decltype(&archive_write_free)> writer(archive_write_new(), &archive_write_free);
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), &archive_entry_free);
+  const auto check = [&](la_ssize_t result) {
+    if (result < ARCHIVE_OK) {
+      const char* cause = archive_error_string(writer.get());
+      throw std::runtime_error(std::string("cannot write an archive: ") + (cause == nullptr ? "" : cause));
     }
-    runs.back().insert(runs.back().end(), entry);
-    size += kBlockBytes + entry.second.bytes().size();
-  }
-  const Strings members = parallel_map(runs, [&](const FileTree& run) {
-    const std::string tar = write_tar(run, mtime, Filter::none);
-    const std::size_t end_mark = &run == &runs.back() ? 0 : 2 * kBlockBytes;
-    return gzip(std::string_view(tar).substr(0, tar.size() - end_mark));
-  });
-  return join(members, "");
-}
-
-/// With at least `padding` bytes that unpack to nothing.
-std::string write(const FileTree& tree, Format format, std::int64_t mtime, std::size_t padding) {
-  if (format == Format::zip) {
-    return write_zip(tree, mtime, padding);
-  }
+  };
+  check(format == Format::zip ? archive_write_set_format_zip(writer.get())
+                              : archive_write_set_format_pax_restricted(writer.get()));
   if (format == Format::tar_zst) {
-    return write_tar(tree, mtime, Filter::zstd) + (padding > 0 ? skippable_frame(padding) : "");
+    check(archive_write_add_filter_zstd(writer.get()));
   }
-  constexpr std::size_t kGzipHeaderBytes = 10;
-  std::string bytes = write_tar_gz(tree, mtime);
-  bytes.insert(kGzipHeaderBytes, empty_blocks(padding));
-  return bytes;
+  // Padding after the compressed stream makes `zstd -t` fail.
+  check(archive_write_set_bytes_in_last_block(writer.get(), 1));
+  check(archive_write_open(writer.get(), &output, nullptr, append, nullptr));
+  for (const auto& [path, file] : tree) {
+    archive_entry_clear(entry.get());
+    archive_entry_set_pathname(entry.get(), path.str().c_str());
+    archive_entry_set_mode(entry.get(), AE_IFREG | (file.executable() ? 0755U : 0644U));
+    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.bytes().size()));
+    archive_entry_set_mtime(entry.get(), mtime, 0);
+    check(archive_write_header(writer.get(), entry.get()));
+    check(archive_write_data(writer.get(), file.bytes().data(), file.bytes().size()));
+  }
+  check(archive_write_close(writer.get()));
+  return output;
 }
 
 }  // namespace
@@ -99,11 +94,11 @@ std::string pack(const FileTree& tree, Format format, std::int64_t mtime) {
     inventory.add_bytes(file.bytes().size());
     total += file.bytes().size();
   }
-  std::string bytes = write(tree, format, mtime, 0);
-  // Content that shrinks this well would be taken for a decompression bomb, so its archive is made larger.
-  if (total > Limits().for_size(bytes.size()).bytes) {
-    return write(tree, format, mtime, total / Limits().ratio + 1 - bytes.size());
+  std::string bytes = write_entries(tree, format, mtime);
+  if (format == Format::tar_gz) {
+    bytes = gzip(bytes);
   }
+  Inventory("", Limits().for_size(bytes.size())).add_bytes(total);
   return bytes;
 }
 

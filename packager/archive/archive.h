@@ -12,25 +12,25 @@ namespace ccgs::archive {
 
 enum class Format { tar_gz, tar_zst, zip };
 
-/// From "tar.gz", "tar.zst" or "zip", in any letter case.
+/// Reads "tar.gz", "tar.zst" or "zip", in any letter case.
 [[nodiscard]] std::optional<Format> parse_format(std::string_view name);
-/// Without a leading dot.
+/// The extension has no leading dot.
 [[nodiscard]] std::string_view extension(Format format);
 /// The format that a file's name claims.
 [[nodiscard]] std::optional<Format> format_of_name(std::string_view file_name);
 
 struct Limits {
-  std::size_t entries = 65'000;       // files and folders
-  std::uint64_t bytes = 1ULL << 30U;  // of all files together, unpacked
-  std::size_t name_bytes = 1024;      // of one path
-  std::uint64_t ratio = 100;          // unpacked bytes for each byte of the archive
-  std::uint64_t bytes_at_any_ratio = 32ULL << 20U;
+  std::size_t entries = 65'000;                      // files and folders
+  std::uint64_t bytes = 1ULL << 30U;                 // of all files together, unpacked
+  std::size_t name_bytes = 1024;                     // of one path
+  std::uint64_t ratio = 100;                         // unpacked bytes for each byte of the archive
+  std::uint64_t bytes_at_any_ratio = 512ULL << 20U;  // four times what a source may hold
 
-  /// With `bytes` lowered to what an archive of this size may hold.
+  /// These limits, with `bytes` lowered to what an archive of this size may hold.
   [[nodiscard]] Limits for_size(std::uint64_t archive_bytes) const;
 };
 
-/// The bytes depend on the arguments alone; `mtime` is in seconds since 1970. Threads may call it at once.
+/// The bytes depend on the arguments alone, but a zip states `mtime` (seconds since 1970) in the process's time zone.
 /// Throws a `Failure` (unsafe-archive, too-large) for a tree that `unpack` would refuse.
 [[nodiscard]] std::string pack(const FileTree& tree, Format format, std::int64_t mtime);
 

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "archive/archive.h"
-#include "archive/deflate.h"
+#include "archive/gzip.h"
 #include "archive/inventory.h"
 #include "archive/utf8_locale.h"
 #include "util/text.h"

@@ -18,10 +18,10 @@ constexpr std::array kModes = {"whole-file", "marker-block", "entries", "seed"};
 Json hash_json(const std::string& hash) { return hash.empty() ? Json() : Json(hash); }
 
 Json to_json(const RelPath& path, const InstalledFile& file) {
-  Json json = json_object({{"path", path.str()},
-                           {"mode", name_of(file.mode)},
-                           {"sha256", hash_json(file.sha256)},
-                           {"before", hash_json(file.before)}});
+  Json json = {{"path", path.str()},
+               {"mode", name_of(file.mode)},
+               {"sha256", hash_json(file.sha256)},
+               {"before", hash_json(file.before)}};
   if (file.executable) {
     json["executable"] = true;
   }

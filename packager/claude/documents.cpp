@@ -84,7 +84,6 @@ void report_loose_assets(Reading& reading) {
 }
 
 void add_documents(Reading& reading, const std::vector<RelPath>& files, model::Role role) {
-  reading.source.read_ahead(files);
   for (const RelPath& file : files) {
     add_document(reading, file, role);
   }

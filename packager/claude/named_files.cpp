@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "claude/assets.h"
-#include "util/parallel.h"
 
 namespace ccgs::claude {
 namespace {
@@ -34,7 +33,9 @@ std::vector<Naming> texts_of(const model::Pack& pack) {
   for (const model::Agent& agent : pack.agents) {
     texts.push_back({agent.text.body, agent.source});
   }
-  parallel_for(texts.size(), [&](std::size_t index) { texts[index].words = paths_in(texts[index].text); });
+  for (Naming& naming : texts) {
+    naming.words = paths_in(naming.text);
+  }
   return texts;
 }
 

@@ -1,12 +1,6 @@
 #include <fmt/core.h>
 
-#include <map>
-#include <optional>
-#include <utility>
-#include <vector>
-
 #include "claude/reader.h"
-#include "util/parallel.h"
 #include "util/unicode.h"
 
 namespace ccgs::claude {
@@ -14,75 +8,20 @@ namespace {
 
 enum class Match { applied, no_text, no_file };
 
-/// A file with all its patches, since a profile has many for one file.
-struct Target {
-  RelPath path;
-  File file;
-  std::vector<std::size_t> patches;  // their indexes
-  bool is_changed = false;
-  Diagnostics problems;
-};
-
-/// Sets the match of each patch that has no file.
-std::vector<Target> targets_of(os::SourceTree& source, const std::vector<model::Patch>& patches,
-                               std::vector<Match>& matches, Diagnostics& diagnostics) {
-  std::map<RelPath, std::vector<std::size_t>> by_file;
-  for (std::size_t i = 0; i < patches.size(); ++i) {
-    diagnostics.attempt([&] {
-      const auto named = RelPath().resolve(patches[i].file);
-      const os::SourceTree::Entry* entry = named ? source.find_any_case(*named) : nullptr;
-      if (entry == nullptr || entry->is_folder) {
-        matches[i] = Match::no_file;
-      } else {
-        by_file[entry->path].push_back(i);
-      }
-    });
+Match apply_patch(os::SourceTree& source, const model::Patch& patch) {
+  const auto named = RelPath().resolve(patch.file);
+  const os::SourceTree::Entry* entry = named ? source.find_any_case(*named) : nullptr;
+  if (entry == nullptr || entry->is_folder) {
+    return Match::no_file;
   }
-  std::vector<Target> targets;
-  for (auto& entry : by_file) {
-    diagnostics.attempt([&] { targets.push_back({entry.first, source.read(entry.first), std::move(entry.second)}); });
+  const RelPath path = entry->path;
+  const File file = source.read(path);
+  const std::string text = decode_text(file.bytes(), path.str());
+  if (!contains(text, patch.old_text)) {
+    return Match::no_text;
   }
-  return targets;
-}
-
-void patch_target(Target& target, const std::vector<model::Patch>& patches, std::vector<Match>& matches) {
-  std::string text = decode_text(target.file.bytes(), target.path.str());
-  std::optional<std::string> with_returns;
-  for (const std::size_t index : target.patches) {
-    const model::Patch& patch = patches[index];
-    const std::size_t first = text.find(patch.old_text);
-    if (first == std::string::npos) {
-      matches[index] = Match::no_text;
-      continue;
-    }
-    text.replace(first, std::string::npos,
-                 replace_all(std::string_view(text).substr(first), patch.old_text, patch.new_text));
-    // A patch may put CRLF in, and the next one must not need to spell it.
-    const bool has_returns = contains(patch.new_text, "\r");
-    with_returns = has_returns ? std::optional(text) : std::nullopt;
-    if (has_returns) {
-      text = clean_text(text);
-    }
-    target.is_changed = true;
-  }
-  target.file = File(std::move(with_returns ? *with_returns : text), target.file.executable());
-}
-
-/// The match of each patch. One whose file cannot be read has an error instead, and counts as applied.
-std::vector<Match> patch_source(os::SourceTree& source, const std::vector<model::Patch>& patches,
-                                Diagnostics& diagnostics) {
-  std::vector<Match> matches(patches.size(), Match::applied);
-  std::vector<Target> targets = targets_of(source, patches, matches, diagnostics);
-  parallel_for(targets.size(), [&](std::size_t index) {
-    targets[index].problems.attempt([&] { patch_target(targets[index], patches, matches); });
-  });
-  for (const Target& target : targets) {
-    diagnostics.append(target.problems);
-    if (target.is_changed) {
-      source.patch(target.path, target.file);
-    }
-  }
-  return matches;
+  source.patch(path, File(replace_all(text, patch.old_text, patch.new_text), file.executable()));
+  return Match::applied;
 }
 
 std::string sought(const model::Patch& patch) {
@@ -127,13 +66,11 @@ void apply_patches(os::SourceTree& source, const model::Settings& settings, Diag
   for (const model::AddedFile& file : settings.files) {
     diagnostics.attempt([&] { source.overlay(file.path, File(file.text, file.text.starts_with("#!"))); });
   }
-  const std::vector<Match> matches = patch_source(source, settings.patches, diagnostics);
   Strings unmatched;
   Strings absent;
-  for (std::size_t i = 0; i < matches.size(); ++i) {
-    const model::Patch& patch = settings.patches[i];
-    const Match match = matches[i];
-    if (match == Match::applied) {
+  for (const model::Patch& patch : settings.patches) {
+    Match match = Match::applied;
+    if (!diagnostics.attempt([&] { match = apply_patch(source, patch); }) || match == Match::applied) {
       continue;
     }
     if (!patch.origin.file.starts_with("builtin:profiles/")) {

@@ -11,7 +11,6 @@
 #include "claude/personal_files.h"
 #include "util/diagnostic.h"
 #include "util/glob.h"
-#include "util/parallel.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -51,31 +50,14 @@ std::size_t levels_opened(std::string_view line) {
   return levels;
 }
 
-/// No byte opens more than two levels, so too deep a line has a long run of markers. Looking at samples finds it.
-bool has_run_of_markers(std::string_view text) {
-  constexpr std::size_t kSample = kMaxLevels / 4;
-  const auto may_be_marker = [](char c) { return c == '\t' || (c >= ' ' && c <= '>'); };
-  for (std::size_t at = 0; at + kSample <= text.size(); at += kSample) {
-    if (std::ranges::all_of(text.substr(at, kSample), may_be_marker)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 /// Throws a `Failure` (too-deep) if lists and quotes nest past the limit. md4c visits every open level on each line.
 void check_markdown_depth(std::string_view text, const std::string& file) {
-  if (!has_run_of_markers(text)) {
-    return;
-  }
   text = without_bom(text);
-  std::size_t feed = 0;
-  std::size_t carriage_return = 0;
   for (std::size_t at = 0; at < text.size();) {
-    feed = feed > at ? feed : text.find('\n', at);
-    carriage_return = carriage_return > at ? carriage_return : text.find('\r', at);
-    const std::string_view line = text.substr(at, std::min(feed, carriage_return) - at);
-    if (line.size() > kMaxLevels / 2 && levels_opened(line) > kMaxLevels) {
+    const std::string_view rest = text.substr(at);
+    const std::string_view line(rest.begin(),
+                                std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }));
+    if (levels_opened(line) > kMaxLevels) {
       throw Failure({.code = "too-deep",
                      .place = {file, line_at(text, at)},
                      .message = fmt::format("lists and quotes are nested more than {} levels deep here", kMaxLevels),
@@ -89,8 +71,6 @@ void check_markdown_depth(std::string_view text, const std::string& file) {
 constexpr std::size_t kMaxFilesAndFolders = 15'000;
 // Links can lead to one folder by a number of ways that doubles at each level.
 constexpr std::size_t kMaxLinkedFolders = 500;
-
-Page page_of(const File& file, const std::string& name) { return {decode_text(file.bytes(), name), name}; }
 
 }  // namespace
 
@@ -251,22 +231,6 @@ const std::vector<RelPath>& Reading::survey() {
   return survey_.emplace(std::move(files));
 }
 
-void Reading::parse_ahead(const std::vector<RelPath>& pages) {
-  const FileTree files = source.read_ahead(pages);
-  auto parsed = parallel_map(pages, [&](const RelPath& path) {
-    std::optional<Page> page;
-    if (const File* file = find_file(files, path)) {
-      Diagnostics().attempt([&] { page = page_of(*file, place(path).file); });
-    }
-    return page;
-  });
-  for (std::size_t i = 0; i < pages.size(); ++i) {
-    if (std::optional<Page>& page = parsed[i]) {
-      parsed_.emplace(pages[i], std::move(*page));
-    }
-  }
-}
-
 std::optional<File> Reading::take(const RelPath& path) {
   taken_.insert(path);
   try {
@@ -301,8 +265,7 @@ std::optional<Page> Reading::take_page(const RelPath& path) {
   std::optional<Page> page;
   if (const auto file = take(path)) {
     diagnostics.attempt([&] {
-      auto early = parsed_.extract(path);
-      page = early ? std::move(early.mapped()) : page_of(*file, place(path).file);
+      page.emplace(decode_text(file->bytes(), place(path).file), place(path).file);
       for (const Diagnostic& warning : page->warnings()) {
         diagnostics.add(warning);
       }

@@ -3,7 +3,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -45,9 +44,6 @@ class Reading {
   /// Every file of the root outside other checkouts, dependencies and Codex's folders. Reports no problem.
   [[nodiscard]] const std::vector<RelPath>& survey();
 
-  /// Parses on several threads what `take_page` will be asked for. It changes no result.
-  void parse_ahead(const std::vector<RelPath>& pages);
-
   /// Each is empty if the file is not wanted or has a problem.
   [[nodiscard]] std::optional<File> take(const RelPath& path);
   [[nodiscard]] std::optional<std::string> take_text(const RelPath& path);
@@ -71,7 +67,6 @@ class Reading {
 
   std::string label_;
   std::optional<std::vector<RelPath>> survey_;
-  std::unordered_map<RelPath, Page> parsed_;
   std::unordered_set<RelPath> taken_;
   std::unordered_set<RelPath> counted_;
   std::size_t linked_folders_ = 0;

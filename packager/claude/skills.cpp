@@ -112,7 +112,6 @@ void read_skills_among(Reading& reading, const std::vector<RelPath>& files) {
   std::vector<RelPath> mains;
   std::ranges::copy_if(files, std::back_inserter(mains), is_skill_file);
   std::ranges::stable_sort(mains, {}, [](const RelPath& path) { return path.parent(); });
-  reading.parse_ahead(mains);
   for (const RelPath& main : mains) {
     if (reading.is_taken(main)) {
       continue;
@@ -217,9 +216,6 @@ std::vector<std::pair<RelPath, RelPath>> component_pages(Reading& reading, const
       }
     }
   }
-  std::vector<RelPath> wanted;
-  std::ranges::transform(pages, std::back_inserter(wanted), [](const auto& page) { return page.first; });
-  reading.parse_ahead(wanted);
   for (const RelPath& file : kind == "agents" ? reading.root.bare.agents : reading.root.bare.commands) {
     pages.emplace_back(file, file);
   }

@@ -8,6 +8,7 @@
 #include "commands/directory_zip.h"
 #include "marketplace/catalogue.h"
 #include "marketplace/pack_report.h"
+#include "os/environment.h"
 
 namespace ccgs::cli {
 namespace {
@@ -99,6 +100,7 @@ void describe_next_steps(const commands::BuildResult& result, const os::Path& ou
 }
 
 void run_build(const Arguments& arguments, Outcome& outcome) {
+  os::use_utc();  // libarchive writes a zip's times in the local zone
   const commands::BuildRequest request{.sources = arguments.has("SOURCE") ? arguments.values("SOURCE") : Strings{"."},
                                        .options = source_options(arguments),
                                        .out = arguments.value("--out").value_or("dist"),

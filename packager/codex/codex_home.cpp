@@ -8,8 +8,8 @@
 #include "os/environment.h"
 #include "util/diagnostic.h"
 #include "util/json.h"
-#include "util/semver.h"
 #include "util/toml.h"
+#include "util/version.h"
 
 namespace ccgs::codex {
 namespace {
@@ -62,6 +62,12 @@ bool holds_marker(const os::Path& folder, const Json& markers) {
   return holds;
 }
 
+/// The text decides if either version is not semver, or if only the hashes after their `+` differ.
+bool codex_prefers(const std::string& version, const std::string& other) {
+  const std::strong_ordering order = compare_versions(version, other);
+  return is_semver(version) && is_semver(other) && std::is_neq(order) ? std::is_gt(order) : version > other;
+}
+
 /// An install deletes the versions before it, but goes on if it cannot. Codex then loads `local`, else the highest.
 std::optional<os::Path> active_version(const os::Path& versions) {
   std::optional<std::string> active;
@@ -72,7 +78,7 @@ std::optional<os::Path> active_version(const os::Path& versions) {
     if (name == "local") {
       return versions / name;
     }
-    if (!active || (is_semver(*active) && is_semver(name) ? semver_precedes(*active, name) : *active < name)) {
+    if (!active || codex_prefers(name, *active)) {
       active = name;
     }
   }

@@ -2,7 +2,9 @@
 #include "edit/entries.h"
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "edit/entry_file.h"
 #include "edit/line_edit.h"
@@ -18,19 +20,36 @@ std::unique_ptr<EntryFile> open_entries(const EntriesRequest& request) {
   return to_lower(request.file).ends_with(".toml") ? open_toml_entries(request) : open_hook_entries(request);
 }
 
-const Entry* entry_at(const Entries& entries, const Strings& path) {
-  const auto found = std::ranges::find(entries, path, &Entry::path);
-  return found == entries.end() ? nullptr : &*found;
+using EntriesByPath = std::multimap<Strings, Entry>;
+
+EntriesByPath by_path(const Entries& entries) {
+  EntriesByPath found;
+  for (const Entry& entry : entries) {
+    found.emplace(entry.path, entry);
+  }
+  return found;
+}
+
+const Entry* entry_at(const EntriesByPath& entries, const Strings& path) {
+  const auto found = entries.lower_bound(path);
+  return found == entries.end() || found->first != path ? nullptr : &found->second;
 }
 
 class Merge {
  public:
-  explicit Merge(const EntriesRequest& request) : request_(request), file_(open_entries(request)) {}
+  explicit Merge(const EntriesRequest& request)
+      : request_(request),
+        installed_(by_path(request.installed)),
+        shared_(by_path(request.shared)),
+        file_(open_entries(request)) {}
 
   EntriesResult run(const Entries& wanted) {
+    std::set<Strings> decided;
+    for (const Entry& entry : wanted) {
+      decided.insert(entry.path);
+    }
     for (const Entry& entry : request_.installed) {
-      if (file_->is_entry(entry.path) && entry_at(wanted, entry.path) == nullptr &&
-          entry_at(dropped_, entry.path) == nullptr) {
+      if (file_->is_entry(entry.path) && decided.insert(entry.path).second) {
         drop(entry);
       }
     }
@@ -43,8 +62,9 @@ class Merge {
       }
     });
     file_->settle(result_.owned);
+    const std::unique_ptr<EntryFile> unedited = clashing_.empty() ? nullptr : open_entries(request_);
     for (const Entry& entry : clashing_) {
-      const std::optional<Occupant> found = open_entries(request_)->find(entry.path);
+      const std::optional<Occupant> found = unedited->find(entry.path);
       const Entry* theirs = rival_of(entry);
       const std::string kept = found ? found->value : theirs != nullptr ? theirs->value : "{}";
       result_.clashes.push_back({.key = file_->show_key(entry.path),
@@ -70,10 +90,10 @@ class Merge {
 
   /// Another pack's entry with the same path and another value.
   [[nodiscard]] const Entry* rival_of(const Entry& entry) const {
-    const auto found = std::ranges::find_if(request_.shared, [&](const Entry& other) {
-      return other.path == entry.path && !same(other.value, entry.value);
-    });
-    return found == request_.shared.end() ? nullptr : &*found;
+    const auto [first, last] = shared_.equal_range(entry.path);
+    const auto found =
+        std::find_if(first, last, [&](const auto& other) { return !same(other.second.value, entry.value); });
+    return found == last ? nullptr : &found->second;
   }
 
   /// One edit must not keep alive every grant that the pack once made.
@@ -87,7 +107,7 @@ class Merge {
 
   void drop(const Entry& entry) {
     const std::optional<Occupant> found = file_->find(entry.path);
-    const bool is_shared = entry_at(request_.shared, entry.path) != nullptr;
+    const bool is_shared = shared_.contains(entry.path);
     if (!found) {
       result_.absent.push_back(file_->show_key(entry.path));
     } else if (!same(found->value, entry.value)) {
@@ -106,11 +126,11 @@ class Merge {
   }
 
   void want(const Entry& entry) {
-    const Entry* installed = entry_at(request_.installed, entry.path);
+    const Entry* installed = entry_at(installed_, entry.path);
     const std::optional<Occupant> found = file_->find(entry.path);
     const bool has_rival = rival_of(entry) != nullptr;
     if (found && same(found->value, entry.value)) {
-      if (installed != nullptr || (!has_rival && entry_at(request_.shared, entry.path) != nullptr)) {
+      if (installed != nullptr || (!has_rival && shared_.contains(entry.path))) {
         result_.owned.push_back(entry);
       }
       return;
@@ -156,6 +176,8 @@ class Merge {
   }
 
   const EntriesRequest& request_;
+  EntriesByPath installed_;
+  EntriesByPath shared_;
   std::unique_ptr<EntryFile> file_;
   Entries dropped_;  // still in the file
   Entries written_;

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include <string>
-#include <string_view>
-#include <vector>
 #include "edit/entry_file.h"
 #include "edit/line_edit.h"
 #include "edit/values.h"
@@ -19,199 +17,224 @@
 namespace ccgs::edit {
 namespace {
 
-// Changes one value of a user's JSON, in the style around it, and keeps every other byte. A path names an array's item
-// by its index, and must exist. Each edit is checked by parsing its result, and throws a `Failure` (bad-json,
-// not-utf8, cannot-merge) that names `file`.
-
-constexpr std::string_view kBlanks = " \t\r\n";
-
-/// Where a value stands in valid JSON.
+/// A JSON value with every byte around it, so that it prints as it was read.
 struct Node {
-  std::string key;
-  std::size_t begin = 0;  // of its key, if it has one
-  std::size_t value_begin = 0;
-  std::size_t end = 0;
+  std::string key;    // in an object
+  std::string lead;   // the blanks before it
+  std::string label;  // its key as written, up to the value
+  std::string token;  // a plain value, or an opening bracket
   std::vector<Node> children;
+  std::string closing;  // the blanks after its last child, and the bracket
+  std::string trail;    // the blanks before a comma that follows it
+  std::string indent;   // of the line that holds `token`
+  int line = 0;
+
+  [[nodiscard]] bool starts_line() const { return contains(lead, "\n"); }
+  [[nodiscard]] std::string lead_indent() const { return std::string(start_of_line(lead, lead.size())); }
+
+  void print(std::string& text) const {
+    text += lead + label + token;
+    for (const Node& child : children) {
+      child.print(text);
+      text += &child == &children.back() ? "" : child.trail + ",";
+    }
+    text += closing;
+  }
 };
 
-Node scan(std::string_view text, std::size_t at) {
-  at = text.find_first_not_of(kBlanks, at);
-  Node node = {.begin = at, .value_begin = at};
-  const char first = text[at];
-  if (first == '"') {
-    for (++at; text[at] != '"'; at += text[at] == '\\' ? 2 : 1) {
+/// Reads valid JSON into nodes.
+struct NodeReader {
+  std::string_view rest;
+  std::string indent;
+  int line = 1;
+
+  std::string take(std::size_t size) {
+    std::string taken(rest.substr(0, size));
+    rest.remove_prefix(taken.size());
+    return taken;
+  }
+
+  std::string take_blanks() {
+    std::string blanks = take(rest.find_first_not_of(" \t\r\n"));
+    if (contains(blanks, "\n")) {
+      indent = start_of_line(blanks, blanks.size());
+      line += line_at(blanks, blanks.size()) - 1;
     }
-  } else if (first == '{' || first == '[') {
-    for (at = text.find_first_not_of(kBlanks, at + 1); text[at] != '}' && text[at] != ']';
-         at = text.find_first_not_of(" \t\r\n,", node.children.back().end)) {
-      Node child = scan(text, at);
-      std::string key = std::to_string(node.children.size());
-      if (first == '{') {
-        key = parse_json(text.substr(at, child.end - at), "").get<std::string>();
-        child = scan(text, text.find(':', child.end) + 1);
+    return blanks;
+  }
+
+  std::string take_token() {
+    if (rest.front() != '"') {
+      return take(rest.front() == '{' || rest.front() == '[' ? 1 : rest.find_first_of(" \t\r\n,]}"));
+    }
+    std::size_t end = 1;
+    while (rest[end] != '"') {
+      end += rest[end] == '\\' ? 2 : 1;
+    }
+    return take(end + 1);
+  }
+
+  Node take_node(std::string lead, bool has_key) {
+    Node node = {.lead = std::move(lead), .line = line};
+    if (has_key) {
+      node.label = take_token();
+      node.key = parse_json(node.label, "").get<std::string>();
+      node.label += take_blanks();
+      node.label += take(1);
+      node.label += take_blanks();
+    }
+    node.indent = indent;
+    node.token = take_token();
+    if (node.token == "{" || node.token == "[") {
+      std::string blanks = take_blanks();
+      while (rest.front() != '}' && rest.front() != ']') {
+        if (!node.children.empty()) {
+          node.children.back().trail = blanks;
+          take(1);
+          blanks = take_blanks();
+        }
+        node.children.push_back(take_node(blanks, node.token == "{"));
+        blanks = take_blanks();
       }
-      child.key = std::move(key);
-      child.begin = at;
-      node.children.push_back(std::move(child));
+      node.closing = blanks + take(1);
     }
-  } else {
-    at = std::min(text.find_first_of(" \t\r\n,]}", at), text.size()) - 1;
+    return node;
   }
-  node.end = at + 1;
-  return node;
-}
+};
 
-Json& child_value(Json& container, const std::string& key) {
-  return container.is_array() ? container.at(std::stoul(key)) : container.at(key);
-}
-
-/// A text, and the value that it must have after an edit.
-class Document {
+/// Changes values of a user's JSON, in the style around them, and keeps every other byte. A path names an array's item
+/// by its index, and must exist. It throws a `Failure` (bad-json, not-utf8, cannot-merge) that names `file`.
+class JsonDocument {
  public:
-  Document(std::string_view text, const std::string& file)
-      : text_(text), file_(file), expected_(parse_json(text, file)), root_(scan(text, text_start(text))) {}
+  JsonDocument(std::string_view text, std::string file)
+      : file_(std::move(file)), line_end_(line_end_of(text)), before_(text.substr(0, text_start(text))) {
+    NodeReader reader = {.rest = without_bom(text)};
+    before_ += reader.take_blanks();
+    if (!trim(reader.rest).empty()) {
+      value_ = parse_json(text, file_);
+      root_ = reader.take_node("", false);
+    }
+    after_ = reader.rest;
+  }
 
-  [[nodiscard]] int line_of(const Strings& path) const { return line_at(text_, node_at(path).begin); }
+  /// The value is null while the text is blank.
+  [[nodiscard]] const Json& value() const { return value_; }
+  [[nodiscard]] bool is_blank() const { return root_.token.empty(); }
+  [[nodiscard]] int line_of(const Strings& path) const { return node_at(root_, path).line; }
 
-  std::string add(const Strings& container, const std::string& key, const Json& value) {
-    Json& target = expected_at(container);
-    const std::string label = target.is_object() ? Json(key).dump() + ": " : "";
+  /// The text is parsed again, so that a faulty edit can never reach the user's file.
+  [[nodiscard]] std::string text() const {
+    std::string text = before_;
+    root_.print(text);
+    text += after_;
+    if (!is_blank() && !same_value(parse_json(text, file_), value_)) {
+      throw cannot_edit(0);
+    }
+    return text;
+  }
+
+  /// Adds `value` at the end of an array, or of an object as `key`.
+  void add(const Strings& container, const std::string& key, const Json& value) {
+    Json& target = json_at(container);
     (target.is_object() ? target[key] : target[target.size()]) = value;
-    const Node& node = node_at(container);
-    if (!node.children.empty()) {
-      const Node& last = node.children.back();
-      const std::string_view lead = blanks_before(last.begin);
-      const std::string item = label + render(value, last);
-      return splice(last.end, last.end,
-                    contains(lead, "\n") ? "," + new_line(last.begin) + item : fmt::format(",{}{}", lead, item));
+    Node& parent = node_at(root_, container);
+    Node place = {.key = key, .label = target.is_object() ? Json(key).dump() + ": " : "", .indent = parent.indent};
+    if (!parent.children.empty()) {
+      Node& last = parent.children.back();
+      last.trail.clear();
+      place.lead = last.starts_line() ? line_end_ + last.lead_indent() : last.lead;
+    } else if (root_.children.empty() || root_.children.front().starts_line()) {
+      place.lead = line_end_ + parent.indent + indent_step();
+      parent.closing.insert(0, line_end_ + parent.indent);
     }
-    const std::size_t inside = node.value_begin + 1;
-    if (!root_.children.empty() && !starts_line(root_.children.front())) {
-      return splice(inside, inside, label + value.dump());
-    }
-    const std::string outer = new_line(node.value_begin);
-    const std::string inner = outer + indent_step();
-    return splice(inside, inside, inner + label + indented(value, inner) + outer);
+    parent.children.push_back(written_at(place, value));
   }
 
-  std::string replace(const Strings& path, const Json& value) {
-    expected_at(path) = value;
-    const Node& node = node_at(path);
-    return splice(node.value_begin, node.end, render(value, node));
+  void replace(const Strings& path, const Json& value) {
+    json_at(path) = value;
+    Node& node = node_at(root_, path);
+    node = written_at(node, value);
   }
 
-  std::string remove(const Strings& path) {
-    Json& container = expected_at(parent_of(path));
-    if (container.is_array()) {
+  /// Undoes `add` to the byte.
+  void remove(const Strings& path) {
+    Node& parent = node_at(root_, parent_of(path));
+    const auto node = parent.children.begin() + (&node_at(root_, path) - parent.children.data());
+    if (Json& container = json_at(parent_of(path)); container.is_array()) {
       container.erase(std::stoul(path.back()));
+    } else if (std::ranges::count(parent.children, path.back(), &Node::key) > 1) {
+      throw cannot_edit(node->line);
     } else {
       container.erase(path.back());
     }
-    const Node& parent = node_at(parent_of(path));
-    const Node& node = node_at(path);
-    const auto index = static_cast<std::size_t>(&node - parent.children.data());
-    if (index > 0) {
-      return splice(parent.children[index - 1].end, node.end, "");
+    if (node != parent.children.begin()) {
+      std::prev(node)->trail = node->trail;
+    } else if (parent.children.size() > 1) {
+      std::next(node)->lead = node->lead;
+    } else if (node->starts_line() && contains(parent.closing, "\n")) {
+      parent.closing.erase(0, std::min(next_line(parent.closing, 0) + parent.indent.size(), parent.closing.size() - 1));
     }
-    if (parent.children.size() > 1) {
-      return splice(node.begin, parent.children[1].begin, "");
-    }
-    std::size_t end = node.end;
-    if (starts_line(node) && next_line(text_, end) < parent.end) {
-      end = std::min(next_line(text_, end) + indent_at(parent.value_begin).size(), parent.end - 1);
-    }
-    return splice(parent.value_begin + 1, end, "");
+    parent.children.erase(node);
   }
 
+  /// Puts an empty object into a blank text.
+  void add_root() { *this = JsonDocument(text() + "{}" + line_end_, file_); }
+  void remove_root() { *this = JsonDocument(before_, file_); }
+
  private:
-  [[nodiscard]] Failure cannot_edit(std::size_t offset) const {
+  [[nodiscard]] Failure cannot_edit(int line) const {
     return Failure({.code = "cannot-merge",
-                    .place = {file_, line_at(text_, offset)},
+                    .place = {file_, line},
                     .message = "this value cannot be changed without changing others",
                     .hint = "see that no object has the same key twice"});
   }
 
-  [[nodiscard]] const Node& node_at(const Strings& path) const {
-    const Node* node = &root_;
+  template <typename MaybeConstNode>
+  static MaybeConstNode& node_at(MaybeConstNode& root, const Strings& path) {
+    MaybeConstNode* node = &root;
     for (const std::string& key : path) {
+      auto& children = node->children;
       // Of a repeated key, the parser keeps the last.
-      const auto child = std::find_if(node->children.rbegin(), node->children.rend(),
-                                      [&](const Node& candidate) { return candidate.key == key; });
-      if (child == node->children.rend()) {
-        throw cannot_edit(node->begin);
-      }
-      node = &*child;
+      node = node->token == "[" ? &children.at(std::stoul(key))
+                                : &*std::ranges::find(children.rbegin(), children.rend(), key, &Node::key);
     }
     return *node;
   }
 
-  Json& expected_at(const Strings& path) {
-    Json* value = &expected_;
+  Json& json_at(const Strings& path) {
+    Json* value = &value_;
     for (const std::string& key : path) {
-      value = &child_value(*value, key);
+      value = value->is_array() ? &value->at(std::stoul(key)) : &value->at(key);
     }
     return *value;
   }
 
-  [[nodiscard]] std::string_view blanks_before(std::size_t offset) const {
-    const std::string_view before = text_.substr(0, offset);
-    return before.substr(trim_end(before).size());
-  }
-
-  [[nodiscard]] bool starts_line(const Node& node) const { return contains(blanks_before(node.begin), "\n"); }
-
-  [[nodiscard]] std::string indent_at(std::size_t offset) const {
-    const std::string_view line = start_of_line(text_, offset);
-    return std::string(line.substr(0, line.find_first_not_of(" \t")));
-  }
-
-  [[nodiscard]] std::string new_line(std::size_t offset) const { return line_end_of(text_) + indent_at(offset); }
-
   [[nodiscard]] std::string indent_step() const {
-    const std::string step = root_.children.empty() ? "" : indent_at(root_.children.front().begin);
+    const bool is_indented = !root_.children.empty() && root_.children.front().starts_line();
+    const std::string step = is_indented ? root_.children.front().lead_indent() : "";
     return step.empty() ? "  " : step;
   }
 
-  [[nodiscard]] std::string indented(const Json& value, const std::string& line_start) const {
-    return replace_all(replace_all(value.dump(1, '\t'), "\t", indent_step()), "\n", line_start);
+  /// A node for `value` with the surroundings of `place`. It is indented if it starts a line, and else compact.
+  [[nodiscard]] Node written_at(const Node& place, const Json& value) const {
+    const std::string indent = place.starts_line() ? place.lead_indent() : place.indent;
+    const std::string text = place.starts_line() ? replace_all(replace_all(value.dump(1, '\t'), "\t", indent_step()),
+                                                               "\n", line_end_ + indent)
+                                                 : value.dump();
+    Node node = NodeReader{text, indent, place.line}.take_node(place.lead, false);
+    node.key = place.key;
+    node.label = place.label;
+    node.trail = place.trail;
+    return node;
   }
 
-  [[nodiscard]] std::string render(const Json& value, const Node& like) const {
-    return starts_line(like) ? indented(value, new_line(like.begin)) : value.dump();
-  }
-
-  [[nodiscard]] std::string splice(std::size_t begin, std::size_t end, const std::string& replacement) const {
-    std::string edited = std::string(text_).replace(begin, end - begin, replacement);
-    Json actual;
-    if (!Diagnostics().attempt([&] { actual = parse_json(edited, file_); }) || !same_value(actual, expected_)) {
-      throw cannot_edit(begin);
-    }
-    return edited;
-  }
-
-  std::string_view text_;
   std::string file_;
-  Json expected_;
+  std::string line_end_;
+  std::string before_;
   Node root_;
+  std::string after_;
+  Json value_;
 };
-
-/// Adds `value` at the end of an array, or of an object as `key`.
-std::string with_json_added(std::string_view text, const Strings& container, const std::string& key, const Json& value,
-                            const std::string& file) {
-  return Document(text, file).add(container, key, value);
-}
-
-std::string with_json_replaced(std::string_view text, const Strings& path, const Json& value, const std::string& file) {
-  return Document(text, file).replace(path, value);
-}
-
-/// Undoes `with_json_added` to the byte.
-std::string without_json_value(std::string_view text, const Strings& path, const std::string& file) {
-  return Document(text, file).remove(path);
-}
-
-/// `text` must be valid JSON.
-int line_of_json_value(std::string_view text, const Strings& path) { return Document(text, "").line_of(path); }
 
 constexpr std::size_t kEventDepth = 2;
 constexpr std::size_t kCommandDepth = 3;
@@ -238,13 +261,67 @@ Strings group_path(const std::string& event, const std::string& command, int cou
 
 Json empty_container(const Strings& path) { return path.size() == kEventDepth ? Json::array() : Json::object(); }
 
+/// Finds one event's groups by command. A group keeps its serial number when others are removed.
+class GroupIndex {
+ public:
+  void add(const Json& group) {
+    serials_.push_back(next_serial_++);
+    list(serials_.size() - 1, group);
+  }
+
+  void replace(std::size_t index, const Json& old_group, const Json& group) {
+    unlist(index, old_group);
+    list(index, group);
+  }
+
+  void remove(std::size_t index, const Json& group) {
+    unlist(index, group);
+    serials_.erase(serials_.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+
+  /// The index of the `count`th group that has `command`.
+  [[nodiscard]] std::optional<std::size_t> find(const std::string& command, int count) const {
+    const auto found = by_command_.find(command);
+    if (found == by_command_.end() || count < 1 || count > std::ssize(found->second)) {
+      return std::nullopt;
+    }
+    return std::ranges::lower_bound(serials_, *std::next(found->second.begin(), count - 1)) - serials_.begin();
+  }
+
+ private:
+  void list(std::size_t index, const Json& group) {
+    for (const std::string& command : commands_of(group)) {
+      by_command_[command].insert(serials_[index]);
+    }
+  }
+
+  void unlist(std::size_t index, const Json& group) {
+    for (const std::string& command : commands_of(group)) {
+      by_command_[command].erase(serials_[index]);
+    }
+  }
+
+  std::vector<int> serials_;  // by index, so they rise
+  std::map<std::string, std::set<int>> by_command_;
+  int next_serial_ = 0;
+};
+
 class HookEntries final : public EntryFile {
  public:
-  explicit HookEntries(const EntriesRequest& request) : request_(request) { change(request.current.value_or("")); }
+  explicit HookEntries(const EntriesRequest& request)
+      : request_(request), document_(request.current.value_or(""), request.file) {
+    if (const Json* events = value_at(root(), {"hooks"}); events != nullptr && events->is_object()) {
+      for (const auto& [event, groups] : events->items()) {
+        for (std::size_t i = 0; groups.is_array() && i < groups.size(); ++i) {
+          indexes_[event].add(groups[i]);
+        }
+      }
+    }
+  }
 
   [[nodiscard]] std::vector<Entry> entries() const override {
     std::vector<Entry> found;
-    if (const Json* events = value_at(root_, {"hooks"})) {
+    if (const Json* events = value_at(root(), {"hooks"})) {
       for (const auto& [event, groups] : events->items()) {
         std::map<std::string, int> counts;
         for (const Json& group : groups) {
@@ -259,11 +336,10 @@ class HookEntries final : public EntryFile {
   [[nodiscard]] bool is_entry(const Strings& path) const override { return path.size() >= kCommandDepth; }
 
   [[nodiscard]] std::optional<Occupant> find(const Strings& path) const override {
-    const std::optional<std::size_t> index = index_of(path);
-    if (!index) {
+    if (!index_of(path)) {
       return std::nullopt;
     }
-    return Occupant{value_at(root_, event_of(path))->at(*index).dump(), line_of_json_value(text_, place_of(path))};
+    return Occupant{group_at(path).dump(), document_.line_of(place_of(path))};
   }
 
   [[nodiscard]] bool can_succeed(const Strings& dropped, const Strings& added) const override {
@@ -274,17 +350,24 @@ class HookEntries final : public EntryFile {
 
   void put(const Strings& place, const Entry& entry) override {
     const Json group = parse_json(entry.value, request_.file);
-    if (index_of(place)) {
-      change(with_json_replaced(text_, place_of(place), group, request_.file));
+    if (const auto index = index_of(place)) {
+      const Strings json_path = place_of(place);
+      indexes_[place[1]].replace(*index, group_at(place), group);
+      document_.replace(json_path, group);
       return;
     }
     for (const Strings& container : {Strings(), Strings{place[0]}, event_of(place)}) {
       make_container(container);
     }
-    add(event_of(place), "", group);
+    document_.add(event_of(place), "", group);
+    indexes_[place[1]].add(group);
   }
 
-  void remove(const Strings& path) override { change(without_json_value(text_, place_of(path), request_.file)); }
+  void remove(const Strings& path) override {
+    const Strings json_path = place_of(path);
+    indexes_[path[1]].remove(index_of(path).value(), group_at(path));
+    document_.remove(json_path);
+  }
 
   /// JSON has no comments to take back.
   void release(const Strings&) override {}
@@ -299,25 +382,25 @@ class HookEntries final : public EntryFile {
         }
       }
     }
-    // Inner ones first.
+    // The inner containers go first.
     std::sort(containers.rbegin(), containers.rend());
     containers.erase(std::unique(containers.begin(), containers.end()), containers.end());
     for (const Strings& path : containers) {
-      const Json* value = value_at(root_, path);
+      const Json* value = value_at(root(), path);
       if (std::ranges::any_of(owned, [&](const Entry& entry) { return is_within(entry.path, path); })) {
         owned.push_back({path, empty_container(path).dump()});
       } else if (value != nullptr && *value == empty_container(path)) {
-        change(path.empty() ? text_.substr(0, text_.find('{')) : without_json_value(text_, path, request_.file));
+        path.empty() ? document_.remove_root() : document_.remove(path);
       }
     }
   }
 
   [[nodiscard]] std::optional<std::string> text() const override {
     const bool is_ours = request_.made_by_us || !request_.current;
-    return is_ours && root_.empty() ? std::nullopt : std::optional(text_);
+    return is_ours && root().empty() ? std::nullopt : std::optional(document_.text());
   }
 
-  [[nodiscard]] bool has_our_layout() const override { return clean_text(text_) == json_text(root_); }
+  [[nodiscard]] bool has_our_layout() const override { return clean_text(document_.text()) == json_text(root()); }
 
   [[nodiscard]] std::string show_key(const Strings& path) const override {
     return fmt::format("{}: {}", dotted(event_of(path)), path[2]);
@@ -325,43 +408,23 @@ class HookEntries final : public EntryFile {
   [[nodiscard]] std::string show_value(const Json& value) const override { return value.dump(); }
 
   [[nodiscard]] std::string show_entries(const std::vector<Entry>& shown) const override {
-    Json root = Json::object();
+    Json file = Json::object();
     for (const Entry& entry : shown) {
-      root[entry.path[0]][entry.path[1]].push_back(parse_json(entry.value, request_.file));
+      file[entry.path[0]][entry.path[1]].push_back(parse_json(entry.value, request_.file));
     }
-    return json_text(root);
+    return json_text(file);
   }
 
  private:
-  void change(std::string text) {
-    text_ = std::move(text);
-    root_ = trim(without_bom(text_)).empty() ? Json() : parse_json(text_, request_.file);
-    is_as_dumped_ = text_ == json_text(root_);
-  }
-
-  /// An edit in place parses the whole text three times, and only a text of another layout needs one.
-  void add(const Strings& container, const std::string& key, const Json& value) {
-    if (!is_as_dumped_) {
-      change(with_json_added(text_, container, key, value, request_.file));
-      return;
-    }
-    Json* target = &root_;
-    for (const std::string& name : container) {
-      target = &target->at(name);
-    }
-    (target->is_object() ? (*target)[key] : (*target)[target->size()]) = value;
-    text_ = json_text(root_);
-  }
+  [[nodiscard]] const Json& root() const { return document_.value(); }
 
   [[nodiscard]] std::optional<std::size_t> index_of(const Strings& path) const {
-    const Json* groups = value_at(root_, event_of(path));
-    int count = count_of(path);
-    for (std::size_t i = 0; groups != nullptr && groups->is_array() && i < groups->size(); ++i) {
-      if (has_item(commands_of(groups->at(i)), path[2]) && --count == 0) {
-        return i;
-      }
-    }
-    return std::nullopt;
+    const auto event = indexes_.find(path[1]);
+    return event == indexes_.end() ? std::nullopt : event->second.find(path[2], count_of(path));
+  }
+
+  [[nodiscard]] const Json& group_at(const Strings& path) const {
+    return value_at(root(), event_of(path))->at(index_of(path).value());
   }
 
   [[nodiscard]] Strings place_of(const Strings& path) const {
@@ -370,16 +433,16 @@ class HookEntries final : public EntryFile {
 
   void make_container(const Strings& path) {
     const Json empty = empty_container(path);
-    const Json* value = value_at(root_, path);
-    if (trim(without_bom(text_)).empty()) {
-      change(text_ + "{}" + line_end_of(text_));
+    const Json* value = value_at(root(), path);
+    if (document_.is_blank()) {
+      document_.add_root();
       made_.push_back(path);
     } else if (value == nullptr) {
-      add(parent_of(path), path.back(), empty);
+      document_.add(parent_of(path), path.back(), empty);
       made_.push_back(path);
     } else if (value->type() != empty.type()) {
       throw Failure({.code = "cannot-merge",
-                     .place = {request_.file, line_of_json_value(text_, path)},
+                     .place = {request_.file, document_.line_of(path)},
                      .message = fmt::format("{} is not an {}, so no hook can be added to it",
                                             path.empty() ? "the file" : "`" + dotted(path) + "`", empty.type_name()),
                      .hint = R"(give the file the form {"hooks": {"EVENT": [GROUP, ...]}})"});
@@ -387,9 +450,8 @@ class HookEntries final : public EntryFile {
   }
 
   const EntriesRequest& request_;
-  std::string text_;
-  Json root_;  // null while the text is blank
-  bool is_as_dumped_ = false;
+  JsonDocument document_;
+  std::map<std::string, GroupIndex> indexes_;  // by event
   std::vector<Strings> made_;
 };
 

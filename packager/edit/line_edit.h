@@ -9,7 +9,7 @@ namespace ccgs::edit {
 
 /// The offset after any byte-order mark.
 [[nodiscard]] std::size_t text_start(std::string_view text);
-/// That of the first line.
+/// The line ending of the first line: "\r\n" or "\n".
 [[nodiscard]] std::string line_end_of(std::string_view text);
 /// The offset after the line end that follows `offset`, or the size.
 [[nodiscard]] std::size_t next_line(std::string_view text, std::size_t offset);

@@ -50,7 +50,6 @@ std::string plan_text(const Emission& emission) {
   Json forms = Json::object();
   Json git_rules = Json::object();
   Json executables = Json::array();
-  hash_ahead(emission.out.project);
   for (const auto& [path, one] : wanted.files) {
     const File& file = one.file;
     records[path] = {.mode = one.mode,

@@ -4,51 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
+#include "util/version.h"
 
 namespace ccgs::install {
 namespace {
-
-/// Numbers of any length come first, by value, and then words.
-using VersionPart = std::tuple<bool, std::size_t, std::string>;
-
-/// Splits between digits and letters too, so that `rc10` follows `rc9`.
-std::vector<VersionPart> parts_of(std::string_view text) {
-  std::vector<VersionPart> parts;
-  while (!text.empty()) {
-    const bool is_number = is_digit(text.front());
-    const auto length =
-        static_cast<std::size_t>(std::ranges::find_if_not(text, is_number ? is_digit : is_letter) - text.begin());
-    std::string_view run = text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-    if (is_number) {
-      run.remove_prefix(std::min(run.size(), run.find_first_not_of('0')));
-    }
-    if (length > 0) {
-      parts.emplace_back(!is_number, is_number ? run.size() : 0, run);
-    }
-  }
-  return parts;
-}
-
-std::tuple<std::vector<VersionPart>, bool, std::vector<VersionPart>> rank_of(std::string_view version) {
-  version = version.substr(0, version.find('+'));
-  if (version.size() > 1 && (version[0] == 'v' || version[0] == 'V') && is_digit(version[1])) {
-    version.remove_prefix(1);
-  }
-  // A date such as 2026-03-01 has dashes too, so only one that follows a dot or leads a word starts a pre-release.
-  std::size_t dash = version.find('-');
-  while (dash != std::string_view::npos && dash < version.find('.') && dash + 1 < version.size() &&
-         is_digit(version[dash + 1])) {
-    dash = version.find('-', dash + 1);
-  }
-  const bool is_final = dash == std::string_view::npos;
-  std::vector<VersionPart> numbers = parts_of(version.substr(0, dash));
-  while (!numbers.empty() && numbers.back() == VersionPart()) {
-    numbers.pop_back();
-  }
-  return {numbers, is_final, parts_of(is_final ? "" : version.substr(dash))};
-}
 
 std::string value_in(const bundle::Origin& origin, const char* key) {
   const auto found = origin.find(key);
@@ -148,10 +107,6 @@ std::string origin_phrase(const bundle::Origin& origin) {
     return origin.contains(kSignerKey) ? "a release signed by key " + origin.at(kSignerKey) : "an unsigned release";
   }
   return "a local source";
-}
-
-std::strong_ordering compare_versions(std::string_view left, std::string_view right) {
-  return rank_of(left) <=> rank_of(right);
 }
 
 void check_succession(const bundle::InstalledPack& before, const bundle::Bundle& next, const TrustOptions& trust,

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <compare>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "install/project_change.h"
@@ -15,9 +13,6 @@ namespace ccgs::install {
 inline constexpr const char* kReleaseKey = "release";
 inline constexpr const char* kSignerKey = "signer";
 inline constexpr const char* kPublicKeyKey = "public_key";
-
-/// Semantic Versioning's order, stretched to any version: `1.10` is above `1.9`, and `v1.0` equals `1.0.0`.
-[[nodiscard]] std::strong_ordering compare_versions(std::string_view left, std::string_view right);
 
 /// A replacement comes from elsewhere, or nothing shows that it is the newer one.
 enum class Succession { update, downgrade, replacement };

@@ -7,7 +7,6 @@
 
 #include "model/names.h"
 #include "util/glob.h"
-#include "util/parallel.h"
 #include "util/toml.h"
 
 namespace ccgs::model {
@@ -224,20 +223,10 @@ void apply_document(Settings& settings, const Json& document, KeyLines& lines, c
 }  // namespace
 
 void apply_settings_file(Settings& settings, std::string_view toml, const std::string& file, Diagnostics& diagnostics) {
-  apply_settings_files(settings, {{file, toml}}, diagnostics);
-}
-
-void apply_settings_files(Settings& settings, const std::vector<SettingsFile>& files, Diagnostics& diagnostics) {
-  std::vector<Json> documents(files.size(), Json::object());
-  std::vector<KeyLines> lines(files.size());
-  std::vector<Diagnostics> problems(files.size());
-  parallel_for(files.size(), [&](std::size_t i) {
-    problems[i].attempt([&] { documents[i] = parse_toml(files[i].toml, files[i].name, &lines[i]); });
-  });
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    diagnostics.append(problems[i]);
-    apply_document(settings, documents[i], lines[i], files[i].name, diagnostics);
-  }
+  Json document = Json::object();
+  KeyLines lines;
+  diagnostics.attempt([&] { document = parse_toml(toml, file, &lines); });
+  apply_document(settings, document, lines, file, diagnostics);
 }
 
 void apply_assignment(Settings& settings, std::string_view assignment, Diagnostics& diagnostics) {

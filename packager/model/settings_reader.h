@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "model/settings.h"
 #include "util/diagnostic.h"
@@ -11,14 +10,6 @@ namespace ccgs::model {
 
 /// Lays a settings file over `settings`: a value replaces the earlier one, and `[[tables]]` add to the earlier ones.
 void apply_settings_file(Settings& settings, std::string_view toml, const std::string& file, Diagnostics& diagnostics);
-
-struct SettingsFile {
-  std::string name;
-  std::string_view toml;
-};
-
-/// As `apply_settings_file` for each in turn, but they are parsed side by side.
-void apply_settings_files(Settings& settings, const std::vector<SettingsFile>& files, Diagnostics& diagnostics);
 
 /// Lays one `KEY=VALUE` over `settings`. Text needs no quotes, and a list may be a comma string.
 void apply_assignment(Settings& settings, std::string_view assignment, Diagnostics& diagnostics);

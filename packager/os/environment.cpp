@@ -34,6 +34,11 @@ void survive_size_limit() {
   std::ignore = std::signal(SIGXFSZ, [](int /*signal*/) {});
 }
 
+void use_utc() {
+  ::setenv("TZ", "UTC0", 1);
+  ::tzset();
+}
+
 void show_progress(std::string_view line) {
   if (stderr_is_terminal()) {
     fmt::print(stderr, "{}...\n", printable(line));

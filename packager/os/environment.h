@@ -14,6 +14,8 @@ namespace ccgs::os {
 [[nodiscard]] bool stderr_is_terminal();
 /// Makes a write past `ulimit -f` fail like one to a full disk, where it would otherwise end the process.
 void survive_size_limit();
+/// Puts this process and its children in the time zone UTC. No other thread may be running.
+void use_utc();
 
 /// Says at once what slow work is under way, if stderr is a terminal.
 void show_progress(std::string_view line);

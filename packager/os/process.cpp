@@ -21,18 +21,9 @@
 
 namespace ccgs::os {
 
-using Clock = std::chrono::steady_clock;
-
-/// A running program, and our ends of its streams.
-struct Started {
-  pid_t child = 0;
-  std::optional<Clock::time_point> deadline;
-  FileHandle in;
-  FileHandle out;
-  FileHandle err;
-};
-
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 Failure run_failure(const ProcessSpec& spec, int error) {
   return Failure(
@@ -125,14 +116,6 @@ pid_t spawn(const Path& program, const ProcessSpec& spec, const std::array<FileH
   return child;
 }
 
-void send_some(FileHandle& handle, std::string_view& input, bool is_last = true) {
-  const ssize_t count = ::send(handle.get(), input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-  input.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-  if ((is_last && input.empty()) || (count < 0 && errno != EAGAIN && errno != EINTR)) {
-    handle.close();
-  }
-}
-
 void receive_some(FileHandle& handle, std::string& text) {
   std::array<char, 65536> buffer{};
   const ssize_t count = ::read(handle.get(), buffer.data(), buffer.size());
@@ -141,51 +124,6 @@ void receive_some(FileHandle& handle, std::string& text) {
   } else if (count == 0 || errno != EINTR) {
     handle.close();
   }
-}
-
-/// Milliseconds as `poll` takes them: -1 for no limit.
-int time_left(const std::optional<Clock::time_point>& deadline) {
-  if (!deadline) {
-    return -1;
-  }
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(*deadline - Clock::now()).count();
-  return static_cast<int>(std::clamp<std::int64_t>(left, 0, 60'000));
-}
-
-/// Serves all three streams at once, so that none can fill up and block the program. Stops early at the deadline.
-void exchange(std::array<FileHandle, 3> streams, std::string_view input, ProcessResult& result,
-              const std::optional<Clock::time_point>& deadline) {
-  auto& [in, out, err] = streams;
-  while (std::ranges::any_of(streams, &FileHandle::is_open) && time_left(deadline) != 0) {
-    std::array<pollfd, 3> ready{{{in.get(), POLLOUT, 0}, {out.get(), POLLIN, 0}, {err.get(), POLLIN, 0}}};
-    ::poll(ready.data(), ready.size(), time_left(deadline));
-    if (ready[0].revents != 0) {
-      send_some(in, input);
-    }
-    if (ready[1].revents != 0) {
-      receive_some(out, result.out);
-    }
-    if (ready[2].revents != 0) {
-      receive_some(err, result.err);
-    }
-  }
-}
-
-int wait_for(pid_t child, const ProcessSpec& spec, const std::optional<Clock::time_point>& deadline) {
-  int status = 0;
-  while (time_left(deadline) != 0) {
-    const pid_t ended = ::waitpid(child, &status, deadline ? WNOHANG : 0);
-    if (ended == child) {
-      return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-    }
-    if (ended < 0 && errno != EINTR) {
-      throw run_failure(spec, errno);
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  ::kill(-child, SIGKILL);
-  ::waitpid(child, &status, 0);
-  throw timeout_failure(spec);
 }
 
 bool is_program(const Path& path) {
@@ -202,83 +140,109 @@ Path program_of(const ProcessSpec& spec) {
   return *program;
 }
 
-Started start(const ProcessSpec& spec, bool own_group) {
-  const Path program = program_of(spec);
-  Channel in = input_channel(spec);
-  Channel out = output_channel(spec);
-  Channel err = spec.show_stderr ? Channel() : output_channel(spec);
-  const pid_t child =
-      spawn(program, spec, {std::move(in.theirs), std::move(out.theirs), std::move(err.theirs)}, own_group);
-  const auto deadline = spec.timeout ? std::optional(Clock::now() + *spec.timeout) : std::nullopt;
-  return {child, deadline, std::move(in.ours), std::move(out.ours), std::move(err.ours)};
-}
-
 }  // namespace
 
-ProcessResult run_process(const ProcessSpec& spec) {
-  Started started = start(spec, spec.timeout.has_value());
-  ProcessResult result;
-  exchange({std::move(started.in), std::move(started.out), std::move(started.err)}, spec.input, result,
-           started.deadline);
-  result.status = wait_for(started.child, spec, started.deadline);
-  return result;
-}
+/// A program that has been started, and our ends of its streams.
+struct RunningProgram {
+  RunningProgram(ProcessSpec process_spec, bool own_group) : spec(std::move(process_spec)), unsent(spec.input) {
+    const Path program = program_of(spec);
+    Channel input = input_channel(spec);
+    Channel output = output_channel(spec);
+    Channel errors = spec.show_stderr ? Channel() : output_channel(spec);
+    child =
+        spawn(program, spec, {std::move(input.theirs), std::move(output.theirs), std::move(errors.theirs)}, own_group);
+    in = std::move(input.ours);
+    out = std::move(output.ours);
+    err = std::move(errors.ours);
+  }
 
-struct ChildProcess::State : Started {
-  ProcessSpec spec;
-  bool input_ends = false;
-  std::string unsent;
-  std::string unread;
-  std::string errors;
+  [[nodiscard]] bool is_overdue() const { return spec.timeout && Clock::now() - started >= *spec.timeout; }
 
-  /// Waits until one of the streams is ready, and serves it.
+  /// Serves all three streams at once, so that none can fill up and block the program. The wait is brief, so that the
+  /// caller sees a timeout, or a signal that went to another thread.
   void serve() {
-    if (time_left(deadline) == 0) {
-      throw timeout_failure(spec);
-    }
-    if (DeferredInterrupt::is_pending()) {
-      throw run_failure(spec, EINTR);
-    }
-    if (input_ends && unsent.empty()) {
-      in.close();
-    }
+    constexpr int kWaitMilliseconds = 100;
+    const bool has_input = !unsent.empty() || input_ends;
     std::array<pollfd, 3> ready{
-        {{unsent.empty() ? -1 : in.get(), POLLOUT, 0}, {out.get(), POLLIN, 0}, {err.get(), POLLIN, 0}}};
-    // Briefly, since a signal may go to another thread.
-    ::poll(ready.data(), ready.size(), 100);
+        {{has_input ? in.get() : -1, POLLOUT, 0}, {out.get(), POLLIN, 0}, {err.get(), POLLIN, 0}}};
+    ::poll(ready.data(), ready.size(), kWaitMilliseconds);
     if (ready[0].revents != 0) {
-      std::string_view rest = unsent;
-      send_some(in, rest, false);
-      unsent.erase(0, unsent.size() - rest.size());
-    }
-    if (ready[2].revents != 0) {
-      receive_some(err, errors);
+      send_some();
     }
     if (ready[1].revents != 0) {
-      receive_some(out, unread);
+      receive_some(out, received.out);
+    }
+    if (ready[2].revents != 0) {
+      receive_some(err, received.err);
     }
   }
+
+  void send_some() {
+    const ssize_t count = ::send(in.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    unsent.erase(0, static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    if ((input_ends && unsent.empty()) || (count < 0 && errno != EAGAIN && errno != EINTR)) {
+      in.close();
+    }
+  }
+
+  void kill_group() const {
+    ::kill(-child, SIGKILL);
+    while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  ProcessSpec spec;
+  std::string unsent;
+  bool input_ends = false;  // after `unsent`
+  ProcessResult received;
+  Clock::time_point started = Clock::now();
+  pid_t child = 0;
+  FileHandle in;
+  FileHandle out;
+  FileHandle err;
 };
 
-ChildProcess::ChildProcess(ProcessSpec spec) : state_(std::make_unique<State>(State{start(spec, true)})) {
-  state_->unsent = spec.input;
-  state_->spec = std::move(spec);
-}
-
-ChildProcess::~ChildProcess() {
-  ::kill(-state_->child, SIGKILL);
-  while (::waitpid(state_->child, nullptr, 0) < 0 && errno == EINTR) {
+ProcessResult run_process(const ProcessSpec& spec) {
+  RunningProgram running(spec, spec.timeout.has_value());
+  running.input_ends = true;
+  while (!running.is_overdue()) {
+    if (running.in.is_open() || running.out.is_open() || running.err.is_open()) {
+      running.serve();
+      continue;
+    }
+    int status = 0;
+    const pid_t ended = ::waitpid(running.child, &status, spec.timeout ? WNOHANG : 0);
+    if (ended == running.child) {
+      running.received.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+      return std::move(running.received);
+    }
+    if (ended < 0 && errno != EINTR) {
+      throw run_failure(spec, errno);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+  running.kill_group();
+  throw timeout_failure(spec);
 }
 
-void ChildProcess::write(std::string_view text) { state_->unsent += text; }
+ChildProcess::ChildProcess(ProcessSpec spec) : program_(std::make_unique<RunningProgram>(std::move(spec), true)) {}
 
-void ChildProcess::close_input() { state_->input_ends = true; }
+ChildProcess::~ChildProcess() { program_->kill_group(); }
+
+void ChildProcess::write(std::string_view text) { program_->unsent += text; }
+
+void ChildProcess::close_input() { program_->input_ends = true; }
 
 std::optional<std::string> ChildProcess::read_line() {
-  std::string& unread = state_->unread;
-  while (!contains(unread, "\n") && state_->out.is_open()) {
-    state_->serve();
+  std::string& unread = program_->received.out;
+  while (!contains(unread, "\n") && program_->out.is_open()) {
+    if (program_->is_overdue()) {
+      throw timeout_failure(program_->spec);
+    }
+    if (DeferredInterrupt::is_pending()) {
+      throw run_failure(program_->spec, EINTR);
+    }
+    program_->serve();
   }
   if (unread.empty()) {
     return std::nullopt;
@@ -288,7 +252,7 @@ std::optional<std::string> ChildProcess::read_line() {
   return line;
 }
 
-const std::string& ChildProcess::errors() const { return state_->errors; }
+const std::string& ChildProcess::errors() const { return program_->received.err; }
 
 std::optional<Path> find_program(std::string_view name) {
   if (contains(name, "/")) {

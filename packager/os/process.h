@@ -33,6 +33,8 @@ struct ProcessResult {
 /// killing the program and its children.
 [[nodiscard]] ProcessResult run_process(const ProcessSpec& spec);
 
+struct RunningProgram;
+
 /// A program that runs beside us and talks in lines. It has a process group of its own, which is killed with this
 /// object. Each call throws a `Failure` as `run_process` does; the timeout counts from the start.
 class ChildProcess {
@@ -46,14 +48,13 @@ class ChildProcess {
   void write(std::string_view text);
   /// Ends the program's input, after what was written.
   void close_input();
-  /// Without its line break. Empty once the output has ended. A `DeferredInterrupt` that is pending ends the wait.
+  /// The next line without its break; empty once the output has ended. A pending `DeferredInterrupt` ends the wait.
   [[nodiscard]] std::optional<std::string> read_line();
-  /// Its stderr so far.
+  /// The program's stderr so far.
   [[nodiscard]] const std::string& errors() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<RunningProgram> program_;
 };
 
 /// The absolute path of an executable file: `name` itself if it has a slash, else the first match on our PATH.

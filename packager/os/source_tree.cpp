@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "util/glob.h"
-#include "util/parallel.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -111,7 +109,7 @@ void SourceTree::overlay(const RelPath& path, const File& file) {
     missing.push_back(step);
   }
   for (const RelPath& step : missing) {
-    std::vector<Entry>& entries = listings_[step.parent().str()];
+    std::vector<Entry>& entries = listings_[step.parent()];
     entries.insert(std::ranges::upper_bound(entries, step, {}, &Entry::path),
                    {.path = step, .is_folder = step != path});
   }
@@ -137,12 +135,12 @@ bool SourceTree::is_output(const RelPath& folder) {
 }
 
 const std::vector<SourceTree::Entry>& SourceTree::list(const RelPath& folder) {
-  if (const auto known = listings_.find(folder.str()); known != listings_.end()) {
+  if (const auto known = listings_.find(folder); known != listings_.end()) {
     return known->second;
   }
   const Entry* entry = folder.is_root() ? nullptr : find(folder);
   const bool on_disk = root_ && (folder.is_root() || (entry != nullptr && entry->is_folder));
-  return listings_[folder.str()] = on_disk ? at_place(folder, [&] { return list_disk(folder); }) : std::vector<Entry>();
+  return listings_[folder] = on_disk ? at_place(folder, [&] { return list_disk(folder); }) : std::vector<Entry>();
 }
 
 std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
@@ -225,8 +223,7 @@ const SourceTree::Entry* SourceTree::find(const RelPath& path) {
   if (path.is_root()) {
     return nullptr;
   }
-  const auto listed = listings_.find(path.parent_text());
-  const std::vector<Entry>& entries = listed != listings_.end() ? listed->second : list(path.parent());
+  const std::vector<Entry>& entries = list(path.parent());
   const auto found = std::ranges::lower_bound(entries, path, {}, &Entry::path);
   return found != entries.end() && found->path == path ? &*found : nullptr;
 }
@@ -281,9 +278,7 @@ File SourceTree::read(const RelPath& path) {
     throw too_large(counted(limits_.files, "file"));
   }
   if (bytes_read_ <= limits_.total_bytes) {
-    const auto early = ahead_.extract(path);
-    const File file =
-        early ? early.mapped() : at_place(path, [&] { return os::read_file(*root_ / path.str(), limits_.file_bytes); });
+    const File file = at_place(path, [&] { return os::read_file(*root_ / path.str(), limits_.file_bytes); });
     bytes_read_ += file.bytes().size();
     if (bytes_read_ <= limits_.total_bytes) {
       read_from_disk_.push_back(path);
@@ -291,36 +286,6 @@ File SourceTree::read(const RelPath& path) {
     }
   }
   throw too_large(fmt::format("{} bytes in all", limits_.total_bytes));
-}
-
-FileTree SourceTree::read_ahead(const std::vector<RelPath>& paths) {
-  // Small, so that a source past its limits is still refused quickly.
-  constexpr std::uint64_t kMostBytes = 16ULL << 20U;
-  FileTree got;
-  std::vector<RelPath> unread;
-  for (const RelPath& path : paths) {
-    if (const auto known = files_.find(path); known != files_.end()) {
-      got.insert(*known);
-    } else if (const Entry* entry = find(path); root_ && entry != nullptr && !entry->problem) {
-      unread.push_back(path);
-    }
-  }
-  std::atomic<std::uint64_t> bytes = 0;
-  const auto files = parallel_map(unread, [&](const RelPath& path) {
-    std::optional<File> file;
-    if (bytes < kMostBytes) {
-      Diagnostics().attempt([&] { file = os::read_file(root_.value_or("") / path.str(), limits_.file_bytes); });
-    }
-    bytes += file ? file->bytes().size() : 0;
-    return file;
-  });
-  ahead_.clear();
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (const std::optional<File>& file = files[i]) {
-      got.insert(*ahead_.emplace(unread[i], *file).first);
-    }
-  }
-  return got;
 }
 
 }  // namespace ccgs::os

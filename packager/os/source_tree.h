@@ -1,12 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -56,7 +54,7 @@ class SourceTree {
   [[nodiscard]] bool hides_files_in(const RelPath& folder) const;
   /// Whether a file that git ignores has been read all the same.
   [[nodiscard]] bool has_read_ignored();
-  /// With the overlays.
+  /// The files that have been read, and the overlays.
   [[nodiscard]] FileTree files_read() const { return {files_.begin(), files_.end()}; }
 
   /// Adds or replaces a file, in memory only.
@@ -81,30 +79,22 @@ class SourceTree {
 
   /// Throws a `Failure` if `path` has a problem or passes a limit.
   [[nodiscard]] File read(const RelPath& path);
-  /// Reads on several threads what `read` will be asked for, and returns what it got. It reports no problem, and
-  /// nothing counts towards a limit until it is asked for.
-  FileTree read_ahead(const std::vector<RelPath>& paths);
 
   [[nodiscard]] const SourceLimits& limits() const { return limits_; }
 
  private:
-  struct TextHash : std::hash<std::string_view> {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard library's name
-  };
-
   [[nodiscard]] std::vector<Entry> list_disk(const RelPath& folder);
   void follow_link(Entry& entry);
   [[nodiscard]] bool is_hidden(const RelPath& real, bool is_folder) const;
 
   std::optional<os::Path> root_;
   SourceLimits limits_;
-  std::unordered_map<std::string, std::vector<Entry>, TextHash, std::equal_to<>> listings_;  // by folder
-  bool has_links_ = false;  // among the entries listed so far
+  std::unordered_map<RelPath, std::vector<Entry>> listings_;  // by folder
+  bool has_links_ = false;                                    // among the entries listed so far
   std::optional<RelPath> output_;
   std::string output_marker_;
   std::unordered_map<RelPath, File> files_;
   FileTree unpatched_;
-  FileTree ahead_;
   Hiding hiding_;
   std::set<RelPath> hidden_;
   std::vector<RelPath> read_from_disk_;

@@ -93,21 +93,19 @@ model::Settings profile_settings(Source& source, Diagnostics& diagnostics) {
   model::Settings settings;
   // A profile is NAME.toml, with any further settings in NAME/*.toml.
   const FileTree profiles = embedded::tree("profiles");
-  std::vector<model::SettingsFile> files;
   for (const auto& [path, profile] : profiles) {
     if (path.parent().is_root() && fits(profile, path.str(), source.tree)) {
-      files.push_back({"builtin:profiles/" + path.str(), profile.bytes()});
+      model::apply_settings_file(settings, profile.bytes(), "builtin:profiles/" + path.str(), diagnostics);
       for (const auto& [inner, more] : subtree(profiles, RelPath(path.stem()))) {
         const std::string name = "builtin:profiles/" + (RelPath(path.stem()) / inner).str();
         if (inner.extension() == ".toml" && inner.parent().is_root()) {
-          files.push_back({name, more.bytes()});
+          model::apply_settings_file(settings, more.bytes(), name, diagnostics);
         } else if (inner.parent().name() == model::kScenarioFolder) {
           settings.profile_scenarios.push_back({more, {name}});
         }
       }
     }
   }
-  model::apply_settings_files(settings, files, diagnostics);
   return settings;
 }
 

@@ -169,20 +169,6 @@ class StagingPlanner {
   std::map<RelPath, std::optional<RelPath>> folders_;
 };
 
-/// The folders of one depth can be made side by side.
-void create_folders(const Root& root, const std::vector<RelPath>& folders) {
-  std::map<std::ptrdiff_t, std::vector<RelPath>> by_depth;
-  for (const RelPath& folder : folders) {
-    by_depth[std::ranges::count(folder.str(), '/')].push_back(folder);
-  }
-  for (const auto& entry : by_depth) {
-    const std::vector<RelPath>& level = entry.second;
-    // A folder takes one new entry at a time, so the two halves keep threads out of each other's way.
-    const std::size_t half = (level.size() + 1) / 2;
-    parallel_for(level.size(), [&](std::size_t index) { root.create_folder(level[index / 2 + (index % 2) * half]); });
-  }
-}
-
 }  // namespace
 
 Staging plan_staging(const Root& root, const FileChanges& changes) { return StagingPlanner(root).plan(changes); }
@@ -190,7 +176,10 @@ Staging plan_staging(const Root& root, const FileChanges& changes) { return Stag
 void write_staging(const Root& root, const Staging& staging) {
   // New files are flushed too when anything is destroyed, since one of them may be its backup.
   const bool durable = staging.journal.destroys();
-  create_folders(root, staging.folders);
+  // The planner lists a folder before those inside it.
+  for (const RelPath& folder : staging.folders) {
+    root.create_folder(folder);
+  }
   parallel_for(staging.files.size(), [&](std::size_t index) {
     const StagedFile& staged = staging.files[index];
     try {

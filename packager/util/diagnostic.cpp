@@ -11,7 +11,7 @@ static_assert(std::ranges::adjacent_find(codes::kTable, std::greater_equal(), &c
 std::string Place::str() const { return line > 0 ? file + ":" + std::to_string(line) : file; }
 
 void Diagnostics::add(Diagnostic diagnostic) {
-  if (std::ranges::find(all_, diagnostic) == all_.end()) {
+  if (seen_.insert(diagnostic).second) {
     all_.push_back(std::move(diagnostic));
   }
 }
@@ -41,6 +41,7 @@ void Diagnostics::escalate_warnings() {
   for (Diagnostic& diagnostic : all_) {
     if (diagnostic.severity == Severity::warning) {
       diagnostic.severity = Severity::error;
+      seen_.insert(diagnostic);
     }
   }
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <exception>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -21,7 +23,7 @@ struct Place {
   int line = 0;
 
   [[nodiscard]] std::string str() const;
-  bool operator==(const Place&) const = default;
+  auto operator<=>(const Place&) const = default;
 };
 
 /// The stable name of a kind of problem, which scripts can match. A name that `codes::kTable` lacks does not compile.
@@ -36,7 +38,7 @@ class DiagnosticCode {
   }
 
   [[nodiscard]] std::string str() const { return std::string(name_); }
-  bool operator==(const DiagnosticCode&) const = default;
+  auto operator<=>(const DiagnosticCode&) const = default;
 
  private:
   /// This is not constexpr, so the compiler refuses a call to it, and prints its name.
@@ -53,7 +55,7 @@ struct Diagnostic {
   std::vector<std::string> notes;  // details, one line each
   Severity severity = Severity::error;
 
-  bool operator==(const Diagnostic&) const = default;
+  auto operator<=>(const Diagnostic&) const = default;
 };
 
 /// Thrown where work cannot go on. Where it can, add to `Diagnostics` instead, so that one run shows every problem.
@@ -99,6 +101,7 @@ class Diagnostics {
 
  private:
   std::vector<Diagnostic> all_;
+  std::set<Diagnostic> seen_;
 };
 
 /// What `work` returns, or nothing if it throws a `Failure`. The caller says in a comment why the error may be dropped.

@@ -2,11 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <tuple>
-#include <vector>
-
 #include "util/hash.h"
-#include "util/parallel.h"
 
 namespace ccgs {
 
@@ -21,9 +17,8 @@ const File* find_file(const FileTree& tree, const RelPath& path) {
 }
 
 void graft(FileTree& tree, const RelPath& folder, const FileTree& inner) {
-  auto next = tree.end();
   for (const auto& [path, file] : inner) {
-    next = std::next(tree.insert_or_assign(next, folder / path, file));
+    tree.insert_or_assign(folder / path, file);
   }
 }
 
@@ -34,22 +29,12 @@ FileTree subtree(const FileTree& tree, const RelPath& folder) {
     if (!path) {
       break;
     }
-    inner.emplace_hint(inner.end(), *path, entry->second);
+    inner.emplace(*path, entry->second);
   }
   return inner;
 }
 
-void hash_ahead(const FileTree& tree) {
-  std::vector<const File*> files;
-  files.reserve(tree.size());
-  for (const auto& [path, file] : tree) {
-    files.push_back(&file);
-  }
-  parallel_for(files.size(), [&](std::size_t index) { std::ignore = files[index]->sha256(); });
-}
-
 std::string tree_hash(const FileTree& tree) {
-  hash_ahead(tree);
   std::string listing;
   for (const auto& [path, file] : tree) {
     listing += fmt::format("{} {} {}\n", file.sha256(), file.executable() ? 'x' : '-', path.str());

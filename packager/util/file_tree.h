@@ -46,9 +46,6 @@ void graft(FileTree& tree, const RelPath& folder, const FileTree& inner);
 /// The files under `folder`, relative to it.
 [[nodiscard]] FileTree subtree(const FileTree& tree, const RelPath& folder);
 
-/// Works out the `sha256` of each file on several threads, ahead of a loop that asks for them all.
-void hash_ahead(const FileTree& tree);
-
 /// SHA-256, in hex, over every path, execute bit and content.
 [[nodiscard]] std::string tree_hash(const FileTree& tree);
 

@@ -93,19 +93,6 @@ void check_glob(std::string_view pattern, const Place& origin) {
 }
 
 bool glob_matches(std::string_view pattern, const RelPath& path) {
-  // Most calls are settled by the plain start of the pattern, without an allocation.
-  const std::string_view text = path.str();
-  const auto [rest, unmatched] = std::ranges::mismatch(pattern, text);
-  const auto is_special = [](char c) { return c == '*' || c == '?' || c == '[' || c == '{' || c == '\\'; };
-  if (std::none_of(pattern.begin(), rest, is_special)) {
-    if (rest == pattern.end() && !pattern.empty() && (unmatched == text.end() || *unmatched == '/')) {
-      return true;
-    }
-    const std::string_view wanted(rest, pattern.end());
-    if (!wanted.empty() && is_word(wanted[wanted.size() > 1 && wanted.front() == '.' ? 1 : 0])) {
-      return false;
-    }
-  }
   return std::ranges::any_of(alternatives_of(pattern),
                              [&](const std::string& plain) { return segments_match(plain, path); });
 }

@@ -59,15 +59,6 @@ std::string text_field(const Json& root, const Strings& path) {
   return value.is_string() ? value.get<std::string>() : "";
 }
 
-Json json_object(std::initializer_list<std::pair<std::string_view, Json>> members) {
-  Json::object_t object;
-  object.reserve(members.size());
-  for (const auto& [key, value] : members) {
-    object.emplace_back(key, value);
-  }
-  return Json(std::move(object));
-}
-
 void refuse_newer_format(const Json& stored, int newest, const Place& place, const std::string& hint) {
   if (const Json format = field(stored, {"format"}); format.is_number_integer() && format.get<double>() > newest) {
     throw Failure(

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <initializer_list>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
-#include <utility>
 #include "util/diagnostic.h"
 #include "util/text.h"
 
@@ -29,9 +27,6 @@ inline constexpr int kMaxJsonDepth = 64;
 [[nodiscard]] Json field(const Json& root, const Strings& path);
 /// Empty unless it is text. With no `path`, that of `root` itself.
 [[nodiscard]] std::string text_field(const Json& root, const Strings& path = {});
-
-/// As `Json{{key, value}, …}` for distinct keys, with a third of the allocations. For the rows of a long list.
-[[nodiscard]] Json json_object(std::initializer_list<std::pair<std::string_view, Json>> members);
 
 /// Throws a `Failure` (newer-format) if `stored` has a `format` above `newest`. Any other fault is left to its reader.
 void refuse_newer_format(const Json& stored, int newest, const Place& place,

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "util/diagnostic.h"
 #include "util/text.h"
@@ -21,9 +20,7 @@ std::string_view take_segment(std::string_view& text) {
 
 bool has_plain_characters(std::string_view text) {
   const bool has_drive = text.size() >= 2 && is_letter(text[0]) && text[1] == ':';
-  const auto is_usual = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
-  const std::string_view rest(std::ranges::find_if_not(text, is_usual), text.end());
-  return !has_drive && std::ranges::none_of(rest, [](char c) { return c == '\\' || is_control(c); }) && is_utf8(rest);
+  return !has_drive && std::ranges::none_of(text, [](char c) { return c == '\\' || is_control(c); }) && is_utf8(text);
 }
 
 }  // namespace
@@ -60,9 +57,7 @@ std::optional<RelPath> RelPath::resolve(std::string_view reference) const {
   if (reference.starts_with('/')) {
     return std::nullopt;
   }
-  std::string result;
-  result.reserve(text_.size() + 1 + reference.size());
-  result = text_;
+  std::string result = text_;
   while (!reference.empty()) {
     const std::string_view segment = take_segment(reference);
     if (segment == ".." ? result.empty() : !has_plain_characters(segment)) {
@@ -109,24 +104,12 @@ std::optional<RelPath> RelPath::relative_to(const RelPath& folder) const {
 }
 
 RelPath RelPath::operator/(const RelPath& inner) const {
-  std::string joined;
-  joined.reserve(text_.size() + 1 + inner.text_.size());
-  joined.append(text_).append(is_root() || inner.is_root() ? 0 : 1, '/').append(inner.text_);
-  return checked_already(std::move(joined));
+  return checked_already(text_ + (is_root() || inner.is_root() ? "" : "/") + inner.text_);
 }
 
 std::strong_ordering RelPath::operator<=>(const RelPath& other) const {
-  const char* const start = text_.data();
-  const char* const end = start + std::min(text_.size(), other.text_.size());
-  // Neighbours in a tree share most of their text, which is quicker to pass in words.
-  constexpr std::size_t kWord = 8;
-  std::size_t same = 0;
-  while (same + kWord <= static_cast<std::size_t>(end - start) &&
-         std::memcmp(start + same, other.text_.data() + same, kWord) == 0) {
-    same += kWord;
-  }
-  const auto [mine, theirs] = std::mismatch(start + same, end, other.text_.data() + same);
-  if (mine == end) {
+  const auto [mine, theirs] = std::ranges::mismatch(text_, other.text_);
+  if (mine == text_.end() || theirs == other.text_.end()) {
     return text_.size() <=> other.text_.size();
   }
   const auto rank = [](char c) { return c == '/' ? 0 : static_cast<int>(static_cast<unsigned char>(c)); };

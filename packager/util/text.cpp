@@ -74,9 +74,7 @@ std::string replace_all(std::string_view text, std::string_view old_text, std::s
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
-  constexpr std::size_t kUsualPieces = 8;
   std::vector<std::string_view> pieces;
-  pieces.reserve(kUsualPieces);
   for (std::size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
     pieces.push_back(text.substr(0, at));
     text.remove_prefix(at + 1);
@@ -120,9 +118,6 @@ Strings split_list(std::string_view text, std::string_view separators) {
 
 std::string join(const Strings& parts, std::string_view separator) {
   std::string result;
-  result.reserve(std::accumulate(
-      parts.begin(), parts.end(), std::size_t{0},
-      [&](std::size_t size, const std::string& part) { return size + separator.size() + part.size(); }));
   for (std::size_t i = 0; i < parts.size(); ++i) {
     result.append(i == 0 ? "" : separator).append(parts[i]);
   }
@@ -149,12 +144,7 @@ std::string one_line(std::string_view text) {
 }
 
 int line_at(std::string_view text, std::size_t offset) {
-  const std::string_view before = text.substr(0, offset);
-  int line = 1;
-  for (std::size_t at = before.find('\n'); at != std::string_view::npos; at = before.find('\n', at + 1)) {
-    ++line;
-  }
-  return line;
+  return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));
 }
 
 std::string_view start_of_line(std::string_view text, std::size_t offset) {

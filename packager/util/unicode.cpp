@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 #include <algorithm>
-#include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <iterator>
 #include <memory>
 #include "util/diagnostic.h"
@@ -15,15 +13,6 @@ namespace ccgs {
 namespace {
 
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
-bool starts_with_ascii_block(std::string_view bytes) {
-  std::uint64_t block = 0;
-  if (bytes.size() < sizeof(block)) {
-    return false;
-  }
-  std::memcpy(&block, bytes.data(), sizeof(block));
-  return (block & 0x8080'8080'8080'8080U) == 0;
-}
 
 const utf8proc_uint8_t* unsigned_bytes(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
@@ -57,10 +46,6 @@ std::string mapped(std::string_view text, int options) {
 
 std::size_t find_invalid_utf8(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size();) {
-    if (starts_with_ascii_block(bytes.substr(at))) {
-      at += sizeof(std::uint64_t);
-      continue;
-    }
     const std::size_t length = is_ascii(bytes[at]) ? 1 : character_length(bytes.substr(at));
     if (length == 0) {
       return at;
@@ -96,11 +81,6 @@ std::string without_accents(std::string_view text) { return mapped(text, UTF8PRO
 std::string printable(std::string_view bytes) {
   std::string result;
   while (!bytes.empty()) {
-    if (is_ascii(bytes.front()) && !is_control(bytes.front())) {
-      result += bytes.front();
-      bytes.remove_prefix(1);
-      continue;
-    }
     const std::size_t length = steers_terminal(bytes) ? 0 : character_length(bytes);
     result += length == 0 ? fmt::format("\\x{:02X}", static_cast<unsigned char>(bytes[0]))
                           : std::string(bytes.substr(0, length));

@@ -170,6 +170,13 @@ def test_archives_do_not_read_the_clock(game, epoch, time):
         assert {entry.mtime for entry in archive} == {time}
 
 
+@pytest.mark.parametrize("zone", ["UTC0", "XXX-13:45", "XXX+11"])
+def test_a_zip_states_its_times_in_utc(game, zone):
+    game.run("build", "src", "--format", "zip", env={"SOURCE_DATE_EPOCH": "1700000000", "TZ": zone})
+    with zipfile.ZipFile(game.path / PLUGIN.replace(".tar.gz", ".zip")) as archive:
+        assert {entry.date_time for entry in archive.infolist()} == {(2023, 11, 14, 22, 13, 20)}
+
+
 def test_a_rebuild_removes_only_its_own_leftovers(keyed):
     keyed.run("build", "src", KIT, "--key", "key", "--format", "zip")
     assert listed(keyed) == ["game", "studio-kit"]

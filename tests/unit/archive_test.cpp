@@ -1,13 +1,9 @@
 #include "archive/archive.h"
 
-#include <cstdlib>
-
-#include "archive/deflate.h"
+#include "archive/gzip.h"
 #include "archive/inventory.h"
-#include "archive/tar.h"
 #include "os/disk.h"
 #include "support.h"
-#include "util/parallel.h"
 
 namespace ccgs::archive {
 namespace {
@@ -28,17 +24,10 @@ TEST_P(EachFormat, KeepsNamesBytesAndExecuteBits) {
   EXPECT_TRUE(unpack(pack(tree, GetParam(), 0), "a") == tree);
 }
 
-TEST_P(EachFormat, IgnoresTimeZoneAndThreadCount) {
-  const FileTree tree = tree_of({{"large", std::string(1'500'000, 'x')}});
-  const std::string usual = pack(tree, GetParam(), 1'700'000'000);
-  ::setenv("TZ", "XXX-9", 1);
-  set_thread_count(1);
-  ::tzset();
-  EXPECT_TRUE(pack(tree, GetParam(), 1'700'000'000) == usual);
-  EXPECT_TRUE(pack(tree, GetParam(), 1'700'000'002) != usual);
-  ::unsetenv("TZ");
-  set_thread_count(2);
-  ::tzset();
+TEST_P(EachFormat, HoldsTheTimeThatItIsGiven) {
+  const std::string usual = pack(sample(), GetParam(), 1'700'000'000);
+  EXPECT_TRUE(pack(sample(), GetParam(), 1'700'000'000) == usual);
+  EXPECT_TRUE(pack(sample(), GetParam(), 1'700'000'002) != usual);
 }
 
 TEST_P(EachFormat, OpensTheStoredSample) {
@@ -70,8 +59,8 @@ TEST_P(EachFormat, RefusesWhatSwellsTooMuch) {
   EXPECT_EQ(refusal(bytes, {.bytes_at_any_ratio = 1'000'000}), "");
 }
 
-TEST_P(EachFormat, PadsWhatItWouldRefuse) {
-  const FileTree zeros = tree_of({{"zeros", std::string(Limits().bytes_at_any_ratio + 1, '\0')}});
+TEST_P(EachFormat, OpensItsOwnArchiveOfZeros) {
+  const FileTree zeros = tree_of({{"zeros", std::string(33U << 20U, '\0')}});
   EXPECT_EQ(refusal(pack(zeros, GetParam(), 0)), "");
 }
 
@@ -94,7 +83,9 @@ TEST(Archive, RefusesAWrongGzipChecksum) {
 TEST(Archive, RefusesASecondLayerOfGzip) { EXPECT_EQ(refusal(gzip(pack(sample(), Format::tar_gz, 0))), "bad-archive"); }
 
 TEST(Archive, RefusesATarThatStopsBetweenEntries) {
-  EXPECT_EQ(refusal(gzip(write_tar(sample(), 0, Filter::none).substr(0, 1024))), "bad-archive");
+  const std::string tar = gunzip(pack(sample(), Format::tar_gz, 0), Limits().bytes).bytes;
+  EXPECT_EQ(refusal(gzip(tar)), "");
+  EXPECT_EQ(refusal(gzip(tar.substr(0, 1024))), "bad-archive");
 }
 
 TEST(Archive, DoesNotPackWhatItWouldNotUnpack) {

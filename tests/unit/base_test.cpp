@@ -92,7 +92,6 @@ TEST(Parallel, RunsEachIndexOnceAndThrowsTheLowestFailure) {
 TEST(File, CopiesShareOneHash) {
   const FileTree tree = {{RelPath("a"), File("abc")}};
   const FileTree copy = subtree(tree, RelPath());
-  hash_ahead(tree);
   EXPECT_EQ(copy.at(RelPath("a")).sha256(), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
   EXPECT_EQ(&copy.at(RelPath("a")).sha256(), &tree.at(RelPath("a")).sha256());
 }

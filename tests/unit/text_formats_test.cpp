@@ -111,15 +111,5 @@ TEST(SourceTree, OverlaysInMemoryAndStopsAtItsLimit) {
   EXPECT_EQ(folder.list(), listing);
 }
 
-TEST(SourceTree, ReadingAheadChangesNoResultAndNoLimit) {
-  const ScratchFolder folder({{"outside", "x"}, {"in/a", "123"}, {"in/b", "456"}, {"in/out", "-> ../outside"}});
-  os::SourceTree source(folder / "in", {.total_bytes = 5});
-  const FileTree early = source.read_ahead({RelPath("a"), RelPath("b"), RelPath("gone"), RelPath("out")});
-  EXPECT_EQ(early, (FileTree{{RelPath("a"), File("123")}, {RelPath("b"), File("456")}}));
-  EXPECT_EQ(source.read(RelPath("a")).bytes(), "123");
-  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("b")); }).code.str(), "source-too-large");
-  EXPECT_EQ(failure_of([&] { (void)source.read(RelPath("out")); }).code.str(), "link-leaves-source");
-}
-
 }  // namespace
 }  // namespace ccgs

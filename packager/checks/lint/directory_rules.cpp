@@ -15,9 +15,9 @@
 #include "bundle/layout.h"
 #include "claude/frontmatter.h"
 #include "claude/yaml.h"
-#include "util/semver.h"
 #include "util/text.h"
 #include "util/unicode.h"
+#include "util/version.h"
 
 namespace ccgs::lint {
 namespace {

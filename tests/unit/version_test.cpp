@@ -1,8 +1,9 @@
-#include "install/succession.h"
+#include "util/version.h"
 
 #include <gtest/gtest.h>
+#include "util/text.h"
 
-namespace ccgs::install {
+namespace ccgs {
 namespace {
 
 TEST(Versions, AreOrderedAsSemanticVersioningSays) {
@@ -39,4 +40,4 @@ TEST(Versions, IgnoreSpellingAndBuildData) {
 }
 
 }  // namespace
-}  // namespace ccgs::install
+}  // namespace ccgs
