@@ -137,7 +137,7 @@ Json differences(const model::Report& report, model::Fate fate) {
   for (auto& group : by_size) {
     groups.push_back(std::move(group.second));
   }
-  return {{"fate", name_of(fate)}, {"total", listed.size()}, {"groups", std::move(groups)}};
+  return {{"fate", name_of(fate)}, {"total", listed.size()}, {"has_groups", !listed.empty()}, {"groups", std::move(groups)}};
 }
 
 }  // namespace
@@ -150,10 +150,11 @@ Json pack_contents(const CataloguePack& entry) {
   contents["hooks"] = hooks_of(*entry.pack, dropped);
   contents["added_hooks"] = added_hooks(entry);
   contents["servers"] = servers_of(*entry.pack, dropped);
-  contents["skill_count"] = contents.at("skills").size();
-  contents["agent_count"] = contents.at("agents").size();
-  contents["hook_count"] = contents.at("hooks").size() + contents.at("added_hooks").size();
-  contents["server_count"] = contents.at("servers").size();
+  for (const std::string kind : {"skill", "agent", "hook", "server"}) {
+    const std::size_t count = contents.at(kind + "s").size() + (kind == "hook" ? contents.at("added_hooks").size() : 0);
+    contents[kind + "_count"] = count;
+    contents["has_" + kind + "s"] = count > 0;
+  }
   contents["has_entries"] = !contents.at("skills").empty() || !contents.at("agents").empty();
   contents["hook_variables"] = contents.at("hooks").empty() ? "" : join(names_in(entry.pack->environment), ", ");
   contents["carried"] = entry.report->count(model::Fate::carried);

@@ -10,6 +10,12 @@ std::vector<model::Mention> mentions_in(std::string_view markdown) {
   return contains(markdown, "@") ? model::find_mentions(markdown, CodeMap(markdown)) : std::vector<model::Mention>();
 }
 
+/// Whether Claude Code fills `target` in before it looks for the file.
+bool names_placeholder(const model::Skill& skill, const std::string& target) {
+  return target.size() > 1 && target[0] == '$' &&
+         (is_digit(target[1]) || is_upper(target[1]) || target[1] == '{' || has_item(skill.argument_names, target.substr(1)));
+}
+
 }  // namespace
 
 void rewrite_imports(RewritePass& pass) {
@@ -32,7 +38,7 @@ void rewrite_skill_mentions(RewritePass& pass) {
     const auto agent = target.starts_with(kAgent) ? agents.find(target.substr(kAgent.size())) : agents.end();
     if (agent != agents.end()) {
       pass.replace(mention.begin, mention.end, fmt::format("the `{}` agent (via Task)", agent->second));
-    } else if (model::looks_like_file(target) || target.starts_with('$')) {
+    } else if (model::looks_like_file(target) || names_placeholder(*pass.skill, target)) {
       const auto inner = RelPath().resolve(target);
       const bool is_own = inner && pass.skill->files.contains(*inner);
       pass.replace(mention.begin, mention.end,

@@ -17,7 +17,7 @@ Data data_of(const Json& value) {
     }
     return data;
   }
-  if (value.is_boolean() || value.is_null() || value == 0 || value == "") {
+  if (value.is_boolean() || value.is_null() || value == "") {
     return {value == true};
   }
   return {value.is_string() ? value.get<std::string>() : value.dump()};

@@ -19,7 +19,7 @@ struct Entry {
 /// The file at `path`, which must exist.
 [[nodiscard]] std::string_view text(std::string_view path);
 
-/// The Mustache template at `path`, filled with `data`. A section is left out for an empty text and for zero too.
+/// The Mustache template at `path`, filled with `data`. A section is left out for an empty text too.
 /// `escape` is applied to each value, except to one written as `{{&key}}`.
 [[nodiscard]] std::string filled(std::string_view path, const Json& data,
                                  std::string (*escape)(const std::string&) = nullptr);

@@ -143,6 +143,11 @@ def test_it_shows_what_runs_and_groups_what_differs(world, browser, site):
     assert page.each(".totals li") == [f"{count} {fate}" for fate, count in totals.items()]
 
 
+def test_a_total_of_zero_is_shown(world):
+    world.run("build", plugin(world))
+    assert "<b>0</b> dropped" in world.read("dist/index.html")
+
+
 def test_no_secret_is_shown_and_no_command_is_hidden(world, browser, site):
     commands = {
         "API_TOKEN=hush1 notify --password 'hush 2' --level=3": "API_TOKEN=••• notify --password '•••' --level=3",
