@@ -137,7 +137,10 @@ Json differences(const model::Report& report, model::Fate fate) {
   for (auto& group : by_size) {
     groups.push_back(std::move(group.second));
   }
-  return {{"fate", name_of(fate)}, {"total", listed.size()}, {"has_groups", !listed.empty()}, {"groups", std::move(groups)}};
+  return {{"fate", name_of(fate)},
+          {"total", listed.size()},
+          {"has_groups", !listed.empty()},
+          {"groups", std::move(groups)}};
 }
 
 }  // namespace

@@ -177,6 +177,7 @@ inline constexpr auto kTable = std::to_array<Row>({
     {"not-trusted", kError, "The key or pack to remove is not in the list of trusted keys"},
     {"not-undone", kError, "After a failure, an earlier step could not be taken back"},
     {"not-utf8", kError | kWarning, "A file is not UTF-8. With a warning, it is copied untranslated"},
+    {"open-sandbox", kWarning, "A pack's permission profile makes `.git` or the skills writable"},
     {"other-build", kError | kWarning,
      "The plugin that a project names was installed for another project, version or commit"},
     {"other-layout", kWarning | kNote, "The source also holds assets in another layout, which are not converted",
