@@ -1,9 +1,17 @@
 #include "codex/session_match.h"
 
 #include <algorithm>
+#include <ctime>
+#include <iomanip>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
+#include <sstream>
 #include <utility>
+#include "codex/codex_home.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
+#include "util/text.h"
 
 namespace ccgs::codex {
 namespace {
@@ -112,6 +120,124 @@ void fold_daemon_into_terminals(std::vector<Session>& sessions) {
   });
 }
 
+constexpr std::size_t kEndBytes = 262'144;  // the first line has about 20 KB
+
+/// Null for a line that is broken, or was cut by the limit or by a write under way.
+Json parse_line(std::string_view line) {
+  Json record;
+  Diagnostics().attempt([&] { record = parse_json(line, ""); });
+  return record;
+}
+
+/// Codex writes UTC, as in 2026-01-31T09:30:00.250Z.
+std::optional<os::Time> parse_time(const std::string& text) {
+  constexpr int kFirstYear = 70;  // since 1900; `Time` holds no more than a few centuries
+  constexpr int kLastYear = 300;
+  std::istringstream stream(text);
+  std::tm fields{};
+  stream >> std::get_time(&fields, "%Y-%m-%dT%H:%M:%S");
+  if (!stream || !text.ends_with('Z') || fields.tm_year < kFirstYear || fields.tm_year > kLastYear) {
+    return std::nullopt;
+  }
+  const std::size_t dot = text.find('.');
+  const int milliseconds = dot == std::string::npos ? 0 : parse_int(text.substr(dot + 1, 3)).value_or(0);
+  return std::chrono::sys_days(std::chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday) +
+         std::chrono::hours(fields.tm_hour) + std::chrono::minutes(fields.tm_min) +
+         std::chrono::seconds(fields.tm_sec) + std::chrono::milliseconds(milliseconds);
+}
+
+bool is_subagent(const Json& head) {
+  return !text_field(head, {"payload", "parent_thread_id"}).empty() ||
+         text_field(head, {"payload", "thread_source"}) == "subagent" ||
+         field(head, {"payload", "source"}).contains("subagent");
+}
+
+void collect(const os::Path& folder, std::vector<os::Path>& paths) {
+  Diagnostics().attempt([&] {
+    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
+      if (entry.kind == os::Kind::directory) {
+        collect(folder / entry.name, paths);
+      } else if (entry.name.starts_with("rollout-") && entry.name.ends_with(".jsonl")) {
+        paths.push_back(folder / entry.name);
+      }
+    }
+  });
+}
+
+bool is_among(std::string_view word, std::string_view list) { return std::ranges::count(split(list, ' '), word) > 0; }
+
+constexpr std::string_view kOptionsWithValue =
+    "-c --config --enable --disable --remote --remote-auth-token-env --env -i --image -m --model --local-provider -p "
+    "--profile -s --sandbox -C --cd --add-dir -a --ask-for-approval --listen -o --output-last-message --output-schema "
+    "--color --thread-source --cyber-access-program --base --commit --title --startup-client-info "
+    "--cloud-skills-snapshot --code-mode-host --ws-auth --ws-token-file --ws-token-sha256 --ws-shared-secret-file "
+    "--ws-issuer --ws-audience --ws-max-clock-skew-seconds";
+constexpr std::string_view kCommandsWithoutSession =
+    "login logout mcp plugin remote-control completion update doctor sandbox debug queue archive delete "
+    "migrate-rollouts migrate-nfs-db unarchive exec-server features help";
+constexpr std::string_view kServerTools = "daemon proxy generate-ts generate-json-schema";
+
+/// Only the native program counts: npm's launcher either becomes it or waits for it. Codex also runs itself as a
+/// helper, under another name or with a hidden option.
+bool is_codex(const Strings& argv) {
+  const std::string name = os::Path(argv.front()).filename().string();
+  return (name == "codex" || name.starts_with("codex-x86_64-") || name.starts_with("codex-aarch64-")) &&
+         !(argv.size() > 1 && argv[1].starts_with("--codex-run-as-"));
+}
+
+bool can_hold_session(const CodexProcess& process) {
+  const Strings& words = process.words;
+  return words.empty() || !(is_among(words[0], kCommandsWithoutSession) ||
+                            (process.is_server() && words.size() > 1 && is_among(words[1], kServerTools)));
+}
+
+/// Returns the value of `--cd`, or nothing.
+std::string read_arguments(const Strings& argv, Strings& words) {
+  std::string folder;
+  for (std::size_t i = 1; i < argv.size(); ++i) {
+    const std::string& word = argv[i];
+    if (is_among(word, kOptionsWithValue) && i + 1 < argv.size()) {
+      ++i;
+      folder = word == "-C" || word == "--cd" ? argv[i] : folder;
+    } else if (word.starts_with("--cd=") || word.starts_with("-C=")) {
+      folder = word.substr(word.find('=') + 1);
+    } else if (word.starts_with("-C")) {
+      folder = word.substr(2);
+    } else if (!word.starts_with('-')) {
+      words.push_back(word);
+    }
+  }
+  return folder;
+}
+
+/// One that hides its environment is taken to share ours.
+os::Path home_of(int process, const os::Path& working_folder) {
+  auto variables = os::variables_of(process, {"CODEX_HOME", "HOME"});
+  if (variables.contains("CODEX_HOME")) {
+    return working_folder / variables["CODEX_HOME"];
+  }
+  return variables.contains("HOME") ? os::Path(variables["HOME"]) / ".codex" : codex_home();
+}
+
+CodexProcess describe(const os::RunningProcess& running) {
+  CodexProcess process{.id = running.id, .started = running.started, .is_stopped = running.is_stopped};
+  process.is_daemon = has_item(running.argv, "--managed-daemon");
+  const os::Path chosen = read_arguments(running.argv, process.words);
+  const auto working_folder = os::working_folder_of(running.id);
+  if (working_folder || chosen.is_absolute()) {
+    process.folder = os::real_path(working_folder.value_or("") / chosen);
+  }
+  process.home = os::real_path(home_of(running.id, working_folder.value_or("")));
+  const std::string sessions = (os::real_path(process.home / "sessions") / "").string();
+  process.open_files = os::open_files_of(running.id);
+  std::erase_if(process.open_files, [&](const os::Path& file) { return !file.string().starts_with(sessions); });
+  return process;
+}
+
+bool runs(const std::vector<os::RunningProcess>& all, int id, const Strings& argv) {
+  return std::ranges::any_of(all, [&](const os::RunningProcess& it) { return it.id == id && it.argv == argv; });
+}
+
 }  // namespace
 
 std::vector<Session> match_sessions(const std::vector<CodexProcess>& processes, const os::Path& home) {
@@ -139,6 +265,71 @@ std::vector<Session> match_sessions(const std::vector<CodexProcess>& processes, 
   }
   fold_daemon_into_terminals(sessions);
   return sessions;
+}
+
+std::vector<os::Path> session_paths(const os::Path& home) {
+  std::vector<os::Path> paths;
+  collect(os::real_path(home / "sessions"), paths);
+  return paths;
+}
+
+std::optional<SessionFile> read_session_file(const os::Path& path) {
+  const Json head = parse_line(rest_of_line(os::read_head(path, kEndBytes), 0));
+  const std::string id = text_field(head, {"payload", "id"});
+  const auto began = parse_time(text_field(head, {"payload", "timestamp"}));
+  const auto times = os::file_times(path);
+  if (text_field(head, {"type"}) != "session_meta" || id.empty() || !began || !times || is_subagent(head)) {
+    return std::nullopt;
+  }
+  SessionFile file{.path = path, .id = id, .began = *began, .written = times->written};
+  if (const os::Path folder = text_field(head, {"payload", "cwd"}); folder.is_absolute()) {
+    Diagnostics().attempt([&] { file.folder = os::real_path(folder); });
+  }
+  return file;
+}
+
+bool is_in_turn(const SessionFile& file, os::Time since) {
+  const std::string tail = os::read_tail(file.path, kEndBytes);
+  auto lines = split_lines(tail);
+  std::ranges::reverse(lines);
+  for (const std::string_view line : lines) {
+    const Json record = parse_line(line);
+    const std::string event =
+        text_field(record, {"type"}) == "event_msg" ? text_field(record, {"payload", "type"}) : "";
+    if (event == "task_complete" || event == "turn_aborted") {
+      return false;
+    }
+    if (event == "task_started") {
+      return parse_time(text_field(record, {"timestamp"})).value_or(since) >= since;
+    }
+  }
+  // Only a turn writes this much without ending one.
+  return tail.size() == kEndBytes && file.written >= since;
+}
+
+std::string CodexProcess::kind() const {
+  const std::string command = words.empty() ? "" : words.front();
+  if (command == "e") {
+    return "exec";
+  }
+  return is_among(command, "exec review app-server") ? command : "interactive";
+}
+
+std::vector<CodexProcess> running_codex() {
+  std::vector<CodexProcess> found;
+  const std::vector<os::RunningProcess> before = os::running_processes();
+  for (const os::RunningProcess& running : before) {
+    // A program that Codex is just starting is still a copy of it, with its arguments and open files.
+    if (is_codex(running.argv) && !runs(before, running.parent, running.argv)) {
+      Diagnostics().attempt([&] { found.push_back(describe(running)); });
+    }
+  }
+  // One that ended while it was being read would pass for one that hides its home.
+  const std::vector<os::RunningProcess> after = found.empty() ? before : os::running_processes();
+  std::erase_if(found, [&](const CodexProcess& process) {
+    return !can_hold_session(process) || std::ranges::count(after, process.id, &os::RunningProcess::id) == 0;
+  });
+  return found;
 }
 
 }  // namespace ccgs::codex

@@ -4,10 +4,49 @@
 #include <optional>
 #include <vector>
 
-#include "codex/codex_processes.h"
-#include "codex/session_file.h"
+#include <string>
+#include "os/disk.h"
+#include "os/process_list.h"
 
 namespace ccgs::codex {
+
+/// The files in which Codex records its threads. They grow without limit, so only their two ends are read.
+struct SessionFile {
+  os::Path path;
+  std::string id;
+  std::optional<os::Path> folder;
+  os::Time began;
+  os::Time written;
+};
+
+/// Every session file of a Codex home, unopened.
+[[nodiscard]] std::vector<os::Path> session_paths(const os::Path& home);
+
+/// Nothing for a subagent's thread or a broken file.
+[[nodiscard]] std::optional<SessionFile> read_session_file(const os::Path& path);
+
+/// Whether a turn is under way. One that began before `since` died with an earlier process.
+[[nodiscard]] bool is_in_turn(const SessionFile& file, os::Time since);
+
+struct CodexProcess {
+  int id = 0;
+  os::Time started;
+  bool is_stopped = false;
+  // The server that a terminal starts for its threads. It outlives the terminal.
+  bool is_daemon = false;
+  Strings words;  // its arguments without the options: a command and what follows it, or a prompt
+  std::optional<os::Path> folder;
+  os::Path home;
+  std::vector<os::Path> open_files;  // those below `home`/sessions
+
+  /// `interactive`, `exec`, `review` or `app-server`.
+  [[nodiscard]] std::string kind() const;
+  /// It holds threads for other programs, such as an editor or Codex's own terminal interface.
+  [[nodiscard]] bool is_server() const { return kind() == "app-server"; }
+};
+
+/// The user's Codex processes that can hold a session, whatever their home. Throws a `Failure` (no-process-list).
+[[nodiscard]] std::vector<CodexProcess> running_codex();
 
 struct Session {
   CodexProcess process;

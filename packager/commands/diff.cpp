@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "diff/patch.h"
+#include "diff/changes.h"
 #include "install/release_trust.h"
 #include "source/load.h"
 

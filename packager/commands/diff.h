@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "diff/approval.h"
 #include "diff/changes.h"
 #include "source/source_settings.h"
 

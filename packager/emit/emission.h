@@ -93,8 +93,16 @@ void emit_instructions(Emission& emission);
 void emit_exec_rules(Emission& emission);
 void emit_config(Emission& emission);
 void emit_guides(Emission& emission);
+void emit_setup(Emission& emission);
 void emit_plugin_manifest(Emission& emission);
 
+/// The name of the skill by which a plugin puts its project files in place. Empty where the pack needs no set-up.
+[[nodiscard]] std::string setup_skill(const Emission& emission);
+/// Whether the deny guard enforces this rule.
+[[nodiscard]] inline bool is_guarded(const model::Permission& permission, const model::Settings& settings) {
+  return settings.deny_guard && permission.decision == model::Decision::deny &&
+         has_item({"Bash", "Read", "Edit", "Write"}, permission.tool);
+}
 /// Whether more than line ends and a byte-order mark changed.
 [[nodiscard]] bool is_translated(const File& source, const File& result);
 /// The pack's MCP servers in Codex's keys, by name.

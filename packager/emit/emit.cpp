@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "emit/emission.h"
-#include "emit/emit_setup.h"
 #include "util/text.h"
 
 namespace ccgs::emit {

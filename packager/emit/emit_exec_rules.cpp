@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "emit/emission.h"
-#include "emit/guard.h"
 
 namespace ccgs::emit {
 namespace {

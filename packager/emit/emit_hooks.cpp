@@ -11,7 +11,6 @@
 #include "bundle/programs.h"
 #include "embedded/embedded.h"
 #include "emit/emission.h"
-#include "emit/guard.h"
 
 namespace ccgs::emit {
 namespace {
@@ -158,19 +157,36 @@ class HookTable {
   }
 
  private:
+  /// The pack's own hooks: the deny guard, which also makes the JSON preflight, and the source notice.
   void add_guard() {
-    const Guard guard = make_guard(emission_);
-    if (guard.checks_calls) {
+    std::string rules;
+    for (const model::Permission& permission : emission_.pack.permissions) {
+      if (is_guarded(permission, emission_.settings)) {
+        rules += fmt::format("  {} {}\n", permission.tool, shell_quote(permission.pattern));
+      }
+    }
+    for (const std::string& glob : emission_.settings.json_preflight) {
+      rules += fmt::format("  JSON {}\n", shell_quote(glob));
+    }
+    // Rules and sums are files, not arguments, so that changing them costs a loose hook no approval.
+    FileTree files;
+    if (!rules.empty()) {
+      files.emplace(bundle::kGuardRules,
+                    File(fmt::format("# shellcheck shell=bash disable=SC2034\nrules=(\n{})\n", rules)));
       Json check = handler_for({.job = HookJob::guard, .event = "PreToolUse"}, kGuardTimeout);
       check["onFailure"] = "block";
       // Both tools whatever the rules, since another matcher would switch the guard off until approved again.
       append(*std::ranges::find(kEvents, "PreToolUse", &Event::name), "Bash|apply_patch", std::move(check));
     }
-    if (guard.notices_changes) {
+    if (!emission_.pack.source_sums.empty()) {
+      files.emplace(bundle::kSourceSums, File(emission_.pack.source_sums));
       append(kEvents.front(), "startup|resume",
              handler_for({.job = HookJob::source_notice, .event = "SessionStart"}, kGuardTimeout));
     }
-    add_scripts(HookJob::guard, guard.files);
+    if (!files.empty()) {
+      files.merge(embedded::tree("runtime/guard"));
+      add_scripts(HookJob::guard, files);
+    }
   }
 
   void add_scripts(HookJob job, const FileTree& files) {

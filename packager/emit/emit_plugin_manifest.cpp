@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "emit/emission.h"
-#include "emit/emit_setup.h"
 #include "util/hash.h"
 #include "util/unicode.h"
 

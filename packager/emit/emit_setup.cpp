@@ -1,5 +1,3 @@
-#include "emit/emit_setup.h"
-
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -8,6 +6,7 @@
 #include "bundle/optional_config.h"
 #include "edit/entries.h"
 #include "embedded/embedded.h"
+#include "emit/emission.h"
 #include "emit/skill_file.h"
 #include "plan/git_rules.h"
 #include "plan/merge_base.h"
@@ -90,11 +89,6 @@ std::string setup_skill(const Emission& emission) {
     name = number == 1 ? "setup-project" : fmt::format("setup-project-{}", number);
   }
   return name;
-}
-
-std::string setup_reminder(const Emission& emission) {
-  const std::string name = setup_skill(emission);
-  return name.empty() ? "" : bundle::setup_reminder(emission.name(), name);
 }
 
 void emit_setup(Emission& emission) {

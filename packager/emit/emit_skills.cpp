@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "emit/emission.h"
-#include "emit/emit_setup.h"
 #include "emit/ported_fields.h"
 #include "emit/skill_file.h"
 #include "emit/tool_limits.h"
@@ -123,8 +122,10 @@ TranslatedSkill translate_skill(const Emission& emission, const model::Skill& sk
   const bool spawns_roles = body.notes.contains("delegation") && !emission.pack.agents.empty();
   const bool needs_project =
       spawns_roles || companions_need_project || names_project_file(body.text) || names_project_file(context.text);
+  const std::string setup = setup_skill(emission);
   File main(join({skill_frontmatter(skill.name, description, notice_of(emission, skill)),
-                  needs_project ? setup_reminder(emission) : "", emission.notes_section(body.notes, more), context.text,
+                  needs_project && !setup.empty() ? bundle::setup_reminder(emission.name(), setup) : "",
+                  emission.notes_section(body.notes, more), context.text,
                   std::string(trim_end(std::exchange(body.text, {}))), "\n", metadata_section(skill)},
                  ""));
   return {{std::move(main), std::move(body)}, std::move(description), std::move(companions)};

@@ -72,7 +72,7 @@ class Trial {
     FileTree files;
     for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
       const FileTree& all = project(pack, layout);
-      if (const auto role = all.find(RelPath(bundle::kAgents) / (name + ".toml")); role != all.end()) {
+      if (const auto role = all.find(bundle::role_file(name)); role != all.end()) {
         files.emplace(RelPath(name_of(layout)), role->second);
       }
     }

@@ -5,6 +5,7 @@
 
 #include "install/snapshot.h"
 #include "install/wanted.h"
+#include "os/disk.h"
 #include "plan/plan.h"
 #include "transaction/transaction.h"
 
@@ -70,5 +71,11 @@ struct ProjectPlans {
 
 /// Whether the user's Codex config is known to trust each project, by its own folder or by its repository's.
 [[nodiscard]] bool codex_trusts(const ProjectPlans& projects);
+
+/// `git merge-file`, and the backups and files of `project`.
+[[nodiscard]] plan::PlanServices plan_services(const os::Path& project);
+
+/// A folder for this run's backups that `project` does not have yet.
+[[nodiscard]] RelPath new_backup_folder(const os::Path& project);
 
 }  // namespace ccgs::install

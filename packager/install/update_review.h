@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "diff/approval.h"
 #include "diff/changes.h"
 #include "install/plugin_store.h"
 #include "install/project_change.h"

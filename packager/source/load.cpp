@@ -7,7 +7,6 @@
 #include <vector>
 #include "claude/ignored_files.h"
 #include "claude/reader.h"
-#include "claude/source_sums.h"
 #include "emit/emit.h"
 #include "lint/silence.h"
 #include "lint/source_check.h"

@@ -13,7 +13,7 @@ std::vector<model::Mention> mentions_in(std::string_view markdown) {
 /// Whether Claude Code fills `target` in before it looks for the file.
 bool names_placeholder(const model::Skill& skill, const std::string& target) {
   return target.size() > 1 && target[0] == '$' &&
-         (is_digit(target[1]) || is_upper(target[1]) || target[1] == '{' ||
+         (parse_int(target.substr(1)) || is_upper(target[1]) || target[1] == '{' ||
           has_item(skill.argument_names, target.substr(1)));
 }
 

@@ -7,7 +7,6 @@
 #include <random>
 
 #include "edit/marker_block.h"
-#include "install/plan_services.h"
 #include "install/project_change.h"
 #include "install/snapshot.h"
 #include "scratch_folder.h"

@@ -1,13 +1,16 @@
 #include "diff/changes.h"
 
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-
+#include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 #include "diff/contents.h"
+#include "edit/values.h"
+#include "os/git.h"
 #include "translate/text_kind.h"
+#include "util/diagnostic.h"
 #include "util/unicode.h"
 
 namespace ccgs::diff {
@@ -180,6 +183,29 @@ void pair_up(const Map& before, const Map& after, const Visit& visit) {
   }
 }
 
+constexpr int kDefaultTimeout = 600;
+
+struct Declaration {
+  std::string name;
+  Json hashed;
+};
+using Declarations = std::map<std::string, Declaration>;
+
+/// Each hook by the position that Codex keys its approval with. Codex ignores a malformed file.
+Declarations declarations(const File* file, bundle::Layout layout) {
+  Declarations found;
+  try {
+    for (const bundle::Hook& hook : bundle::read_hooks(Json::parse(file != nullptr ? file->bytes() : ""), layout)) {
+      Json declared = {{"timeout", kDefaultTimeout}, {"async", false}, {"matcher", hook.matcher}};
+      declared.update(hook.handler);
+      found.emplace(hook.position, Declaration{hook_name(hook), declared});
+    }
+  } catch (const Json::exception&) {
+    found.clear();
+  }
+  return found;
+}
+
 }  // namespace
 
 std::vector<Change> changes_between(const bundle::Bundle& before, const bundle::Bundle& after) {
@@ -224,6 +250,61 @@ const char* name_of(Kind kind) {
 const char* name_of(Verb verb) {
   constexpr std::array kNames = {"added", "changed", "removed"};
   return kNames.at(static_cast<std::size_t>(verb));
+}
+
+Strings patch_of(const Change& change) {
+  const File before = change.before.value_or(File());
+  const File after = change.after.value_or(File());
+  const bool is_text = is_utf8(before.bytes()) && is_utf8(after.bytes());
+  // One stray byte must not hide a script, but a compiled program has no lines.
+  if (before.bytes() == after.bytes() || (!is_text && contains(rest_of_line(after.bytes(), 0), {"\0", 1})) ||
+      (!is_text && change.kind != Kind::script)) {
+    return {};
+  }
+  const os::TempDirectory folder;
+  os::create_file(folder.path() / "old", before);
+  os::create_file(folder.path() / "new", after);
+  const os::ProcessResult result = os::run_git_offline(folder.path(), folder.path() / "no-repository",
+                                                       {"diff", "--no-index", "--text", "--", "old", "new"});
+  const std::size_t start = result.out.find("\n@@ ");
+  if (start == std::string::npos) {
+    throw Failure({.code = "cannot-run",
+                   .message = "`git diff` failed: " + one_line(result.err),
+                   .hint = "check that git works, then run the command again"});
+  }
+  const auto lines = split(std::string_view(result.out).substr(start + 1), '\n');
+  return {lines.begin(), lines.end() - 1};
+}
+
+Approval loose_approval(const File* hooks_before, const File* hooks_after) {
+  Approval approval{.layout = bundle::Layout::loose};
+  const Declarations before = declarations(hooks_before, approval.layout);
+  for (const auto& [position, hook] : declarations(hooks_after, approval.layout)) {
+    ++approval.hooks;
+    if (!before.contains(position) || !edit::same_value(before.at(position).hashed, hook.hashed)) {
+      approval.to_approve.push_back(hook.name);
+    }
+  }
+  return approval;
+}
+
+Approval plugin_approval(const FileTree& before, const FileTree& after) {
+  Approval approval{.layout = bundle::Layout::plugin};
+  const bool is_changed = before != after;
+  for (const auto& entry : declarations(find_file(after, RelPath(bundle::kPluginHooksFile)), approval.layout)) {
+    ++approval.hooks;
+    if (is_changed) {
+      approval.to_approve.push_back(entry.second.name);
+    }
+  }
+  return approval;
+}
+
+Approval approval_between(const bundle::Bundle& before, const bundle::Bundle& after) {
+  const RelPath path(bundle::kHooksFile);
+  return after.layout() == bundle::Layout::plugin
+             ? plugin_approval(before.plugin, after.plugin)
+             : loose_approval(find_file(before.project, path), find_file(after.project, path));
 }
 
 }  // namespace ccgs::diff

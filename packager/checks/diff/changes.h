@@ -32,4 +32,23 @@ struct Change {
 [[nodiscard]] const char* name_of(Kind kind);
 [[nodiscard]] const char* name_of(Verb verb);
 
+/// The hunks of a file's change, from `git diff`. Throws a `Failure` (missing-program, cannot-run).
+[[nodiscard]] Strings patch_of(const Change& change);
+
+/// Which hooks Codex will skip after an update, until the user approves them.
+struct Approval {
+  bundle::Layout layout = bundle::Layout::loose;
+  std::size_t hooks = 0;
+  Strings to_approve;  // by name
+
+  bool operator==(const Approval&) const = default;
+};
+
+/// A loose hook's approval covers its declaration and its position in hooks.json, but not its script.
+[[nodiscard]] Approval loose_approval(const File* hooks_before, const File* hooks_after);
+/// A plugin hook's covers every file of the plugin.
+[[nodiscard]] Approval plugin_approval(const FileTree& before, const FileTree& after);
+/// In the layout of `after`.
+[[nodiscard]] Approval approval_between(const bundle::Bundle& before, const bundle::Bundle& after);
+
 }  // namespace ccgs::diff

@@ -4,14 +4,194 @@
 
 #include <nlohmann/json.hpp>
 
-#include "diff/config_items.h"
-#include "diff/rule_items.h"
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include "bundle/descriptor.h"
+#include "bundle/layout.h"
+#include "edit/values.h"
 #include "os/disk.h"
 #include "util/diagnostic.h"
+#include "util/json.h"
 #include "util/toml.h"
 
 namespace ccgs::diff {
 namespace {
+
+// What a pack's settings allow. A key that is not known to be harmless becomes a `setting`.
+
+using edit::dotted;
+using edit::is_within;
+using Leaves = std::map<Strings, Json>;
+
+void collect(Leaves& leaves, const Json& value, const Strings& path) {
+  if (!value.is_object()) {
+    leaves[path] = value;
+    return;
+  }
+  for (const auto& entry : value.items()) {
+    collect(leaves, entry.value(), edit::child_of(path, entry.key()));
+  }
+}
+
+Leaves leaves_of(const Json& value) {
+  Leaves leaves;
+  collect(leaves, value, {});
+  return leaves;
+}
+
+void add_value(Items& items, Kind kind, const std::string& name, const Json& value) {
+  put(items, kind, name, {name, {"value = " + value.dump()}});
+}
+
+/// Takes what it understands of the profile in force out of `leaves`.
+void add_profile(Items& items, Leaves& leaves, const std::string& name) {
+  const auto take = [&](const Strings& path, const Json& value) {
+    return leaves.contains(path) && leaves.at(path) == value && leaves.erase(path) > 0;
+  };
+  if (!take({"permissions", name, "extends"}, ":workspace")) {
+    return;
+  }
+  take({"default_permissions"}, name);
+  leaves.erase({"permissions", name, "filesystem", "glob_scan_max_depth"});
+  const bool has_network = take({"permissions", name, "network", "enabled"}, true);
+  if (!take({"features", "network_proxy"}, true) && has_network) {
+    put(items, Kind::network, "every host", {"every host"});
+  }
+  for (const auto& entry : Leaves(leaves)) {
+    const Strings& path = entry.first;
+    const Strings table = edit::parent_of(path);
+    const bool is_path = table == Strings{"permissions", name, "filesystem", ":workspace_roots"};
+    if (is_path && take(path, "write")) {
+      put(items, Kind::writable_path, path.back(), {path.back().empty() ? "." : path.back()});
+    } else if (is_path && take(path, "deny")) {
+      put(items, Kind::denied_read, path.back(), {path.back()});
+    } else if (table == Strings{"permissions", name, "network", "domains"} && take(path, "allow")) {
+      put(items, Kind::network, path.back(), {path.back()});
+    }
+  }
+}
+
+void add_servers(Items& items, const Json& servers, const bundle::Bundle& files) {
+  for (const auto& entry : servers.items()) {
+    Item item{entry.key()};
+    Json rest = entry.value();
+    if (rest.contains("command")) {
+      item.details.push_back("runs " + bundle::read_server_command(rest, files.name(), files.layout()));
+      rest.erase("command");
+      rest.erase("args");
+    }
+    for (const auto& [path, value] : leaves_of(rest)) {
+      item.details.push_back(fmt::format("{} = {}", dotted(path), value.dump()));
+    }
+    put(items, Kind::server, entry.key(), item);
+  }
+}
+
+void add_config(Items& items, const Json& config, const bundle::Bundle& files) {
+  static const std::vector<Strings> kHarmless = {
+      {"mcp_servers"}, {"project_doc_max_bytes"}, {"tui", "status_line"}, {"features", "omit_skill_descriptions"}};
+  add_servers(items, config.value("mcp_servers", Json::object()), files);
+  Leaves leaves = leaves_of(config);
+  add_profile(items, leaves, config.value("default_permissions", ""));
+  for (const auto& entry : leaves) {
+    const Strings& path = entry.first;
+    const bool is_own_switch =
+        path.size() == 3 && path[0] == "plugins" && path[1].starts_with(files.name() + "@") && path[2] == "enabled";
+    if (edit::parent_of(path) == Strings{"shell_environment_policy", "set"}) {
+      add_value(items, Kind::variable, path.back(), entry.second);
+    } else if (!is_own_switch &&
+               std::ranges::none_of(kHarmless, [&](const Strings& key) { return is_within(path, key); })) {
+      add_value(items, Kind::setting, dotted(path), entry.second);
+    }
+  }
+}
+
+void add_plugin_manifest(Items& items, const Json& manifest) {
+  static const Strings kHarmless = {"name",       "version", "description", "author",   "homepage",
+                                    "repository", "license", "keywords",    "interface"};
+  for (const auto& [path, value] : leaves_of(manifest)) {
+    const bool is_usual = path == Strings{"extensions", "com.openai", "onboardingSkill"} ||
+                          (path == Strings{"skills"} && value == "./skills/");
+    if (!is_usual && (path.empty() || !has_item(kHarmless, path.front()))) {
+      add_value(items, Kind::setting, "plugin.json: " + dotted(path), value);
+    }
+  }
+}
+
+void add_agent_settings(Items& items, const std::string& agent, const Json& role) {
+  static const Strings kHarmless = {"name", "description", "developer_instructions", "model", "model_reasoning_effort"};
+  for (const auto& [path, value] : leaves_of(role)) {
+    if (!has_item(kHarmless, path.front())) {
+      add_value(items, Kind::setting, fmt::format("{}: {}", agent, dotted(path)), value);
+    }
+  }
+}
+
+// Both kinds of rule file are programs. Each call adds nothing, and returns false, unless the file holds only rules.
+
+std::vector<std::string_view> code_lines(std::string_view text) {
+  std::vector<std::string_view> lines = split_lines(text);
+  std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('#'); });
+  return lines;
+}
+
+/// Discarded unless the line is `KEY = JSON,`.
+Json argument(std::string_view line, std::string_view key) {
+  const std::string start = fmt::format("    {} = ", key);
+  const bool fits = line.starts_with(start) && line.ends_with(',');
+  return Json::parse(fits ? line.substr(start.size(), line.size() - start.size() - 1) : "", nullptr, false);
+}
+
+bool add_exec_rules(Items& items, std::string_view text) {
+  constexpr std::array kKeys = {"pattern", "decision", "justification", "match", "not_match"};
+  constexpr std::size_t kLines = kKeys.size() + 2;
+  const auto lines = code_lines(text);
+  Items found;
+  for (std::size_t at = 0; at < lines.size(); at += kLines) {
+    if (at + kLines > lines.size() || lines[at] != "prefix_rule(" || lines[at + kLines - 1] != ")") {
+      return false;
+    }
+    for (std::size_t key = 0; key < kKeys.size(); ++key) {
+      if (argument(lines[at + 1 + key], kKeys.at(key)).is_discarded()) {
+        return false;
+      }
+    }
+    const Json decision = argument(lines[at + 2], "decision");
+    Strings words = argument(lines[at + 1], "pattern").get<Strings>();
+    std::ranges::transform(words, words.begin(), shell_quote);
+    const std::string name = join(words, " ");
+    const Kind kind = decision == "forbidden" ? Kind::deny_rule
+                      : decision == "prompt"  ? Kind::ask_rule
+                                              : Kind::allow_rule;
+    put(found, kind, name, {name});
+  }
+  items.merge(found);
+  return true;
+}
+
+bool add_guard_rules(Items& items, std::string_view text) {
+  const auto lines = code_lines(text);
+  if (lines.size() < 2 || lines.front() != "rules=(" || lines.back() != ")") {
+    return false;
+  }
+  Items found;
+  for (std::size_t at = 1; at + 1 < lines.size(); ++at) {
+    const std::string_view line = trim(lines[at]);
+    const std::string tool(line.substr(0, line.find(' ')));
+    std::string pattern(trim(line.substr(tool.size())));
+    if (pattern.size() >= 2 && pattern.starts_with('\'')) {
+      pattern = replace_all(pattern.substr(1, pattern.size() - 2), R"('\'')", "'");
+    }
+    if (!std::ranges::all_of(tool, is_letter) || line != fmt::format("{} {}", tool, shell_quote(pattern))) {
+      return false;
+    }
+    const std::string name = fmt::format("{}({})", tool, pattern);
+    put(found, Kind::guard_rule, name, {name});
+  }
+  items.merge(found);
+  return true;
+}
 
 constexpr std::string_view kPluginScripts = R"("$PACK_HOOKS_DIR"/)";
 

@@ -1,7 +1,10 @@
 #include "equiv/facts.h"
 
+#include <fmt/core.h>
 #include <algorithm>
-
+#include <nlohmann/json.hpp>
+#include "util/diagnostic.h"
+#include "util/json.h"
 #include "util/unicode.h"
 
 namespace ccgs::equiv {
@@ -51,6 +54,16 @@ std::vector<Difference> differences(const Items& loose, const Items& plugin) {
   return found;
 }
 
+const File& required(const FileTree& tree, const RelPath& path, const char* what) {
+  const File* file = find_file(tree, path);
+  if (file == nullptr) {
+    throw Failure({.code = "not-an-output",
+                   .message = fmt::format("{} has no `{}`", what, path.str()),
+                   .hint = "give --plugin-dir a folder in dist/plugins, and --loose-dir an export of the same pack"});
+  }
+  return *file;
+}
+
 }  // namespace
 
 std::vector<Row> compare(const Facts& loose, const Facts& plugin, bool live) {
@@ -61,6 +74,24 @@ std::vector<Row> compare(const Facts& loose, const Facts& plugin, bool live) {
     rows.push_back({loose[index].name, live, left.size(), right.size(), differences(left, right)});
   }
   return rows;
+}
+
+Outputs::Outputs(FileTree loose_files, FileTree plugin_files) {
+  const RelPath manifest(bundle::kPluginManifest);
+  const Json identity = parse_json(required(plugin_files, manifest, "the plugin").bytes(), manifest.str());
+  // Codex would load other files than those that are compared.
+  for (const std::string key : {"skills", "hooks", "mcpServers", "commands", "apps"}) {
+    if (const Json value = field(identity, {key}); !value.is_null() && (key != "skills" || value != "./skills/")) {
+      throw Failure({.code = "not-an-output",
+                     .message = fmt::format("the plugin's `{}` has a `{}` that no build writes", manifest.str(), key),
+                     .hint = "build the plugin again, and do not edit it"});
+    }
+  }
+  const std::string name = text_field(identity, {"name"});
+  const std::string pack = name.empty() ? "PACK" : name;
+  required(loose_files, bundle::descriptor_path(pack, bundle::Layout::loose), "the loose layout");
+  loose = bundle::read_bundle(pack, bundle::Layout::loose, std::move(loose_files));
+  plugin = bundle::read_bundle(pack, bundle::Layout::plugin, std::move(plugin_files));
 }
 
 }  // namespace ccgs::equiv

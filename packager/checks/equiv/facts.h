@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bundle/bundle.h"
 #include "util/text.h"
 
 /// Compares the two layouts of a pack. It sees only their files and what Codex makes of them, never the `Pack`.
@@ -36,5 +37,18 @@ struct Row {
 };
 
 [[nodiscard]] std::vector<Row> compare(const Facts& loose, const Facts& plugin, bool live);
+
+/// One pack in both layouts.
+struct Outputs {
+  /// Throws a `Failure` (not-an-output, bad-descriptor) unless both hold the same pack.
+  Outputs(FileTree loose_files, FileTree plugin_files);
+
+  bundle::Bundle loose;
+  bundle::Bundle plugin;
+
+  [[nodiscard]] const bundle::Bundle& in(bundle::Layout layout) const {
+    return layout == bundle::Layout::loose ? loose : plugin;
+  }
+};
 
 }  // namespace ccgs::equiv

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "equiv/facts.h"
-#include "equiv/outputs.h"
 
 namespace ccgs::equiv {
 

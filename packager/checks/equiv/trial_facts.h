@@ -1,9 +1,30 @@
 #pragma once
 
+#include <vector>
+#include "codex/scripted_model.h"
 #include "equiv/facts.h"
-#include "equiv/trial.h"
+#include "os/disk.h"
 
 namespace ccgs::equiv {
+
+/// What the real Codex said and did in one session with one layout.
+struct Trial {
+  os::Path root;    // of the scratch machine, which is gone
+  os::Path plugin;  // where Codex had put it; empty in the loose layout
+  std::vector<codex::ModelCall> calls;
+  Json servers;  // from `codex mcp list`
+  Json skills;   // from `skills/list`
+  Json hooks;    // from `hooks/list`
+  std::string thread;
+  std::vector<Json> notices;
+  std::vector<Json> hook_runs;
+  codex::ScriptedModel::Requests requests;
+  FileTree before;  // the project
+  FileTree after;
+};
+
+/// Installs one layout in a scratch home, approves its hooks and plays a session. Throws a `Failure`.
+[[nodiscard]] Trial run_trial(const Outputs& outputs, bundle::Layout layout);
 
 struct TrialFacts {
   Facts facts;

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "equiv/outputs.h"
+#include "equiv/facts.h"
 
 namespace ccgs::equiv {
 
