@@ -1,5 +1,6 @@
 """An update, an uninstall or a refusal loses nothing of the user's, and leaves Codex working."""
 
+import json
 import shutil
 import stat
 import tomllib
@@ -8,7 +9,7 @@ import pytest
 
 from harness import shell
 from harness.cases import copy_case
-from harness.exporting import CONFIG, EVERY_FLAG, SKILL, append, export, refused, replace, write_source
+from harness.exporting import CONFIG, EVERY_FLAG, MANIFEST, SKILL, append, export, refused, replace, write_source
 
 A_DOMAIN = '"a.invalid" = "allow"'
 GAME_CONFIG = f"game/{CONFIG}"
@@ -156,3 +157,14 @@ def test_an_update_says_what_it_closes_and_a_denied_host_keeps_no_network_on(wor
     assert ".git" in printed.partition("Power given up")[2]
     assert config(world)["permissions"]["source"]["network"] == {"domains": {"b.invalid": "deny"}}
     assert "network_proxy" not in config(world)["features"]
+
+
+def test_a_seed_whose_record_does_not_say_whose_it_is_stays(world):
+    write_source(world)
+    export(world)
+    manifest = json.loads(world.read(f"game/{MANIFEST}"))
+    for file in manifest["packs"]["farm"]["files"]:
+        file.pop("copy_of", None)
+    world.write({MANIFEST: json.dumps(manifest)}, "game")
+    world.run("uninstall", "--from", "game")
+    assert [name for name, (content, _) in world.snapshot("game").items() if content] == [".codex/docs/farm-notes.md"]
