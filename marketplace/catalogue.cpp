@@ -118,7 +118,7 @@ Json differences(const model::Report& report, model::Fate fate) {
   const Dispositions listed = report.with_fate(fate);
   std::map<std::pair<std::string, std::string>, std::vector<const model::Disposition*>> by_cause;
   for (const model::Disposition& one : listed) {
-    by_cause[{one.reason, one.risk}].push_back(&one);
+    by_cause[{one.reason, one.risk_text()}].push_back(&one);
   }
   std::multimap<std::size_t, Json, std::greater<>> by_size;
   for (const auto& [cause, members] : by_cause) {
@@ -136,7 +136,7 @@ Json differences(const model::Report& report, model::Fate fate) {
                                          {"subject", join(named, ", ") + (settings.size() > kMostNamed ? ", …" : "")},
                                          {"reason", spans(cause.first)},
                                          {"risk", cause.second.empty() ? Json::array() : spans(cause.second)},
-                                         {"has_risk", !cause.second.empty() && cause.second != "None."},
+                                         {"has_risk", !members.front()->risk.empty()},
                                          {"places", std::move(places)}});
   }
   Json groups = Json::array();

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 #include "transaction/transaction.h"
-#include "util/json.h"
+#include "util/checked_field.h"
 #include "util/text.h"
 #include "util/unicode.h"
 
@@ -21,29 +21,6 @@ File record_of(const FileTree& wanted) {
     paths.push_back(entry.first.str());
   }
   return File(json_text({{"format", kBuildRecordFormat}, {"files", paths}}));
-}
-
-Failure bad_record(const os::Path& file, const std::string& cause) {
-  return Failure({.code = "bad-build-record",
-                  .place = {file.string()},
-                  .message = "the record of the last build is damaged: " + cause,
-                  .hint = "restore it, or delete it together with the files of that build"});
-}
-
-Json parse_record(const File& record, const os::Path& file) {
-  try {
-    return parse_json(record.bytes(), file.string());
-  } catch (const Failure& failure) {
-    throw bad_record(file, failure.what());
-  }
-}
-
-RelPath recorded_path(const Json& entry, const os::Path& file) {
-  const auto path = entry.is_string() ? RelPath::parse(entry.get<std::string>()) : std::nullopt;
-  if (!path || contains("/" + fold_name(path->str()) + "/", "/.git/") || fold_name(path->str()) == kBuildRecord) {
-    throw bad_record(file, fmt::format("no build writes {}", shortened(entry.dump(), 200)));
-  }
-  return *path;
 }
 
 struct DistPlan {
@@ -189,15 +166,18 @@ std::vector<RelPath> recorded_files(const os::Path& out) {
   if (!bytes) {
     return {};
   }
-  const Json record = parse_record(*bytes, file);
-  refuse_newer_format(record, kBuildRecordFormat, {file.string()},
-                      "update ccgs-pack, or build into another folder with --out");
-  if (field(record, {"format"}) != kBuildRecordFormat || !field(record, {"files"}).is_array()) {
-    throw bad_record(file, "it needs a `format` and a list of `files`");
-  }
+  const CheckedField record =
+      CheckedField::of_stored(bytes->bytes(), file.string(),
+                              {.version = kBuildRecordFormat,
+                               .code = "bad-build-record",
+                               .message = "the record of the last build is damaged",
+                               .hint = "restore it, or delete it together with the files of that build",
+                               .hint_if_newer = "update ccgs-pack, or build into another folder with --out"});
   std::set<RelPath> paths;
-  for (const Json& entry : record.at("files")) {
-    paths.insert(recorded_path(entry, file));
+  for (const CheckedField& entry : record["files"].as_list()) {
+    const std::string folded = fold_name(entry.as_text());
+    entry.require(!contains("/" + folded + "/", "/.git/") && folded != kBuildRecord, "a path that a build writes");
+    paths.insert(entry.as_path());
   }
   return {paths.begin(), paths.end()};
 }

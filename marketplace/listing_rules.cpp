@@ -97,9 +97,7 @@ Fault git_fault(const EntrySource& source) {
 }
 
 Fault folder_fault(const Json& entry, const os::Path& folder) {
-  bool is_folder = false;
-  Diagnostics().attempt([&] { is_folder = os::target_status(folder).kind == os::Kind::directory; });
-  if (!is_folder) {
+  if (os::visible_kind(folder) != os::Kind::directory) {
     return fmt::format("there is no folder {}", folder.string());
   }
   const auto name = plugin_name_in(folder);

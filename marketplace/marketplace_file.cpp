@@ -10,9 +10,7 @@ namespace ccgs::marketplace {
 std::optional<os::Path> find_marketplace_file(const os::Path& root) {
   for (const std::string& name : kListingFiles) {
     const os::Path file = root / name;
-    bool is_there = false;
-    Diagnostics().attempt([&] { is_there = os::target_status(file).kind == os::Kind::file; });
-    if (is_there) {
+    if (os::visible_kind(file) == os::Kind::file) {
       return file;
     }
   }

@@ -14,8 +14,9 @@ Json to_json(const model::Disposition& disposition) {
     entry["setting"] = disposition.item;
   }
   entry["disposition"] = name_of(disposition.fate);
+  const std::string risk = disposition.risk_text();
   for (const auto& [key, text] :
-       {std::pair{"target", &disposition.target}, {"reason", &disposition.reason}, {"risk", &disposition.risk}}) {
+       {std::pair{"target", &disposition.target}, {"reason", &disposition.reason}, {"risk", &risk}}) {
     if (!text->empty()) {
       entry[key] = *text;
     }

@@ -37,8 +37,8 @@ Strings error_lines(const os::ProcessResult& result) {
 }
 
 Failure refusal(const Strings& words, const os::ProcessResult& result) {
-  std::vector<Registered> known;
-  Diagnostics().attempt([&] { known = registered_marketplaces(); });
+  // A config that cannot be read gives no better cause than Codex's own words.
+  const auto known = unless_it_fails(registered_marketplaces).value_or(std::vector<Registered>());
   for (const Registered& marketplace : known) {
     const bool is_blamed = contains(result.err, fmt::format("`{}` at ", marketplace.name)) ||
                            (words.front() == "add" && words.back().ends_with("@" + marketplace.name));

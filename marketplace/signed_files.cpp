@@ -3,36 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "signing/signature.h"
-#include "util/diagnostic.h"
-#include "util/json.h"
+#include "util/checked_field.h"
 
 namespace ccgs::marketplace {
 namespace {
 
 constexpr int kSignedFilesFormat = 1;
-
-Failure damaged(const std::string& file) {
-  return Failure({.code = "bad-signed-files",
-                  .place = {file},
-                  .message = "this is not a list of a plugin's files",
-                  .hint = "ask the publisher for a plugin made by `ccgs-pack build --key`"});
-}
-
-Fingerprints read_list(const Json& list, const std::string& file) {
-  refuse_newer_format(list, kSignedFilesFormat, {file});
-  if (list.at("format") != kSignedFilesFormat || !list.at("files").is_array()) {
-    throw damaged(file);
-  }
-  Fingerprints files;
-  for (const Json& entry : list.at("files")) {
-    const auto path = RelPath::parse(entry.at("path").get<std::string>());
-    const Fingerprint fingerprint{entry.at("sha256").get<std::string>(), entry.at("executable").get<bool>()};
-    if (!path || !files.emplace(*path, fingerprint).second) {
-      throw damaged(file);
-    }
-  }
-  return files;
-}
 
 }  // namespace
 
@@ -60,11 +36,20 @@ void add_signed_files(FileTree& plugin, const signing::PackVersion& pack, const 
 }
 
 Fingerprints parse_signed_files(std::string_view bytes, const std::string& file) {
-  try {
-    return read_list(parse_json(bytes, file), file);
-  } catch (const Json::exception&) {
-    throw damaged(file);
+  const CheckedField list =
+      CheckedField::of_stored(bytes, file,
+                              {.version = kSignedFilesFormat,
+                               .code = "bad-signed-files",
+                               .message = "this is not a list of a plugin's files",
+                               .hint = "ask the publisher for a plugin made by `ccgs-pack build --key`",
+                               .keeps_bad_json = true});
+  Fingerprints files;
+  for (const CheckedField& entry : list["files"].as_list()) {
+    const Fingerprint fingerprint{entry["sha256"].as_text(), entry["executable"].as_flag()};
+    entry["path"].require(files.emplace(entry["path"].as_path(), fingerprint).second,
+                          "a path that is not listed twice");
   }
+  return files;
 }
 
 }  // namespace ccgs::marketplace

@@ -65,7 +65,7 @@ Survey survey(const os::Path& root) {
     found.fault = failure.diagnostic();
   }
   // Where the config cannot be read, nothing counts as registered; commands that need it say why.
-  Diagnostics().attempt([&] {
+  succeeds([&] {
     const auto known = find_registered(found.name);
     found.is_registered = known && os::real_path(known->root) == found.root;
   });

@@ -29,7 +29,7 @@ VerifiedFile with_plugins(VerifiedFile verified, std::string_view bytes) {
   std::vector<signing::PackVersion> packs;
   if (is_archive(verified.path)) {
     // Any file can be signed. One that cannot be read as a release vouches for no plugin.
-    Diagnostics().attempt([&] {
+    succeeds([&] {
       unpacked = archive::unpack(bytes, verified.path);
       packs = packs_in_release(unpacked);
     });

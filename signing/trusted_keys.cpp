@@ -8,8 +8,7 @@
 
 #include "os/environment.h"
 #include "os/lock.h"
-#include "util/diagnostic.h"
-#include "util/json.h"
+#include "util/checked_field.h"
 #include "util/unicode.h"
 
 namespace ccgs::signing {
@@ -17,30 +16,21 @@ namespace {
 
 constexpr int kFormat = 1;
 
-Failure damaged(const std::string& file) {
-  return Failure({.code = "bad-trust-list",
-                  .place = {file},
-                  .message = "this list of trusted keys is damaged",
-                  .hint = "restore it, or delete it and add each key again with `ccgs-pack trust add`"});
-}
-
 std::vector<TrustedKey> parse_keys(std::string_view bytes, const std::string& file) {
-  const std::string text = decode_text(bytes, file);
-  Json list;
-  Diagnostics().attempt([&] { list = parse_json(text, file); });
-  refuse_newer_format(list, kFormat, {file});
-  if (!list.is_object() || list["format"] != kFormat || !list["keys"].is_array()) {
-    throw damaged(file);
-  }
+  const CheckedField list =
+      CheckedField::of_stored(decode_text(bytes, file), file,
+                              {.version = kFormat,
+                               .code = "bad-trust-list",
+                               .message = "this list of trusted keys is damaged",
+                               .hint = "restore it, or delete it and add each key again with `ccgs-pack trust add`"});
   std::vector<TrustedKey> keys;
-  try {
-    for (const Json& entry : list["keys"]) {
-      keys.push_back({parse_public_key(entry.at("key").get<std::string>(), file), entry.at("packs").get<Strings>()});
+  for (const CheckedField& entry : list["keys"].as_list()) {
+    // The fault is the list's, so the key's own hint would mislead.
+    const auto key = unless_it_fails([&] { return parse_public_key(entry["key"].as_text(), file); });
+    if (!key) {
+      throw entry.must_be("an entry with a public `key`");
     }
-  } catch (const Json::exception&) {
-    throw damaged(file);
-  } catch (const Failure&) {
-    throw damaged(file);
+    keys.push_back({*key, entry["packs"].as_texts()});
   }
   return keys;
 }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
-
 #include "embedded/embedded.h"
+#include "util/checked_field.h"
 #include "util/text.h"
 #include "util/toml.h"
 
@@ -16,67 +16,50 @@ const Strings& efforts() {
   return kEfforts;
 }
 
-class ModelsReader {
- public:
-  ModelsReader(std::string_view bytes, std::string file)
-      : file_(std::move(file)), data_(parse_toml(bytes, file_, &lines_)) {}
+Failure wrong_model_setting(const CheckedField& field, const std::string& form) {
+  return Failure({.code = "bad-setting",
+                  .place = field.place(),
+                  .message = fmt::format("`{}` has a wrong value", field.path()),
+                  .hint = "use " + form});
+}
 
-  ModelMap read_over(ModelMap map) {
-    for (const auto& [section, rows] : data_.items()) {
-      const bool is_tiers = to_lower(section) == "tiers";
-      expect_key(section, to_lower(section), {"tiers", "agents"});
-      expect(rows.is_object(), section, "a table");
-      for (const auto& [name, row] : rows.items()) {
-        const std::string path = fmt::format("{}.{}", section, name);
-        if (is_tiers) {
-          expect_key(path, to_lower(name), {"opus", "sonnet", "haiku"});
-        }
-        read_choice(path, row, (is_tiers ? map.tiers : map.agents)[to_lower(name)]);
-      }
-    }
-    return map;
+/// The key of `field` in lower case. Throws a `Failure` unless it is one of `known`.
+std::string known_key(const CheckedField& field, const Strings& known) {
+  std::string key = to_lower(field.key());
+  if (!has_item(known, key)) {
+    throw Failure({.code = "unknown-setting",
+                   .place = field.place(),
+                   .message = fmt::format("there is no setting `{}`", field.path()),
+                   .hint = slip_hint(key, known)});
   }
+  return key;
+}
 
- private:
-  void read_choice(const std::string& path, const Json& row, ModelChoice& choice) {
-    expect(row.is_object(), path, "a table with `model` or `effort`");
-    choice.place = {file_, lines_[path + (row.contains("model") ? ".model" : "")]};
-    for (const auto& [key, value] : row.items()) {
-      const std::string inner = fmt::format("{}.{}", path, key);
-      expect_key(inner, to_lower(key), {"model", "effort"});
-      expect(value.is_string(), inner, "text in quotes");
-      const std::string text(trim(value.get<std::string>()));
-      if (to_lower(key) == "effort") {
-        expect(text.empty() || is_effort(to_lower(text)), inner, code_list(efforts(), "or"));
-        choice.effort = to_lower(text);
-      } else {
-        choice.model = to_lower(text) == "inherit" ? "" : text;
-      }
+void read_choice(const CheckedField& row, ModelChoice& choice) {
+  row.require(row.is_object(), "a table with `model` or `effort`");
+  choice.place = (row["model"].exists() ? row["model"] : row).place();
+  for (const CheckedField& field : row.members()) {
+    const bool is_model = known_key(field, {"model", "effort"}) == "model";
+    const std::string text(trim(field.as_text()));
+    if (is_model) {
+      choice.model = to_lower(text) == "inherit" ? "" : text;
+    } else {
+      field.require(text.empty() || is_effort(to_lower(text)), code_list(efforts(), "or"));
+      choice.effort = to_lower(text);
     }
   }
+}
 
-  void expect(bool holds, const std::string& path, const std::string& form) {
-    if (!holds) {
-      throw Failure({.code = "bad-setting",
-                     .place = {file_, lines_[path]},
-                     .message = fmt::format("`{}` has a wrong value", path),
-                     .hint = "use " + form});
+ModelMap read_models_over(ModelMap map, std::string_view bytes, const std::string& file) {
+  for (const CheckedField& section : CheckedField::of_toml(bytes, file, wrong_model_setting).members()) {
+    const bool is_tiers = known_key(section, {"tiers", "agents"}) == "tiers";
+    for (const CheckedField& row : section.members()) {
+      read_choice(row,
+                  is_tiers ? map.tiers[known_key(row, {"opus", "sonnet", "haiku"})] : map.agents[to_lower(row.key())]);
     }
   }
-
-  void expect_key(const std::string& path, const std::string& key, const Strings& known) {
-    if (!has_item(known, key)) {
-      throw Failure({.code = "unknown-setting",
-                     .place = {file_, lines_[path]},
-                     .message = fmt::format("there is no setting `{}`", path),
-                     .hint = slip_hint(key, known)});
-    }
-  }
-
-  std::string file_;
-  KeyLines lines_;
-  Json data_;
-};
+  return map;
+}
 
 /// The line that starts with `key`, with its line break, as a view into `role`. Empty if there is no such key.
 std::string_view line_of(std::string_view role, const std::string& key) {
@@ -121,12 +104,12 @@ ModelChoice ModelMap::choice_for(const std::string& name, const AgentModel& agen
 std::string_view default_models_text() { return embedded::text("tables/models.toml"); }
 
 const ModelMap& default_models() {
-  static const ModelMap kMap = ModelsReader(default_models_text(), "tables/models.toml").read_over({});
+  static const ModelMap kMap = read_models_over({}, default_models_text(), "tables/models.toml");
   return kMap;
 }
 
 ModelMap parse_models(std::string_view bytes, const std::string& file) {
-  return ModelsReader(bytes, file).read_over(default_models());
+  return read_models_over(default_models(), bytes, file);
 }
 
 std::string tier_of(std::string_view claude_model) {
@@ -156,11 +139,12 @@ std::string with_model(std::string_view role_file, const ModelChoice& choice) {
 std::optional<std::string> with_new_binding(const std::string& base, const std::string& edited,
                                             const std::string& next) {
   std::string role = edited;
-  bool is_carried = false;
-  Diagnostics().attempt([&] {
-    is_carried = with_model(base, {}) == with_model(next, {}) && carry_line(role, "model", base, next) &&
-                 carry_line(role, "model_reasoning_effort", base, next);
-  });
+  // A role that its user has made invalid TOML takes no new binding, and counts as any other edit.
+  const bool is_carried = unless_it_fails([&] {
+                            return with_model(base, {}) == with_model(next, {}) &&
+                                   carry_line(role, "model", base, next) &&
+                                   carry_line(role, "model_reasoning_effort", base, next);
+                          }).value_or(false);
   return is_carried ? std::optional(role) : std::nullopt;
 }
 

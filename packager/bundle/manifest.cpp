@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
-#include "util/diagnostic.h"
-#include "util/json.h"
+#include "util/checked_field.h"
 
 namespace ccgs::bundle {
 namespace {
 
 constexpr int kManifestFormat = 1;
-constexpr std::array kModes = {"whole-file", "marker-block", "entries", "seed"};
+const Strings kModes = {"whole-file", "marker-block", "entries", "seed"};
 
 Json hash_json(const std::string& hash) { return hash.empty() ? Json() : Json(hash); }
 
@@ -34,94 +32,53 @@ Json to_json(const RelPath& path, const InstalledFile& file) {
   return json;
 }
 
-class ManifestReader {
- public:
-  explicit ManifestReader(std::string file) : file_(std::move(file)) {}
+/// A null hash, of a file that was not there, reads as empty.
+std::string read_hash(const CheckedField& field) {
+  std::string hash = field.text();
+  field.require(
+      !field.exists() || (hash.size() == 64 && hash.find_first_not_of("0123456789abcdef") == std::string::npos),
+      "a SHA-256 hash");
+  return hash;
+}
 
-  [[nodiscard]] InstallManifest read(const Json& json) const {
-    const Json& format = json.at("format");
-    expect(format.is_number_unsigned() && format != 0, "its format is unknown");
-    refuse_newer_format(json, kManifestFormat, {file_});
-    InstallManifest manifest;
-    for (const auto& [name, pack] : json.at("packs").get_ref<const Json::object_t&>()) {
-      const auto is_plain = [](char c) { return is_word(c) || c == '-'; };
-      expect(!name.empty() && std::ranges::all_of(name, is_plain), fmt::format("`{}` is no pack name", name));
-      manifest.packs.emplace(name, pack_of(pack));
-    }
-    for (const Json& folder : json.at("folders").get_ref<const Json::array_t&>()) {
-      manifest.folders.insert(path_of(folder));
-    }
-    return manifest;
+InstalledFile read_installed_file(const CheckedField& record) {
+  record.require(record.json().contains("sha256") && record.json().contains("before"),
+                 "a record with `sha256` and `before`");
+  InstalledFile file{
+      .mode = static_cast<Mode>(std::ranges::find(kModes, record["mode"].as_one_of(kModes)) - kModes.begin()),
+      .sha256 = read_hash(record["sha256"]),
+      .before = read_hash(record["before"]),
+      .executable = record["executable"].exists() && record["executable"].as_flag()};
+  if (const CheckedField copy = record["copy_of"]; copy.exists()) {
+    file.copy_of = copy.as_text().empty() ? RelPath() : copy.as_path();
   }
-
-  [[nodiscard]] Failure damaged(const std::string& cause, int line = 0) const {
-    return Failure({.code = "bad-manifest",
-                    .place = {file_, line},
-                    .message = "the install manifest is damaged: " + cause,
-                    .hint = "restore it from git or a backup; or delete it and repeat your last install or export with "
-                            "`--force`, which saves "
-                            "each file before replacing it"});
+  for (const CheckedField& entry : record["entries"].items()) {
+    entry.require(entry.json().contains("value"), "an entry with a `value`");
+    file.entries.push_back({entry["key"].as_texts(), entry["value"].json().dump()});
   }
+  return file;
+}
 
- private:
-  void expect(bool holds, const std::string& cause) const {
-    if (!holds) {
-      throw damaged(cause);
-    }
+InstalledPack read_installed_pack(const CheckedField& record) {
+  const auto is_plain = [](char c) { return is_word(c) || c == '-'; };
+  record.require(!record.key().empty() && std::ranges::all_of(record.key(), is_plain), "named like a pack");
+  InstalledPack pack{.version = record["version"].as_text(), .layout = record["layout"].as_text()};
+  for (const CheckedField& part : record["origin"].as_object()) {
+    pack.origin[part.key()] = part.as_text();
   }
-
-  [[nodiscard]] RelPath path_of(const std::string& text) const {
-    const auto path = RelPath::parse(text);
-    if (!path) {
-      throw damaged(fmt::format("`{}` is not a path inside the project", text));
-    }
-    return *path;
+  for (const CheckedField& file : record["files"].as_list()) {
+    const bool is_new = pack.files.emplace(file["path"].as_path(), read_installed_file(file)).second;
+    file["path"].require(is_new, "a path that is not listed twice");
   }
-
-  [[nodiscard]] std::string hash_of(const Json& json) const {
-    std::string hash = json.is_null() ? "" : json.get<std::string>();
-    const bool is_hex = hash.size() == 64 && hash.find_first_not_of("0123456789abcdef") == std::string::npos;
-    expect(json.is_null() || is_hex, fmt::format("`{}` is no SHA-256 hash", hash));
-    return hash;
+  for (const CheckedField& path : record["untracked"].items()) {
+    pack.untracked.insert(path.as_path());
   }
-
-  [[nodiscard]] InstalledFile file_of(const Json& json) const {
-    const std::string mode = json.at("mode");
-    const auto* const known = std::ranges::find(kModes, mode);
-    expect(known != kModes.end(), fmt::format("`{}` is no mode", mode));
-    InstalledFile file{.mode = static_cast<Mode>(known - kModes.begin()),
-                       .sha256 = hash_of(json.at("sha256")),
-                       .before = hash_of(json.at("before")),
-                       .executable = json.value("executable", false)};
-    if (json.contains("copy_of")) {
-      const std::string copy = json.at("copy_of");
-      file.copy_of = copy.empty() ? RelPath() : path_of(copy);
-    }
-    for (const Json& entry : json.value("entries", Json::array())) {
-      file.entries.push_back({entry.at("key"), entry.at("value").dump()});
-    }
-    return file;
-  }
-
-  [[nodiscard]] InstalledPack pack_of(const Json& json) const {
-    InstalledPack pack{.version = json.at("version"), .layout = json.at("layout"), .origin = json.at("origin")};
-    for (const Json& file : json.at("files").get_ref<const Json::array_t&>()) {
-      const RelPath path = path_of(file.at("path"));
-      expect(pack.files.emplace(path, file_of(file)).second, fmt::format("`{}` is listed twice", path.str()));
-    }
-    for (const Json& path : json.value("untracked", Json::array())) {
-      pack.untracked.insert(path_of(path));
-    }
-    pack.is_private = json.value("private", false);
-    return pack;
-  }
-
-  std::string file_;
-};
+  return pack;
+}
 
 }  // namespace
 
-const char* name_of(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
+const char* name_of(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)).c_str(); }
 
 Json records_json(const std::map<RelPath, InstalledFile>& files) {
   Json records = Json::array();
@@ -158,18 +115,21 @@ InstallManifest parse_manifest(std::string_view bytes, const std::string& file) 
                        "take either side of it and of the pack's other files, as with `git checkout --theirs FILE`; "
                        "then install or export the version that you want"});
   }
-  const ManifestReader reader(file);
-  Json json;
-  try {
-    json = parse_json(bytes, file);
-  } catch (const Failure& failure) {
-    throw reader.damaged(failure.diagnostic().message, failure.diagnostic().place.line);
+  const CheckedField stored =
+      CheckedField::of_stored(bytes, file,
+                              {.version = kManifestFormat,
+                               .code = "bad-manifest",
+                               .message = "the install manifest is damaged",
+                               .hint = "restore it from git or a backup; or delete it and repeat your last install or "
+                                       "export with `--force`, which saves each file before replacing it"});
+  InstallManifest manifest;
+  for (const CheckedField& pack : stored["packs"].as_object()) {
+    manifest.packs.emplace(pack.key(), read_installed_pack(pack));
   }
-  try {
-    return reader.read(json);
-  } catch (const Json::exception&) {
-    throw reader.damaged("a key is missing, or has the wrong type");
+  for (const CheckedField& folder : stored["folders"].as_list()) {
+    manifest.folders.insert(folder.as_path());
   }
+  return manifest;
 }
 
 }  // namespace ccgs::bundle

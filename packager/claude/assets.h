@@ -20,7 +20,7 @@ void read_instructions(Reading& reading);
 void read_documents(Reading& reading);
 
 /// `events` maps each event to its groups of handlers.
-void read_hooks(Reading& reading, const JsonNode& events);
+void read_hooks(Reading& reading, const CheckedField& events);
 
 /// The Markdown files in the root's folder of `kind` (`commands`, `agents`), or where its manifest moves them.
 /// Each comes with its path inside that folder.

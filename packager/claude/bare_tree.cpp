@@ -31,9 +31,9 @@ bool is_searched(os::SourceTree& source, const os::SourceTree::Entry& folder) {
          std::ranges::none_of(std::vector{".git", ".claude", ".claude-plugin"}, holds);
 }
 
-Sign sign_of(os::SourceTree& source, const RelPath& file) {
+Sign sign_of(os::SourceTree& source, const RelPath& file, Diagnostics& unread) {
   Sign sign = Sign::none;
-  Diagnostics().attempt([&] {
+  unread.attempt([&] {
     const Page page(clean_text(source.read(file).bytes()), file.str());
     const bool takes_arguments = page.has("argument-hint") || contains(page.body().body, "$ARGUMENTS");
     // A page of a web site has a description too, but also a title.
@@ -53,7 +53,9 @@ void sort_pages(os::SourceTree& source, const std::vector<RelPath>& pages, const
   std::vector<RelPath> others;
   bool holds_commands = name == "commands";
   for (const RelPath& page : pages) {
-    const Sign sign = name == "commands" ? Sign::command : name == "agents" ? Sign::agent : sign_of(source, page);
+    const Sign sign = name == "commands" ? Sign::command
+                      : name == "agents" ? Sign::agent
+                                         : sign_of(source, page, assets.unread);
     (sign == Sign::agent ? assets.agents : others).push_back(page);
     holds_commands = holds_commands || sign == Sign::command;
   }
@@ -68,7 +70,7 @@ void search(os::SourceTree& source, const RelPath& folder, const std::string& na
     if (is_personal_path(entry.path) || entry.path.name().starts_with('.')) {
       continue;
     }
-    Diagnostics().attempt([&] {
+    assets.unread.attempt([&] {
       if (!entry.is_folder) {
         if (entry.path.extension() == ".md" && !is_about_repository(entry.path)) {
           pages.push_back(entry.path);
@@ -88,7 +90,7 @@ void search(os::SourceTree& source, const RelPath& folder, const std::string& na
 
 BareAssets find_bare_assets(os::SourceTree& source, const RelPath& folder, const std::string& name) {
   BareAssets assets;
-  Diagnostics().attempt([&] { search(source, folder, to_lower(name), 0, assets); });
+  assets.unread.attempt([&] { search(source, folder, to_lower(name), 0, assets); });
   return assets;
 }
 

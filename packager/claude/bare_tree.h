@@ -12,11 +12,12 @@ struct BareAssets {
   std::vector<RelPath> skill_folders;
   std::vector<RelPath> commands;
   std::vector<RelPath> agents;
+  Diagnostics unread;  // the pages and folders that could not be judged
 
   [[nodiscard]] bool empty() const { return skill_folders.empty() && commands.empty() && agents.empty(); }
 };
 
-/// Looks in `folder` and a few levels below. `name` is what the folder is called. Reports no problem.
+/// Looks in `folder` and a few levels below. `name` is what the folder is called.
 [[nodiscard]] BareAssets find_bare_assets(os::SourceTree& source, const RelPath& folder, const std::string& name);
 
 }  // namespace ccgs::claude

@@ -10,7 +10,7 @@
 namespace ccgs::claude {
 namespace {
 
-std::optional<int> timeout_of(const JsonNode& node) {
+std::optional<int> timeout_of(const CheckedField& node) {
   constexpr double kOneDay = 86'400;
   if (!node.exists()) {
     return std::nullopt;
@@ -31,7 +31,7 @@ std::string shell_word(const std::string& text) {
   return word.starts_with("''\"") ? word.substr(2) : word;
 }
 
-std::string command_of(const JsonNode& handler) {
+std::string command_of(const CheckedField& handler) {
   std::string command = handler["command"].text();
   if (trim(command).empty()) {
     throw handler.must_be("an object with a `command`");
@@ -44,7 +44,7 @@ std::string command_of(const JsonNode& handler) {
   return join(words, " ");
 }
 
-void leave_out(Reading& reading, const JsonNode& handler, DiagnosticCode code, const std::string& cause,
+void leave_out(Reading& reading, const CheckedField& handler, DiagnosticCode code, const std::string& cause,
                std::string hint) {
   reading.diagnostics.warning({.code = code,
                                .place = handler.place(),
@@ -53,7 +53,7 @@ void leave_out(Reading& reading, const JsonNode& handler, DiagnosticCode code, c
   reading.drop(handler, fmt::format("It is left out, because {}.", cause), "What it checks or adds does not happen.");
 }
 
-void read_handler(Reading& reading, const std::string& event, const JsonNode& group, const JsonNode& handler) {
+void read_handler(Reading& reading, const std::string& event, const CheckedField& group, const CheckedField& handler) {
   const std::string type = to_lower(handler["type"].text());
   if (!type.empty() && type != "command") {
     leave_out(reading, handler, "unsupported-hook", fmt::format("Codex runs no hook of type `{}`", type),
@@ -79,7 +79,7 @@ void read_handler(Reading& reading, const std::string& event, const JsonNode& gr
               "add the script to the source, or remove the hook");
     return;
   }
-  for (const JsonNode& key : handler.members()) {
+  for (const CheckedField& key : handler.members()) {
     if (!has_item({"type", "command", "args", "if", "timeout", "async", "statusMessage", "shell"}, key.key())) {
       reading.drop(key, "Codex has no such key for a hook.",
                    key.key() == "once"          ? "The hook runs every time."
@@ -90,22 +90,22 @@ void read_handler(Reading& reading, const std::string& event, const JsonNode& gr
   reading.pack.hooks.push_back(std::move(hook));
 }
 
-void drop_other_keys(Reading& reading, const JsonNode& group) {
-  for (const JsonNode& key : group.members()) {
+void drop_other_keys(Reading& reading, const CheckedField& group) {
+  for (const CheckedField& key : group.members()) {
     if (!has_item({"matcher", "hooks"}, key.key())) {
       reading.drop(key, "Codex has no such key for a group of hooks.", "Its hooks run without it.");
     }
   }
 }
 
-void read_event(Reading& reading, const JsonNode& event) {
-  for (const JsonNode& group : event.items()) {
+void read_event(Reading& reading, const CheckedField& event) {
+  for (const CheckedField& group : event.items()) {
     reading.diagnostics.attempt([&] {
       if (group["hooks"].exists()) {
         drop_other_keys(reading, group);
       }
       // Some authors leave out the inner list.
-      for (const JsonNode& handler : (group["hooks"].exists() ? group["hooks"] : group).items()) {
+      for (const CheckedField& handler : (group["hooks"].exists() ? group["hooks"] : group).items()) {
         reading.diagnostics.attempt([&] { read_handler(reading, event.key(), group, handler); });
       }
     });
@@ -113,12 +113,12 @@ void read_event(Reading& reading, const JsonNode& event) {
 }
 
 /// A plugin's events stand under `hooks`, or bare beside texts such as `description`.
-void read_plugin_events(Reading& reading, const JsonNode& holder) {
+void read_plugin_events(Reading& reading, const CheckedField& holder) {
   if (holder["hooks"].exists()) {
     read_hooks(reading, holder["hooks"]);
     return;
   }
-  for (const JsonNode& event : holder.members()) {
+  for (const CheckedField& event : holder.members()) {
     if (!event.is_text()) {
       read_event(reading, event);
     }
@@ -127,8 +127,8 @@ void read_plugin_events(Reading& reading, const JsonNode& holder) {
 
 }  // namespace
 
-void read_hooks(Reading& reading, const JsonNode& events) {
-  for (const JsonNode& event : events.members()) {
+void read_hooks(Reading& reading, const CheckedField& events) {
+  for (const CheckedField& event : events.members()) {
     read_event(reading, event);
   }
 }
@@ -140,7 +140,7 @@ void read_plugin_hooks(Reading& reading) {
     }
   };
   reading.diagnostics.attempt([&] { read_file(reading.find("hooks/hooks.json")); });
-  for (const JsonNode& listed : reading.root.listed("hooks")) {
+  for (const CheckedField& listed : reading.root.listed("hooks")) {
     reading.diagnostics.attempt(
         [&] { listed.is_text() ? read_file(reading.listed_path(listed)) : read_plugin_events(reading, listed); });
   }

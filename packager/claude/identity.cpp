@@ -9,7 +9,7 @@ namespace ccgs::claude {
 namespace {
 
 /// Reads `author` and `repository`, which are text or an object.
-std::string text_or_member(const JsonNode& node, const std::string& key) {
+std::string text_or_member(const CheckedField& node, const std::string& key) {
   return node.is_object() ? node[key].text() : node.text();
 }
 
@@ -36,8 +36,8 @@ void read_manifest(Reading& reading) {
       split_list(join(root.value(root.value("keywords").exists() ? "keywords" : "tags").texts(), ","), ",");
 }
 
-void drop_other_keys(Reading& reading, const JsonNode& definition, const Strings& also_read) {
-  for (const JsonNode& key : definition.members()) {
+void drop_other_keys(Reading& reading, const CheckedField& definition, const Strings& also_read) {
+  for (const CheckedField& key : definition.members()) {
     if (!has_item({"$schema", "name", "version", "displayName", "description", "author", "license", "homepage",
                    "repository", "keywords", "skills", "commands", "agents", "hooks", "mcpServers"},
                   key.key()) &&
@@ -59,7 +59,7 @@ void report_manifest(Reading& reading) {
   }
   drop_other_keys(reading, root.manifest, {});
   drop_other_keys(reading, root.entry, {"source", "strict", "tags", "category"});
-  for (const JsonNode& rename : root.renames) {
+  for (const CheckedField& rename : root.renames) {
     reading.drop(rename, "A Codex marketplace cannot rename a plugin.",
                  "A pack installed under the earlier name stays until it is removed.");
   }
@@ -67,7 +67,7 @@ void report_manifest(Reading& reading) {
 
 void read_name(Reading& reading) {
   const Root& root = reading.root;
-  const JsonNode declared = root.entry.exists() ? root.entry["name"] : root.manifest["name"];
+  const CheckedField declared = root.entry.exists() ? root.entry["name"] : root.manifest["name"];
   reading.source_name = declared.text().empty() ? root.default_name : declared.text();
   if (!reading.pack.identity.name.empty()) {
     return;

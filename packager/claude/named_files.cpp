@@ -40,18 +40,20 @@ std::vector<Naming> texts_of(const model::Pack& pack) {
 }
 
 bool is_loose_file(Reading& reading, const RelPath& path) {
-  bool found = false;
-  Diagnostics().attempt([&] { found = !path.str().starts_with('.') && reading.source.has_file(path); });
+  // Any word of a text may look like a path, and one into a folder that is closed to us names nothing.
+  const bool found =
+      !path.str().starts_with('.') && unless_it_fails([&] { return reading.source.has_file(path); }).value_or(false);
   return found && !reading.is_taken(path) && reading.is_wanted(path);
 }
 
 /// A file of the project's own code has no `#!`, and is not for a pack to hand out.
 std::optional<File> script_at(Reading& reading, const RelPath& path) {
   const std::string extension = path.extension();
-  std::optional<File> file;
-  if (has_item({"", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}, extension)) {
-    Diagnostics().attempt([&] { file = reading.source.read(path); });
+  if (!has_item({"", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}, extension)) {
+    return std::nullopt;
   }
+  // A file that is too large or closed to us is taken for the project's own program.
+  const auto file = unless_it_fails([&] { return reading.source.read(path); });
   return file && (extension == ".sh" || extension == ".bash" || file->bytes().starts_with("#!")) ? file : std::nullopt;
 }
 

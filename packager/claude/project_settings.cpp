@@ -5,7 +5,7 @@
 namespace ccgs::claude {
 namespace {
 
-void read_permission(Reading& reading, model::Decision decision, const JsonNode& node, const std::string& rule,
+void read_permission(Reading& reading, model::Decision decision, const CheckedField& node, const std::string& rule,
                      const std::string& item) {
   const std::size_t open = rule.find('(');
   if (rule.empty() || open == 0 || (open != std::string::npos && !rule.ends_with(')'))) {
@@ -16,16 +16,16 @@ void read_permission(Reading& reading, model::Decision decision, const JsonNode&
       {decision, std::string(trim(rule.substr(0, open))), pattern == "*" ? "" : pattern, item, node.place()});
 }
 
-void read_permissions(Reading& reading, const JsonNode& permissions) {
+void read_permissions(Reading& reading, const CheckedField& permissions) {
   const std::map<std::string, model::Decision> decisions = {
       {"deny", model::Decision::deny}, {"ask", model::Decision::ask}, {"allow", model::Decision::allow}};
-  for (const JsonNode& list : permissions.members()) {
+  for (const CheckedField& list : permissions.members()) {
     const auto decision = decisions.find(list.key());
     if (decision == decisions.end()) {
       reading.drop(list, "In Codex the user chooses the sandbox and the approvals.", "Codex's defaults apply.");
       continue;
     }
-    for (const JsonNode& rule : list.items()) {
+    for (const CheckedField& rule : list.items()) {
       reading.diagnostics.attempt([&] {
         const Strings listed = list.is_text() ? split_list(rule.text(), ",") : Strings{std::string(trim(rule.text()))};
         for (std::size_t i = 0; i < listed.size(); ++i) {
@@ -37,7 +37,7 @@ void read_permissions(Reading& reading, const JsonNode& permissions) {
   }
 }
 
-void read_status_line(Reading& reading, const JsonNode& setting) {
+void read_status_line(Reading& reading, const CheckedField& setting) {
   const std::string reason =
       "Codex's status line runs no script. Its own alternative is `[tui] status_line`, a list of built-in items.";
   const std::string risk = "What the script printed is not shown.";
@@ -51,7 +51,7 @@ void read_status_line(Reading& reading, const JsonNode& setting) {
   }
 }
 
-void read_setting(Reading& reading, const JsonNode& setting, bool hooks_are_off) {
+void read_setting(Reading& reading, const CheckedField& setting, bool hooks_are_off) {
   if (hooks_are_off && setting.key() == "hooks") {
     reading.diagnostics.note({.code = "hooks-disabled",
                               .place = setting.place(),
@@ -77,7 +77,7 @@ void read_setting(Reading& reading, const JsonNode& setting, bool hooks_are_off)
                                 .target = ".codex/config.toml",
                                 .reason = "The variables are set for the model's commands and for hooks."});
   } else if (setting.key() == "$schema") {
-    reading.drop(setting, "It only helps an editor with Claude Code's format.", "None.");
+    reading.drop(setting, "It only helps an editor with Claude Code's format.", std::nullopt);
   } else {
     reading.drop(setting, "Codex has no such setting.", "Codex's default applies.");
   }
@@ -87,13 +87,13 @@ void read_setting(Reading& reading, const JsonNode& setting, bool hooks_are_off)
 
 void read_project_settings(Reading& reading) {
   if (const auto path = reading.find(".claude/settings.json")) {
-    const JsonNode settings = reading.take_json(*path);
-    const JsonNode switch_off = settings["disableAllHooks"];
+    const CheckedField settings = reading.take_json(*path);
+    const CheckedField switch_off = settings["disableAllHooks"];
     const auto hooks_are_off = switch_off.exists() ? parse_bool(switch_off.text()) : false;
     if (!hooks_are_off) {
       throw switch_off.must_be("true or false");
     }
-    for (const JsonNode& setting : settings.members()) {
+    for (const CheckedField& setting : settings.members()) {
       reading.diagnostics.attempt([&] { read_setting(reading, setting, *hooks_are_off); });
     }
   }

@@ -44,6 +44,15 @@ model::Pack read_pack(os::SourceTree& source, const Root& root, const model::Set
   for (const auto step : root.is_plugin ? plugin : project) {
     diagnostics.attempt([&] { step(reading); });
   }
+  for (const Diagnostic& problem : root.is_plugin ? root.bare.unread.all() : std::vector<Diagnostic>()) {
+    const auto path = RelPath::parse(problem.place.file);
+    if (path && reading.is_wanted(*path)) {
+      diagnostics.warning({.code = "cannot-read",
+                           .place = reading.place(*path),
+                           .message = "this may be an asset, and is left out: " + problem.message,
+                           .hint = "mend it, or list it in `source.exclude`"});
+    }
+  }
   check_config_size(reading);
   report_ignored_needs(reading);
   return std::move(reading.pack);
@@ -60,7 +69,7 @@ void read_scenarios(Reading& reading) {
     if (const auto file = path.extension() == ".toml" ? reading.take(path) : std::nullopt) {
       reading.pack.scenarios.push_back({*file, reading.place(path)});
     }
-    reading.drop(path, "It belongs to the scenarios for `ccgs-pack test`, which never ship.", "None.");
+    reading.drop(path, "It belongs to the scenarios for `ccgs-pack test`, which never ship.", std::nullopt);
   }
   for (const model::ScenarioFile& scenario : reading.settings.profile_scenarios) {
     if (!any_glob_matches(reading.settings.exclude, RelPath(scenario.origin.file))) {

@@ -80,7 +80,7 @@ std::optional<RelPath> Reading::find(std::string_view name) {
   return entry == nullptr ? std::nullopt : std::optional(entry->path);
 }
 
-std::optional<RelPath> Reading::listed_path(const JsonNode& node) {
+std::optional<RelPath> Reading::listed_path(const CheckedField& node) {
   auto path = root.folder.resolve(replace_all(node.text(), "${CLAUDE_PLUGIN_ROOT}", "."));
   if (!path) {
     diagnostics.error({.code = "path-leaves-source",
@@ -99,8 +99,8 @@ std::optional<RelPath> Reading::listed_path(const JsonNode& node) {
 
 std::vector<RelPath> Reading::listed_paths(const std::string& key) {
   std::vector<RelPath> paths;
-  for (const JsonNode& list : {root.manifest[key], root.entry[key]}) {
-    for (const JsonNode& item : list.items()) {
+  for (const CheckedField& list : {root.manifest[key], root.entry[key]}) {
+    for (const CheckedField& item : list.items()) {
       diagnostics.attempt([&] {
         if (const auto path = listed_path(item); path && std::ranges::find(paths, *path) == paths.end()) {
           paths.push_back(*path);
@@ -215,7 +215,8 @@ const std::vector<RelPath>& Reading::survey() {
   while (!folders.empty()) {
     const RelPath folder = folders.back();
     folders.pop_back();
-    Diagnostics().attempt([&] {
+    // This list only finds files that texts name. An asset folder that is closed to us fails where it is read.
+    succeeds([&] {
       if (folder != root.folder && (source.find(folder / ".git") != nullptr || is_foreign(folder))) {
         return;
       }
@@ -274,28 +275,32 @@ std::optional<Page> Reading::take_page(const RelPath& path) {
   return page;
 }
 
-JsonNode Reading::take_json(const RelPath& path) {
-  JsonNode node;
+CheckedField Reading::take_json(const RelPath& path) {
+  CheckedField node;
   if (const auto file = take(path)) {
-    diagnostics.attempt([&] { node = JsonNode(file->bytes(), place(path).file); });
+    diagnostics.attempt([&] { node = parse_claude_json(file->bytes(), place(path).file); });
     pack.report.record(
         {.place = place(path), .fate = model::Fate::rewritten, .reason = "Each setting has its own line."});
   }
   return node;
 }
 
-void Reading::drop(const RelPath& path, std::string reason, std::string risk) {
+void Reading::drop(const RelPath& path, std::string reason, const std::optional<std::string>& risk) {
   taken_.insert(path);
-  pack.report.record(
-      {.place = place(path), .fate = model::Fate::dropped, .reason = std::move(reason), .risk = std::move(risk)});
+  pack.report.record({.place = place(path),
+                      .fate = model::Fate::dropped,
+                      .reason = std::move(reason),
+                      .risk = risk.value_or(""),
+                      .is_harmless = !risk});
 }
 
-void Reading::drop(const JsonNode& setting, std::string reason, std::string risk) {
+void Reading::drop(const CheckedField& setting, std::string reason, const std::optional<std::string>& risk) {
   pack.report.record({.place = setting.place(),
                       .item = setting.path(),
                       .fate = model::Fate::dropped,
                       .reason = std::move(reason),
-                      .risk = std::move(risk)});
+                      .risk = risk.value_or(""),
+                      .is_harmless = !risk});
 }
 
 }  // namespace ccgs::claude

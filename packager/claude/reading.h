@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "claude/frontmatter.h"
-#include "claude/json_file.h"
 #include "claude/roots.h"
 #include "model/pack.h"
 #include "model/settings.h"
 #include "os/source_tree.h"
+#include "util/checked_field.h"
 
 namespace ccgs::claude {
 
@@ -37,7 +37,7 @@ class Reading {
   [[nodiscard]] std::optional<RelPath> find(std::string_view name);
   /// The paths that the manifest lists under `key`.
   [[nodiscard]] std::vector<RelPath> listed_paths(const std::string& key);
-  [[nodiscard]] std::optional<RelPath> listed_path(const JsonNode& node);
+  [[nodiscard]] std::optional<RelPath> listed_path(const CheckedField& node);
 
   /// The wanted files at or below `path` that no reader has taken yet.
   [[nodiscard]] std::vector<RelPath> files_under(const RelPath& path);
@@ -48,14 +48,15 @@ class Reading {
   [[nodiscard]] std::optional<File> take(const RelPath& path);
   [[nodiscard]] std::optional<std::string> take_text(const RelPath& path);
   [[nodiscard]] std::optional<Page> take_page(const RelPath& path);
-  [[nodiscard]] JsonNode take_json(const RelPath& path);
+  [[nodiscard]] CheckedField take_json(const RelPath& path);
   [[nodiscard]] bool is_taken(const RelPath& path) const { return taken_.contains(path); }
   /// False, with a line in the report, for a file that is excluded or personal.
   bool is_wanted(const RelPath& path);
 
   /// Leaves out a whole file, or one setting, with the reason and the risk in the report.
-  void drop(const RelPath& path, std::string reason, std::string risk);
-  void drop(const JsonNode& setting, std::string reason, std::string risk);
+  /// These record that something does not reach Codex. It is harmless if it has no `risk`.
+  void drop(const RelPath& path, std::string reason, const std::optional<std::string>& risk);
+  void drop(const CheckedField& setting, std::string reason, const std::optional<std::string>& risk);
 
  private:
   [[nodiscard]] bool is_excluded(const RelPath& path) const;

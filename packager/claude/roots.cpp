@@ -14,10 +14,10 @@ namespace {
 constexpr std::string_view kManifest = ".claude-plugin/plugin.json";
 constexpr std::string_view kMarketplace = ".claude-plugin/marketplace.json";
 
-JsonNode read_if_present(os::SourceTree& source, const RelPath& path) {
+CheckedField read_if_present(os::SourceTree& source, const RelPath& path) {
   const os::SourceTree::Entry* entry = source.find_any_case(path);
-  return entry != nullptr && !entry->is_folder ? JsonNode(source.read(entry->path).bytes(), entry->path.str())
-                                               : JsonNode();
+  return entry != nullptr && !entry->is_folder ? parse_claude_json(source.read(entry->path).bytes(), entry->path.str())
+                                               : CheckedField();
 }
 
 bool has_any(os::SourceTree& source, const Strings& paths) {
@@ -26,9 +26,9 @@ bool has_any(os::SourceTree& source, const Strings& paths) {
 
 bool holds_skill_folders(os::SourceTree& source, const RelPath& folder) {
   return std::ranges::any_of(source.list(folder), [&](const os::SourceTree::Entry& entry) {
-    bool found = false;
-    Diagnostics().attempt([&] { found = entry.is_folder && source.find_any_case(entry.path / "SKILL.md") != nullptr; });
-    return found;
+    // A folder that is closed to us is no sign of a layout.
+    return entry.is_folder &&
+           unless_it_fails([&] { return source.find_any_case(entry.path / "SKILL.md") != nullptr; }).value_or(false);
   });
 }
 
@@ -83,7 +83,8 @@ Root top_root(os::SourceTree& source, const std::string& folder_name, const std:
   return root;
 }
 
-Root listed_root(os::SourceTree& source, const JsonNode& marketplace, const JsonNode& entry, const RelPath& folder) {
+Root listed_root(os::SourceTree& source, const CheckedField& marketplace, const CheckedField& entry,
+                 const RelPath& folder) {
   Root root{.is_plugin = true, .folder = folder, .default_name = entry["name"].text(), .entry = entry};
   const bool lists_components = std::ranges::any_of(Strings{"skills", "commands", "agents", "hooks", "mcpServers"},
                                                     [&](const std::string& key) { return entry[key].exists(); });
@@ -91,7 +92,7 @@ Root listed_root(os::SourceTree& source, const JsonNode& marketplace, const Json
   if (!lists_components || parse_bool(entry["strict"].text()).value_or(true)) {
     root.manifest = read_if_present(source, folder / kManifest);
   }
-  for (const JsonNode& rename : marketplace["renames"].members()) {
+  for (const CheckedField& rename : marketplace["renames"].members()) {
     if (rename.is_text() && rename.text() == root.default_name) {
       root.renames.push_back(rename);
     }
@@ -99,10 +100,10 @@ Root listed_root(os::SourceTree& source, const JsonNode& marketplace, const Json
   return root;
 }
 
-void add_entry(os::SourceTree& source, const JsonNode& marketplace, const JsonNode& entry, const Strings& picked,
-               Roots& roots, Diagnostics& diagnostics) {
+void add_entry(os::SourceTree& source, const CheckedField& marketplace, const CheckedField& entry,
+               const Strings& picked, Roots& roots, Diagnostics& diagnostics) {
   const std::string name = entry["name"].text();
-  const JsonNode location = entry["source"];
+  const CheckedField location = entry["source"];
   if (name.empty() || !location.exists()) {
     throw entry.must_be("an object with a `name` and a `source`");
   }
@@ -143,7 +144,7 @@ void add_entry(os::SourceTree& source, const JsonNode& marketplace, const JsonNo
 
 /// The marketplace's own folder can be a plugin that it does not list.
 void add_unlisted_top(os::SourceTree& source, const std::string& folder_name, Roots& roots) {
-  const JsonNode manifest = read_if_present(source, RelPath(kManifest));
+  const CheckedField manifest = read_if_present(source, RelPath(kManifest));
   const std::string name = manifest["name"].text();
   const auto is_listed = [&](const Root& root) { return root.folder.is_root() || root.default_name == name; };
   if (manifest.exists() && std::ranges::none_of(roots.all, is_listed)) {
@@ -153,12 +154,12 @@ void add_unlisted_top(os::SourceTree& source, const std::string& folder_name, Ro
 
 }  // namespace
 
-JsonNode Root::value(const std::string& key) const { return manifest[key].exists() ? manifest[key] : entry[key]; }
+CheckedField Root::value(const std::string& key) const { return manifest[key].exists() ? manifest[key] : entry[key]; }
 
-std::vector<JsonNode> Root::listed(const std::string& key) const {
-  std::vector<JsonNode> items = manifest[key].items();
-  for (JsonNode& item : entry[key].items()) {
-    if (std::ranges::none_of(items, [&](const JsonNode& other) { return other.json() == item.json(); })) {
+std::vector<CheckedField> Root::listed(const std::string& key) const {
+  std::vector<CheckedField> items = manifest[key].items();
+  for (CheckedField& item : entry[key].items()) {
+    if (std::ranges::none_of(items, [&](const CheckedField& other) { return other.json() == item.json(); })) {
       items.push_back(std::move(item));
     }
   }
@@ -169,8 +170,8 @@ Roots find_roots(os::SourceTree& source, const std::string& folder_name, const s
                  Diagnostics& diagnostics, const Strings& picked) {
   Roots roots;
   if (layout == "auto" || layout == "marketplace") {
-    const JsonNode marketplace = read_if_present(source, RelPath(kMarketplace));
-    for (const JsonNode& entry : marketplace["plugins"].items()) {
+    const CheckedField marketplace = read_if_present(source, RelPath(kMarketplace));
+    for (const CheckedField& entry : marketplace["plugins"].items()) {
       diagnostics.attempt([&] { add_entry(source, marketplace, entry, picked, roots, diagnostics); });
     }
     if (!roots.all.empty() || layout == "marketplace") {
@@ -181,6 +182,16 @@ Roots find_roots(os::SourceTree& source, const std::string& folder_name, const s
   }
   roots.all.push_back(top_root(source, folder_name, layout));
   return roots;
+}
+
+CheckedField parse_claude_json(std::string_view bytes, const std::string& file) {
+  return CheckedField::of_json(bytes, file, [](const CheckedField& field, const std::string& form) {
+    return Failure(
+        {.code = "bad-value",
+         .place = field.place(),
+         .message = fmt::format("{} must be {}", field.path().empty() ? "this file" : code_list({field.path()}), form),
+         .hint = "correct it, as Claude Code would not accept it either"});
+  });
 }
 
 }  // namespace ccgs::claude

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "claude/bare_tree.h"
-#include "claude/json_file.h"
 #include "os/source_tree.h"
+#include "util/checked_field.h"
 #include "util/diagnostic.h"
 
 namespace ccgs::claude {
@@ -15,15 +15,15 @@ struct Root {
   bool is_plugin = false;
   RelPath folder;
   std::string default_name;
-  JsonNode manifest;              // plugin.json
-  JsonNode entry;                 // its entry in a marketplace
-  std::vector<JsonNode> renames;  // the marketplace's earlier names for it
+  CheckedField manifest;              // plugin.json
+  CheckedField entry;                 // its entry in a marketplace
+  std::vector<CheckedField> renames;  // the marketplace's earlier names for it
   BareAssets bare;
 
   /// The manifest's value, else the entry's.
-  [[nodiscard]] JsonNode value(const std::string& key) const;
+  [[nodiscard]] CheckedField value(const std::string& key) const;
   /// What both list under `key`.
-  [[nodiscard]] std::vector<JsonNode> listed(const std::string& key) const;
+  [[nodiscard]] std::vector<CheckedField> listed(const std::string& key) const;
 };
 
 struct Roots {
@@ -35,5 +35,8 @@ struct Roots {
 /// plugin in another repository gets a warning, unless only others are `picked`.
 [[nodiscard]] Roots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
                                Diagnostics& diagnostics, const Strings& picked = {});
+
+/// A JSON file of Claude Code's. It and its fields throw a `Failure` (bad-json, bad-value).
+[[nodiscard]] CheckedField parse_claude_json(std::string_view bytes, const std::string& file);
 
 }  // namespace ccgs::claude

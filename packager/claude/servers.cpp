@@ -34,7 +34,7 @@ void add_server(Reading& reading, model::McpServer server, const std::string& ke
 }
 
 /// Codex asks the user for no options, so each `${user_config.KEY}` becomes a variable of the environment.
-void read_options(Reading& reading, const JsonNode& node, std::string& text) {
+void read_options(Reading& reading, const CheckedField& node, std::string& text) {
   constexpr std::string_view kOpening = "${user_config.";
   for (std::size_t at = text.find(kOpening); at != std::string::npos; at = text.find(kOpening, at + 1)) {
     const std::size_t close = text.find('}', at);
@@ -43,7 +43,7 @@ void read_options(Reading& reading, const JsonNode& node, std::string& text) {
     }
     const std::string key = text.substr(at + kOpening.size(), close - at - kOpening.size());
     const std::string variable = "CLAUDE_PLUGIN_OPTION_" + to_upper(replace_all(model::plain_name(key), "-", "_"));
-    const JsonNode fallback = reading.root.value("userConfig")[key]["default"];
+    const CheckedField fallback = reading.root.value("userConfig")[key]["default"];
     text.replace(at, close - at,
                  "${" + variable + (fallback.exists() ? ":-" + join(fallback.texts(), ",") : std::string()));
     reading.diagnostics.warning(
@@ -59,7 +59,7 @@ void read_options(Reading& reading, const JsonNode& node, std::string& text) {
   }
 }
 
-void read_options(Reading& reading, const JsonNode& node, model::McpServer& server) {
+void read_options(Reading& reading, const CheckedField& node, model::McpServer& server) {
   read_options(reading, node, server.command);
   read_options(reading, node, server.url);
   for (std::string& argument : server.args) {
@@ -72,22 +72,20 @@ void read_options(Reading& reading, const JsonNode& node, model::McpServer& serv
   }
 }
 
-bool is_switched_off(Reading& reading, const JsonNode& server) {
+bool is_switched_off(Reading& reading, const CheckedField& server) {
   if (parse_bool(server["disabled"].text()).value_or(false) || !parse_bool(server["enabled"].text()).value_or(true)) {
     return true;
   }
   const auto path = reading.root.is_plugin ? std::nullopt : reading.find(".claude/settings.json");
-  bool is_listed = false;
   // The reader of the settings reports their faults.
-  Diagnostics().attempt([&] {
-    is_listed = path && reading.is_wanted(*path) &&
-                has_item(JsonNode(reading.source.read(*path).bytes(), path->str())["disabledMcpjsonServers"].texts(),
-                         server.key());
-  });
-  return is_listed;
+  return path && reading.is_wanted(*path) &&
+         unless_it_fails([&] {
+           const CheckedField settings = parse_claude_json(reading.source.read(*path).bytes(), path->str());
+           return has_item(settings["disabledMcpjsonServers"].texts(), server.key());
+         }).value_or(false);
 }
 
-void read_server(Reading& reading, const JsonNode& node) {
+void read_server(Reading& reading, const CheckedField& node) {
   if (is_switched_off(reading, node)) {
     reading.drop(node, "The source switches this server off.", "Its tools are missing, as the source intends.");
     return;
@@ -127,7 +125,7 @@ void read_server(Reading& reading, const JsonNode& node) {
          .message = fmt::format("`{}` cannot start, because `{}` is missing", server.name, *missing),
          .hint = "build or add that file before packing"});
   }
-  for (const JsonNode& key : node.members()) {
+  for (const CheckedField& key : node.members()) {
     if (!has_item({"type", "command", "args", "env", "url", "headers", "disabled", "enabled"}, key.key())) {
       reading.drop(key, "Codex has no such key for a server.", "The server starts without it.");
     }
@@ -135,8 +133,8 @@ void read_server(Reading& reading, const JsonNode& node) {
   add_server(reading, std::move(server), node.key());
 }
 
-void read_map(Reading& reading, const JsonNode& map) {
-  for (const JsonNode& server : (map["mcpServers"].exists() ? map["mcpServers"] : map).members()) {
+void read_map(Reading& reading, const CheckedField& map) {
+  for (const CheckedField& server : (map["mcpServers"].exists() ? map["mcpServers"] : map).members()) {
     if (server.key() != "$schema") {
       reading.diagnostics.attempt([&] { read_server(reading, server); });
     }
@@ -152,7 +150,7 @@ void read_servers(Reading& reading) {
     }
   };
   reading.diagnostics.attempt([&] { read_file(reading.find(".mcp.json")); });
-  for (const JsonNode& listed : reading.root.listed("mcpServers")) {
+  for (const CheckedField& listed : reading.root.listed("mcpServers")) {
     reading.diagnostics.attempt(
         [&] { listed.is_text() ? read_file(reading.listed_path(listed)) : read_map(reading, listed); });
   }

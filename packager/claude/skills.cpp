@@ -164,7 +164,8 @@ bool is_about_folder(Reading& reading, const RelPath& file) {
   const std::string stem = to_lower(file.stem());
   bool is_about = stem == "readme" || stem.starts_with("readme.") || stem == "claude" || file.name() == "AGENTS.md";
   if (is_about && is_lower(file.name().front())) {
-    Diagnostics().attempt([&] {
+    // A page that cannot be read shows no sign of a command, so its name decides.
+    succeeds([&] {
       const Page page(clean_text(reading.source.read(file).bytes()), file.str());
       is_about = !page.has_frontmatter() && !contains(page.body().body, "$ARGUMENTS");
     });

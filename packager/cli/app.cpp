@@ -175,44 +175,40 @@ Failure unknown_command(const Command& group, const std::string& word, const Str
                      meant.empty() ? choices_of(group) : fmt::format("did you mean {}?", code_list(meant, "or")));
 }
 
-Failure missing_command(const Command& group) { return usage_error("a command is needed", choices_of(group)); }
-
 /// Names the first of `words` that is no option of `command`, and failing that quotes the parser's `complaint`.
 Failure wrong_arguments(const Command& command, const std::string& complaint, const Strings& words) {
   Strings names;
-  Strings unlisted = {"-", "-h"};
   for (const Option& flag : flags_of(command)) {
     names.push_back(flag.name);
-    unlisted.push_back(flag.old_name);
   }
   const std::string see_help = fmt::format("see `{} --help`", full_name(command));
   for (const std::string& word : Strings(words.begin(), std::ranges::find(words, "--"))) {
     const std::string name = word.substr(0, word.find('='));
-    if (name.starts_with('-') && !has_item(names, name) && !has_item(unlisted, name)) {
+    if (name.starts_with('-') && !has_item(names, name) && !has_item({"-", "-h"}, name)) {
       const auto meant = meant_by(name.starts_with("--") ? name : "-" + name, names);
       const std::string shown = source::without_credentials(word, words);
       return usage_error(fmt::format("`{}` has no option `{}`", full_name(command), shown.substr(0, shown.find('='))),
-                         meant ? fmt::format("did you mean `{}`?", *meant) : see_help);
+                         did_you_mean(meant, see_help));
     }
   }
   return usage_error(source::without_credentials(complaint, words), see_help);
 }
 
-CLI::Option* add_option(CLI::App& parser, const Option& option, const std::string& name) {
-  if (name.starts_with('-') && option.value_name.empty()) {
-    return parser.add_flag(name)->description(option.help)->disable_flag_override();
+void add_option(CLI::App& parser, const Option& option) {
+  if (option.name.starts_with('-') && option.value_name.empty()) {
+    parser.add_flag(option.name)->description(option.help)->disable_flag_override();
+    return;
   }
-  CLI::Option* added = parser.add_option(name)->description(option.help)->type_name(option.value_name);
+  CLI::Option* added = parser.add_option(option.name)->description(option.help)->type_name(option.value_name);
   added->required(option.required);
   if (option.many) {
     added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args()->take_all();
   } else if (option.repeats) {
     added->take_all();
   }
-  return added;
 }
 
-/// By the command's name.
+/// Adds a parser for each command, and returns them by the command's name.
 std::map<std::string, CLI::App*> add_commands(CLI::App& app) {
   std::map<std::string, CLI::App*> parsers;
   for (const Command& command : command_tree()) {
@@ -221,10 +217,10 @@ std::map<std::string, CLI::App*> add_commands(CLI::App& app) {
     parser->description(command.summary)->require_subcommand(0, 1);
     parser->footer("Examples:\n  " + join(command.examples, "\n  "));
     for (const Option& option : command.options) {
-      add_option(*parser, option, option.name);
-      if (!option.old_name.empty()) {
-        add_option(*parser, option, option.old_name)->group("");
-      }
+      add_option(*parser, option);
+    }
+    if (!command.audience.empty()) {
+      parser->group(command.audience);
     }
     parsers.emplace(command.name, parser);
   }
@@ -234,10 +230,8 @@ std::map<std::string, CLI::App*> add_commands(CLI::App& app) {
 Arguments arguments_of(const CLI::App& parser, const Command& command) {
   std::map<std::string, Strings> given;
   for (const Option& option : command.options) {
-    for (const std::string& name : {option.name, option.old_name}) {
-      if (!name.empty() && parser.count(name) > 0) {
-        given.emplace(option.name, parser.get_option(name)->results());
-      }
+    if (parser.count(option.name) > 0) {
+      given.emplace(option.name, parser.get_option(option.name)->results());
     }
   }
   return Arguments(std::move(given));
@@ -277,7 +271,7 @@ int run(int argc, const char* const* argv) {
     find_command(words, command);
     app.parse(argc, argv);
     if (command.run == nullptr) {
-      throw missing_command(command);
+      throw usage_error("a command is needed", choices_of(command));
     }
     if (!command.activity.empty()) {
       os::show_progress(command.activity);

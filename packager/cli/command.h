@@ -19,8 +19,7 @@ struct Option {
   bool many = false;     // takes all the words that follow
   bool repeats = false;  // takes one word each time it is given
   bool required = false;
-  Strings choices;       // for completion; the command checks the value
-  std::string old_name;  // still accepted, but no longer shown
+  Strings choices;  // for completion; the command checks the value
 };
 
 /// What the user typed, by option name.
@@ -56,6 +55,7 @@ struct Command {
   Strings examples;
   void (*run)(const Arguments&, Outcome&) = nullptr;  // may throw a `Failure`; null for a group
   std::string activity;                               // shown on a terminal at the start, if the work can take long
+  std::string audience;  // the heading that `--help` lists it under; empty for a member of a group
 };
 
 inline const Option kDryRunOption = {.name = "--dry-run", .help = "Show what would happen, and write nothing"};

@@ -6,6 +6,21 @@
 #include "cli/commands.h"
 
 namespace ccgs::cli {
+namespace {
+
+/// The commands in the order of `--help`. A group comes before its members.
+const std::vector<std::pair<std::string, std::vector<Command (*)()>>> kCommandsByAudience = {
+    {"For game developers",
+     {install_command, export_command, status_command, doctor_command, sessions_command, uninstall_command}},
+    {"For authors of packs", {init_command, config_command, lint_command, test_command, equiv_command, build_command}},
+    {"For publishers",
+     {keygen_command, sign_command, marketplace_command, marketplace_add_command, marketplace_remove_command,
+      marketplace_list_command, marketplace_register_command, marketplace_unregister_command}},
+    {"For team leads",
+     {diff_command, verify_command, trust_command, trust_add_command, trust_list_command, trust_remove_command}},
+    {"For everyone", {generate_command}}};
+
+}  // namespace
 
 const std::vector<Command>& command_tree() {
   static const std::vector<Command> tree = [] {
@@ -13,7 +28,12 @@ const std::vector<Command>& command_tree() {
         {.summary = "Turn Claude Code assets into a Codex plugin, a marketplace and loose project files",
          .examples = {"ccgs-pack install studio-source --into my-game", "ccgs-pack build my-plugin",
                       "ccgs-pack build --help"}}};
-    std::ranges::move(all_commands(), std::back_inserter(commands));
+    for (const auto& [audience, makers] : kCommandsByAudience) {
+      for (const auto make : makers) {
+        Command& command = commands.emplace_back(make());
+        command.audience = group_name(command).empty() ? audience : "";
+      }
+    }
     for (Command& command : commands) {
       command.options.push_back({.name = "--json", .help = "Print one JSON object on stdout"});
     }

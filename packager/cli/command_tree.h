@@ -8,7 +8,7 @@
 /// The commands as a tree, whose root is the program itself and has an empty name.
 namespace ccgs::cli {
 
-/// The root, then `all_commands`. Each has `--json`.
+/// The root, then every command in the order of `--help`. Each has `--json`.
 [[nodiscard]] const std::vector<Command>& command_tree();
 /// Empty unless it is the root or a group.
 [[nodiscard]] std::vector<Command> members_of(const Command& group);

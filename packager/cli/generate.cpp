@@ -257,8 +257,61 @@ std::string man_page() {
   return page.append(kEnd);
 }
 
-const std::map<std::string, std::string (*)()> kGenerators = {
-    {"bash", bash_completions}, {"fish", fish_completions}, {"man", man_page}, {"zsh", zsh_completions}};
+// The parts of the manual that come from the code, in Markdown.
+
+std::string markdown_section(const Command& command) {
+  std::string usage = full_name(command) + (command.run == nullptr ? " COMMAND" : "");
+  std::string rows;
+  for (const Option& option : command.options) {
+    const std::string typed = std::string(trim(option.name + " " + option.value_name)) + (option.many ? "..." : "");
+    if (option.required || !option.name.starts_with('-')) {
+      usage += option.required ? " " + typed : " [" + typed + "]";
+    }
+    if (option.name != "--json") {
+      rows += fmt::format("| `{}` | {}{} |\n", typed, option.help, option.repeats ? ". May be repeated" : "");
+    }
+  }
+  return fmt::format("\n{} {}\n\n`{}`\n\n{}.\n{}", command.audience.empty() ? "###" : "##", command.name, usage,
+                     command.summary, rows.empty() ? "" : "\n| Argument | Meaning |\n|---|---|\n" + rows);
+}
+
+std::string commands_markdown() {
+  std::string overview;
+  std::string sections;
+  std::string audience;
+  for (const Command& command : command_tree()) {
+    sections += command.name.empty() ? "" : markdown_section(command);
+    if (!command.audience.empty()) {
+      overview += command.audience == audience ? "," : fmt::format("\n- {}:", command.audience);
+      overview += fmt::format(" [`{0}`](#{0})", command.name);
+      audience = command.audience;
+    }
+  }
+  return overview.substr(1) + "\n" + sections;
+}
+
+std::string diagnostics_markdown() {
+  std::string table = "| Code | Severity | Meaning |\n|---|---|---|\n";
+  for (const codes::Row& row : codes::kTable) {
+    Strings severities;
+    for (const auto& [bit, name] :
+         {std::pair{codes::kError, "error"}, {codes::kWarning, "warning"}, {codes::kNote, "note"}}) {
+      if ((row.severities & bit) != 0) {
+        severities.emplace_back(name);
+      }
+    }
+    table += fmt::format("| `{}` | {} | {}{} |\n", row.name, join(severities, ", "), row.meaning,
+                         row.page.empty() ? "" : fmt::format(" ([more]({}))", row.page));
+  }
+  return table;
+}
+
+const std::map<std::string, std::string (*)()> kGenerators = {{"bash", bash_completions},
+                                                              {"commands", commands_markdown},
+                                                              {"diagnostics", diagnostics_markdown},
+                                                              {"fish", fish_completions},
+                                                              {"man", man_page},
+                                                              {"zsh", zsh_completions}};
 
 Strings kinds() {
   Strings names;
@@ -284,7 +337,7 @@ void run_generate(const Arguments& arguments, Outcome& outcome) {
 
 Command generate_command() {
   return {.name = "generate",
-          .summary = "Print the man page, or the completions for a shell",
+          .summary = "Print the man page, the completions for a shell, or the list of commands or diagnostics",
           .options = {{.name = "KIND", .help = join(kinds(), ", "), .required = true, .choices = kinds()}},
           .examples = {"ccgs-pack generate bash", "ccgs-pack generate man"},
           .run = run_generate};

@@ -87,7 +87,7 @@ std::string CodexConfig::in_original_bytes(const std::string& text) const {
   const Json wanted = without_empty_sections(parse_toml(text, path_.string()));
   std::string result = text;
   // Where our editor cannot say the same, Codex's own text stands.
-  Diagnostics().attempt([&] {
+  succeeds([&] {
     std::string edited = with_values(original_.value_or(""), differences(without_empty_sections(table_), wanted));
     if (edit::same_value(without_empty_sections(parse_toml(edited, path_.string())), wanted)) {
       result = std::move(edited);

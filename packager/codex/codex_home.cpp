@@ -3,6 +3,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include "bundle/layout.h"
 #include "model/names.h"
 #include "os/environment.h"
@@ -14,16 +15,14 @@
 namespace ccgs::codex {
 namespace {
 
+/// The table is null if the file is absent or broken. Codex does not start with a broken one, and `doctor` reports it.
 Json read_config(const os::Path& file) {
-  Json config;
-  Diagnostics().attempt([&] { config = parse_toml(os::read_file(file).bytes(), file.string()); });
-  return config;
+  return unless_it_fails([&] { return parse_toml(os::read_file(file).bytes(), file.string()); }).value_or(Json());
 }
 
+/// Without a home folder there is no config of the user's.
 Json user_config() {
-  Json config;
-  Diagnostics().attempt([&] { config = read_config(user_config_file()); });
-  return config;
+  return unless_it_fails([] { return read_config(user_config_file()); }).value_or(Json());
 }
 
 std::vector<os::Path> skill_roots(const os::Path& folder, const Json& declared) {
@@ -43,8 +42,9 @@ std::vector<os::Path> skill_roots(const os::Path& folder, const Json& declared) 
 std::optional<PluginManifest> manifest_in(const os::Path& folder) {
   for (const char* holder : {".codex-plugin", ".claude-plugin", ".cursor-plugin"}) {
     const os::Path file = folder / holder / "plugin.json";
-    Json manifest;
-    Diagnostics().attempt([&] { manifest = parse_json(os::read_file(file).bytes(), file.string()); });
+    // Codex takes nothing from a manifest that it cannot read.
+    const Json manifest =
+        unless_it_fails([&] { return parse_json(os::read_file(file).bytes(), file.string()); }).value_or(Json());
     if (manifest.is_object()) {
       const std::string name = text_field(manifest, {"name"});
       return PluginManifest{file, trim(name).empty() ? folder.filename().string() : name,
@@ -55,11 +55,8 @@ std::optional<PluginManifest> manifest_in(const os::Path& folder) {
 }
 
 bool holds_marker(const os::Path& folder, const Json& markers) {
-  bool holds = false;
-  for (const Json& marker : markers) {
-    Diagnostics().attempt([&] { holds |= os::target_status(folder / text_field(marker)).kind != os::Kind::missing; });
-  }
-  return holds;
+  return std::ranges::any_of(
+      markers, [&](const Json& marker) { return os::visible_kind(folder / text_field(marker)) != os::Kind::missing; });
 }
 
 /// The text decides if either version is not semver, or if only the hashes after their `+` differ.
@@ -71,7 +68,7 @@ bool codex_prefers(const std::string& version, const std::string& other) {
 /// An install deletes the versions before it, but goes on if it cannot. Codex then loads `local`, else the highest.
 std::optional<os::Path> active_version(const os::Path& versions) {
   std::optional<std::string> active;
-  for (const auto& [name, kind] : os::list_directory(versions)) {
+  for (const auto& [name, kind] : os::visible_entries(versions)) {
     if (kind != os::Kind::directory || !model::is_version(name)) {
       continue;
     }
@@ -127,16 +124,14 @@ std::optional<EnabledPlugin> cached_plugin(const std::string& id) {
   const auto parts = split(id, '@');
   const auto inner =
       parts.size() == 2 ? RelPath::parse(std::string(parts[1]).append("/").append(parts[0])) : std::nullopt;
-  std::optional<EnabledPlugin> plugin;
-  if (inner) {
-    Diagnostics().attempt([&] {
-      const auto folder = active_version(os::real_path(codex_home() / "plugins/cache" / inner->str()));
-      if (const auto manifest = folder ? manifest_in(*folder) : std::nullopt) {
-        plugin = {id, *folder, *manifest};
-      }
-    });
+  if (!inner) {
+    return std::nullopt;
   }
-  return plugin;
+  // Codex cannot load a plugin from a cache that cannot be reached either.
+  const auto versions = unless_it_fails([&] { return os::real_path(codex_home() / "plugins/cache" / inner->str()); });
+  const auto folder = versions ? active_version(*versions) : std::nullopt;
+  const auto manifest = folder ? manifest_in(*folder) : std::nullopt;
+  return folder && manifest ? std::optional(EnabledPlugin{id, *folder, *manifest}) : std::nullopt;
 }
 
 std::vector<EnabledPlugin> enabled_plugins(const os::Path& project) {
@@ -169,7 +164,8 @@ std::vector<SkillSwitch> skill_switches() {
     const std::string name = text_field(entry, {"name"});
     const Json enabled = field(entry, {"enabled"});
     if (enabled.is_boolean() && path.empty() != name.empty()) {
-      Diagnostics().attempt(
+      // A path that cannot be resolved names no skill that Codex has loaded.
+      succeeds(
           [&] { switches.push_back({name, path.empty() ? os::Path() : configured_path(path), enabled.get<bool>()}); });
     }
   }

@@ -17,29 +17,25 @@ namespace {
 constexpr int kSkillDepth = 6;
 constexpr int kAgentDepth = 40;
 
-/// Visits files, through links and each folder once. A `Failure` skips only the file or folder that caused it.
+/// Visits files, through links and each folder once. Like Codex, it skips a file or folder that it cannot read.
 struct Walk {
   bool enters_dot_folders = false;
   std::set<os::Path> seen;
 
   void visit(const os::Path& folder, int depth, const std::function<void(const os::Path&)>& on_file) {
-    Diagnostics().attempt([&] {
-      const os::Path real = os::real_path(folder);
-      if (!seen.insert(real).second) {
-        return;
+    const auto real = unless_it_fails([&] { return os::real_path(folder); });
+    if (!real || !seen.insert(*real).second) {
+      return;
+    }
+    for (const os::DirectoryEntry& entry : os::visible_entries(*real)) {
+      const os::Path path = *real / entry.name;
+      const os::Kind kind = entry.kind == os::Kind::link ? os::visible_kind(path) : entry.kind;
+      if (kind == os::Kind::file) {
+        succeeds([&] { on_file(path); });
+      } else if (kind == os::Kind::directory && depth > 0 && (enters_dot_folders || !entry.name.starts_with('.'))) {
+        visit(path, depth - 1, on_file);
       }
-      for (const os::DirectoryEntry& entry : os::list_directory(real)) {
-        Diagnostics().attempt([&] {
-          const os::Path path = real / entry.name;
-          const os::Kind kind = entry.kind == os::Kind::link ? os::target_status(path).kind : entry.kind;
-          if (kind == os::Kind::file) {
-            on_file(path);
-          } else if (kind == os::Kind::directory && depth > 0 && (enters_dot_folders || !entry.name.starts_with('.'))) {
-            visit(path, depth - 1, on_file);
-          }
-        });
-      }
-    });
+    }
   }
 };
 
@@ -61,8 +57,9 @@ std::vector<os::Path> loose_skill_roots(const os::Path& project) {
   for (const os::Path& folder : project_folders(project)) {
     roots.insert(roots.end(), {folder / bundle::kLooseSkills, folder / ".codex/skills"});
   }
-  Diagnostics().attempt([&] { roots.push_back(os::home_directory() / bundle::kLooseSkills); });
-  Diagnostics().attempt([&] {
+  // Without a home folder, or a Codex home, there are no skills in it.
+  succeeds([&] { roots.push_back(os::home_directory() / bundle::kLooseSkills); });
+  succeeds([&] {
     const os::Path skills = os::real_path(codex_home()) / "skills";
     roots.insert(roots.end(), {skills, skills / ".system"});
   });
@@ -113,7 +110,8 @@ std::vector<LoadedAgent> loaded_agents(const os::Path& project) {
   for (const os::Path& folder : project_folders(project)) {
     walk.visit(folder / bundle::kAgents, kAgentDepth, take);
   }
-  Diagnostics().attempt([&] { walk.visit(codex_home() / "agents", kAgentDepth, take); });
+  // Without a Codex home there are no agents in it.
+  succeeds([&] { walk.visit(codex_home() / "agents", kAgentDepth, take); });
   return agents;
 }
 

@@ -124,9 +124,7 @@ constexpr std::size_t kEndBytes = 262'144;  // the first line has about 20 KB
 
 /// Null for a line that is broken, or was cut by the limit or by a write under way.
 Json parse_line(std::string_view line) {
-  Json record;
-  Diagnostics().attempt([&] { record = parse_json(line, ""); });
-  return record;
+  return unless_it_fails([&] { return parse_json(line, ""); }).value_or(Json());
 }
 
 /// Codex writes UTC, as in 2026-01-31T09:30:00.250Z.
@@ -153,15 +151,13 @@ bool is_subagent(const Json& head) {
 }
 
 void collect(const os::Path& folder, std::vector<os::Path>& paths) {
-  Diagnostics().attempt([&] {
-    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
-      if (entry.kind == os::Kind::directory) {
-        collect(folder / entry.name, paths);
-      } else if (entry.name.starts_with("rollout-") && entry.name.ends_with(".jsonl")) {
-        paths.push_back(folder / entry.name);
-      }
+  for (const os::DirectoryEntry& entry : os::visible_entries(folder)) {
+    if (entry.kind == os::Kind::directory) {
+      collect(folder / entry.name, paths);
+    } else if (entry.name.starts_with("rollout-") && entry.name.ends_with(".jsonl")) {
+      paths.push_back(folder / entry.name);
     }
-  });
+  }
 }
 
 bool is_among(std::string_view word, std::string_view list) { return std::ranges::count(split(list, ' '), word) > 0; }
@@ -283,7 +279,8 @@ std::optional<SessionFile> read_session_file(const os::Path& path) {
   }
   SessionFile file{.path = path, .id = id, .began = *began, .written = times->written};
   if (const os::Path folder = text_field(head, {"payload", "cwd"}); folder.is_absolute()) {
-    Diagnostics().attempt([&] { file.folder = os::real_path(folder); });
+    // A session whose folder is closed to us is listed without one.
+    succeeds([&] { file.folder = os::real_path(folder); });
   }
   return file;
 }
@@ -321,7 +318,8 @@ std::vector<CodexProcess> running_codex() {
   for (const os::RunningProcess& running : before) {
     // A program that Codex is just starting is still a copy of it, with its arguments and open files.
     if (is_codex(running.argv) && !runs(before, running.parent, running.argv)) {
-      Diagnostics().attempt([&] { found.push_back(describe(running)); });
+      // A process that has just ended, or is another user's, is not listed.
+      succeeds([&] { found.push_back(describe(running)); });
     }
   }
   // One that ended while it was being read would pass for one that hides its home.

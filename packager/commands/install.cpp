@@ -218,7 +218,7 @@ InstalledPlugin plan_copy(const install::PluginId& id, const PlannedCopy& planne
   check_other_copies(plugin, codex.config(), in_projects, diagnostics);
   if (plugin.enabled && !in_projects) {
     // The current folder is not this run's concern, so its faults are not either.
-    Diagnostics().attempt([&] { check_loose_copy(id.pack, request.source, diagnostics); });
+    succeeds([&] { check_loose_copy(id.pack, request.source, diagnostics); });
   }
   return plugin;
 }

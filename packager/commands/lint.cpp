@@ -38,7 +38,8 @@ class Linter {
       from_build_.attempt([&] { check_pack(loaded, known); });
     }
     if (const os::SourceTree::Entry* own = saved_.find_any_case(RelPath(source::kSettingsFile))) {
-      Diagnostics().attempt([&] { lint::check_text(saved_.read(own->path), own->path.str(), from_files_); });
+      // Loading has reported a settings file that cannot be read.
+      succeeds([&] { lint::check_text(saved_.read(own->path), own->path.str(), from_files_); });
     }
     Diagnostics found = from_files_;
     for (Diagnostic diagnostic : from_build_.all()) {

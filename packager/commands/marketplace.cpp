@@ -27,9 +27,9 @@ marketplace::Edit unlist_plugin(const std::string& name, const marketplace::Edit
                                 Diagnostics& diagnostics) {
   marketplace::Edit edit = marketplace::remove_entry(name, options, diagnostics);
   const std::string id = name + "@" + edit.marketplace;
-  Strings installed;
-  Diagnostics().attempt([&] { installed = marketplace::installed_from(edit.marketplace); });
-  if (has_item(installed, id)) {
+  // The entry is gone by now, and Codex loads no plugin while its config cannot be read.
+  const auto installed = unless_it_fails([&] { return marketplace::installed_from(edit.marketplace); });
+  if (installed && has_item(*installed, id)) {
     diagnostics.warning(marketplace::still_installed({id}));
   }
   return edit;

@@ -130,7 +130,7 @@ void refuse_mistaken_source(const std::optional<std::string>& typed, const sourc
   const std::string& name = own.name;
   bundle::InstallManifest manifest;
   // A damaged manifest names no source, and the command that the hint gives reports it.
-  Diagnostics().attempt([&] { manifest = game ? install::read_manifest(*game) : manifest; });
+  succeeds([&] { manifest = game ? install::read_manifest(*game) : manifest; });
   const bool is_own_source =
       manifest.packs.contains(name) &&
       ((reading == Reading::claude_project && is_own_conversion(folder, own, manifest.packs.at(name), layout)) ||

@@ -21,20 +21,25 @@ bool placed_after(const os::Path& path, os::Time time) {
 /// The manifest holds no time, so the file system is asked. An install that only restores a file leaves the manifest
 /// alone; such a file differs from an edited one by its hash.
 bool installed_after(const os::Path& project, os::Time time) {
-  bool found = placed_after(project / bundle::kManifestFile, time);
-  Diagnostics().attempt([&] {
-    for (const auto& pack : install::read_manifest(project).packs) {
-      for (const auto& [inner, file] : pack.second.files) {
-        const os::Path path = project / inner.str();
-        found = found || (file.mode == bundle::Mode::whole_file && placed_after(path, time) &&
-                          os::read_file(path).sha256() == file.sha256);
+  if (placed_after(project / bundle::kManifestFile, time)) {
+    return true;
+  }
+  // `status` reports a damaged manifest, and a file that cannot be read is not one that an install has just placed.
+  const auto manifest =
+      unless_it_fails([&] { return install::read_manifest(project); }).value_or(bundle::InstallManifest());
+  for (const auto& pack : manifest.packs) {
+    for (const auto& [inner, file] : pack.second.files) {
+      const os::Path path = project / inner.str();
+      if (file.mode == bundle::Mode::whole_file && placed_after(path, time) &&
+          unless_it_fails([&] { return os::read_file(path).sha256(); }) == file.sha256) {
+        return true;
       }
     }
-  });
-  return found;
+  }
+  return false;
 }
 
-/// Without a folder, those of the user's config.
+/// The session's plugins; the user's own if its folder is unknown.
 std::vector<codex::EnabledPlugin> plugins_of(const codex::Session& session) {
   return codex::enabled_plugins(session.folder().value_or("/"));
 }
@@ -52,15 +57,15 @@ bool is_pack(const codex::EnabledPlugin& plugin) {
 
 bool needs_restart(const codex::Session& session) {
   const os::Time started = session.started();
-  bool found = false;
-  Diagnostics().attempt([&] {
-    found =
-        std::ranges::any_of(folders_of(session), [&](const os::Path& it) { return installed_after(it, started); }) ||
-        std::ranges::any_of(plugins_of(session), [&](const codex::EnabledPlugin& plugin) {
-          return placed_after(plugin.manifest.file, started) && is_pack(plugin);
-        });
-  });
-  return found;
+  // No install has reached a folder that is closed to us.
+  return unless_it_fails([&] {
+           return std::ranges::any_of(folders_of(session),
+                                      [&](const os::Path& it) { return installed_after(it, started); }) ||
+                  std::ranges::any_of(plugins_of(session), [&](const codex::EnabledPlugin& plugin) {
+                    return placed_after(plugin.manifest.file, started) && is_pack(plugin);
+                  });
+         })
+      .value_or(false);
 }
 
 std::string project_name(const codex::Session& session) {
@@ -121,7 +126,8 @@ SessionList list_sessions() {
 
 Strings restart_notices(const install::ProjectPlans& plans, const Strings& renewed) {
   Strings lines;
-  Diagnostics().attempt([&] {
+  // The change is made by now, and must not fail because running programs cannot be listed.
+  succeeds([&] {
     std::set<os::Path> changed;
     for (const install::ProjectPlan& plan : plans.all) {
       if (plan.changes_anything()) {
@@ -135,7 +141,8 @@ Strings restart_notices(const install::ProjectPlans& plans, const Strings& renew
     const auto is_changed = [&](const os::Path& folder) { return changed.contains(folder); };
     const auto is_renewed = [&](const codex::EnabledPlugin& plugin) { return has_item(renewed, plugin.id); };
     for (const codex::Session& session : find_sessions(home)) {
-      Diagnostics().attempt([&] {
+      // One session in a folder that is closed to us must not hide the others.
+      succeeds([&] {
         if (std::ranges::any_of(folders_of(session), is_changed) ||
             (session.process.home == home && std::ranges::any_of(plugins_of(session), is_renewed))) {
           lines.push_back(fmt::format("Restart the Codex in {} (process {}): it began before this change.",

@@ -103,7 +103,7 @@ Strings release_projects(const std::map<std::string, std::vector<os::Path>>& by_
 
 void remove_empty_store() {
   // An empty folder that stays does no harm.
-  Diagnostics().attempt([] { os::remove_if_empty(install::store_folder().parent_path()); });
+  succeeds([] { os::remove_if_empty(install::store_folder().parent_path()); });
 }
 
 PluginRemoval remove_plugin(install::UninstallRequest request, Diagnostics& diagnostics) {

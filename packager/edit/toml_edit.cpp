@@ -348,11 +348,13 @@ std::string checked_edit(std::string_view text, const Strings& path, const Json*
     (*table)[path.back()] = *value;
     editor.set(path, value_at(before, path), *value);
   }
-  Json actual;
-  const bool parses = Diagnostics().attempt([&] { actual = parse_toml(editor.text(), file); });
+  // An edit that breaks the syntax is refused below, like one that changes another value.
+  auto actual = unless_it_fails([&] { return parse_toml(editor.text(), file); });
   drop_empty_tables(expected, path);
-  drop_empty_tables(actual, path);
-  if (!parses || !same_value(actual, expected)) {
+  if (actual) {
+    drop_empty_tables(*actual, path);
+  }
+  if (!actual || !same_value(*actual, expected)) {
     throw cannot_edit(text, path, file);
   }
   return editor.text();

@@ -16,11 +16,7 @@
 namespace ccgs::emit {
 namespace {
 
-std::string first_few(const Strings& names) {
-  constexpr std::size_t kNamed = 3;
-  Strings shown(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(std::min(names.size(), kNamed)));
-  return join(shown, ", ") + (names.size() > kNamed ? fmt::format(" and {} more", names.size() - kNamed) : "");
-}
+constexpr std::size_t kPlacesNamed = 3;
 
 /// A permission by its rule, which says more than its place in a list.
 std::string item_name(const model::Pack& pack, const model::Disposition& entry) {
@@ -40,7 +36,7 @@ bool is_noticeable(const model::Settings& settings, const model::Disposition& en
   const bool is_personal = contains(file, ".local.") || contains(file, "-local/");
   const bool is_stray = entry.fate == model::Fate::dropped && entry.item.empty() &&
                         (!path || !contains(file, ".claude/") || any_glob_matches(settings.exclude, *path));
-  return !entry.risk.empty() && entry.risk != "None." && !is_personal && !is_stray;
+  return !entry.risk.empty() && !is_personal && !is_stray;
 }
 
 /// What met `fate` in a way that a user may notice, as a Markdown list with one entry for each reason.
@@ -58,9 +54,9 @@ std::string loss_list(const Emission& emission, model::Fate fate) {
     std::map<std::string, Strings> items;  // by the files that hold them
     for (const auto& [item, places] : by_item) {
       if (item.empty()) {
-        subjects.push_back(first_few(places));
+        subjects.push_back(first_few(places, kPlacesNamed));
       } else {
-        items[first_few(places)].push_back(code_span(item));
+        items[first_few(places, kPlacesNamed)].push_back(code_span(item));
       }
     }
     for (const auto& [places, names] : items) {

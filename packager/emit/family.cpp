@@ -84,7 +84,7 @@ class Trial {
     const auto made = projects_.try_emplace({&pack, layout});
     FileTree& files = made.first->second;
     if (made.second) {
-      Diagnostics unheard;
+      Diagnostics unheard;  // a pack that is built is emitted again, and its problems are reported then
       unheard.attempt([&] { files = emit(pack, settings_, layout, unheard, family_).project; });
     }
     return files;

@@ -117,7 +117,7 @@ void CodexChange::apply() {
   config_.settle(values_, drops_empty_config_);
   for (const auto& entry : cached_) {
     // Codex leaves this folder behind when its last plugin goes, and it does no harm if it stays.
-    Diagnostics().attempt([&] { os::remove_if_empty(cache_folder(entry.first.marketplace)); });
+    succeeds([&] { os::remove_if_empty(cache_folder(entry.first.marketplace)); });
   }
 }
 

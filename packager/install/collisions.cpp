@@ -15,9 +15,9 @@ using IsOwn = std::function<bool(const os::Path&)>;
 
 /// `inner` as a scan meets it: with the links in its folders resolved.
 os::Path as_scanned(const os::Path& project, const os::Path& inner) {
-  os::Path path = project / inner;
-  Diagnostics().attempt([&] { path = os::real_path(path.parent_path()) / path.filename(); });
-  return path;
+  const os::Path path = project / inner;
+  // No scan meets a path whose links cannot be resolved, so its spelling does not matter.
+  return unless_it_fails([&] { return os::real_path(path.parent_path()) / path.filename(); }).value_or(path);
 }
 
 os::Path skill_target(const os::Path& project, const std::string& name) {
@@ -103,11 +103,10 @@ constexpr std::size_t kNamesShown = 5;
 
 std::string names_of(const std::vector<SkillCollision>& group) {
   Strings names;
-  for (std::size_t at = 0; at < group.size() && at < kNamesShown; ++at) {
-    names.push_back(group[at].other.name);
+  for (const SkillCollision& collision : group) {
+    names.push_back(collision.other.name);
   }
-  return group.size() > kNamesShown ? fmt::format("`{}` and {} more", join(names, "`, `"), group.size() - kNamesShown)
-                                    : code_list(names);
+  return short_code_list(names, kNamesShown);
 }
 
 /// An entry by name would switch off both of two loose skills, and a plugin's paths change with its version.
@@ -181,7 +180,8 @@ Collisions find_collisions(const bundle::Descriptor& pack, const os::Path& proje
   find_agents(pack, root, is_own, found);
   for (const std::string& block : pack.blocks) {
     if (const auto path = RelPath::parse(block); path && path->name() == "AGENTS.md") {
-      Diagnostics().attempt([&] { find_instructions(root / block, found); });
+      // The plan reports a folder of the pack that cannot be read.
+      succeeds([&] { find_instructions(root / block, found); });
     }
   }
   return found;

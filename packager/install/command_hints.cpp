@@ -12,7 +12,7 @@ namespace ccgs::install {
 
 Strings remembered_source(const std::string& pack, const std::optional<os::Path>& project,
                           const bundle::Origin& origin) {
-  Diagnostics unheard;
+  Diagnostics unheard;  // a store that is only read takes no lock, and has nothing to report
   Installs installs = PluginStore(false, unheard).installs();
   const std::string path = project ? listed_path(*project) : "";
   installs.follow_move(path);
@@ -43,7 +43,7 @@ std::string rerun_hint(bundle::Layout layout, const std::string& pack, const std
   bundle::Origin origin;
   Strings source;
   // A damaged manifest or list has its own report, and here it only leaves the source unknown.
-  Diagnostics().attempt([&] {
+  succeeds([&] {
     origin = project ? read_manifest(*project).packs[pack].origin : origin;
     source = remembered_source(pack, project, origin);
     if (!source.empty() && source.front().starts_with('/') && os::status(source.front()).kind == os::Kind::missing) {

@@ -53,12 +53,11 @@ void check_choice(const bundle::ModelChoice& choice, const Catalogue& catalogue,
   if (model == catalogue.end()) {
     Strings slugs;
     std::ranges::for_each(catalogue, [&](const auto& entry) { slugs.push_back(entry.first); });
-    const auto meant = nearest(choice.model, slugs);
     diagnostics.warning(
         {.code = "unknown-model",
          .place = choice.place,
          .message = fmt::format("Codex has no model `{}`; an agent bound to it cannot patch or delegate", choice.model),
-         .hint = meant ? fmt::format("did you mean `{}`?", *meant) : "use " + code_list(slugs, "or")});
+         .hint = slip_hint(choice.model, slugs)});
   } else if (const Strings& efforts = model->second;
              !choice.effort.empty() && !efforts.empty() && !has_item(efforts, choice.effort)) {
     diagnostics.warning({.code = "unknown-effort",
@@ -133,12 +132,11 @@ void check_models(const os::Path& project, const std::vector<bundle::Bundle>& pa
   }
   for (const auto& [name, choice] : models.agents) {
     if (!has_item(names, name)) {
-      const auto meant = nearest(name, names);
-      diagnostics.warning({.code = "unknown-agent",
-                           .place = choice.place,
-                           .message = fmt::format("no pack here has an agent `{}`, so this binds nothing", name),
-                           .hint = meant ? fmt::format("did you mean `{}`?", *meant)
-                                         : "name a pack's agent; a role of your own sets `model` in its own file"});
+      diagnostics.warning(
+          {.code = "unknown-agent",
+           .place = choice.place,
+           .message = fmt::format("no pack here has an agent `{}`, so this binds nothing", name),
+           .hint = slip_hint(name, names, "name a pack's agent; a role of your own sets `model` in its own file")});
     }
   }
   // In the project, whose configuration may name a catalogue of its own.

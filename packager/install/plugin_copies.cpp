@@ -11,10 +11,8 @@ namespace ccgs::install {
 namespace {
 
 bundle::InstallManifest manifest_or_none(const os::Path& project) {
-  bundle::InstallManifest manifest;
   // Another project's fault must not stop this run; `status` reports it there.
-  Diagnostics().attempt([&] { manifest = read_manifest(project); });
-  return manifest;
+  return unless_it_fails([&] { return read_manifest(project); }).value_or(bundle::InstallManifest());
 }
 
 FileTree without_signature(FileTree plugin) {

@@ -8,7 +8,7 @@
 #include "os/disk.h"
 #include "os/environment.h"
 #include "transaction/transaction.h"
-#include "util/json.h"
+#include "util/checked_field.h"
 
 namespace ccgs::install {
 namespace {
@@ -38,43 +38,33 @@ std::string category_at(const Json& table, const Strings& key) {
 }
 
 Installs parse_installs(std::string_view bytes, const std::string& file) {
-  const auto damaged = [&] {
-    return Failure({.code = "bad-install-list",
-                    .place = {file},
-                    .message = "this list of installs is damaged",
-                    .hint = "delete it; each project is listed again when you next install into it"});
-  };
-  Json list;
-  Diagnostics().attempt([&] { list = parse_json(bytes, file); });
-  if (!list.is_object()) {
-    throw damaged();
-  }
-  refuse_newer_format(list, kFormat, {file});
-  if (list["format"] != kFormat || !list["projects"].is_object()) {
-    throw damaged();
-  }
-  Installs installs{.made_config = list["made_config"] == true};
-  const auto copy_at = [&](const std::string& key) -> StoredCopy& {
-    const auto id = contains(key, "@") ? stored_id(key) : PluginId{key};
+  const CheckedField list =
+      CheckedField::of_stored(bytes, file,
+                              {.version = kFormat,
+                               .code = "bad-install-list",
+                               .message = "this list of installs is damaged",
+                               .hint = "delete it; each project is listed again when you next install into it"});
+  Installs installs{.made_config = list["made_config"].json() == true};
+  const auto copy_of = [&](const CheckedField& entry) -> StoredCopy& {
+    const auto id = contains(entry.key(), "@") ? stored_id(entry.key()) : PluginId{entry.key()};
     if (!id) {
-      throw damaged();
+      throw entry.must_be("named like a plugin that ccgs-pack installed");
     }
     return installs.copies[*id];
   };
-  try {
-    for (const auto& [key, paths] : list["projects"].items()) {
-      copy_at(key).projects = paths.get<std::set<std::string>>();
-    }
-    for (const auto& [key, plugin] : list["plugins"].items()) {
-      copy_at(key).record = {.version = plugin.at("version"), .origin = plugin.at("origin")};
-    }
-    for (const auto& [key, sources] : list["sources"].items()) {
-      sources.get_to(copy_at(key).sources);
-    }
-    installs.folder_ids = list.value("folders", installs.folder_ids);
-  } catch (const Json::exception&) {
-    throw damaged();
+  for (const CheckedField& entry : list["projects"].as_object()) {
+    const Strings paths = entry.as_texts();
+    copy_of(entry).projects = {paths.begin(), paths.end()};
   }
+  for (const CheckedField& entry : list["plugins"].members()) {
+    copy_of(entry).record = {.version = entry["version"].as_text(), .origin = entry["origin"].text_map()};
+  }
+  for (const CheckedField& entry : list["sources"].members()) {
+    for (const CheckedField& source : entry.as_object()) {
+      copy_of(entry).sources[source.key()] = source.as_texts();
+    }
+  }
+  installs.folder_ids = list["folders"].text_map();
   return installs;
 }
 

@@ -34,11 +34,9 @@ std::map<std::string, bool> plugin_switches(const bundle::Bundle& pack, const bu
     }
   }
   if (is_plugin || leaves_plugin) {
-    Diagnostics().attempt([&] {
-      for (const std::string& id : codex::CodexConfig().enabled_ids(name)) {
-        switches[id] = false;
-      }
-    });
+    for (const std::string& id : codex::CodexConfig().enabled_ids(name)) {
+      switches[id] = false;
+    }
   }
   if (is_plugin && pack.origin.contains(kMarketplaceKey)) {
     const std::string id = name + "@" + pack.origin.at(kMarketplaceKey);

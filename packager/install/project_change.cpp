@@ -251,12 +251,13 @@ ProjectPlans finish(std::vector<ProjectChange>& changes, bool writes, Diagnostic
 }
 
 bool codex_trusts(const ProjectPlans& projects) {
-  bool trusted = false;
-  Diagnostics().attempt([&] {
-    const codex::CodexConfig config;
-    trusted = std::ranges::all_of(projects.all, [&](const ProjectPlan& plan) { return trusts(config, plan.project); });
-  });
-  return trusted;
+  // The answer only decides on a reminder in the last line, and a config that cannot be read trusts nothing.
+  return unless_it_fails([&] {
+           const codex::CodexConfig config;
+           return std::ranges::all_of(projects.all,
+                                      [&](const ProjectPlan& plan) { return trusts(config, plan.project); });
+         })
+      .value_or(false);
 }
 
 plan::PlanServices plan_services(const os::Path& project) {

@@ -99,7 +99,8 @@ class SignerCheck {
     std::optional<std::string> name;
     for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
       if (!name && entry.name.ends_with(signing::kSignatureSuffix)) {
-        Diagnostics().attempt([&] {
+        // Most signatures here are of other files, and fail.
+        succeeds([&] {
           const signing::Signature signature = read_signature(folder / entry.name);
           if (const TrustedKey* signer = find(signature.key_id)) {
             signing::verify(signer->key, signature, bytes, path.string());

@@ -40,13 +40,12 @@ class ClaudeAliases {
         links_.emplace(*inner, path);
       }
     } else if (kind == os::Kind::directory && depth > 0 && path.name() != "worktrees") {
-      Diagnostics().attempt([&] {
-        for (const os::DirectoryEntry& entry : os::list_directory(root_.at(path))) {
-          if (const auto name = RelPath::parse(entry.name); name && entry.kind != os::Kind::file) {
-            scan(path / *name, depth - 1);
-          }
+      for (const os::DirectoryEntry& entry : os::visible_entries(root_.at(path))) {
+        if (const auto name = RelPath::parse(entry.name); name && entry.kind != os::Kind::file) {
+          // Claude Code reads nothing through a link that cannot be resolved.
+          succeeds([&] { scan(path / *name, depth - 1); });
         }
-      });
+      }
     }
   }
 

@@ -20,10 +20,12 @@ namespace {
 
 struct UserConfig {
   std::string file;
-  Json table;  // null if the file is absent or broken
+  Json table;  // null if the file is broken
+  bool is_broken = false;
 
   explicit UserConfig(const os::Path& path) : file(path.lexically_normal().string()) {
-    Diagnostics().attempt([&] { table = parse_toml(os::read_file(path).bytes(), file); });
+    // Codex refuses to start until a broken config is mended, and the pack's files must be safe then too.
+    is_broken = !succeeds([&] { table = parse_toml(os::read_if_present(path).value_or(File()).bytes(), file); });
   }
 };
 
@@ -49,7 +51,9 @@ void fit_network(Json& config, const UserConfig& own, const UserConfig& home, co
     const bool is_off = !proxy.is_null() && proxy != true && field(proxy, {"enabled"}) != true;
     std::string cause;
     // A project overrides the home, except that it cannot switch on a proxy that would broker credentials.
-    if (is_off && (user == &own || field(proxy, {"credential_broker"}) == true)) {
+    if (user == &home && user->is_broken) {
+      cause = "this file cannot be read, and may hold a setting with which Codex would allow every host";
+    } else if (is_off && (user == &own || field(proxy, {"credential_broker"}) == true)) {
       cause = "`features.network_proxy` is off here, and without it Codex would allow every host";
     } else if (field(user->table, {"sandbox_workspace_write", "network_access"}) == true) {
       cause = "its list of hosts would also limit your `sandbox_workspace_write.network_access`";

@@ -30,6 +30,7 @@ void Report::record(Disposition disposition) {
     known.fate = std::max(known.fate, disposition.fate);
     known.target = known.target.empty() ? std::move(disposition.target) : known.target;
     add_sentences(known.reason, disposition.reason);
+    known.is_harmless = known.is_harmless || disposition.is_harmless;
     add_sentences(known.risk, disposition.risk);
   }
 }

@@ -18,7 +18,11 @@ struct Disposition {
   Fate fate = Fate::carried;
   std::string target;  // where it went, in the loose layout
   std::string reason;
-  std::string risk;  // what a user may notice, where the result is not exact
+  std::string risk;          // what a user may notice, where the result is not exact
+  bool is_harmless = false;  // it is known that there is no risk
+
+  /// The risk as a report words it.
+  [[nodiscard]] std::string risk_text() const { return risk.empty() && is_harmless ? "None." : risk; }
 };
 
 /// One disposition for each source file and setting.

@@ -29,7 +29,7 @@ Failure unknown_key(const Place& place, const std::string& key, const Strings& k
   return Failure({.code = "unknown-setting",
                   .place = place,
                   .message = fmt::format("there is no setting `{}`", key),
-                  .hint = meant ? fmt::format("did you mean `{}`?", *meant) : "use " + code_list(known, "or")});
+                  .hint = did_you_mean(meant, "use " + code_list(known, "or"))});
 }
 
 bool is_host_pattern(std::string_view text) {

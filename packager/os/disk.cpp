@@ -134,6 +134,14 @@ Status target_status(const Path& path) {
   return status_from(::stat(path.c_str(), &info), info, path);
 }
 
+Kind visible_kind(const Path& path) {
+  return unless_it_fails([&] { return target_status(path).kind; }).value_or(Kind::missing);
+}
+
+std::vector<DirectoryEntry> visible_entries(const Path& folder) {
+  return unless_it_fails([&] { return list_directory(folder); }).value_or(std::vector<DirectoryEntry>());
+}
+
 Path link_target(const Path& link) {
   std::error_code error;
   Path target = std::filesystem::read_symlink(link, error);

@@ -38,9 +38,13 @@ struct DirectoryEntry {
 /// Absolute and with links resolved, as far as the path exists.
 [[nodiscard]] Path real_path(const Path& path);
 /// What a link holds, as it was written.
+/// The kind that `target_status` gives, for a search in which a path that is closed to us counts as missing.
+[[nodiscard]] Kind visible_kind(const Path& path);
 [[nodiscard]] Path link_target(const Path& link);
 /// Sorted by name.
 [[nodiscard]] std::vector<DirectoryEntry> list_directory(const Path& path);
+/// The entries of `folder`, for a search in which a folder that is missing or closed to us counts as empty.
+[[nodiscard]] std::vector<DirectoryEntry> visible_entries(const Path& folder);
 
 inline constexpr std::uint64_t kMaxFileBytes = 1ULL << 30U;
 

@@ -82,23 +82,18 @@ std::vector<RunningProcess> running_processes() {
 }
 
 std::optional<Path> working_folder_of(int process) {
-  std::optional<Path> folder;
-  Diagnostics().attempt([&] {
-    if (const Path target = link_target(entry_of(process, "cwd")); os::status(target).kind == Kind::directory) {
-      folder = target;
-    }
-  });
-  return folder;
+  // The process may have ended, or be another user's.
+  const auto folder = unless_it_fails([&] { return link_target(entry_of(process, "cwd")); });
+  return folder && visible_kind(*folder) == Kind::directory ? folder : std::nullopt;
 }
 
 std::vector<Path> open_files_of(int process) {
   std::vector<Path> files;
   const Path folder = entry_of(process, "fd");
-  Diagnostics().attempt([&] {
-    for (const DirectoryEntry& entry : list_directory(folder)) {
-      Diagnostics().attempt([&] { files.push_back(link_target(folder / entry.name)); });
-    }
-  });
+  for (const DirectoryEntry& entry : visible_entries(folder)) {
+    // The process may have closed the file since the listing.
+    succeeds([&] { files.push_back(link_target(folder / entry.name)); });
+  }
   return files;
 }
 

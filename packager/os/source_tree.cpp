@@ -71,24 +71,16 @@ bool SourceTree::is_hidden(const RelPath& real, bool is_folder) const {
 }
 
 os::Kind SourceTree::hidden_kind(const RelPath& path) const {
-  os::Kind kind = os::Kind::missing;
   for (RelPath step = path; root_ && !step.is_root(); step = step.parent()) {
     if (hidden_.contains(step)) {
-      // An ignored folder may be closed to us, and must not fail a build.
-      Diagnostics().attempt([&] { kind = os::target_status(root_.value_or("") / path.str()).kind; });
-      break;
+      return os::visible_kind(*root_ / path.str());
     }
   }
-  return kind;
+  return os::Kind::missing;
 }
 
 bool SourceTree::hides_files_in(const RelPath& folder) const {
-  bool has_entries = false;
-  if (hidden_kind(folder) == os::Kind::directory) {
-    // An ignored folder may be closed to us, and must not fail a build.
-    Diagnostics().attempt([&] { has_entries = !os::list_directory(root_.value_or("") / folder.str()).empty(); });
-  }
-  return has_entries;
+  return root_ && hidden_kind(folder) == os::Kind::directory && !os::visible_entries(*root_ / folder.str()).empty();
 }
 
 bool SourceTree::has_read_ignored() {
@@ -186,8 +178,7 @@ std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
 
 void SourceTree::follow_link(Entry& entry) {
   const os::Path link = *root_ / entry.path.str();
-  os::Kind kind = os::Kind::missing;
-  Diagnostics().attempt([&] { kind = os::target_status(link).kind; });
+  const os::Kind kind = os::visible_kind(link);
   if (kind == os::Kind::missing || kind == os::Kind::other) {
     entry.problem = skipped("broken-link", entry.path, "this link leads to no file or folder");
     return;

@@ -45,7 +45,7 @@ MergeBase read_merge_base(const FileTree& files, const std::string& pack) {
   MergeBase base;
   if (const File* archive = find_file(files, base_archive_path(pack))) {
     // A damaged archive only means that a merge has no base, and the merge says so.
-    Diagnostics().attempt([&] {
+    succeeds([&] {
       for (const auto& [path, file] : archive::unpack(archive->bytes(), "")) {
         add_text(base, path, file);
       }

@@ -176,11 +176,10 @@ class Fetcher {
       }
     }
     std::string hint = names.empty() ? "push a commit to it first" : "name one after `#`; `git ls-remote` lists them";
-    if (const auto meant = url_.ref.empty() ? std::nullopt : nearest(url_.ref, names)) {
-      hint = fmt::format("did you mean `{}`?", *meant);
-    } else if (!names.empty() && names.size() <= 10) {
+    if (!names.empty() && names.size() <= 10) {
       hint = fmt::format("name {} after `#`", code_list(names, "or"));
     }
+    hint = url_.ref.empty() ? hint : slip_hint(url_.ref, names, hint);
     return Failure({.code = "no-such-ref",
                     .place = {url_.shown},
                     .message = url_.ref.empty()

@@ -115,7 +115,8 @@ std::optional<GitUrl> parse_git_url(std::string_view argument) {
 std::string without_credentials(std::string text, const Strings& arguments) {
   for (const std::string& argument : arguments) {
     std::optional<GitUrl> url;
-    if (contains(argument, "://") && (!Diagnostics().attempt([&] { url = parse_git_url(argument); }) || url)) {
+    // A malformed URL may hold credentials anywhere, so all of it is hidden.
+    if (contains(argument, "://") && (!succeeds([&] { url = parse_git_url(argument); }) || url)) {
       text = replace_all(text, argument, url ? url->label() : "URL");
     }
   }

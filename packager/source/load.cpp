@@ -185,7 +185,7 @@ void join_family(std::span<LoadedPack> picked, const std::vector<const claude::R
   os::SourceTree tree = source.tree;
   std::vector<model::Pack> others;
   for (const claude::Root* root : unpicked) {
-    Diagnostics unheard;
+    Diagnostics unheard;  // a pack that was not picked only lends its names, so its problems are not this run's
     others.push_back(claude::read_pack(tree, *root, settings, "", unheard));
     if (claude::has_assets(others.back())) {
       add_layers(others.back(), source, settings, unheard);
@@ -269,10 +269,9 @@ void check_names(const std::vector<LoadedPack>& packs, const Strings& names, con
                  Diagnostics& diagnostics) {
   for (const std::string& name : picked) {
     if (!has_item(names, name) && !names.empty()) {
-      const auto meant = nearest(name, names);
       diagnostics.error({.code = "no-such-pack",
                          .message = fmt::format("there is no pack `{}`", name),
-                         .hint = meant ? fmt::format("did you mean `{}`?", *meant) : "use " + code_list(names, "or")});
+                         .hint = slip_hint(name, names)});
     }
   }
   for (const LoadedPack& loaded : packs) {

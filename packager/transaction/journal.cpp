@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "transaction/root.h"
-#include "util/json.h"
+#include "util/checked_field.h"
 
 namespace ccgs::transaction {
 namespace {
@@ -21,24 +21,12 @@ Json steps_json(const std::vector<Move>& steps) {
   return list;
 }
 
-const Json::array_t& list_at(const Json& document, const char* key) {
-  return document.at(key).get_ref<const Json::array_t&>();
-}
-
-std::vector<Move> steps_from(const Json::array_t& list) {
-  std::vector<Move> steps;
-  for (const Json& step : list) {
-    steps.push_back({RelPath(step.at("path").get<std::string>()), step.at("before").get<std::string>()});
+std::vector<Move> read_moves(const CheckedField& list) {
+  std::vector<Move> moves;
+  for (const CheckedField& move : list.as_list()) {
+    moves.push_back({move["path"].as_path(), move["before"].as_text()});
   }
-  return steps;
-}
-
-Journal journal_from(const Json& document) {
-  Journal journal{steps_from(list_at(document, "remove")), steps_from(list_at(document, "place"))};
-  for (const Json& folder : list_at(document, "prune")) {
-    journal.prunings.emplace_back(folder.get<std::string>());
-  }
-  return journal;
+  return moves;
 }
 
 }  // namespace
@@ -65,31 +53,20 @@ std::string journal_text(const Journal& journal) {
 }
 
 Journal parse_journal(std::string_view text, const std::string& file) {
-  std::string cause = "its format is unknown";
-  int format = 0;
-  try {
-    const Json document = parse_json(text, file);
-    format = document.at("format").is_number_unsigned() ? document.at("format").get<int>() : 0;
-    if (format == kJournalFormat) {
-      return journal_from(document);
-    }
-  } catch (const Failure& failure) {
-    cause = failure.what();
-  } catch (const Json::exception&) {
-    cause = "a field is missing or has the wrong type";
+  const CheckedField stored = CheckedField::of_stored(
+      text, file,
+      {.version = kJournalFormat,
+       .code = "bad-journal",
+       .message = "the journal of an interrupted run is damaged",
+       .hint = fmt::format("move `{}` away and run the command again; the files that the run had already "
+                           "replaced or removed are in it",
+                           kWorkFolder),
+       .hint_if_newer = "a newer ccgs-pack was interrupted here; run that version again, so that it can finish"});
+  Journal journal{read_moves(stored["remove"]), read_moves(stored["place"])};
+  for (const CheckedField& folder : stored["prune"].as_list()) {
+    journal.prunings.push_back(folder.as_path());
   }
-  if (format > kJournalFormat) {
-    throw Failure({.code = "newer-format",
-                   .place = {file},
-                   .message = fmt::format("a newer ccgs-pack was interrupted here (journal format {})", format),
-                   .hint = "run that version again, so that it can finish"});
-  }
-  throw Failure({.code = "bad-journal",
-                 .place = {file},
-                 .message = "the journal of an interrupted run is damaged: " + cause,
-                 .hint = fmt::format("move `{}` away and run the command again; the files that the run had already "
-                                     "replaced or removed are in it",
-                                     kWorkFolder)});
+  return journal;
 }
 
 }  // namespace ccgs::transaction

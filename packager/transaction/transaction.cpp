@@ -241,7 +241,7 @@ Transaction::Transaction(const os::Path& root, const TransactionOptions& options
 Transaction::~Transaction() {
   if (owns_work_folder_) {
     // What stays has no journal, so the next run discards it.
-    Diagnostics().attempt([&] { root_.remove(RelPath(kWorkFolder)); });
+    succeeds([&] { root_.remove(RelPath(kWorkFolder)); });
   }
   for (const os::Path& folder : std::views::reverse(made_folders_)) {
     os::remove_if_empty(folder);
@@ -354,7 +354,8 @@ void Transaction::commit() {
     }
     replay.apply();
   } catch (const Failure& failure) {
-    owns_work_folder_ = Diagnostics().attempt([&] { replay.undo(); });
+    // The first failure is the one to report; the note below tells of this one.
+    owns_work_folder_ = succeeds([&] { replay.undo(); });
     Diagnostic diagnostic = failure.diagnostic();
     if (!owns_work_folder_) {
       diagnostic.notes.emplace_back("the change is partly made; nothing is lost, and the next run will finish it");

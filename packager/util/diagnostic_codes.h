@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-/// Every diagnostic code. After a change, renew docs/diagnostics.md with `scripts/renew-docs`.
+/// Every diagnostic code. After a change, test_docs.py says how to renew docs/diagnostics.md.
 namespace ccgs::codes {
 
 inline constexpr unsigned kError = 1U;
@@ -58,7 +58,7 @@ inline constexpr auto kTable = std::to_array<Row>({
     {"cannot-listen", kError, "No port on 127.0.0.1 could be opened for the scripted model"},
     {"cannot-lock", kError, "A folder or file cannot be locked, as on a file system without locks"},
     {"cannot-merge", kError, "An entry cannot be written to a TOML or JSON file without changing something else in it"},
-    {"cannot-read", kError, "A path is missing, unreadable or not a plain file"},
+    {"cannot-read", kError | kWarning, "A path is missing, unreadable or not a plain file"},
     {"cannot-run", kError, "Another program could not be started"},
     {"cannot-write", kError, "A write failed, as for lack of permission or space"},
     {"changed-meanwhile", kError, "A target changed during the run"},
@@ -77,8 +77,7 @@ inline constexpr auto kTable = std::to_array<Row>({
     {"dangling-reference", kWarning | kNote, "Text names a file that the pack does not hold. Only `lint` warns"},
     {"dangling-skill", kWarning | kNote, "Text or frontmatter calls a skill or command that the source lacks"},
     {"directory-omits", kNote, "The zip for OpenAI's public directory leaves out hooks or MCP servers"},
-    {"directory-rule", kWarning, "OpenAI's public directory would refuse the zip",
-     "checking.md#openais-public-directory"},
+    {"directory-rule", kWarning, "OpenAI's public directory would refuse the zip", "build.md#openais-public-directory"},
     {"downgrade", kError, "The release or source is older than what is installed"},
     {"dropped", kNote, "A file or setting does not reach Codex"},
     {"duplicate-name", kWarning, "Two different assets share a name, so one gets another"},
@@ -181,7 +180,7 @@ inline constexpr auto kTable = std::to_array<Row>({
     {"other-build", kError | kWarning,
      "The plugin that a project names was installed for another project, version or commit"},
     {"other-layout", kWarning | kNote, "The source also holds assets in another layout, which are not converted",
-     "sources.md#layouts"},
+     "sources.md#kinds-of-source"},
     {"other-plugin", kError | kWarning, "Codex has the same pack from another marketplace"},
     {"other-signer", kError, "Another key made the signature"},
     {"out-in-claude-folder", kError,

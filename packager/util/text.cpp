@@ -186,6 +186,24 @@ std::string code_list(const Strings& items, std::string_view conjunction) {
   return result;
 }
 
+std::string first_few(const Strings& items, std::size_t most) {
+  Strings shown = items;
+  shown.resize(std::min(items.size(), most));
+  return join(shown, ", ") + (items.size() > most ? fmt::format(" and {} more", items.size() - most) : "");
+}
+
+std::string short_code_list(const Strings& items, std::size_t most) {
+  Strings quoted;
+  for (const std::string& item : items) {
+    quoted.push_back(code_list({item}));
+  }
+  return items.size() > most ? first_few(quoted, most) : code_list(items);
+}
+
+std::string did_you_mean(const std::optional<std::string>& meant, const std::string& otherwise) {
+  return meant ? fmt::format("did you mean `{}`?", *meant) : otherwise;
+}
+
 std::string shell_quote(std::string_view text) {
   const auto is_plain = [](char c) { return is_word(c) || contains("-./:@+,", std::string_view(&c, 1)); };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) {

@@ -62,18 +62,22 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 /// "`a`, `b` and `c`".
 [[nodiscard]] std::string code_list(const Strings& items, std::string_view conjunction = "and");
+/// "a, b and 7 more", with the first `most` items; or all of them, between commas.
+[[nodiscard]] std::string first_few(const Strings& items, std::size_t most);
+/// "`a`, `b` and 7 more", or the `code_list` of all the items.
+[[nodiscard]] std::string short_code_list(const Strings& items, std::size_t most);
 /// One POSIX shell word that stands for exactly `text`.
 [[nodiscard]] std::string shell_quote(std::string_view text);
 /// The candidate that `word` is most likely a slip for, if any is close.
 [[nodiscard]] std::optional<std::string> nearest(std::string_view word, const Strings& candidates);
 
+/// "did you mean `a`?", or `otherwise` if nothing seems to be `meant`.
+[[nodiscard]] std::string did_you_mean(const std::optional<std::string>& meant, const std::string& otherwise);
 /// The hint for a `word` that is none of `known`: the one that it is likely a slip for, or else `otherwise`.
 [[nodiscard]] inline std::string slip_hint(std::string_view word, const Strings& known, const std::string& otherwise) {
-  const auto meant = nearest(word, known);
-  return meant ? "did you mean `" + *meant + "`?" : otherwise;
+  return did_you_mean(nearest(word, known), otherwise);
 }
-
-/// The same, where the alternative is to list them all.
+/// The hint for a `word` that is none of `known`: the one that it is likely a slip for, or else a list of them all.
 [[nodiscard]] inline std::string slip_hint(std::string_view word, const Strings& known) {
   return slip_hint(word, known, "use " + code_list(known, "or"));
 }

@@ -11,7 +11,7 @@ from harness.commands import commands, leaves
 from harness.terminal import on_terminal
 
 PAGE = (REPO / "docs/commands.md").read_text()
-PARTS = dict(re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", PAGE, re.MULTILINE))
+PARTS = dict(re.findall(r"^##+ (.+)\n((?:(?!##+ ).*\n)*)", PAGE, re.MULTILINE))
 STUDIO = {
     "studio/.claude/skills/start/SKILL.md": "---\nname: start\ndescription: Begin here.\n---\nBegin.\n",
     "studio/CLAUDE.md": "# Studio\n",
@@ -69,10 +69,10 @@ def trust(folder, level="trusted"):
     return f'\n[projects."{folder}"]\ntrust_level = "{level}"\n'
 
 
-def section(command):
-    """The command's part of the page, and the parts that it links to."""
-    own = PARTS[command.split()[0]]
-    return own + "".join(PARTS.get(name, "") for name in re.findall(r"\]\(#(\w+)\)", own))
+def result_section(command):
+    """What the page says of the command's JSON result, and of the results that it links to."""
+    own = PARTS[f"Result of {command.split()[0]}"]
+    return own + "".join(PARTS[f"Result of {name}"] for name in re.findall(r"\]\(#result-of-(\w+)\)", own))
 
 
 def closing_line(text):
@@ -105,9 +105,9 @@ def test_the_tour_visits_every_command():
 
 
 def test_the_page_has_every_command_and_option():
-    assert sorted(re.findall(r"^\| \[`(\w+)`\]", PAGE, re.MULTILINE)) == sorted(commands()[0].members)
+    assert sorted(re.findall(r"^## ([a-z]+)$", PAGE, re.MULTILINE)) == sorted(commands()[0].members)
     for command in leaves():
-        documented = {"--help", "--json", *re.findall(r"--[\w-]+", section(command.name))}
+        documented = {"--help", "--json", *re.findall(r"--[\w-]+", PARTS[command.name])}
         assert set(command.flags) <= documented, command.name
 
 
@@ -117,8 +117,13 @@ def test_an_option_means_the_same_wherever_it_is():
         for flag, (value, meaning) in command.flags.items():
             uses[flag].append((bool(value), re.split(r"[:;] | \(", meaning)[0]))
     assert {flag: found for flag, found in uses.items() if len(set(found)) > 1} == {}
-    shared = {flag: found[0][1] for flag, found in uses.items() if 1 < len(found) < len(commands())}
-    assert shared == dict(re.findall(r"^\| `(--[\w-]+)` \| (.+) \|", PARTS["Every command"], re.MULTILINE))
+
+
+def test_help_groups_the_commands_by_who_uses_them(world):
+    groups = dict(re.findall(r"^For (.+):\n((?: .*\n)+)", world.run("--help").stdout, re.MULTILINE))
+    assert list(groups) == ["game developers", "authors of packs", "publishers", "team leads", "everyone"]
+    assert "  install " in groups["game developers"]
+    assert sum(len(rows.splitlines()) for rows in groups.values()) == len(commands()[0].members)
 
 
 def test_help_has_examples_with_real_options():
@@ -155,12 +160,13 @@ def test_a_mistyped_option_suggests_the_right_one(world):
         ("list", "did you mean `ccgs-pack marketplace list` or `ccgs-pack trust list`?"),
         ("help", "did you mean `ccgs-pack --help`?"),
         ("export --dry", "did you mean `--dry-run`?"),
+        ("equiv --plugin x", "did you mean `--plugin-dir`?"),
         ("build -out x", "did you mean `--out`?"),
         ("build --uot=x", "did you mean `--out`?"),
         ("build --colourless", "see `ccgs-pack build --help`"),
         ("export", "see `ccgs-pack export --help`"),
         ("trust", "use `add`, `list` or `remove`; `ccgs-pack trust --help` explains them"),
-        ("generate csh", "use `bash`, `fish`, `man` or `zsh`"),
+        ("generate csh", "use `bash`, `commands`, `diagnostics`, `fish`, `man` or `zsh`"),
     ],
 )
 def test_other_slips(world, typed, hint):
@@ -175,7 +181,7 @@ def test_json_is_one_documented_object(world, codex):
             assert list(document) == ["command", "ok", "result", "diagnostics"]
             assert document["command"] == name
             assert document["result"] if status == 0 else document["diagnostics"]
-            assert keys_in(document["result"]) <= set(re.findall(r"`(\w+)`", section(name))), name
+            assert keys_in(document["result"]) <= set(re.findall(r"`(\w+)`", result_section(name))), name
             assert keys_in(document["diagnostics"]) <= set(re.findall(r'"(\w+)":', PAGE))
 
 
@@ -205,14 +211,6 @@ def test_a_dry_run_says_so_and_writes_nothing(world, codex):
             assert (world.snapshot(), config_of(world)) == before
         if name != "test":
             world.run(*good)
-
-
-def test_equiv_takes_both_spellings_of_its_folders(world):
-    world.write(STUDIO)
-    world.run("build", "studio")
-    world.run("export", "studio", "--into", "game")
-    old = world.run("equiv", "--plugin", "dist/plugins/studio", "--loose", "game")
-    assert world.run("equiv", "--plugin-dir", "dist/plugins/studio", "--loose-dir", "game") == old
 
 
 @pytest.mark.parametrize("command", ["install", "export"])

@@ -1,5 +1,6 @@
 """The manual agrees with the source, and its links lead somewhere."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
@@ -31,6 +32,17 @@ def broken_links(page):
         if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors(target)):
             broken.append(link)
     return broken
+
+
+@pytest.mark.parametrize("kind", ["commands", "diagnostics"])
+def test_the_generated_part_of_a_page_is_fresh(world, kind):
+    page = REPO / f"docs/{kind}.md"
+    start, end = f"<!-- Made by `ccgs-pack generate {kind}`. -->\n", "<!-- End of the generated part. -->\n"
+    head, rest = page.read_text().split(start)
+    fresh = f"{head}{start}\n{world.run('generate', kind).stdout}\n{end}{rest.split(end)[1]}"
+    if os.environ.get("CCGS_UPDATE_GOLDEN") == "1":
+        page.write_text(fresh)
+    assert page.read_text() == fresh, "to renew the page, run this test with CCGS_UPDATE_GOLDEN=1"
 
 
 def test_every_diagnostic_code_is_used():

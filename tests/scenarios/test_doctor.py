@@ -324,6 +324,12 @@ def test_drift(world, command):
     assert problems(world) == {"drift": "failed files-missing"}
 
 
+def test_a_broken_models_file_is_not_taken_for_another_build(world):
+    ready(world, "install")
+    world.write({"game/.codex/models.toml": "[tiers\n"})
+    assert problems(world)["drift"] == "failed bad-toml"
+
+
 def test_a_project_whose_files_are_not_those_of_its_plugin(world):
     ready(world, "install")
     append(world, "farm/CLAUDE.md", "A new rule.\n")

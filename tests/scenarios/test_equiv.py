@@ -10,7 +10,7 @@ from harness.exporting import append, export, replace, skill, write_source
 
 PLUGIN = "dist/plugins/farm"
 PROJECT = f"{PLUGIN}/assets/project"
-BUILT = ("equiv", "--plugin", PLUGIN, "--loose", "game")
+BUILT = ("equiv", "--plugin-dir", PLUGIN, "--loose-dir", "game")
 GOLDEN = REPO / "tests/golden/project/source"
 EVENTS = ["SessionStart", "PreToolUse", "PostToolUse", "SubagentStart", "PreCompact", "Stop"]
 
@@ -115,7 +115,7 @@ def test_a_bundled_role_must_say_what_the_agent_says(world):
     world.run("build", "builtin:studio-kit", "--out", "dist")
     (world.path / "game").mkdir()
     export(world, source="builtin:studio-kit")
-    command = ("equiv", "--plugin", "dist/plugins/studio-kit", "--loose", "game")
+    command = ("equiv", "--plugin-dir", "dist/plugins/studio-kit", "--loose-dir", "game")
     world.run(*command)
     append(world, "dist/plugins/studio-kit/agents/studio-coordinator.md", "More.\n")
     found = differing(world.json(*command, expect=1), live=False)
@@ -124,9 +124,9 @@ def test_a_bundled_role_must_say_what_the_agent_says(world):
 
 def test_bad_input_is_named(world):
     build(world)
-    world.run("equiv", "--plugin", PLUGIN, expect=2)
+    world.run("equiv", "--plugin-dir", PLUGIN, expect=2)
     world.run(*BUILT, "--set", "pack.name=barn", expect=2)
-    assert world.run("equiv", "--plugin", "game", "--loose", PLUGIN, expect=1).codes == ["not-an-output"]
+    assert world.run("equiv", "--plugin-dir", "game", "--loose-dir", PLUGIN, expect=1).codes == ["not-an-output"]
     assert world.run(*BUILT, "--live", expect=1, env={"CODEX_BIN": "none"}).codes == ["missing-program"]
     world.write({f"{PLUGIN}/hooks/hooks.json": "[1]"})
     assert world.run(*BUILT, expect=1).codes == ["cannot-compare"]

@@ -59,6 +59,13 @@ def test_no_write_goes_through_a_link_to_claude_or_outside(world, name, target, 
         assert outcome.codes.count("unsafe-path") == 1, outcome.stderr
 
 
+def test_a_looping_link_in_claudes_folder_hides_no_other_link(world):
+    for number in range(20):  # a folder's entries come in no fixed order
+        link(world, f".claude/skills/loop{number}", f"loop{number}")
+    link(world, ".claude/skills/sow", "../../.agents/skills/sow")
+    refused_export(world, "unsafe-path")
+
+
 def test_a_link_inside_the_project_is_followed_and_kept(world):
     world.write({"docs/rules.md": "My rule.\n"}, "game")
     link(world, "AGENTS.md", "docs/rules.md")

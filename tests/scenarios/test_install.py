@@ -259,6 +259,12 @@ def test_the_same_pack_from_another_marketplace_is_never_doubled(world, codex):
     assert (session.skill_names.count("farm:sow"), len(session.hooks)) == (1, 2)
 
 
+def test_leaving_the_plugin_needs_a_config_that_says_which_copies_are_on(world):
+    install(world)
+    append(world, world.codex_home / "config.toml", "[broken\n")
+    refused(world, "bad-toml", "export", "farm", "--into", "game")
+
+
 def test_switching_layouts_keeps_edits_and_doubles_nothing(world, codex):
     export(world)
     role = "game/.codex/agents/farm-hand.toml"

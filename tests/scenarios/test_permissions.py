@@ -143,6 +143,13 @@ def test_the_network_stays_off_where_the_list_cannot_apply(world, in_home, text)
     export(world, *NETWORK, "--check")
 
 
+def test_a_broken_user_config_keeps_the_network_closed(world):
+    write_source(world)
+    world.write({world.codex_home / "config.toml": "[features.network_proxy]\ncredential_broker = true\nenabled =\n"})
+    assert "network-off" in export(world, *NETWORK).codes
+    assert "network" not in config(world)["permissions"]["farm"]
+
+
 def test_switching_the_proxy_off_closes_the_network_at_the_next_export(world, codex):
     (write_source(world) / ".mcp.json").unlink()
     world.write({world.codex_home / "config.toml": "[features]\nnetwork_proxy = false\n"})

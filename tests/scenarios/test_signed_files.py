@@ -137,7 +137,7 @@ def test_a_signed_build_repeats_and_agrees_with_the_loose_files(signed):
     signed.run("build", "builtin:studio-kit", "--key", "key", "--out", "again", umask=0o077)
     assert signed.snapshot("again/releases") == signed.snapshot("dist/releases")
     signed.run("export", "builtin:studio-kit", "--into", signed.git_init("game"))
-    signed.run("equiv", "--plugin", PLUGIN, "--loose", "game")
+    signed.run("equiv", "--plugin-dir", PLUGIN, "--loose-dir", "game")
 
 
 def test_format_1_still_verifies(world):

@@ -398,3 +398,11 @@ def test_a_hook_may_run_a_skills_script(world, codex, layout):
     write(world, files | {SETTINGS: {"hooks": hooks}})
     world.run(layout, "kit", "--into", world.git_init("game"))
     assert "HELLO" in "".join(codex.session("game").assert_clean().hook_context)
+
+
+def test_a_bare_tree_names_a_page_that_it_cannot_judge(world):
+    deep = "[" * 200 + "]" * 200
+    world.write({"sow/SKILL.md": "---\nname: sow\ndescription: Sow.\n---\nSow.\n"}, "bare")
+    world.write({"team/hand.md": f"---\nname: hand\ndescription: Help.\nmore: {deep}\n---\nHelp.\n"}, "bare")
+    assert "team/hand.md: warning[cannot-read]" in world.run("build", "bare").stderr
+    assert "cannot-read" not in world.run("build", "bare", "--set", "source.exclude=team/**").codes

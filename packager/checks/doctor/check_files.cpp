@@ -28,7 +28,7 @@ Strings crlf_scripts(const Subject& subject, const Pack& pack) {
 }
 
 /// The files that the plugin now carries in another form than the project was given.
-Strings lagging_paths(const Subject& subject, const Pack& pack) {
+Strings lagging_paths(const Subject& subject, const Pack& pack, Diagnostics& problems) {
   if (!pack.cached || !pack.record) {
     return {};
   }
@@ -39,7 +39,10 @@ Strings lagging_paths(const Subject& subject, const Pack& pack) {
       carried.files[path].file = copy.value_or(File());
     }
   }
-  Diagnostics().attempt([&] { install::bind_models(carried, pack.descriptor, subject.project); });
+  // With a broken models.toml, every bound role would seem to lag.
+  if (!problems.attempt([&] { install::bind_models(carried, pack.descriptor, subject.project); })) {
+    return {};
+  }
   Strings paths;
   for (const auto& [path, wanted] : carried.files) {
     if (wanted.file.sha256() != pack.record->files.at(path).sha256) {
@@ -92,7 +95,7 @@ Verdict check_drift(const Subject& subject, Diagnostics& problems) {
            .message = fmt::format("`{}` has edits in {}", pack.name(), some_of(paths)),
            .hint = fmt::format("if you did not mean them, {}, which saves them first", pack.repair("--clean"))});
     }
-    if (const Strings paths = lagging_paths(subject, pack); !paths.empty()) {
+    if (const Strings paths = lagging_paths(subject, pack, problems); !paths.empty()) {
       problems.warning({.code = "files-lag",
                         .message = fmt::format("the project and `{}` are different builds: they differ in {}",
                                                pack.plugin_id, some_of(paths)),

@@ -26,7 +26,7 @@ std::vector<Pack> plugin_packs(const Subject& subject) {
 std::string marketplace_of(const Pack& pack) { return pack.plugin_id.substr(pack.plugin_id.find('@') + 1); }
 
 std::optional<marketplace::Survey> find_marketplace(const Subject& subject, const Pack& pack) {
-  Diagnostics others;
+  Diagnostics others;  // the faults of other marketplaces are not this pack's
   const std::vector<marketplace::Survey> all = marketplace::survey_all(subject.project, others);
   const auto found = std::ranges::find(all, marketplace_of(pack), &marketplace::Survey::name);
   return found == all.end() ? std::nullopt : std::optional(*found);

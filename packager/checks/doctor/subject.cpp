@@ -13,8 +13,6 @@
 namespace ccgs::doctor {
 namespace {
 
-constexpr std::ptrdiff_t kNamesShown = 4;
-
 os::Path project_of(const os::Path& folder) {
   const std::vector<os::Path> folders = codex::project_folders(folder);
   const auto found = std::find_if(folders.rbegin(), folders.rend(), [](const os::Path& path) {
@@ -127,14 +125,6 @@ Subject study(const os::Path& folder, bool live) {
     subject.view_problems.attempt([&] { subject.view = std::make_unique<CodexView>(subject.project, live); });
   }
   return subject;
-}
-
-std::string some_of(const Strings& names) {
-  if (std::ssize(names) <= kNamesShown) {
-    return code_list(names);
-  }
-  return fmt::format("`{}` and {} more", join(Strings(names.begin(), names.begin() + kNamesShown), "`, `"),
-                     std::ssize(names) - kNamesShown);
 }
 
 }  // namespace ccgs::doctor

@@ -45,6 +45,6 @@ struct Subject {
 [[nodiscard]] Subject study(const os::Path& folder, bool live);
 
 /// "`a`, `b` and 7 more".
-[[nodiscard]] std::string some_of(const Strings& names);
+[[nodiscard]] inline std::string some_of(const Strings& names) { return short_code_list(names, 4); }
 
 }  // namespace ccgs::doctor

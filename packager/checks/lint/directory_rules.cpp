@@ -216,8 +216,9 @@ class Rules {
 
  private:
   void check_labels(const File& file, const Place& place) {
-    Json labels;
-    Diagnostics().attempt([&] { labels = claude::parse_yaml(file.bytes()).value_or(Json()); });
+    // A file that cannot be parsed has no labels, and is refused for that.
+    const Json labels =
+        unless_it_fails([&] { return claude::parse_yaml(file.bytes()).value_or(Json()); }).value_or(Json());
     for (const std::string key : {"display_name", "short_description"}) {
       const Json::json_pointer label("/interface/" + key);
       if (!labels.contains(label) || !labels.at(label).is_string() || labels.at(label).get<std::string>().empty()) {

@@ -29,11 +29,11 @@ const RelPath* continuation_of(const model::Disposition& disposition, const File
 }
 
 Place description_place(const model::Skill& skill, os::SourceTree& source) {
-  Place place = skill.origin;
-  Diagnostics().attempt([&] {
-    place = claude::Page(clean_text(source.read(RelPath(place.file)).bytes()), place.file).place("description");
-  });
-  return place;
+  const std::string& file = skill.origin.file;
+  // A skill from a layer has no file in the source, and keeps the place that it has.
+  return unless_it_fails(
+             [&] { return claude::Page(clean_text(source.read(RelPath(file)).bytes()), file).place("description"); })
+      .value_or(skill.origin);
 }
 
 }  // namespace
@@ -77,7 +77,7 @@ void note_dropped(const model::Report& report, const model::Settings& settings, 
         .code = "dropped",
         .place = lost.place,
         .message = fmt::format("{} is left out. {}", lost.item.empty() ? "this" : "`" + lost.item + "`", lost.reason),
-        .hint = lost.risk,
+        .hint = lost.risk_text(),
         .severity = Severity::note};
     if (!is_listed(settings.silenced, note)) {
       // The items of one list share a note.

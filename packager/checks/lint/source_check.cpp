@@ -18,9 +18,7 @@ std::optional<RelPath> path_in(const Checked& source, const std::string& file) {
 
 /// Reading has already reported a file that cannot be read.
 std::optional<File> read_quietly(os::SourceTree& tree, const RelPath& path) {
-  std::optional<File> file;
-  Diagnostics().attempt([&] { file = tree.read(path); });
-  return file;
+  return unless_it_fails([&] { return tree.read(path); });
 }
 
 bool is_text(std::string_view bytes) { return bytes.find('\0') == std::string_view::npos; }

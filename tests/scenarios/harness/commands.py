@@ -29,7 +29,7 @@ def commands(*words):
     """The command `words`, and all below it."""
     text = subprocess.run([BINARY, *words, "--help"], capture_output=True, text=True, check=True).stdout
     rows = re.findall(r"^  (?:-h,)?(--[\w-]+)(?: ([A-Z=]+)\b)?(?: \.\.\.| REQUIRED)*\s+(.+)", text, re.MULTILINE)
-    members = re.findall(r"^  (\S+)", _section(text, "Subcommands"), re.MULTILINE)
+    members = re.findall(r"^  (\S+)", _section(text, "(?:Subcommands|For .+)"), re.MULTILINE)
     examples = [line.strip() for line in _section(text, "Examples").splitlines()]
     command = Command(words, {name: (value, meaning) for name, value, meaning in rows}, members, examples)
     return [command, *(below for member in members for below in commands(*words, member))]
