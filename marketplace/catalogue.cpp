@@ -76,7 +76,7 @@ Json hooks_of(const model::Pack& pack, const Dispositions& dropped) {
 /// The hooks that the build adds, which Codex also asks the user to approve.
 Json added_hooks(const CataloguePack& entry) {
   Json added = Json::array();
-  for (const bundle::Hook& hook : entry.plugin->hooks()) {
+  for (const bundle::EmittedHook& hook : entry.plugin->hooks()) {
     if (const bundle::HookJob job = hook.call.job; job != bundle::HookJob::source) {
       added.push_back({{"event", hook.event},
                        {"checks_calls", job == bundle::HookJob::guard},

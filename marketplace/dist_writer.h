@@ -11,10 +11,10 @@
 /// Puts a finished build into the output folder, which may also hold the user's own files.
 namespace ccgs::marketplace {
 
-/// At the top of the output folder. It lists the files that the last build wrote.
+/// The file at the top of the output folder that lists the files that the last build wrote.
 inline constexpr std::string_view kBuildRecord = ".ccgs-pack-build.json";
 
-/// Each list is sorted. The build record appears only when nothing else differs.
+/// What a build changes in its folder, in sorted lists. The build record appears only when nothing else differs.
 struct DistChanges {
   std::vector<RelPath> added;
   std::vector<RelPath> changed;

@@ -8,7 +8,7 @@
 
 #include "marketplace/listing_rules.h"
 #include "marketplace/marketplace_file.h"
-#include "marketplace/survey.h"
+#include "marketplace/marketplace_state.h"
 #include "model/names.h"
 #include "transaction/transaction.h"
 #include "util/json.h"

@@ -24,7 +24,7 @@ struct EntrySource {
 };
 
 [[nodiscard]] EntrySource source_of(const Json& entry);
-/// "./plugins/a", or "URL#REF, folder sub".
+/// The source in words: "./plugins/a", or "URL#REF, folder sub".
 [[nodiscard]] std::string describe(const EntrySource& source);
 
 /// Why Codex would ignore the whole of `listing`, which `parse_marketplace` has accepted.

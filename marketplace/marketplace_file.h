@@ -14,7 +14,7 @@
 
 namespace ccgs::marketplace {
 
-/// From a marketplace's root.
+/// The listing's path from a marketplace's root.
 inline constexpr std::string_view kMarketplaceFile = ".agents/plugins/marketplace.json";
 /// All that Codex looks for there, in its order.
 inline const Strings kListingFiles = {std::string(kMarketplaceFile), ".agents/plugins/api_marketplace.json",

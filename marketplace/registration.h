@@ -22,7 +22,7 @@ struct Registered {
 /// Read from Codex's config, so it works when Codex's own list fails. Throws a `Failure` if that is unreadable.
 [[nodiscard]] std::vector<Registered> registered_marketplaces();
 [[nodiscard]] std::optional<Registered> find_registered(const std::string& name);
-/// By its name, else by its folder. Throws a `Failure` (not-registered).
+/// The marketplace with this name, else the one in this folder. Throws a `Failure` (not-registered).
 [[nodiscard]] Registered registered_as(const std::string& name_or_folder);
 
 /// The ids of the plugins that the user's config has from `marketplace`, switched on or not.
@@ -36,7 +36,7 @@ void check_name_is_free(const os::Path& root, const std::string& name);
 
 /// Safe to repeat. It takes over a registration of `name` whose folder has gone, as after a move.
 void register_marketplace(const os::Path& root, const std::string& name);
-/// Its plugins stay installed.
+/// Makes Codex forget a marketplace, whose plugins stay installed.
 void unregister_marketplace(const std::string& name);
 
 /// Installs or refreshes PACK@MARKETPLACE, switches it on for every project, and returns the cached folder.

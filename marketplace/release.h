@@ -13,7 +13,7 @@
 namespace ccgs::marketplace {
 
 inline constexpr std::string_view kReleases = "releases";
-/// At the top of a plugin's archive. It ties the two archives of one build together.
+/// The file at the top of a plugin's archive that ties the two archives of one build together.
 inline constexpr std::string_view kPairFile = ".ccgs-pack-release.json";
 
 struct ReleaseOptions {
@@ -30,7 +30,7 @@ struct Archive {
   std::optional<File> signature;
 };
 
-/// `PACK-VERSION.tar.gz`, or `PACK-VERSION-loose.tar.gz`.
+/// The name `PACK-VERSION.tar.gz`, or `PACK-VERSION-loose.tar.gz`.
 [[nodiscard]] std::string archive_name(const signing::PackVersion& pack, bundle::Layout layout, archive::Format format);
 
 /// Equal for the same files in any format, although a format may give a name back in another Unicode form.

@@ -18,14 +18,14 @@ constexpr int kSaltBytes = 16;
 constexpr std::uint64_t kScryptMaxMemory = 2ULL << 30U;
 
 template <auto kFree>
-struct Release {
+struct FreeWith {
   void operator()(auto* object) const { kFree(object); }
 };
-using Bio = std::unique_ptr<BIO, Release<BIO_free>>;
-using Context = std::unique_ptr<EVP_MD_CTX, Release<EVP_MD_CTX_free>>;
-using Key = std::unique_ptr<EVP_PKEY, Release<EVP_PKEY_free>>;
-using KeyInfo = std::unique_ptr<PKCS8_PRIV_KEY_INFO, Release<PKCS8_PRIV_KEY_INFO_free>>;
-using LockedKeyInfo = std::unique_ptr<X509_SIG, Release<X509_SIG_free>>;
+using Bio = std::unique_ptr<BIO, FreeWith<BIO_free>>;
+using Context = std::unique_ptr<EVP_MD_CTX, FreeWith<EVP_MD_CTX_free>>;
+using Key = std::unique_ptr<EVP_PKEY, FreeWith<EVP_PKEY_free>>;
+using KeyInfo = std::unique_ptr<PKCS8_PRIV_KEY_INFO, FreeWith<PKCS8_PRIV_KEY_INFO_free>>;
+using LockedKeyInfo = std::unique_ptr<X509_SIG, FreeWith<X509_SIG_free>>;
 
 const unsigned char* in(std::string_view bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
 unsigned char* out(std::string& bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }

@@ -15,7 +15,7 @@ inline constexpr std::size_t kKeyBytes = 32;
 inline constexpr std::size_t kSignatureBytes = 64;
 
 [[nodiscard]] std::string to_base64(std::string_view bytes);
-/// Empty unless `text` is the one spelling of exactly `size` bytes.
+/// The decoded bytes; empty unless `text` is the one spelling of exactly `size` bytes.
 [[nodiscard]] std::optional<std::string> from_base64(std::string_view text, std::size_t size);
 
 [[nodiscard]] std::string blake2b512(std::string_view bytes);
@@ -25,7 +25,7 @@ struct ScryptCost {
   std::uint64_t r;
   std::uint64_t p;
 };
-/// Empty when there is not enough memory.
+/// The key that scrypt derives; empty when there is not enough memory.
 [[nodiscard]] std::optional<std::string> scrypt(std::string_view password, std::string_view salt,
                                                 const ScryptCost& cost, std::size_t size);
 
@@ -38,7 +38,7 @@ struct ScryptCost {
 /// PKCS#8 in PEM; with a password, under AES-256 and PBKDF2.
 [[nodiscard]] std::string seed_to_pem(std::string_view seed, const std::optional<std::string>& password);
 [[nodiscard]] bool is_encrypted_pem(std::string_view pem);
-/// Empty if the password is wrong, or `pem` holds no Ed25519 key.
+/// The key's seed; empty if the password is wrong, or `pem` holds no Ed25519 key.
 [[nodiscard]] std::optional<std::string> seed_from_pem(std::string_view pem, const std::string& password);
 
 /// Throws a `Failure` (not-utf8) for what PowerShell's `>` saves. Other bytes may stand in a minisign comment.

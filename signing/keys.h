@@ -36,7 +36,7 @@ struct SecretKey {
 
 [[nodiscard]] SecretKey generate_key();
 
-/// In minisign's format.
+/// The key's file, in minisign's format.
 [[nodiscard]] std::string public_key_text(const PublicKey& key);
 /// PKCS#8 in PEM, encrypted when there is a password.
 [[nodiscard]] std::string secret_key_text(const SecretKey& key, const std::optional<std::string>& password);
@@ -51,7 +51,7 @@ using PasswordSource = std::function<std::string()>;
 [[nodiscard]] SecretKey parse_secret_key(std::string_view text, const std::string& file,
                                          const PasswordSource& password);
 
-/// From a file, or from the base64 key itself.
+/// Reads a key from a file, or from the base64 key itself.
 [[nodiscard]] PublicKey open_public_key(const std::string& file_or_key);
 
 /// The password of an encrypted key comes from CCGS_PACK_PASSWORD, else from a prompt; without either, this throws a

@@ -26,10 +26,10 @@ struct TrustChange {
   bool changed = true;
 };
 
-/// `packs` are added to a limited key's and limit any other; none means every pack.
+/// Trusts `key`. `packs` are added to a limited key's and limit any other; none means every pack.
 TrustChange trust_key(const PublicKey& key, const Strings& packs);
 
-/// `which` is a key's id, file or line. With `packs` it loses only those, and goes with its last.
+/// Stops trusting the key whose id, file or line is `which`. With `packs` it loses only those, and goes with its last.
 /// Also throws (not-trusted).
 TrustChange distrust_key(const std::string& which, const Strings& packs);
 

@@ -33,7 +33,7 @@ RelPath Inventory::add(std::string_view name, bool is_folder) {
   if (!path) {
     throw unsafe(name, "is not a plain relative path");
   }
-  Item item{*path, is_folder};
+  ListedPath item{*path, is_folder};
   while (!item.path.is_root() && claim(item)) {
     item = {item.path.parent(), true};
   }
@@ -44,9 +44,9 @@ RelPath Inventory::add(std::string_view name, bool is_folder) {
 }
 
 /// Says whether the name is new. Only a folder may come again.
-bool Inventory::claim(const Item& item) {
+bool Inventory::claim(const ListedPath& item) {
   const auto [found, is_new] = by_folded_name_.try_emplace(fold_name(item.path.str()), item);
-  const Item& earlier = found->second;
+  const ListedPath& earlier = found->second;
   if (earlier.path != item.path) {
     throw unsafe(item.path.str(), fmt::format("and `{}` are one name on some file systems", earlier.path.str()));
   }

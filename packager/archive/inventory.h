@@ -24,18 +24,18 @@ class Inventory {
   [[nodiscard]] Failure too_many_bytes() const;
 
  private:
-  struct Item {
+  struct ListedPath {
     RelPath path;
     bool is_folder;
   };
 
   RelPath add(std::string_view name, bool is_folder);
-  bool claim(const Item& item);
+  bool claim(const ListedPath& item);
   [[nodiscard]] Failure too_large(std::string_view excess) const;
 
   std::string file_;
   Limits limits_;
-  std::map<std::string, Item> by_folded_name_;
+  std::map<std::string, ListedPath> by_folded_name_;
   std::size_t entries_ = 0;
   std::uint64_t bytes_ = 0;
 };

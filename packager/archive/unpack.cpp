@@ -69,9 +69,9 @@ Reader new_reader(std::string_view bytes, int (*support_format)(::archive*)) {
 enum class Keep { nothing, content };
 
 /// One walk through an archive's entries, with every check.
-class Pass {
+class EntryWalk {
  public:
-  Pass(std::string_view bytes, Format format, const std::string& file, const Limits& limits, Keep keep)
+  EntryWalk(std::string_view bytes, Format format, const std::string& file, const Limits& limits, Keep keep)
       : reader_(new_reader(
             bytes, format == Format::zip ? archive_read_support_format_zip_seekable : archive_read_support_format_tar)),
         inventory_(file, limits),
@@ -199,7 +199,7 @@ FileTree unpack(std::string_view bytes, const std::string& file, const Limits& l
   const Limits allowed = limits.for_size(bytes.size());
   const Utf8Locale locale;
   // The first pass keeps nothing, so that refusing a decompression bomb takes no memory.
-  const std::uint64_t stream_bytes = Pass(bytes, format, file, allowed, Keep::nothing).stream_bytes();
+  const std::uint64_t stream_bytes = EntryWalk(bytes, format, file, allowed, Keep::nothing).stream_bytes();
   Gunzipped tar;
   if (format == Format::tar_gz) {
     tar = gunzip(bytes, stream_bytes + kTarPaddingBytes);
@@ -209,7 +209,7 @@ FileTree unpack(std::string_view bytes, const std::string& file, const Limits& l
     }
     bytes = tar.bytes;
   }
-  return Pass(bytes, format, file, allowed, Keep::content).tree();
+  return EntryWalk(bytes, format, file, allowed, Keep::content).tree();
 }
 
 bool is_cut_short(std::string_view bytes) {

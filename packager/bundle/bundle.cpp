@@ -42,14 +42,14 @@ const File* Bundle::hooks_file() const {
   return is_plugin() ? find_file(plugin, RelPath(kPluginHooksFile)) : find_file(project, RelPath(kHooksFile));
 }
 
-std::vector<Hook> Bundle::hooks() const {
+std::vector<EmittedHook> Bundle::hooks() const {
   const File* file = hooks_file();
-  return file == nullptr ? std::vector<Hook>() : read_hooks(parse_json(file->bytes(), "hooks.json"), layout());
+  return file == nullptr ? std::vector<EmittedHook>() : read_hooks(parse_json(file->bytes(), "hooks.json"), layout());
 }
 
 std::size_t Bundle::source_hook_count() const {
   return static_cast<std::size_t>(
-      std::ranges::count(hooks(), HookJob::source, [](const Hook& hook) { return hook.call.job; }));
+      std::ranges::count(hooks(), HookJob::source, [](const EmittedHook& hook) { return hook.call.job; }));
 }
 
 Json Bundle::project_servers() const {

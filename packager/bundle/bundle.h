@@ -28,10 +28,10 @@ struct Bundle {
   [[nodiscard]] std::string setup_skill() const;
   /// The files in the folder of one skill, or of all skills for no name.
   [[nodiscard]] FileTree skill_files(const std::string& skill = "") const;
-  /// Null if the pack has no hooks.
+  /// The hooks file; null if the pack has no hooks.
   [[nodiscard]] const File* hooks_file() const;
   /// These throw a `Failure` or a `Json::exception` for a file that no build writes.
-  [[nodiscard]] std::vector<Hook> hooks() const;
+  [[nodiscard]] std::vector<EmittedHook> hooks() const;
   [[nodiscard]] std::size_t source_hook_count() const;
   /// The tables of the MCP servers by name: those in the project's config, and those of the plugin itself.
   [[nodiscard]] Json project_servers() const;

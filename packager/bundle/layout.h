@@ -33,7 +33,7 @@ inline constexpr std::string_view kGuardRules = "rules.sh";
 inline constexpr std::string_view kSourceSums = "source.sums";
 inline constexpr std::string_view kSetupScript = "scripts/setup.sh";
 inline constexpr std::string_view kSetupPlan = "scripts/plan.json";
-/// Inside a plugin, the files that belong in a project.
+/// The folder inside a plugin for the files that belong in a project.
 inline constexpr std::string_view kProjectFiles = "assets/project";
 
 /// What stands in for a Claude plugin's root in a loose install.

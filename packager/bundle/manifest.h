@@ -25,8 +25,8 @@ struct InstalledFile {
   std::string before;  // of the file before any pack touched it; empty if there was none
   bool executable = false;
   std::vector<edit::Entry> entries;
-  /// Of a seed: the project's own Claude Code file that it repeats, or the root if it is the pack's text. Unknown in a
-  /// record that an early release wrote.
+  /// The origin of a seed: the project's own Claude Code file that it repeats, or the root if it is the pack's text.
+  /// Unknown in a record that an early release wrote.
   std::optional<RelPath> copy_of;
 
   bool operator==(const InstalledFile&) const = default;

@@ -139,8 +139,8 @@ HookCall read_hook_command(const std::string& command, Layout layout) {
   return {.command = command};
 }
 
-std::vector<Hook> read_hooks(const Json& document, Layout layout) {
-  std::vector<Hook> hooks;
+std::vector<EmittedHook> read_hooks(const Json& document, Layout layout) {
+  std::vector<EmittedHook> hooks;
   for (const auto& event : document.at("hooks").items()) {
     for (const auto& group : event.value().items()) {
       for (const auto& handler : group.value().at("hooks").items()) {

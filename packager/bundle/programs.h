@@ -35,7 +35,7 @@ struct HookCall {
 [[nodiscard]] HookCall read_hook_command(const std::string& command, Layout layout);
 
 /// One handler in a hooks file.
-struct Hook {
+struct EmittedHook {
   std::string event;
   std::string position;  // Codex keys the hook's approval with it
   Json matcher;          // Codex's own; null for none
@@ -44,7 +44,7 @@ struct Hook {
 };
 
 /// Throws a `Json::exception` if `document` is no hooks file.
-[[nodiscard]] std::vector<Hook> read_hooks(const Json& document, Layout layout);
+[[nodiscard]] std::vector<EmittedHook> read_hooks(const Json& document, Layout layout);
 
 /// The start of the script of a server that Codex starts in the plugin's folder.
 inline constexpr std::string_view kPluginServerLauncher = "export CLAUDE_PLUGIN_ROOT=$PWD CLAUDE_PROJECT_DIR=$PWD; ";

@@ -47,7 +47,7 @@ void report_other_layouts(Reading& reading) {
     return;
   }
   std::set<RelPath> folders;
-  for (const RelPath& file : reading.survey()) {
+  for (const RelPath& file : reading.all_files()) {
     const std::size_t nested = file.str().find("/.claude/");
     if (reading.is_taken(file) || is_personal_path(file) || file.is_under(RelPath(".claude"))) {
       continue;
@@ -201,7 +201,7 @@ void read_plugin_support(Reading& reading) {
 /// The rest of a project is its own work, so only what the settings name gets a line in the report.
 void report_excluded(Reading& reading) {
   if (!reading.settings.exclude.empty()) {
-    for (const RelPath& file : reading.survey()) {
+    for (const RelPath& file : reading.all_files()) {
       if (!reading.is_taken(file) && any_glob_matches(reading.settings.exclude, file)) {
         reading.is_wanted(file);
       }
@@ -211,7 +211,7 @@ void report_excluded(Reading& reading) {
 
 /// Claude Code loads such a file only where the disk ignores letter case, and it may as well be a page about Claude.
 void report_other_cases(Reading& reading) {
-  for (const RelPath& file : reading.survey()) {
+  for (const RelPath& file : reading.all_files()) {
     if (to_lower(file.name()) == "claude.md" && file.name() != "CLAUDE.md" && !reading.is_taken(file) &&
         reading.is_wanted(file)) {
       reading.diagnostics.warning({.code = "instructions-case",

@@ -335,23 +335,23 @@ void Page::read_block(std::string_view block, int first_line) {
   }
 }
 
-const Page::Entry* Page::find(std::string_view key) const {
-  const auto found = std::ranges::find(entries_.rbegin(), entries_.rend(), folded_key(key), &Entry::folded);
+const Page::KeyValue* Page::find(std::string_view key) const {
+  const auto found = std::ranges::find(entries_.rbegin(), entries_.rend(), folded_key(key), &KeyValue::folded);
   return found == entries_.rend() ? nullptr : &*found;
 }
 
 Place Page::place(std::string_view key) const {
-  const Entry* entry = find(key);
+  const KeyValue* entry = find(key);
   return {body_.origin.file, entry == nullptr ? 1 : entry->line};
 }
 
 std::string Page::text(std::string_view key) const {
-  const Entry* entry = find(key);
+  const KeyValue* entry = find(key);
   return entry == nullptr ? "" : as_text(*entry->value);
 }
 
 Strings Page::list(std::string_view key, std::string_view separators) const {
-  const Entry* entry = find(key);
+  const KeyValue* entry = find(key);
   Strings items;
   if (entry != nullptr && entry->value->is_array()) {
     // A comma is part of a path, but never of a name.
@@ -387,7 +387,7 @@ std::optional<bool> Page::flag(std::string_view key, Diagnostics& diagnostics) c
   return value;
 }
 
-std::string Page::usual_value(const Entry& entry) const {
+std::string Page::usual_value(const KeyValue& entry) const {
   const std::string& key = entry.folded;
   std::string value = as_text(*entry.value);
   const auto truth = parse_bool(value);
@@ -405,7 +405,7 @@ std::string Page::usual_value(const Entry& entry) const {
 
 std::vector<model::Field> Page::other_fields() const {
   std::vector<model::Field> fields;
-  for (const Entry& entry : entries_) {
+  for (const KeyValue& entry : entries_) {
     if (!has_item({"name", "description", "whentouse"}, entry.folded)) {
       fields.push_back({usual_spelling(entry.key), usual_value(entry), entry.line});
     }

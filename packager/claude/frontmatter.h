@@ -27,12 +27,12 @@ class Page {
   [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
   [[nodiscard]] bool has_frontmatter() const { return !entries_.empty(); }
   [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
-  /// Of `key`, or of the file.
+  /// The place of `key`, or else of the file.
   [[nodiscard]] Place place(std::string_view key) const;
 
-  /// Empty when the key is absent.
+  /// The value of `key`; empty when the key is absent.
   [[nodiscard]] std::string text(std::string_view key) const;
-  /// From a YAML list, or from text split at `separators`.
+  /// The items of a YAML list, or of text split at `separators`.
   [[nodiscard]] Strings list(std::string_view key, std::string_view separators = ",") const;
   /// Warns of a value that is neither true nor false.
   [[nodiscard]] std::optional<bool> flag(std::string_view key, Diagnostics& diagnostics) const;
@@ -43,7 +43,7 @@ class Page {
   [[nodiscard]] std::string first_paragraph() const;
 
  private:
-  struct Entry {
+  struct KeyValue {
     std::string key;
     std::string folded;
     std::shared_ptr<const Json> value;
@@ -54,10 +54,10 @@ class Page {
   std::optional<std::size_t> read_frontmatter(std::string_view text, std::size_t from);
   void read_block(std::string_view block, int first_line);
   void warn(int line, std::string message, std::string hint);
-  [[nodiscard]] std::string usual_value(const Entry& entry) const;
-  [[nodiscard]] const Entry* find(std::string_view key) const;
+  [[nodiscard]] std::string usual_value(const KeyValue& entry) const;
+  [[nodiscard]] const KeyValue* find(std::string_view key) const;
 
-  std::vector<Entry> entries_;
+  std::vector<KeyValue> entries_;
   std::vector<Diagnostic> warnings_;
   model::Text body_;
 };

@@ -16,7 +16,7 @@ std::string text_or_member(const CheckedField& node, const std::string& key) {
 void fill(std::string& value, const std::string& fallback) { value = value.empty() ? fallback : value; }
 
 void read_manifest(Reading& reading) {
-  const Root& root = reading.root;
+  const PackRoot& root = reading.root;
   model::Identity& identity = reading.pack.identity;
   const std::string version = root.value("version").text();
   if (identity.version.empty() && !version.empty() && !model::is_version(version)) {
@@ -48,7 +48,7 @@ void drop_other_keys(Reading& reading, const CheckedField& definition, const Str
 }
 
 void report_manifest(Reading& reading) {
-  const Root& root = reading.root;
+  const PackRoot& root = reading.root;
   if (root.manifest.exists()) {
     reading.pack.report.record({.place = {root.manifest.place().file},
                                 .fate = model::Fate::rewritten,
@@ -66,7 +66,7 @@ void report_manifest(Reading& reading) {
 }
 
 void read_name(Reading& reading) {
-  const Root& root = reading.root;
+  const PackRoot& root = reading.root;
   const CheckedField declared = root.entry.exists() ? root.entry["name"] : root.manifest["name"];
   reading.source_name = declared.text().empty() ? root.default_name : declared.text();
   if (!reading.pack.identity.name.empty()) {

@@ -131,7 +131,7 @@ void read_rules(Reading& reading) {
 }
 
 void read_instructions(Reading& reading) {
-  std::vector<RelPath> files = reading.survey();
+  std::vector<RelPath> files = reading.all_files();
   std::erase_if(files, [&](const RelPath& file) {
     const bool in_claude_folder = contains("/" + file.parent().parent().str() + "/", "/.claude/");
     // A page such as `docs/models/claude.md` is about Claude, not for it.

@@ -16,14 +16,14 @@ namespace ccgs::claude {
 namespace {
 
 /// A text, and the paths that it may name.
-struct Naming {
+struct TextWithPaths {
   std::string_view text;
   RelPath source;
   std::set<std::string_view> words;
 };
 
-std::vector<Naming> texts_of(const model::Pack& pack) {
-  std::vector<Naming> texts;
+std::vector<TextWithPaths> texts_of(const model::Pack& pack) {
+  std::vector<TextWithPaths> texts;
   for (const model::Skill& skill : pack.skills) {
     texts.push_back({skill.text.body, skill.source});
     for (const auto& [path, file] : skill.files) {
@@ -33,7 +33,7 @@ std::vector<Naming> texts_of(const model::Pack& pack) {
   for (const model::Agent& agent : pack.agents) {
     texts.push_back({agent.text.body, agent.source});
   }
-  for (Naming& naming : texts) {
+  for (TextWithPaths& naming : texts) {
     naming.words = paths_in(naming.text);
   }
   return texts;
@@ -84,16 +84,16 @@ void add_starter(Reading& reading, const RelPath& path) {
 }
 
 /// Texts pick such pages by placeholders, and the pages name each other, so all in a named folder ship.
-void take_named_material(Reading& reading, const std::vector<Naming>& texts) {
+void take_named_material(Reading& reading, const std::vector<TextWithPaths>& texts) {
   std::map<RelPath, std::set<std::string, std::less<>>> named;  // by folder
-  for (const Naming& naming : texts) {
+  for (const TextWithPaths& naming : texts) {
     for (const std::string_view word : naming.words) {
       if (const auto folder = material_folder(word)) {
         named[*folder].emplace(word);
       }
     }
   }
-  const std::vector<RelPath> all = named.empty() ? std::vector<RelPath>() : reading.survey();
+  const std::vector<RelPath> all = named.empty() ? std::vector<RelPath>() : reading.all_files();
   const auto is_page = [](const RelPath& file) { return file.extension() == ".md"; };
   for (const auto& entry : named) {
     std::vector<RelPath> files = all;
@@ -109,7 +109,8 @@ void take_named_material(Reading& reading, const std::vector<Naming>& texts) {
 
 using LeftOut = std::map<RelPath, RelPath>;  // each file, to the first one that names it
 
-void take_named_scripts(Reading& reading, const Naming& naming, std::map<RelPath, File>& unread, LeftOut& left_out) {
+void take_named_scripts(Reading& reading, const TextWithPaths& naming, std::map<RelPath, File>& unread,
+                        LeftOut& left_out) {
   for (const std::string_view word : naming.words) {
     for (const RelPath& base : {RelPath(), naming.source.parent()}) {
       const auto path = base.resolve(word);
@@ -181,7 +182,7 @@ std::set<std::string_view> paths_in(std::string_view text) {
 }
 
 void read_named_files(Reading& reading) {
-  const std::vector<Naming> texts = texts_of(reading.pack);
+  const std::vector<TextWithPaths> texts = texts_of(reading.pack);
   if (reading.settings.starters.empty()) {
     take_named_material(reading, texts);
   }
@@ -193,7 +194,7 @@ void read_named_files(Reading& reading) {
     }
   }
   LeftOut left_out;
-  for (const Naming& naming : texts) {
+  for (const TextWithPaths& naming : texts) {
     take_named_scripts(reading, naming, unread, left_out);
   }
   while (!unread.empty()) {

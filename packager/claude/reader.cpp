@@ -33,7 +33,7 @@ bool is_personal(const RelPath& path) {
 
 }  // namespace
 
-model::Pack read_pack(os::SourceTree& source, const Root& root, const model::Settings& settings,
+model::Pack read_pack(os::SourceTree& source, const PackRoot& root, const model::Settings& settings,
                       const std::string& label, Diagnostics& diagnostics) {
   using Steps = std::vector<void (*)(Reading&)>;
   const Steps project = {read_identity, read_scenarios, read_skills,       read_agents,   read_project_settings,

@@ -14,7 +14,7 @@ namespace ccgs::claude {
 void apply_patches(os::SourceTree& source, const model::Settings& settings, Diagnostics& diagnostics);
 
 /// Reads all that it can, so that one run shows every problem. `label` goes before the file in each place.
-[[nodiscard]] model::Pack read_pack(os::SourceTree& source, const Root& root, const model::Settings& settings,
+[[nodiscard]] model::Pack read_pack(os::SourceTree& source, const PackRoot& root, const model::Settings& settings,
                                     const std::string& label, Diagnostics& diagnostics);
 
 [[nodiscard]] bool has_assets(const model::Pack& pack);

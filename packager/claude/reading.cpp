@@ -206,9 +206,9 @@ std::vector<RelPath> Reading::files_under(const RelPath& path) {
   return files;
 }
 
-const std::vector<RelPath>& Reading::survey() {
-  if (survey_) {
-    return *survey_;
+const std::vector<RelPath>& Reading::all_files() {
+  if (all_files_) {
+    return *all_files_;
   }
   std::vector<RelPath> files;
   std::vector<RelPath> folders = {root.folder};
@@ -229,7 +229,7 @@ const std::vector<RelPath>& Reading::survey() {
     });
   }
   std::ranges::sort(files);
-  return survey_.emplace(std::move(files));
+  return all_files_.emplace(std::move(files));
 }
 
 std::optional<File> Reading::take(const RelPath& path) {

@@ -19,12 +19,12 @@ namespace ccgs::claude {
 /// Every file passes through here, so exclusions and personal files are judged once. Problems become diagnostics.
 class Reading {
  public:
-  Reading(os::SourceTree& tree, const Root& read_root, const model::Settings& read_settings, std::string label,
+  Reading(os::SourceTree& tree, const PackRoot& read_root, const model::Settings& read_settings, std::string label,
           Diagnostics& found)
       : source(tree), root(read_root), settings(read_settings), diagnostics(found), label_(std::move(label)) {}
 
   os::SourceTree& source;
-  const Root& root;
+  const PackRoot& root;
   const model::Settings& settings;
   Diagnostics& diagnostics;
   model::Pack pack;
@@ -42,15 +42,15 @@ class Reading {
   /// The wanted files at or below `path` that no reader has taken yet.
   [[nodiscard]] std::vector<RelPath> files_under(const RelPath& path);
   /// Every file of the root outside other checkouts, dependencies and Codex's folders. Reports no problem.
-  [[nodiscard]] const std::vector<RelPath>& survey();
+  [[nodiscard]] const std::vector<RelPath>& all_files();
 
-  /// Each is empty if the file is not wanted or has a problem.
+  /// Each of these reads a file for the pack, and gives nothing if it is not wanted or has a problem.
   [[nodiscard]] std::optional<File> take(const RelPath& path);
   [[nodiscard]] std::optional<std::string> take_text(const RelPath& path);
   [[nodiscard]] std::optional<Page> take_page(const RelPath& path);
   [[nodiscard]] CheckedField take_json(const RelPath& path);
   [[nodiscard]] bool is_taken(const RelPath& path) const { return taken_.contains(path); }
-  /// False, with a line in the report, for a file that is excluded or personal.
+  /// Whether the pack takes the file. One that is excluded or personal gets a line in the report.
   bool is_wanted(const RelPath& path);
 
   /// Leaves out a whole file, or one setting, with the reason and the risk in the report.
@@ -67,7 +67,7 @@ class Reading {
   void walk(const RelPath& path, std::vector<RelPath>& files);
 
   std::string label_;
-  std::optional<std::vector<RelPath>> survey_;
+  std::optional<std::vector<RelPath>> all_files_;
   std::unordered_set<RelPath> taken_;
   std::unordered_set<RelPath> counted_;
   std::size_t linked_folders_ = 0;

@@ -68,8 +68,8 @@ bool looks_like_plugin(os::SourceTree& source) {
 }
 
 /// The source's top, where no marketplace lists it.
-Root top_root(os::SourceTree& source, const std::string& folder_name, const std::string& layout) {
-  Root root{.default_name = folder_name};
+PackRoot top_root(os::SourceTree& source, const std::string& folder_name, const std::string& layout) {
+  PackRoot root{.default_name = folder_name};
   if (layout == "project") {
     return root;
   }
@@ -83,9 +83,9 @@ Root top_root(os::SourceTree& source, const std::string& folder_name, const std:
   return root;
 }
 
-Root listed_root(os::SourceTree& source, const CheckedField& marketplace, const CheckedField& entry,
-                 const RelPath& folder) {
-  Root root{.is_plugin = true, .folder = folder, .default_name = entry["name"].text(), .entry = entry};
+PackRoot listed_root(os::SourceTree& source, const CheckedField& marketplace, const CheckedField& entry,
+                     const RelPath& folder) {
+  PackRoot root{.is_plugin = true, .folder = folder, .default_name = entry["name"].text(), .entry = entry};
   const bool lists_components = std::ranges::any_of(Strings{"skills", "commands", "agents", "hooks", "mcpServers"},
                                                     [&](const std::string& key) { return entry[key].exists(); });
   // With `strict: false` the entry is the whole definition.
@@ -101,7 +101,7 @@ Root listed_root(os::SourceTree& source, const CheckedField& marketplace, const 
 }
 
 void add_entry(os::SourceTree& source, const CheckedField& marketplace, const CheckedField& entry,
-               const Strings& picked, Roots& roots, Diagnostics& diagnostics) {
+               const Strings& picked, PackRoots& roots, Diagnostics& diagnostics) {
   const std::string name = entry["name"].text();
   const CheckedField location = entry["source"];
   if (name.empty() || !location.exists()) {
@@ -143,10 +143,10 @@ void add_entry(os::SourceTree& source, const CheckedField& marketplace, const Ch
 }
 
 /// The marketplace's own folder can be a plugin that it does not list.
-void add_unlisted_top(os::SourceTree& source, const std::string& folder_name, Roots& roots) {
+void add_unlisted_top(os::SourceTree& source, const std::string& folder_name, PackRoots& roots) {
   const CheckedField manifest = read_if_present(source, RelPath(kManifest));
   const std::string name = manifest["name"].text();
-  const auto is_listed = [&](const Root& root) { return root.folder.is_root() || root.default_name == name; };
+  const auto is_listed = [&](const PackRoot& root) { return root.folder.is_root() || root.default_name == name; };
   if (manifest.exists() && std::ranges::none_of(roots.all, is_listed)) {
     roots.all.push_back({.is_plugin = true, .default_name = folder_name, .manifest = manifest});
   }
@@ -154,9 +154,11 @@ void add_unlisted_top(os::SourceTree& source, const std::string& folder_name, Ro
 
 }  // namespace
 
-CheckedField Root::value(const std::string& key) const { return manifest[key].exists() ? manifest[key] : entry[key]; }
+CheckedField PackRoot::value(const std::string& key) const {
+  return manifest[key].exists() ? manifest[key] : entry[key];
+}
 
-std::vector<CheckedField> Root::listed(const std::string& key) const {
+std::vector<CheckedField> PackRoot::listed(const std::string& key) const {
   std::vector<CheckedField> items = manifest[key].items();
   for (CheckedField& item : entry[key].items()) {
     if (std::ranges::none_of(items, [&](const CheckedField& other) { return other.json() == item.json(); })) {
@@ -166,9 +168,9 @@ std::vector<CheckedField> Root::listed(const std::string& key) const {
   return items;
 }
 
-Roots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
-                 Diagnostics& diagnostics, const Strings& picked) {
-  Roots roots;
+PackRoots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
+                     Diagnostics& diagnostics, const Strings& picked) {
+  PackRoots roots;
   if (layout == "auto" || layout == "marketplace") {
     const CheckedField marketplace = read_if_present(source, RelPath(kMarketplace));
     for (const CheckedField& entry : marketplace["plugins"].items()) {

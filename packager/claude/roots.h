@@ -11,7 +11,7 @@
 namespace ccgs::claude {
 
 /// A place in a source that yields one pack.
-struct Root {
+struct PackRoot {
   bool is_plugin = false;
   RelPath folder;
   std::string default_name;
@@ -26,15 +26,15 @@ struct Root {
   [[nodiscard]] std::vector<CheckedField> listed(const std::string& key) const;
 };
 
-struct Roots {
-  std::vector<Root> all;
+struct PackRoots {
+  std::vector<PackRoot> all;
   std::string marketplace_name;  // empty unless the source is a marketplace
 };
 
 /// Tells a project from a plugin, a marketplace and a bare tree. `layout` is the setting `source.layout`. A
 /// plugin in another repository gets a warning, unless only others are `picked`.
-[[nodiscard]] Roots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
-                               Diagnostics& diagnostics, const Strings& picked = {});
+[[nodiscard]] PackRoots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
+                                   Diagnostics& diagnostics, const Strings& picked = {});
 
 /// A JSON file of Claude Code's. It and its fields throw a `Failure` (bad-json, bad-value).
 [[nodiscard]] CheckedField parse_claude_json(std::string_view bytes, const std::string& file);

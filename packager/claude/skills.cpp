@@ -54,7 +54,7 @@ void add_alias(Reading& reading, model::Skill& skill, const std::string& alias) 
 }
 
 bool has_other_components(Reading& reading) {
-  const Root& root = reading.root;
+  const PackRoot& root = reading.root;
   const auto has = [&](const std::string& name) { return reading.find(name) || root.value(name).exists(); };
   return reading.find("hooks/hooks.json") || reading.find(".mcp.json") ||
          ((root.manifest.exists() || root.entry.exists()) &&
@@ -133,7 +133,7 @@ std::vector<RelPath> bare_skill_folders(Reading& reading) {
   if (!folders.empty()) {
     return folders;
   }
-  for (const RelPath& path : reading.survey()) {
+  for (const RelPath& path : reading.all_files()) {
     const RelPath inner = reading.from_root(path);
     if (is_skill_file(path) && inner.parent().parent().is_root() && !inner.str().starts_with('.')) {
       folders.push_back(path.parent());
@@ -143,7 +143,7 @@ std::vector<RelPath> bare_skill_folders(Reading& reading) {
 }
 
 std::vector<RelPath> skill_folders(Reading& reading) {
-  const Root& root = reading.root;
+  const PackRoot& root = reading.root;
   std::vector<RelPath> folders = reading.listed_paths("skills");
   for (RelPath& path : folders) {
     path = is_skill_file(path) ? path.parent() : path;

@@ -9,10 +9,10 @@
 namespace ccgs::cli {
 namespace {
 
-using diff::Change;
 using diff::Effect;
+using diff::ItemChange;
 
-void describe_change(const Change& change, Strings& lines) {
+void describe_change(const ItemChange& change, Strings& lines) {
   lines.push_back(fmt::format("  {:<7} {:<13} {}{}", name_of(change.verb), replace_all(name_of(change.kind), "-", " "),
                               change.name, change.size.empty() ? "" : " (" + change.size + ")"));
   for (const std::string& detail : change.details) {
@@ -24,13 +24,14 @@ void describe_change(const Change& change, Strings& lines) {
 }
 
 /// The skill, the agent or the folder of documents that a file belongs to.
-std::string owner_of(const Change& change) {
+std::string owner_of(const ItemChange& change) {
   const auto parts = split(change.name, '/');
-  if (change.kind == diff::Kind::document) {
+  if (change.kind == diff::ItemKind::document) {
     const std::size_t depth = change.name.starts_with('.') && parts.size() > 2 ? 2 : 1;
     return parts.size() == 1 ? change.name : join({parts.begin(), parts.begin() + static_cast<int>(depth)}, "/") + "/";
   }
-  return std::string(change.kind == diff::Kind::skill ? parts.at(2) : parts.back().substr(0, parts.back().rfind('.')));
+  return std::string(change.kind == diff::ItemKind::skill ? parts.at(2)
+                                                          : parts.back().substr(0, parts.back().rfind('.')));
 }
 
 void wrap(const std::string& start, const Strings& names, Strings& lines) {
@@ -46,9 +47,9 @@ void wrap(const std::string& start, const Strings& names, Strings& lines) {
 
 }  // namespace
 
-Json changes_json(const std::vector<Change>& changes, Effect effect) {
+Json changes_json(const std::vector<ItemChange>& changes, Effect effect) {
   Json listed = Json::array();
-  for (const Change& change : changes) {
+  for (const ItemChange& change : changes) {
     if (change.effect == effect) {
       listed.push_back({{"kind", name_of(change.kind)},
                         {"change", name_of(change.verb)},
@@ -60,42 +61,42 @@ Json changes_json(const std::vector<Change>& changes, Effect effect) {
   return listed;
 }
 
-void describe_changes(const std::vector<Change>& changes, Effect effect, Strings& lines) {
+void describe_changes(const std::vector<ItemChange>& changes, Effect effect, Strings& lines) {
   constexpr std::array kHeadings = {"Power gained", "Power given up", "Skills, agents and documents"};
-  const auto count = std::ranges::count(changes, effect, &Change::effect);
+  const auto count = std::ranges::count(changes, effect, &ItemChange::effect);
   const char* heading = kHeadings.at(static_cast<std::size_t>(effect));
   if (count > 0) {
     lines.push_back(fmt::format("{} ({}):", heading, count));
   } else if (effect == Effect::gained) {
     lines.push_back(fmt::format("{}: none.", heading));
   }
-  for (const Change& change : changes) {
+  for (const ItemChange& change : changes) {
     if (change.effect == effect) {
       describe_change(change, lines);
     }
   }
 }
 
-void summarise_content(const std::vector<Change>& changes, Strings& lines) {
-  using diff::Kind;
-  using Group = std::pair<Kind, diff::Verb>;
+void summarise_content(const std::vector<ItemChange>& changes, Strings& lines) {
+  using diff::ItemKind;
+  using Group = std::pair<ItemKind, diff::Verb>;
   std::map<std::string, diff::Verb> skills;  // a skill comes and goes with its SKILL.md
-  for (const Change& change : changes) {
-    if (change.kind == Kind::skill && change.name.ends_with("/skills/" + owner_of(change) + "/SKILL.md")) {
+  for (const ItemChange& change : changes) {
+    if (change.kind == ItemKind::skill && change.name.ends_with("/skills/" + owner_of(change) + "/SKILL.md")) {
       skills[owner_of(change)] = change.verb;
     }
   }
   std::map<Group, std::map<std::string, int>> groups;
-  for (const Change& change : changes) {
+  for (const ItemChange& change : changes) {
     if (change.effect == Effect::content) {
       const std::string owner = owner_of(change);
       const auto verb =
-          change.kind == Kind::skill ? skills.try_emplace(owner, diff::Verb::changed).first->second : change.verb;
+          change.kind == ItemKind::skill ? skills.try_emplace(owner, diff::Verb::changed).first->second : change.verb;
       ++groups[{change.kind, verb}][owner];
     }
   }
   lines.push_back(fmt::format("Skills, agents and documents ({} files; `--patch-all` shows each):",
-                              std::ranges::count(changes, Effect::content, &Change::effect)));
+                              std::ranges::count(changes, Effect::content, &ItemChange::effect)));
   for (const auto& [group, owners] : groups) {
     Strings names;
     for (const auto& [owner, count] : owners) {
@@ -142,7 +143,7 @@ void describe_updates(const std::vector<install::Update>& updates, Outcome& outc
     outcome.lines.push_back(fmt::format("{} of {} from {} to {}{}", kHeadings.at(static_cast<std::size_t>(update.kind)),
                                         update.pack, update.old_version, update.new_version,
                                         is_here ? "" : " in " + join(update.projects, ", ")));
-    if (update.kind != install::Succession::update && update.old_origin != update.new_origin) {
+    if (update.kind != install::UpdateKind::update && update.old_origin != update.new_origin) {
       outcome.lines.push_back(
           fmt::format("It came from {}, and now comes from {}.", update.old_origin, update.new_origin));
     }
@@ -155,11 +156,11 @@ void describe_updates(const std::vector<install::Update>& updates, Outcome& outc
 }
 
 const char* update_verb(const std::vector<install::Update>& updates) {
-  const auto all_are = [&](install::Succession kind) {
+  const auto all_are = [&](install::UpdateKind kind) {
     return std::ranges::all_of(updates, [&](const install::Update& update) { return update.kind == kind; });
   };
-  return all_are(install::Succession::update)      ? "Updated to"
-         : all_are(install::Succession::downgrade) ? "Went back to"
+  return all_are(install::UpdateKind::update)      ? "Updated to"
+         : all_are(install::UpdateKind::downgrade) ? "Went back to"
                                                    : "Switched to";
 }
 

@@ -10,13 +10,13 @@ namespace ccgs::cli {
 
 /// The root, then every command in the order of `--help`. Each has `--json`.
 [[nodiscard]] const std::vector<Command>& command_tree();
-/// Empty unless it is the root or a group.
+/// The commands directly under the root or a group; none for any other command.
 [[nodiscard]] std::vector<Command> members_of(const Command& group);
 
-/// "add" and "marketplace", for "marketplace add".
+/// The two parts of a name: "add" and "marketplace", for "marketplace add".
 [[nodiscard]] std::string last_word(const Command& command);
 [[nodiscard]] std::string group_name(const Command& command);
-/// "ccgs-pack marketplace add".
+/// The command as it is typed: "ccgs-pack marketplace add".
 [[nodiscard]] std::string full_name(const Command& command);
 
 /// The options that start with dashes, and those that the parser adds.

@@ -60,7 +60,7 @@ Json describe_pack(const PackDiff& pack, bool names_all, Strings& lines) {
     lines.emplace_back("To see hook approval in both layouts, keep each release's two archives in one folder.");
   }
   describe_changes(pack.changes, Effect::given_up, lines);
-  if (names_all || std::ranges::count(pack.changes, Effect::content, &diff::Change::effect) <= kMostFiles) {
+  if (names_all || std::ranges::count(pack.changes, Effect::content, &diff::ItemChange::effect) <= kMostFiles) {
     describe_changes(pack.changes, Effect::content, lines);
   } else {
     summarise_content(pack.changes, lines);
@@ -81,7 +81,7 @@ std::string last_line(const std::vector<PackDiff>& packs, commands::Patches patc
   std::size_t gained = 0;
   bool has_lines = false;
   for (const PackDiff& pack : packs) {
-    for (const diff::Change& change : pack.changes) {
+    for (const diff::ItemChange& change : pack.changes) {
       ++all;
       gained += change.effect == Effect::gained ? 1 : 0;
       has_lines |= change.effect == Effect::gained && change.after;

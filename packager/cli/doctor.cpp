@@ -34,7 +34,7 @@ void run_doctor(const Arguments& arguments, Outcome& outcome) {
   const doctor::Examination found = doctor::examine(arguments.value("PROJECT").value_or("."), live);
   outcome.prints_diagnostics = false;
   outcome.result = {{"project", found.project.string()}, {"live", live}, {"checks", Json::array()}};
-  std::map<doctor::Status, std::size_t> counts;
+  std::map<doctor::CheckStatus, std::size_t> counts;
   for (const doctor::Check& check : found.checks) {
     describe_check(check, outcome.lines);
     outcome.diagnostics.append(check.problems);
@@ -46,10 +46,10 @@ void run_doctor(const Arguments& arguments, Outcome& outcome) {
         {{"name", check.name}, {"status", name_of(check.status)}, {"summary", check.summary}, {"codes", codes}});
     ++counts[check.status];
   }
-  if (const std::size_t failed = counts[doctor::Status::failed]; failed > 0) {
+  if (const std::size_t failed = counts[doctor::CheckStatus::failed]; failed > 0) {
     outcome.lines.push_back(counted(failed, "check") + " failed. Apply the fixes from the top, and run this again.");
   } else {
-    const std::size_t warned = counts[doctor::Status::warning];
+    const std::size_t warned = counts[doctor::CheckStatus::warning];
     outcome.lines.push_back(fmt::format("Ready{}.{}", warned == 0 ? "" : ", with " + counted(warned, "warning"),
                                         live ? "" : " `--live` also compares what Codex loads with the manifest."));
   }

@@ -33,7 +33,7 @@ void describe(const commands::ComparedPack& pack, Outcome& outcome) {
   };
   line(pack.name, "loose", "plugin", "result");
   Json rows = Json::array();
-  for (const equiv::Row& row : pack.rows) {
+  for (const equiv::AreaComparison& row : pack.rows) {
     line(fmt::format("  {}{}", row.live ? "in Codex: " : "", row.area), row.loose, row.plugin,
          row.differences.empty() ? "same" : counted(row.differences.size(), "difference"));
     Json differences = Json::array();

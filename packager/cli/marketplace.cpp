@@ -3,8 +3,8 @@
 #include "cli/command.h"
 #include "cli/commands.h"
 #include "marketplace/listing_edit.h"
+#include "marketplace/marketplace_state.h"
 #include "marketplace/new_entry.h"
-#include "marketplace/survey.h"
 #include "os/disk.h"
 
 namespace ccgs::cli {
@@ -51,7 +51,7 @@ void run_add(const Arguments& arguments, Outcome& outcome) {
     return;
   }
   outcome.lines.emplace_back("It is listed. To install it:");
-  if (const auto found = marketplace::survey(options.root); !found.is_personal && !found.is_registered) {
+  if (const auto found = marketplace::read_marketplace(options.root); !found.is_personal && !found.is_registered) {
     outcome.lines.push_back("  ccgs-pack marketplace register " + shell_quote(options.root.string()));
   }
   outcome.lines.push_back("  codex plugin add " + id);
@@ -76,7 +76,7 @@ void run_remove(const Arguments& arguments, Outcome& outcome) {
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json json_of(const marketplace::Survey& found) {
+Json json_of(const marketplace::MarketplaceState& found) {
   Json plugins = Json::array();
   for (const marketplace::ListedPlugin& plugin : found.plugins) {
     const marketplace::EntrySource& source = plugin.source;
@@ -98,7 +98,7 @@ Json json_of(const marketplace::Survey& found) {
           {"plugins", plugins}};
 }
 
-void print(const marketplace::Survey& found, Strings& lines) {
+void print(const marketplace::MarketplaceState& found, Strings& lines) {
   const char* const unregistered = found.is_personal ? "personal" : "not registered";
   lines.push_back(fmt::format("{}  {}  ({}){}", found.name.empty() ? "?" : one_line(found.name), found.root.string(),
                               found.is_registered ? "registered" : unregistered, found.fault ? "  BROKEN" : ""));
@@ -114,7 +114,7 @@ void run_list(const Arguments& arguments, Outcome& outcome) {
   const bool is_one = arguments.has("--root") || arguments.has("--personal");
   const auto all = commands::list_marketplaces(root, is_one, outcome.diagnostics);
   outcome.result["marketplaces"] = Json::array();
-  for (const marketplace::Survey& found : all) {
+  for (const marketplace::MarketplaceState& found : all) {
     outcome.result["marketplaces"].push_back(json_of(found));
     print(found, outcome.lines);
   }
@@ -124,7 +124,7 @@ void run_list(const Arguments& arguments, Outcome& outcome) {
 
 void run_register(const Arguments& arguments, Outcome& outcome) {
   const bool dry_run = arguments.has("--dry-run");
-  const marketplace::Survey found =
+  const marketplace::MarketplaceState found =
       commands::register_root(arguments.value("ROOT").value_or("."), dry_run, outcome.diagnostics);
   if (dry_run) {
     outcome.lines = {"Would run: codex plugin marketplace add " + shell_quote(found.root.string()), kDryRunLine};

@@ -15,7 +15,7 @@ namespace ccgs::cli {
   return list;
 }
 
-/// " (ccgs 1.0.0, tools 2.1.0)", or nothing.
+/// The packs as " (ccgs 1.0.0, tools 2.1.0)", or nothing.
 [[nodiscard]] inline std::string packs_suffix(const std::vector<signing::PackVersion>& packs) {
   Strings names;
   for (const signing::PackVersion& named : packs) {

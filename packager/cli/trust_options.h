@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "install/succession.h"
+#include "install/update_guard.h"
 #include "util/unicode.h"
 
 /// The options and output that mean the same in every command that takes a RELEASE.

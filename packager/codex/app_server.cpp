@@ -51,7 +51,7 @@ void AppServer::run_turn(const std::string& method, const Json& params) {
   }
 }
 
-void AppServer::finish() {
+void AppServer::shut_down() {
   process_.close_input();
   while (const auto line = process_.read_line()) {
     if (Json message = Json::parse(*line, nullptr, false); message.contains("method")) {

@@ -22,7 +22,7 @@ class AppServer {
   /// Calls a method that starts a turn in the thread `params["threadId"]`, and waits for the end of that turn.
   void run_turn(const std::string& method, const Json& params);
   /// Lets Codex end by itself, which runs the SessionEnd hooks.
-  void finish();
+  void shut_down();
 
   /// The `params` of each such notification so far.
   [[nodiscard]] std::vector<Json> notified(const std::string& method) const;

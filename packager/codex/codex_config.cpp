@@ -96,7 +96,7 @@ std::string CodexConfig::in_original_bytes(const std::string& text) const {
   return result;
 }
 
-void CodexConfig::settle(const Values& values, bool drop_if_empty) const {
+void CodexConfig::write_values(const Values& values, bool drop_if_empty) const {
   const os::Path file = os::real_path(path_);
   const std::string present = os::read_if_present(file).value_or(File()).bytes();
   const std::string text = in_original_bytes(with_values(present, values));

@@ -12,10 +12,10 @@
 namespace ccgs::codex {
 
 /// The user's own Codex config, as it was before a run. Codex's commands change its line ends and its mode, so
-/// `settle` makes their changes again in the user's own bytes.
+/// `write_values` makes their changes again in the user's own bytes.
 class CodexConfig {
  public:
-  /// By key. Null removes it.
+  /// New values by key, where null removes the key.
   using Values = std::vector<std::pair<Strings, Json>>;
 
   /// Throws a `Failure` (bad-toml, cannot-read).
@@ -23,15 +23,15 @@ class CodexConfig {
 
   [[nodiscard]] const os::Path& path() const { return path_; }
   [[nodiscard]] bool existed() const { return original_.has_value(); }
-  /// Null if it had none.
+  /// The value that the config had at `key`; null if it had none.
   [[nodiscard]] Json value(const Strings& key) const;
-  /// Empty if it had no table for the plugin.
+  /// Whether the plugin was on; empty if the config had no table for it.
   [[nodiscard]] std::optional<bool> is_enabled(const std::string& id) const;
   /// Each `PACK@MARKETPLACE` that was on.
   [[nodiscard]] Strings enabled_ids(const std::string& pack) const;
 
   /// Sets `values` in the file as it is now. With `drop_if_empty`, a file with no bytes left is removed.
-  void settle(const Values& values, bool drop_if_empty) const;
+  void write_values(const Values& values, bool drop_if_empty) const;
 
  private:
   [[nodiscard]] std::string with_values(std::string text, const Values& values) const;

@@ -37,7 +37,8 @@ struct EnabledPlugin {
 /// The version that Codex would load, whether it is on or not.
 [[nodiscard]] std::optional<EnabledPlugin> cached_plugin(const std::string& id);
 
-/// By the user's config, overridden by the project's as once it is trusted. A plugin with no cached copy is left out.
+/// The plugins that are on by the user's config, overridden by the project's as once it is trusted. A plugin with no
+/// cached copy is left out.
 [[nodiscard]] std::vector<EnabledPlugin> enabled_plugins(const os::Path& project);
 
 /// One `[[skills.config]]` entry. It has a name or a path.
@@ -47,7 +48,7 @@ struct SkillSwitch {
   bool enabled = true;
 };
 
-/// From the user's config alone, because Codex ignores those of a project.
+/// The switches in the user's config alone, because Codex ignores those of a project.
 [[nodiscard]] std::vector<SkillSwitch> skill_switches();
 [[nodiscard]] bool is_disabled(const std::vector<SkillSwitch>& switches, const std::string& name, const os::Path& file);
 

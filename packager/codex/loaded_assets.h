@@ -21,7 +21,7 @@ struct LoadedAgent {
   os::Path file;  // as found, so possibly a link
 };
 
-/// Each file once, and none that the user has switched off.
+/// The skills that Codex loads in `project`: each file once, and none that the user has switched off.
 [[nodiscard]] std::vector<LoadedSkill> loaded_skills(const os::Path& project);
 [[nodiscard]] std::vector<LoadedAgent> loaded_agents(const os::Path& project);
 

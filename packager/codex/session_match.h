@@ -22,7 +22,7 @@ struct SessionFile {
 /// Every session file of a Codex home, unopened.
 [[nodiscard]] std::vector<os::Path> session_paths(const os::Path& home);
 
-/// Nothing for a subagent's thread or a broken file.
+/// What a session's file says; nothing for a subagent's thread or a broken file.
 [[nodiscard]] std::optional<SessionFile> read_session_file(const os::Path& path);
 
 /// Whether a turn is under way. One that began before `since` died with an earlier process.
@@ -39,9 +39,9 @@ struct CodexProcess {
   os::Path home;
   std::vector<os::Path> open_files;  // those below `home`/sessions
 
-  /// `interactive`, `exec`, `review` or `app-server`.
+  /// The kind of process: `interactive`, `exec`, `review` or `app-server`.
   [[nodiscard]] std::string kind() const;
-  /// It holds threads for other programs, such as an editor or Codex's own terminal interface.
+  /// Whether the process holds threads for other programs, such as an editor or Codex's own terminal interface.
   [[nodiscard]] bool is_server() const { return kind() == "app-server"; }
 };
 
@@ -59,7 +59,7 @@ struct Session {
   }
 };
 
-/// One for each of `processes`, which all use `home`; more for one that has threads open in several folders.
+/// A session for each of `processes`, which all use `home`; more for one that has threads open in several folders.
 /// The daemon has one only for a turn that goes on without a terminal.
 [[nodiscard]] std::vector<Session> match_sessions(const std::vector<CodexProcess>& processes, const os::Path& home);
 

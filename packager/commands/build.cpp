@@ -57,14 +57,14 @@ std::string marketplace_name(const std::vector<source::LoadedPack>& packs) {
 
 /// One pack in both layouts.
 struct PackBuild {
-  struct Half {
+  struct BuiltLayout {
     emit::Emitted emitted;
     std::vector<marketplace::Archive> archives;
     Diagnostics diagnostics;
   };
 
-  Half loose;
-  Half plugin;
+  BuiltLayout loose;
+  BuiltLayout plugin;
 };
 
 std::vector<PackBuild> build_packs(const std::vector<source::LoadedPack>& packs, const std::string& name,
@@ -74,24 +74,26 @@ std::vector<PackBuild> build_packs(const std::vector<source::LoadedPack>& packs,
     parallel_for(2 * packs.size(), [&](std::size_t job) {
       const std::size_t index = job / 2;
       const bundle::Layout layout = job % 2 == 0 ? bundle::Layout::loose : bundle::Layout::plugin;
-      PackBuild::Half& half = layout == bundle::Layout::loose ? builds[index].loose : builds[index].plugin;
+      PackBuild::BuiltLayout& half = layout == bundle::Layout::loose ? builds[index].loose : builds[index].plugin;
       if (!half.diagnostics.has_errors()) {
         half.diagnostics.attempt([&] { work(packs[index], layout, builds[index], half); });
       }
     });
   };
-  for_each_half([&](const source::LoadedPack& loaded, bundle::Layout layout, const PackBuild&, PackBuild::Half& half) {
-    half.emitted = source::emit_pack(loaded, layout, half.diagnostics);
-    if (!half.diagnostics.has_errors() && options.key && half.emitted.is_plugin()) {
-      marketplace::add_signed_files(half.emitted.plugin, {half.emitted.name(), loaded.pack.identity.version},
-                                    *options.key);
-    }
-  });
+  for_each_half(
+      [&](const source::LoadedPack& loaded, bundle::Layout layout, const PackBuild&, PackBuild::BuiltLayout& half) {
+        half.emitted = source::emit_pack(loaded, layout, half.diagnostics);
+        if (!half.diagnostics.has_errors() && options.key && half.emitted.is_plugin()) {
+          marketplace::add_signed_files(half.emitted.plugin, {half.emitted.name(), loaded.pack.identity.version},
+                                        *options.key);
+        }
+      });
   // A plugin's archive names the loose files, so both must be there first.
-  for_each_half([&](const source::LoadedPack& loaded, bundle::Layout, const PackBuild& build, PackBuild::Half& half) {
-    half.archives =
-        marketplace::make_archives(loaded.pack.identity, half.emitted, build.loose.emitted.project, name, options);
-  });
+  for_each_half(
+      [&](const source::LoadedPack& loaded, bundle::Layout, const PackBuild& build, PackBuild::BuiltLayout& half) {
+        half.archives =
+            marketplace::make_archives(loaded.pack.identity, half.emitted, build.loose.emitted.project, name, options);
+      });
   return builds;
 }
 

@@ -34,7 +34,8 @@ struct BuildResult {
   marketplace::DistChanges changes;
 };
 
-/// Empty, with nothing written, if there is an error. With `check`, a stale folder is an error beside a result.
+/// Builds the output. The result is empty, with nothing written, if there is an error. With `check`, a stale folder is
+/// an error beside a result.
 [[nodiscard]] std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagnostics);
 
 }  // namespace ccgs::commands

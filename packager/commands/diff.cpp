@@ -19,9 +19,10 @@ using Layouts = std::map<Layout, bundle::Bundle>;
 constexpr Layout other_than(Layout layout) { return layout == Layout::loose ? Layout::plugin : Layout::loose; }
 
 /// OLD or NEW.
-class Side {
+class ComparedSide {
  public:
-  Side(const std::string& argument, const DiffRequest& request) : about_{argument, source::is_release(argument)} {
+  ComparedSide(const std::string& argument, const DiffRequest& request)
+      : about_{argument, source::is_release(argument)} {
     if (about_.is_release) {
       open_archives(request.pubkeys);
     } else {
@@ -98,7 +99,7 @@ class Side {
 };
 
 /// A pack may take its name from its folder, and the name is in most of its files. Returns the name replaced.
-std::string match_names(Side& before, Side& after) {
+std::string match_names(ComparedSide& before, ComparedSide& after) {
   const Strings old_names = before.names();
   const Strings new_names = after.names();
   if (old_names.size() != 1 || new_names.size() != 1 || old_names == new_names ||
@@ -125,9 +126,9 @@ void add_other_layout(PackDiff& pack, const Layouts& before, const Layouts& afte
     return;
   }
   const bundle::Bundle from = pick_layout(pack.pack, before, layout);
-  const std::vector<diff::Change> shown = pack.changes;
-  for (diff::Change& change : diff::changes_between(from, after.at(layout))) {
-    const bool is_shown = std::ranges::any_of(shown, [&](const diff::Change& other) {
+  const std::vector<diff::ItemChange> shown = pack.changes;
+  for (diff::ItemChange& change : diff::changes_between(from, after.at(layout))) {
+    const bool is_shown = std::ranges::any_of(shown, [&](const diff::ItemChange& other) {
       return std::tie(other.kind, other.verb, other.key) == std::tie(change.kind, change.verb, change.key) &&
              (layouts_agree || std::tie(other.after, other.details) == std::tie(change.after, change.details));
     });
@@ -137,7 +138,7 @@ void add_other_layout(PackDiff& pack, const Layouts& before, const Layouts& afte
       pack.changes.push_back(std::move(change));
     }
   }
-  std::ranges::stable_sort(pack.changes, {}, [](const diff::Change& it) { return std::pair(it.effect, it.kind); });
+  std::ranges::stable_sort(pack.changes, {}, [](const diff::ItemChange& it) { return std::pair(it.effect, it.kind); });
 }
 
 PackDiff compare(const std::string& name, const Layouts& before, const Layouts& after, Layout preferred) {
@@ -157,7 +158,7 @@ PackDiff compare(const std::string& name, const Layouts& before, const Layouts& 
   return pack;
 }
 
-std::set<std::string> picked_names(const Side& before, const Side& after, const Strings& picked) {
+std::set<std::string> picked_names(const ComparedSide& before, const ComparedSide& after, const Strings& picked) {
   std::set<std::string> names;
   for (const Strings& some : {before.names(), after.names()}) {
     names.insert(some.begin(), some.end());
@@ -181,8 +182,8 @@ DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
                    .message = "`--pubkey` checks a release, and both sides are sources, which have no signature",
                    .hint = "name an archive in the releases folder, or drop `--pubkey`"});
   }
-  Side before(request.old_argument, request);
-  Side after(request.new_argument, request);
+  ComparedSide before(request.old_argument, request);
+  ComparedSide after(request.new_argument, request);
   DiffResult result{before.about(), after.about()};
   if (!before.found().has_errors() && !after.found().has_errors()) {
     const std::string other_name = match_names(before, after);
@@ -198,7 +199,7 @@ DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
     }
   }
   // What the translation loses is for `build` to tell.
-  for (const Side* side : {&before, &after}) {
+  for (const ComparedSide* side : {&before, &after}) {
     for (const Diagnostic& diagnostic : side->found().all()) {
       if (side->about().is_release || diagnostic.severity == Severity::error) {
         diagnostics.add(diagnostic);
@@ -209,7 +210,7 @@ DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
     result.packs.clear();
   }
   for (PackDiff& pack : result.packs) {
-    for (diff::Change& change : pack.changes) {
+    for (diff::ItemChange& change : pack.changes) {
       if (request.patches == Patches::all ||
           (request.patches == Patches::power && change.effect == diff::Effect::gained)) {
         change.patch = diff::patch_of(change);

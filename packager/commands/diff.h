@@ -31,7 +31,7 @@ struct PackDiff {
   std::optional<std::string> new_version;
   bundle::Layout old_layout = bundle::Layout::loose;  // of the files compared
   bundle::Layout new_layout = bundle::Layout::loose;
-  std::vector<diff::Change> changes;
+  std::vector<diff::ItemChange> changes;
   std::vector<diff::Approval> approvals;  // for each layout that both sides have
 };
 

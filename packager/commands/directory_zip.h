@@ -10,7 +10,7 @@ namespace ccgs::commands {
 /// out, and warns of each of the directory's rules that it breaks.
 [[nodiscard]] File directory_zip(const source::LoadedPack& loaded, std::int64_t mtime, Diagnostics& diagnostics);
 
-/// Its place in the output folder. It is no release, so it lies apart from them.
+/// The zip's place in the output folder. It is no release, so it lies apart from them.
 [[nodiscard]] RelPath directory_zip_path(const model::Identity& identity);
 
 }  // namespace ccgs::commands

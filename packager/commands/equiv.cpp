@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "equiv/file_facts.h"
-#include "equiv/trial_facts.h"
+#include "equiv/live_facts.h"
 #include "os/disk.h"
 #include "os/environment.h"
 #include "source/load.h"
@@ -28,7 +28,7 @@ std::vector<equiv::Outputs> outputs_of(const EquivRequest& request, Diagnostics&
       break;
     }
     // Its marketplace may give a skill another name in one layout only, so each pack is judged alone.
-    loaded.family = std::make_shared<const emit::Family>();
+    loaded.family = std::make_shared<const emit::SiblingNames>();
     FileTree loose = source::emit_pack(loaded, Layout::loose, found).project;
     FileTree plugin = source::emit_pack(loaded, Layout::plugin, found).plugin;
     if (!found.has_errors()) {
@@ -44,7 +44,7 @@ std::vector<equiv::Outputs> outputs_of(const EquivRequest& request, Diagnostics&
 
 equiv::Facts live_facts(const equiv::Outputs& outputs, Layout layout, ComparedPack& pack, Diagnostics& diagnostics) {
   os::show_progress(fmt::format("Running Codex with {} in the {} layout", pack.name, name_of(layout)));
-  equiv::TrialFacts seen = equiv::trial_facts(equiv::run_trial(outputs, layout), outputs, layout);
+  equiv::LiveFacts seen = equiv::live_facts(equiv::run_live_session(outputs, layout), outputs, layout);
   pack.failed_runs += seen.failed_runs.size();
   for (const auto& [run, report] : seen.failed_runs) {
     diagnostics.error(
@@ -62,7 +62,7 @@ equiv::Facts live_facts(const equiv::Outputs& outputs, Layout layout, ComparedPa
 }
 
 void report_differences(const ComparedPack& pack, Diagnostics& diagnostics) {
-  for (const equiv::Row& row : pack.rows) {
+  for (const equiv::AreaComparison& row : pack.rows) {
     for (const equiv::Difference& difference : row.differences) {
       diagnostics.error({.code = "layouts-differ",
                          .message = fmt::format("{}, {}{}: {} {}", pack.name, row.area, row.live ? " in Codex" : "",

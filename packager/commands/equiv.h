@@ -23,7 +23,7 @@ struct EquivRequest {
 
 struct ComparedPack {
   std::string name;
-  std::vector<equiv::Row> rows;
+  std::vector<equiv::AreaComparison> rows;
   std::size_t failed_runs = 0;
 };
 

@@ -6,7 +6,7 @@
 
 #include "install/command_hints.h"
 #include "install/project_git.h"
-#include "install/succession.h"
+#include "install/update_guard.h"
 
 namespace ccgs::commands {
 namespace {
@@ -143,14 +143,14 @@ ExportResult export_packs(const ExportRequest& request, Diagnostics& diagnostics
   std::vector<install::ProjectChange> changes;
   for (install::ProjectChange& change : opened) {
     if (const auto due = request.if_installed ? installed_among(packs, change.result()) : packs; !due.empty()) {
-      install::check_succession(change.result(), due, request.trust, of_projects);
+      install::check_update(change.result(), due, request.trust, of_projects);
       change.plan(due, {}, request.policy);
       changes.push_back(std::move(change));
     }
   }
   std::ranges::for_each(packs,
                         [&](const bundle::Bundle& pack) { install::review_update(result.updates, changes, pack); });
-  result.projects = install::finish(changes, writes, of_projects);
+  result.projects = install::finish_projects(changes, writes, of_projects);
   if (!changes.empty()) {
     diagnostics.append(of_source);
   }

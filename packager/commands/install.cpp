@@ -8,7 +8,7 @@
 #include "install/command_hints.h"
 #include "install/plugin_copies.h"
 #include "install/plugin_switches.h"
-#include "install/succession.h"
+#include "install/update_guard.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "util/json.h"
@@ -26,7 +26,7 @@ bool goes_into_projects(const bundle::Bundle& pack, const InstallRequest& reques
 void check_stored_copy(const install::PluginId& id, const bundle::InstalledPack& stored, const bundle::Bundle& pack,
                        const install::TrustOptions& trust, Diagnostics& diagnostics) {
   Diagnostics found;
-  install::check_succession(stored, pack, trust, install::store_folder(id.marketplace), found);
+  install::check_update(stored, pack, trust, install::store_folder(id.marketplace), found);
   for (const Diagnostic& problem : found.all()) {
     if (std::ranges::count(diagnostics.all(), problem.message, &Diagnostic::message) == 0) {
       diagnostics.add(problem);
@@ -157,7 +157,7 @@ void plan_project(install::ProjectChange& change, const PlannedCopies& copies, c
       due.push_back(with_marketplace(*planned.pack, id));
     }
   }
-  install::check_succession(change.result(), due, request.trust, diagnostics);
+  install::check_update(change.result(), due, request.trust, diagnostics);
   change.plan(due, {}, request.policy);
 }
 

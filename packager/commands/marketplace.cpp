@@ -9,9 +9,11 @@ os::Path marketplace_root(const std::optional<os::Path>& folder) {
   return real.has_filename() ? real : real.parent_path();
 }
 
-std::vector<marketplace::Survey> list_marketplaces(const os::Path& root, bool only_root, Diagnostics& diagnostics) {
-  auto all = only_root ? std::vector{marketplace::survey(root)} : marketplace::survey_all(root, diagnostics);
-  for (const marketplace::Survey& found : all) {
+std::vector<marketplace::MarketplaceState> list_marketplaces(const os::Path& root, bool only_root,
+                                                             Diagnostics& diagnostics) {
+  auto all =
+      only_root ? std::vector{marketplace::read_marketplace(root)} : marketplace::read_marketplaces(root, diagnostics);
+  for (const marketplace::MarketplaceState& found : all) {
     if (found.fault && only_root && !found.file) {
       throw Failure(*found.fault);
     }
@@ -35,8 +37,8 @@ marketplace::Edit unlist_plugin(const std::string& name, const marketplace::Edit
   return edit;
 }
 
-marketplace::Survey register_root(const os::Path& root, bool dry_run, Diagnostics& diagnostics) {
-  marketplace::Survey found = marketplace::survey(root);
+marketplace::MarketplaceState register_root(const os::Path& root, bool dry_run, Diagnostics& diagnostics) {
+  marketplace::MarketplaceState found = marketplace::read_marketplace(root);
   if (found.fault) {
     throw Failure(*found.fault);
   }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "marketplace/listing_edit.h"
+#include "marketplace/marketplace_state.h"
 #include "marketplace/registration.h"
-#include "marketplace/survey.h"
 #include "util/text.h"
 
 /// The `marketplace` commands that take more than one step. Each throws a `Failure`, and warns of what is left broken.
@@ -15,15 +15,15 @@ namespace ccgs::commands {
 /// The real path of `folder`, or of the home folder if there is none.
 [[nodiscard]] os::Path marketplace_root(const std::optional<os::Path>& folder);
 
-/// With `only_root`, that folder's marketplace; otherwise also the personal one and all that are registered.
-[[nodiscard]] std::vector<marketplace::Survey> list_marketplaces(const os::Path& root, bool only_root,
-                                                                 Diagnostics& diagnostics);
+/// The marketplace of `root` and, unless `only_root`, also the personal one and all that are registered.
+[[nodiscard]] std::vector<marketplace::MarketplaceState> list_marketplaces(const os::Path& root, bool only_root,
+                                                                           Diagnostics& diagnostics);
 
 [[nodiscard]] marketplace::Edit unlist_plugin(const std::string& name, const marketplace::EditOptions& options,
                                               Diagnostics& diagnostics);
 
 /// Returns the marketplace as it was before.
-[[nodiscard]] marketplace::Survey register_root(const os::Path& root, bool dry_run, Diagnostics& diagnostics);
+[[nodiscard]] marketplace::MarketplaceState register_root(const os::Path& root, bool dry_run, Diagnostics& diagnostics);
 
 struct Unregistered {
   marketplace::Registered was;

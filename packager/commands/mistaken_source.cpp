@@ -8,7 +8,7 @@
 #include "install/command_hints.h"
 #include "install/plugin_switches.h"
 #include "install/project_change.h"
-#include "install/succession.h"
+#include "install/update_guard.h"
 #include "marketplace/dist_writer.h"
 #include "model/names.h"
 
@@ -35,10 +35,10 @@ bool is_built(const os::Path& folder) {
          (folder.parent_path().filename() == "plugins" && has_record(folder.parent_path().parent_path()));
 }
 
-enum class Reading { declared, claude_project, guessed, nothing };
+enum class SourceKind { declared, claude_project, guessed, nothing };
 
 struct Conversion {
-  Reading reading = Reading::declared;
+  SourceKind reading = SourceKind::declared;
   std::string name;
   bool has_version = false;
 };
@@ -51,15 +51,15 @@ Conversion conversion_of(const os::Path& folder, const source::SourceOptions& op
   unheard.attempt([&] {
     source::Source source = source::open_local_source(folder.string());
     const model::Settings settings = source::load_settings(source, options, unheard);
-    const claude::Roots roots = claude::find_roots(source.tree, source.name, settings.source_layout, unheard);
+    const claude::PackRoots roots = claude::find_roots(source.tree, source.name, settings.source_layout, unheard);
     if (unheard.has_errors() || settings.source_layout != "auto" || roots.all.size() != 1 ||
         roots.all.front().manifest.exists() || roots.all.front().entry.exists()) {
       return;
     }
     const auto has = [&](const char* name) { return source.tree.find_any_case(RelPath(name)) != nullptr; };
-    found.reading = roots.all.front().is_plugin                              ? Reading::guessed
-                    : has("CLAUDE.md") || has(".claude") || has(".mcp.json") ? Reading::claude_project
-                                                                             : Reading::nothing;
+    found.reading = roots.all.front().is_plugin                              ? SourceKind::guessed
+                    : has("CLAUDE.md") || has(".claude") || has(".mcp.json") ? SourceKind::claude_project
+                                                                             : SourceKind::nothing;
     found.name = settings.identity.name.empty() ? model::plain_name(source.name) : settings.identity.name;
     found.has_version = !settings.identity.version.empty() || source::tagged_version(source);
   });
@@ -111,7 +111,7 @@ void refuse_mistaken_source(const std::optional<std::string>& typed, const sourc
     return;
   }
   const os::Path folder = os::real_path(typed.value_or("."));
-  if (is_built(folder) && conversion_of(folder, options).reading == Reading::guessed) {
+  if (is_built(folder) && conversion_of(folder, options).reading == SourceKind::guessed) {
     throw Failure({.code = "not-a-source",
                    .place = {typed.value_or(".")},
                    .message = "this folder is the output of a build, which is converted already",
@@ -126,18 +126,18 @@ void refuse_mistaken_source(const std::optional<std::string>& typed, const sourc
     return;
   }
   const Conversion own = conversion_of(folder, options);
-  const Reading reading = own.reading;
+  const SourceKind reading = own.reading;
   const std::string& name = own.name;
   bundle::InstallManifest manifest;
   // A damaged manifest names no source, and the command that the hint gives reports it.
   succeeds([&] { manifest = game ? install::read_manifest(*game) : manifest; });
   const bool is_own_source =
       manifest.packs.contains(name) &&
-      ((reading == Reading::claude_project && is_own_conversion(folder, own, manifest.packs.at(name), layout)) ||
-       (reading == Reading::guessed && folder == game && is_own_plugin(folder, name, manifest.packs.at(name))));
+      ((reading == SourceKind::claude_project && is_own_conversion(folder, own, manifest.packs.at(name), layout)) ||
+       (reading == SourceKind::guessed && folder == game && is_own_plugin(folder, name, manifest.packs.at(name))));
   const bool goes_elsewhere = !into.empty() && os::real_path(into.front()) != folder;
-  if (reading == Reading::declared || is_own_source ||
-      (reading == Reading::claude_project && (typed || goes_elsewhere || manifest.packs.empty()))) {
+  if (reading == SourceKind::declared || is_own_source ||
+      (reading == SourceKind::claude_project && (typed || goes_elsewhere || manifest.packs.empty()))) {
     return;
   }
   Diagnostic problem{.code = "not-a-source",
@@ -146,8 +146,8 @@ void refuse_mistaken_source(const std::optional<std::string>& typed, const sourc
                                             game ? "in a project that uses a pack, and is not that pack's source"
                                                  : "neither a Claude Code project nor a plugin"),
                      .hint = meant_command(manifest, game.value_or(folder), layout, into)};
-  if (reading != Reading::nothing) {
-    problem.notes = {fmt::format("If you do mean to convert this folder, {}.", game && reading == Reading::guessed
+  if (reading != SourceKind::nothing) {
+    problem.notes = {fmt::format("If you do mean to convert this folder, {}.", game && reading == SourceKind::guessed
                                                                                    ? "add `--set source.layout=plugin`"
                                                                                    : "give `.` as SOURCE")};
   }

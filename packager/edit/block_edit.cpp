@@ -24,7 +24,7 @@ struct Line {
   bool opens = false;
 };
 
-struct Block {
+struct MarkerLines {
   Line first;
   Line last;
 };
@@ -68,7 +68,7 @@ class MarkerSearch {
   MarkerSearch(std::string_view text, std::string_view pack, const std::string& file)
       : lines_(lines_of(text, comment_in(file))), name_(to_upper(pack)), file_(file) {}
 
-  [[nodiscard]] std::optional<Block> block() const {
+  [[nodiscard]] std::optional<MarkerLines> block() const {
     const std::vector<std::size_t> markers = markers_outside_code();
     std::optional<std::size_t> first;
     std::optional<std::size_t> last;
@@ -103,7 +103,7 @@ class MarkerSearch {
                "move the markers so that each block ends before the next begins");
       }
     }
-    return Block{lines_[*first], lines_[*last]};
+    return MarkerLines{lines_[*first], lines_[*last]};
   }
 
  private:
@@ -178,12 +178,12 @@ class MarkerSearch {
   std::string file_;
 };
 
-std::optional<Block> find_block(std::string_view text, std::string_view pack, const std::string& file) {
+std::optional<MarkerLines> find_block(std::string_view text, std::string_view pack, const std::string& file) {
   static_cast<void>(decode_text(text, file));
   return MarkerSearch(text, pack, file).block();
 }
 
-std::string clean_block(std::string_view text, std::string_view pack, const Block& block, std::string_view file) {
+std::string clean_block(std::string_view text, std::string_view pack, const MarkerLines& block, std::string_view file) {
   const std::string_view body = text.substr(block.first.end, block.last.begin - block.first.end);
   return fmt::format("{0}{1}\n{2}{0}{3}\n", comment_in(file), begin_marker(pack), replace_all(body, "\r\n", "\n"),
                      end_marker(pack));
@@ -192,14 +192,14 @@ std::string clean_block(std::string_view text, std::string_view pack, const Bloc
 }  // namespace
 
 std::optional<std::string> read_block(std::string_view text, std::string_view pack, const std::string& file) {
-  const std::optional<Block> block = find_block(text, pack, file);
+  const std::optional<MarkerLines> block = find_block(text, pack, file);
   return block ? std::optional(clean_block(text, pack, *block, file)) : std::nullopt;
 }
 
 std::string with_block(std::string_view text, std::string_view pack, std::string_view block, const std::string& file) {
   std::string edited(text);
   const std::string lines = clean_text(block);
-  const std::optional<Block> old = find_block(text, pack, file);
+  const std::optional<MarkerLines> old = find_block(text, pack, file);
   if (!old) {
     append_paragraph(edited, lines);
   } else if (clean_block(text, pack, *old, file) != lines) {
@@ -217,7 +217,7 @@ std::string with_block(std::string_view text, std::string_view pack, std::string
 
 std::string without_block(std::string_view text, std::string_view pack, const std::string& file) {
   std::string edited(text);
-  if (const std::optional<Block> block = find_block(text, pack, file)) {
+  if (const std::optional<MarkerLines> block = find_block(text, pack, file)) {
     std::size_t end = block->last.end;
     // A block that opens the file has no empty line before it, so the next block takes its place.
     if (const std::size_t next = next_line(text, end);

@@ -61,7 +61,7 @@ class Merge {
         file_->remove(entry.path);
       }
     });
-    file_->settle(result_.owned);
+    file_->finish_edit(result_.owned);
     const std::unique_ptr<EntryFile> unedited = clashing_.empty() ? nullptr : open_entries(request_);
     for (const Entry& entry : clashing_) {
       const std::optional<Occupant> found = unedited->find(entry.path);

@@ -23,7 +23,7 @@ class EntryFile {
 
   /// Every entry in the file.
   [[nodiscard]] virtual std::vector<Entry> entries() const = 0;
-  /// False for a container.
+  /// Whether `path` names an entry, as opposed to a container.
   [[nodiscard]] virtual bool is_entry(const Strings& path) const = 0;
   [[nodiscard]] virtual std::optional<Occupant> find(const Strings& path) const = 0;
   /// Whether a new entry may be written over a dropped one.
@@ -35,20 +35,20 @@ class EntryFile {
   /// Stops saying that the entry is ours.
   virtual void release(const Strings& path) = 0;
   /// The last step: it mends what the changes did to the rest of the file. `owned` are the pack's entries.
-  virtual void settle(std::vector<Entry>& owned) = 0;
+  virtual void finish_edit(std::vector<Entry>& owned) = 0;
 
   /// Absent if we made the file and nothing is left in it.
   [[nodiscard]] virtual std::optional<std::string> text() const = 0;
-  /// False if the user has laid the file out in a way of their own.
+  /// Whether the file is laid out as we write it, and the user has not laid it out in a way of their own.
   [[nodiscard]] virtual bool has_our_layout() const = 0;
 
   [[nodiscard]] virtual std::string show_key(const Strings& path) const = 0;
   [[nodiscard]] virtual std::string show_value(const Json& value) const = 0;
-  /// As a document of their own.
+  /// The entries as a document of their own.
   [[nodiscard]] virtual std::string show_entries(const std::vector<Entry>& entries) const = 0;
 };
 
-/// Both keep a reference to `request`.
+/// These two open a file of entries, and keep a reference to `request`.
 [[nodiscard]] std::unique_ptr<EntryFile> open_toml_entries(const EntriesRequest& request);
 [[nodiscard]] std::unique_ptr<EntryFile> open_hook_entries(const EntriesRequest& request);
 

@@ -373,7 +373,7 @@ class HookEntries final : public EntryFile {
   void release(const Strings&) override {}
 
   /// Removes our emptied containers, and adds to `owned` those that hold its entries.
-  void settle(std::vector<Entry>& owned) override {
+  void finish_edit(std::vector<Entry>& owned) override {
     std::vector<Strings> containers = made_;
     for (const std::vector<Entry>* entries : {&request_.installed, &request_.shared}) {
       for (const Entry& entry : *entries) {

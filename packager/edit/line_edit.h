@@ -18,7 +18,7 @@ namespace ccgs::edit {
 
 /// `lines` each end in LF, and take the line ends of `text`. `at` is the start of a line, or the size.
 void insert_lines(std::string& text, std::size_t at, std::string_view lines);
-/// At the end, after an empty line unless the text is empty.
+/// Adds `lines` at the end, after an empty line unless the text is empty.
 void append_paragraph(std::string& text, std::string_view lines);
 void erase_lines(std::string& text, std::size_t begin, std::size_t end);
 

@@ -6,7 +6,7 @@
 /// A pack's part of a text file that is otherwise the user's.
 namespace ccgs::edit {
 
-/// `<!-- BEGIN PACK -->`.
+/// The line `<!-- BEGIN PACK -->`.
 [[nodiscard]] std::string begin_marker(std::string_view pack);
 [[nodiscard]] std::string end_marker(std::string_view pack);
 

@@ -53,7 +53,7 @@ Json merged_profile(const Json& installed, const Json& edited, const Json& wante
   return merged;
 }
 
-std::vector<Setting> settings_still_needed(const Json& before, const Json& after) {
+std::vector<ConfigValue> settings_still_needed(const Json& before, const Json& after) {
   const Json profiles = field(after, {"permissions"});
   std::set<std::string> named = {text_field(after, {"default_permissions"})};
   bool has_network = false;
@@ -61,7 +61,7 @@ std::vector<Setting> settings_still_needed(const Json& before, const Json& after
     named.insert(text_field(profile, {"extends"}));
     has_network |= field(profile, {"network", "enabled"}) == true;
   }
-  std::vector<Setting> needed;
+  std::vector<ConfigValue> needed;
   const auto is_gone = [&](const Strings& path) {
     return value_at(before, path) != nullptr && value_at(after, path) == nullptr;
   };

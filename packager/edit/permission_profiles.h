@@ -15,12 +15,12 @@ namespace ccgs::edit {
 /// the pack's value. So a grant that the pack gives up is gone, and the user's own grants still work.
 [[nodiscard]] Json merged_profile(const Json& installed, const Json& edited, const Json& wanted);
 
-struct Setting {
+struct ConfigValue {
   Strings path;
   Json value;
 };
 
 /// What `after` needs back from `before`, so that Codex starts and the profiles that remain open no more network.
-[[nodiscard]] std::vector<Setting> settings_still_needed(const Json& before, const Json& after);
+[[nodiscard]] std::vector<ConfigValue> settings_still_needed(const Json& before, const Json& after);
 
 }  // namespace ccgs::edit

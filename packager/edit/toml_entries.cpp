@@ -61,7 +61,7 @@ class TomlEntries final : public EntryFile {
   void release(const Strings& path) override { change(without_toml_marks(text_, path, request_.file)); }
 
   /// Our headers carry a mark, so they need no record. The permission profiles that remain must still work.
-  void settle(std::vector<Entry>&) override {
+  void finish_edit(std::vector<Entry>&) override {
     const Strings selection = {"default_permissions"};
     const Json before = parse_toml(request_.current.value_or(""), request_.file);
     const Strings selected = {"permissions", text_field(table_, selection)};
@@ -69,7 +69,7 @@ class TomlEntries final : public EntryFile {
       remove(selection);
     }
     const auto others = std::ranges::find_if(request_.shared, is_profile, &Entry::path);
-    for (const Setting& setting : settings_still_needed(before, table_)) {
+    for (const ConfigValue& setting : settings_still_needed(before, table_)) {
       if (setting.path == selection && others != request_.shared.end() && setting.value != field(before, selection)) {
         // Another pack's profile takes over. The line keeps our mark, and so goes with that profile.
         change(with_toml_key(text_, selection, others->path.back(), request_.file));

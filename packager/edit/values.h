@@ -13,7 +13,7 @@ namespace ccgs::edit {
 [[nodiscard]] bool is_within(const Strings& path, const Strings& prefix);
 [[nodiscard]] Strings child_of(Strings path, const std::string& key);
 [[nodiscard]] Strings parent_of(Strings path);
-/// `plugins."a@b".enabled`, without the first `skipped` keys.
+/// The path as `plugins."a@b".enabled`, without the first `skipped` keys.
 [[nodiscard]] std::string dotted(const Strings& path, std::size_t skipped = 0);
 
 }  // namespace ccgs::edit

@@ -11,7 +11,7 @@
 namespace ccgs::emit {
 namespace {
 
-void add_relatives(translate::Vocabulary& vocabulary, const Family& family) {
+void add_relatives(translate::Vocabulary& vocabulary, const SiblingNames& family) {
   for (const auto& [alias, skill] : family.skills.qualified) {
     vocabulary.skills.emplace(alias, vocabulary.layout == bundle::Layout::loose
                                          ? family.skills.in_project(skill)
@@ -46,7 +46,7 @@ bool is_translated(const File& source, const File& result) {
          (result.bytes() != source.bytes() && result.bytes() != clean_text(source.bytes()));
 }
 
-Emission::Emission(const model::Pack& source, const Family& relatives, const model::Settings& chosen,
+Emission::Emission(const model::Pack& source, const SiblingNames& relatives, const model::Settings& chosen,
                    bundle::Layout placement, Diagnostics& found)
     : pack(source),
       family(relatives),

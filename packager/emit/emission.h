@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "emit/emit.h"
-#include "emit/family.h"
+#include "emit/sibling_names.h"
 #include "translate/rewriter.h"
 #include "util/json.h"
 
@@ -24,11 +24,11 @@ struct TranslatedFile {
 /// several threads, which may only read this, and then add the results in order.
 class Emission {
  public:
-  Emission(const model::Pack& source, const Family& relatives, const model::Settings& chosen, bundle::Layout placement,
-           Diagnostics& found);
+  Emission(const model::Pack& source, const SiblingNames& relatives, const model::Settings& chosen,
+           bundle::Layout placement, Diagnostics& found);
 
   const model::Pack& pack;
-  const Family& family;
+  const SiblingNames& family;
   const model::Settings& settings;
   Diagnostics& diagnostics;
   translate::Vocabulary vocabulary;
@@ -50,8 +50,8 @@ class Emission {
   /// Rewrites a file by its kind. Anything else passes untouched.
   [[nodiscard]] TranslatedFile translate_file(const File& file, translate::TextSource source,
                                               const Place& origin) const;
-  /// Of a hook or a server. Each skill whose files it names is copied into the project, so skills must be emitted
-  /// first.
+  /// Translates the command of a hook or a server. Each skill whose files it names is copied into the project, so
+  /// skills must be emitted first.
   [[nodiscard]] std::string translate_command(std::string_view command, translate::Speaker speaker);
   void remember(const translate::Rewritten& result, const Place& origin,
                 translate::TextKind kind = translate::TextKind::markdown);
@@ -59,7 +59,7 @@ class Emission {
   /// The list that opens a skill or an agent, or nothing.
   [[nodiscard]] std::string notes_section(std::set<std::string> notes, const Strings& more) const;
 
-  /// Each refuses a path that another file or its folder has taken, in any letter case.
+  /// Each of these adds a file, and refuses a path that another file or its folder has taken, in any letter case.
   void add_to_project(const RelPath& path, const File& file, const Place& origin = {});
   void add_to_plugin(const RelPath& path, const File& file, const Place& origin = {});
   void add_seed(const RelPath& path, const File& file, bundle::ClaudeCopy copy = {}, const Place& origin = {});

@@ -62,10 +62,10 @@ void choose_start(Emission& emission) {
 }  // namespace
 
 Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout, Diagnostics& diagnostics,
-             const Family& family) {
+             const SiblingNames& family) {
   std::optional<model::Pack> renamed;
   if (!family.skills.renamed.empty() || !family.agents.renamed.empty()) {
-    renamed = with_family_names(pack, family, layout, diagnostics);
+    renamed = with_sibling_names(pack, family, layout, diagnostics);
   }
   Emission emission(renamed ? *renamed : pack, family, settings, layout, diagnostics);
   for (const auto step : {emit_skills, choose_start, emit_agents, emit_documents, emit_hooks, emit_instructions,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bundle/bundle.h"
-#include "emit/family.h"
+#include "emit/sibling_names.h"
 
 namespace ccgs::emit {
 
@@ -9,8 +9,9 @@ struct Emitted : bundle::Bundle {
   model::Report report;  // of reading and emitting
 };
 
-/// Touches no disk. The same pack gives the same bytes. `family` gives the names that the pack has among its siblings.
+/// Makes one layout of a pack, and touches no disk. The same pack gives the same bytes. `family` gives the names that
+/// the pack has among its siblings.
 [[nodiscard]] Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout,
-                           Diagnostics& diagnostics, const Family& family = {});
+                           Diagnostics& diagnostics, const SiblingNames& family = {});
 
 }  // namespace ccgs::emit

@@ -71,7 +71,7 @@ std::string loss_list(const Emission& emission, model::Fate fate) {
 constexpr std::array<std::string_view, 3> kPages = {"README.md", "MIGRATION.md", "COEXISTENCE.md"};
 
 /// A kind of asset that the pack has, and where each tool keeps it.
-struct Part {
+struct AssetKindRow {
   std::string name;
   std::size_t count = 0;  // 1 for what is not counted
   std::string in_claude;
@@ -83,12 +83,12 @@ std::size_t count_documents(const model::Pack& pack, const RelPath& folder) {
       pack.documents, [&](const model::Document& document) { return document.source.is_under(folder); }));
 }
 
-std::vector<Part> parts_of(const Emission& emission) {
+std::vector<AssetKindRow> parts_of(const Emission& emission) {
   const model::Pack& pack = emission.pack;
   const auto memories = static_cast<std::size_t>(
       std::ranges::count_if(pack.agents, [](const model::Agent& agent) { return !agent.memory.empty(); }));
   const bool has_exec_rules = emission.out.project.contains(RelPath(bundle::kExecRulesFile));
-  std::vector<Part> parts = {
+  std::vector<AssetKindRow> parts = {
       {"Instructions", pack.instructions.size(), "`CLAUDE.md`", "The pack's block in each `AGENTS.md`"},
       {"Rules", pack.rules.size(), "`.claude/rules/`", "Held or listed by the root `AGENTS.md`"},
       {"Skills", pack.skills.size(), "`.claude/skills/`, `.claude/commands/`",
@@ -105,7 +105,7 @@ std::vector<Part> parts_of(const Emission& emission) {
       {"Settings", emission.out.project.contains(RelPath(bundle::kConfigFile)) ? 1U : 0U, "`.claude/settings.json`",
        code_span(bundle::kConfigFile)},
   };
-  std::erase_if(parts, [](const Part& part) { return part.count == 0; });
+  std::erase_if(parts, [](const AssetKindRow& part) { return part.count == 0; });
   return parts;
 }
 
@@ -186,7 +186,7 @@ RelPath guide_folder(const Emission& emission) {
 void emit_pages(Emission& emission) {
   std::string places;
   std::string separate;
-  for (const Part& part : parts_of(emission)) {
+  for (const AssetKindRow& part : parts_of(emission)) {
     places += fmt::format("| {}{} | {} |\n", part.name, part.count > 1 ? fmt::format(" ({})", part.count) : "",
                           part.in_codex);
     separate += fmt::format("| {} | {} | {} |\n", part.name, part.in_claude, part.in_codex);

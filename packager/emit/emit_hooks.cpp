@@ -17,26 +17,26 @@ namespace {
 
 using bundle::HookJob;
 
-enum class Subject { nothing, name, tool };
+enum class MatcherTarget { nothing, name, tool };
 
 struct Event {
   std::string_view name;
-  Subject subject;  // what a matcher tests
+  MatcherTarget subject;  // what a matcher tests
   bool takes_context;
 };
 
 // Codex keys a hook's approval by its position, so this order must never change.
-constexpr std::array<Event, 11> kEvents = {{{"SessionStart", Subject::name, true},
-                                            {"UserPromptSubmit", Subject::nothing, true},
-                                            {"PreToolUse", Subject::tool, true},
-                                            {"PermissionRequest", Subject::tool, false},
-                                            {"PostToolUse", Subject::tool, true},
-                                            {"PreCompact", Subject::name, false},
-                                            {"PostCompact", Subject::name, false},
-                                            {"SubagentStart", Subject::name, true},
-                                            {"SubagentStop", Subject::name, false},
-                                            {"Stop", Subject::nothing, false},
-                                            {"SessionEnd", Subject::name, false}}};
+constexpr std::array<Event, 11> kEvents = {{{"SessionStart", MatcherTarget::name, true},
+                                            {"UserPromptSubmit", MatcherTarget::nothing, true},
+                                            {"PreToolUse", MatcherTarget::tool, true},
+                                            {"PermissionRequest", MatcherTarget::tool, false},
+                                            {"PostToolUse", MatcherTarget::tool, true},
+                                            {"PreCompact", MatcherTarget::name, false},
+                                            {"PostCompact", MatcherTarget::name, false},
+                                            {"SubagentStart", MatcherTarget::name, true},
+                                            {"SubagentStop", MatcherTarget::name, false},
+                                            {"Stop", MatcherTarget::nothing, false},
+                                            {"SessionEnd", MatcherTarget::name, false}}};
 constexpr int kLongestSessionEnd = 3;
 constexpr int kOwnTimeout = 10;
 constexpr int kGuardTimeout = 60;
@@ -109,7 +109,7 @@ class HookTable {
       return;
     }
     Strings unmatched;
-    const auto matcher = event->subject == Subject::tool ? tool_matcher(hook.matcher, unmatched) : "";
+    const auto matcher = event->subject == MatcherTarget::tool ? tool_matcher(hook.matcher, unmatched) : "";
     if (!matcher) {
       leave_out(hook, fmt::format("Codex has no {} tool", code_list(unmatched, "or")),
                 "Codex reads and searches through the shell, so match `Bash` and look at the command");
@@ -213,7 +213,7 @@ class HookTable {
   [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event, const std::string& installed) const {
     bundle::HookCall call{
         .job = HookJob::source, .command = installed, .event = std::string(event.name), .condition = hook.condition};
-    if (event.subject != Subject::nothing && hook.matcher != "*") {
+    if (event.subject != MatcherTarget::nothing && hook.matcher != "*") {
       call.matcher = with_role_names(hook, emission_.vocabulary);
     }
     for (const auto& [name, value] : emission_.pack.environment) {

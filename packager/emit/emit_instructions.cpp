@@ -52,9 +52,9 @@ std::string nested(std::string imported, std::string_view before) {
 }
 
 /// One AGENTS.md block. Codex cuts instructions past its budget without a word, so what does not fit goes to files.
-class Block {
+class InstructionsBlock {
  public:
-  Block(Emission& emission, RelPath folder, std::size_t budget)
+  InstructionsBlock(Emission& emission, RelPath folder, std::size_t budget)
       : emission_(emission),
         folder_(std::move(folder)),
         budget_(budget - edit::marker_block(emission.name(), "").size()) {}
@@ -84,7 +84,7 @@ class Block {
 
   [[nodiscard]] translate::Rewritten render() const {
     std::string text;
-    for (const Part& part : texts_) {
+    for (const InstructionsPart& part : texts_) {
       text += std::string(trim(expanded(part))) + "\n\n";
     }
     for (const model::Rule* rule : standing_rules_) {
@@ -100,13 +100,13 @@ class Block {
  private:
   static constexpr std::size_t kTrivialText = 512;
 
-  struct Part {
+  struct InstructionsPart {
     RelPath source;
     model::Text text;
   };
 
   /// Workflows rewrite a seed, so a copy of it here would go stale.
-  [[nodiscard]] const model::Document* inlinable(const Part& part, const model::Mention& mention) const {
+  [[nodiscard]] const model::Document* inlinable(const InstructionsPart& part, const model::Mention& mention) const {
     const auto path = mention.is_alone ? part.source.parent().resolve(mention.target) : std::nullopt;
     const auto& documents = emission_.pack.documents;
     const auto found = path ? std::ranges::find(documents, *path, &model::Document::source) : documents.end();
@@ -118,7 +118,7 @@ class Block {
 
   [[nodiscard]] std::vector<std::pair<RelPath, std::size_t>> candidates() const {
     std::vector<std::pair<RelPath, std::size_t>> found;
-    for (const Part& part : texts_) {
+    for (const InstructionsPart& part : texts_) {
       for (const model::Mention& mention : model::find_mentions(part.text.body, CodeMap(part.text.body))) {
         if (const model::Document* document = inlinable(part, mention)) {
           found.emplace_back(document->source, clean_text(document->file.bytes()).size());
@@ -131,7 +131,7 @@ class Block {
     return found;
   }
 
-  [[nodiscard]] std::string expanded(const Part& part) const {
+  [[nodiscard]] std::string expanded(const InstructionsPart& part) const {
     const std::string_view original = part.text.body;
     std::string text;
     std::size_t copied = 0;
@@ -162,7 +162,7 @@ class Block {
       --cut;
     }
     emission_.add_to_project(rest, emission_.marked(rest, File(std::string(trim(text.substr(cut))) + "\n")));
-    for (const Part& part : texts_) {
+    for (const InstructionsPart& part : texts_) {
       emission_.record(part.text.origin, "", model::Fate::approximated, "",
                        fmt::format("It passes the instruction budget, so its end is in {}.", rest.str()),
                        "The model must read that file itself.");
@@ -173,7 +173,7 @@ class Block {
   Emission& emission_;
   RelPath folder_;
   std::size_t budget_;
-  std::vector<Part> texts_;
+  std::vector<InstructionsPart> texts_;
   std::vector<const model::Rule*> standing_rules_;
   std::set<RelPath> inlined_;
 };
@@ -188,7 +188,7 @@ void emit_rule_file(Emission& emission, const model::Rule& rule) {
                           emission.marked(translate::Placement::of(rule), File(scope + text.text)), rule.text.origin);
 }
 
-std::string path_index(const Emission& emission, const std::map<RelPath, Block>& blocks) {
+std::string path_index(const Emission& emission, const std::map<RelPath, InstructionsBlock>& blocks) {
   std::string rows;
   for (const auto& [folder, block] : blocks) {
     if (!folder.is_root()) {
@@ -206,7 +206,7 @@ std::string path_index(const Emission& emission, const std::map<RelPath, Block>&
                             rows + "\n";
 }
 
-std::string root_ending(Emission& emission, std::map<RelPath, Block>& blocks) {
+std::string root_ending(Emission& emission, std::map<RelPath, InstructionsBlock>& blocks) {
   translate::Rewritten appendix = emission.translate(trim(emission.settings.instruction_appendix));
   std::set<std::string> notes = emission.notes_in_documents;
   notes.merge(appendix.notes);
@@ -225,8 +225,8 @@ std::string root_ending(Emission& emission, std::map<RelPath, Block>& blocks) {
 
 void emit_instructions(Emission& emission) {
   const auto budget = static_cast<std::size_t>(emission.settings.instruction_bytes);
-  std::map<RelPath, Block> blocks;
-  const auto block_in = [&](const RelPath& folder) -> Block& {
+  std::map<RelPath, InstructionsBlock> blocks;
+  const auto block_in = [&](const RelPath& folder) -> InstructionsBlock& {
     return blocks.try_emplace(folder, emission, folder, folder.is_root() ? budget : budget / 2).first->second;
   };
   for (const model::Instructions& instructions : emission.pack.instructions) {

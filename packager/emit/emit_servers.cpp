@@ -10,7 +10,7 @@
 namespace ccgs::emit {
 namespace {
 
-struct Piece {
+struct ValuePiece {
   std::string text;      // literal, or the default of a variable
   std::string variable;  // empty for a literal
   bool has_default = false;
@@ -20,8 +20,8 @@ bool is_variable_name(std::string_view name) {
   return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word);
 }
 
-std::vector<Piece> pieces_of(std::string_view text) {
-  std::vector<Piece> pieces;
+std::vector<ValuePiece> pieces_of(std::string_view text) {
+  std::vector<ValuePiece> pieces;
   while (!text.empty()) {
     const std::size_t close = text.starts_with("${") ? text.find('}') : std::string_view::npos;
     const std::string_view inner = close == std::string_view::npos ? "" : text.substr(2, close - 2);
@@ -94,7 +94,7 @@ class LocalServer {
     needs_project_ |= text != typed;
     needs_project_ |= emission_.pack.scope == model::Scope::project && path && emission_.out.project.contains(*path);
     std::string word;
-    for (const Piece& piece : pieces_of(text)) {
+    for (const ValuePiece& piece : pieces_of(text)) {
       if (piece.variable.empty()) {
         word += shell_quote(piece.text);
         continue;
@@ -147,7 +147,7 @@ class LocalServer {
 std::optional<std::string> with_defaults(Emission& emission, const model::McpServer& server, const std::string& text,
                                          const std::string& what) {
   std::string filled;
-  for (const Piece& piece : pieces_of(text)) {
+  for (const ValuePiece& piece : pieces_of(text)) {
     if (!piece.variable.empty()) {
       const std::string cause = fmt::format("Codex cannot put `{}` into {}", piece.variable, what);
       emission.record(server.origin, server.item, model::Fate::approximated, "", cause + ".",
@@ -174,7 +174,7 @@ Json remote_table(Emission& emission, const model::McpServer& server) {
   }
   Json table = {{"url", *url}};
   for (const auto& [name, value] : server.headers) {
-    const std::vector<Piece> pieces = pieces_of(value);
+    const std::vector<ValuePiece> pieces = pieces_of(value);
     const bool ends_in_variable = !pieces.empty() && !pieces.back().variable.empty() && pieces.back().text.empty();
     if (ends_in_variable && pieces.size() == 1) {
       table["env_http_headers"][name] = pieces.back().variable;

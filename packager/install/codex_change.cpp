@@ -114,7 +114,7 @@ void CodexChange::apply() {
     os::copy_tree(from, to);
   }
   std::ranges::for_each(calls_, [](const auto& call) { call(); });
-  config_.settle(values_, drops_empty_config_);
+  config_.write_values(values_, drops_empty_config_);
   for (const auto& entry : cached_) {
     // Codex leaves this folder behind when its last plugin goes, and it does no harm if it stays.
     succeeds([&] { os::remove_if_empty(cache_folder(entry.first.marketplace)); });
@@ -145,7 +145,7 @@ void CodexChange::undo(Diagnostics& diagnostics) {
       }
     });
   }
-  diagnostics.attempt([&] { config_.settle(before, !config_.existed()); });
+  diagnostics.attempt([&] { config_.write_values(before, !config_.existed()); });
 }
 
 }  // namespace ccgs::install

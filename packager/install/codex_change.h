@@ -20,7 +20,7 @@ class CodexChange {
   CodexChange();
 
   [[nodiscard]] const codex::CodexConfig& config() const { return config_; }
-  /// As a user would type them.
+  /// The Codex commands of this change, as a user would type them.
   [[nodiscard]] const Strings& commands() const { return commands_; }
   [[nodiscard]] bool changes_anything() const;
 

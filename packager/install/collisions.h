@@ -38,8 +38,8 @@ struct Collisions {
   std::vector<FileCollision> other_cases;  // agents.md for AGENTS.md
 };
 
-/// Only reads. `ours` holds the project paths that the pack owns already; they and the paths that it will write
-/// never count as collisions.
+/// Finds what the pack would collide with, and only reads. `ours` holds the project paths that the pack owns already;
+/// they and the paths that it will write never count as collisions.
 [[nodiscard]] Collisions find_collisions(const bundle::Descriptor& pack, const os::Path& project,
                                          const std::set<RelPath>& ours);
 

@@ -12,8 +12,9 @@
 /// Hints that give a whole `install` or `export` command.
 namespace ccgs::install {
 
-/// "run `ccgs-pack install SOURCE --into PROJECT FLAGS`", or `export` for the loose layout. `source` is SOURCE and its
-/// options; if it is empty, the hint says to put `wanted` there. Without a project, only the plugin is installed.
+/// The hint "run `ccgs-pack install SOURCE --into PROJECT FLAGS`", or `export` for the loose layout. `source` is SOURCE
+/// and its options; if it is empty, the hint says to put `wanted` there. Without a project, only the plugin is
+/// installed.
 [[nodiscard]] std::string command_hint(bundle::Layout layout, const Strings& source,
                                        const std::optional<os::Path>& project, std::string_view flags = "",
                                        std::string_view wanted = "the pack's folder, git URL or release archive");

@@ -10,8 +10,8 @@ namespace ccgs::install {
 void fit_git(plan::WantedPack& wanted, const bundle::Bundle& pack, const os::Path& project,
              const bundle::InstallManifest& installed, Diagnostics& diagnostics);
 
-/// One for each pack in `manifest` whose hooks Codex will not load, because `project` is a linked worktree and the
-/// hooks file of its main checkout lacks them.
+/// A diagnostic for each pack in `manifest` whose hooks Codex will not load, because `project` is a linked worktree and
+/// the hooks file of its main checkout lacks them.
 [[nodiscard]] std::vector<Diagnostic> worktree_problems(const os::Path& project,
                                                         const bundle::InstallManifest& manifest);
 

@@ -158,13 +158,13 @@ void plan_removals(const std::vector<PluginId>& ids, PluginStore& store, CodexCh
 ProjectPlans finish_together(const std::function<void()>& steps, PluginStore& store, CodexChange& codex,
                              std::vector<ProjectChange>& projects, bool writes, Diagnostics& diagnostics) {
   if (!writes || diagnostics.has_errors()) {
-    return finish(projects, false, diagnostics);
+    return finish_projects(projects, false, diagnostics);
   }
   diagnostics.attempt([&] {
     steps();
     std::ranges::for_each(projects, &ProjectChange::allow_undo);
   });
-  ProjectPlans plans = finish(projects, true, diagnostics);
+  ProjectPlans plans = finish_projects(projects, true, diagnostics);
   if (!diagnostics.has_errors()) {
     return plans;
   }

@@ -12,7 +12,7 @@ namespace ccgs::install {
 /// The same for a project on disk. A manifest that cannot be read names none.
 [[nodiscard]] std::optional<PluginId> copy_used_by(const os::Path& project, const std::string& pack);
 
-/// By copy of `pack`, the projects that may depend on it, apart from `excepted`.
+/// For each copy of `pack`, the projects that may depend on it, apart from `excepted`.
 using Holders = std::map<PluginId, Strings>;
 [[nodiscard]] Holders holders_of(const std::string& pack, const Strings& excepted, const Installs& installs,
                                  const codex::CodexConfig& config);
@@ -26,7 +26,7 @@ class CopyChooser {
   CopyChooser(const bundle::Descriptor& pack, const FileTree& plugin, Holders holders, const Installs& installs,
               const codex::CodexConfig& config);
 
-  /// For a project whose manifest names `named`. Those that name one must be asked first.
+  /// The copy for a project whose manifest names `named`. Projects that name one must be asked first.
   [[nodiscard]] PluginId for_project(const std::optional<PluginId>& named);
   [[nodiscard]] PluginId for_no_project() const;
   [[nodiscard]] Strings holders(const PluginId& id) const;

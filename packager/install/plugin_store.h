@@ -27,12 +27,12 @@ struct PluginId {
 
   [[nodiscard]] std::string str() const { return pack + "@" + marketplace; }
   [[nodiscard]] bool is_usual() const { return marketplace == kStoreName; }
-  /// In the store.
+  /// The plugin's folder in the store.
   [[nodiscard]] os::Path folder() const;
   auto operator<=>(const PluginId&) const = default;
 };
 
-/// Empty for a plugin of any other marketplace.
+/// The id of a plugin in the store; empty for a plugin of any other marketplace.
 [[nodiscard]] std::optional<PluginId> stored_id(std::string_view id);
 
 /// The one name that a project has in the list of installs.
@@ -59,10 +59,10 @@ struct Installs {
 /// A change to the lasting marketplaces and to the list of installs beside them. Each call throws a `Failure`.
 class PluginStore {
  public:
-  /// With `writes` it holds the lock that keeps two installs apart.
+  /// Opens the store. With `writes` it holds the lock that keeps two installs apart.
   PluginStore(bool writes, Diagnostics& diagnostics);
 
-  /// As they will be.
+  /// The store's plugins, as they will be after this run.
   [[nodiscard]] std::vector<PluginId> plugins() const;
   [[nodiscard]] Installs& installs() { return installs_; }
 

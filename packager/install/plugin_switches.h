@@ -10,7 +10,7 @@ namespace ccgs::install {
 /// The key of an `Origin` that names the marketplace of a pack's plugin.
 inline constexpr const char* kMarketplaceKey = "marketplace";
 
-/// By id, the plugins that a project's config turns on or off for `pack`, so that exactly one copy of it loads there.
+/// The plugins, by id, that a project's config turns on or off for `pack`, so that exactly one copy of it loads there.
 [[nodiscard]] std::map<std::string, bool> plugin_switches(const bundle::Bundle& pack,
                                                           const bundle::InstallManifest& installed);
 

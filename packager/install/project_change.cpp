@@ -239,7 +239,7 @@ std::vector<ProjectChange> open_projects(const std::vector<os::Path>& projects, 
   return changes;
 }
 
-ProjectPlans finish(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics) {
+ProjectPlans finish_projects(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics) {
   ProjectPlans plans;
   for (ProjectChange& change : changes) {
     if (writes && !diagnostics.has_errors() && diagnostics.attempt([&] { change.commit(); })) {

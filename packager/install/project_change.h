@@ -11,7 +11,7 @@
 
 namespace ccgs::install {
 
-/// Nothing if there is no manifest. Throws a `Failure` (bad-manifest, newer-format).
+/// The project's manifest, which lists nothing if there is no file. Throws a `Failure` (bad-manifest, newer-format).
 [[nodiscard]] bundle::InstallManifest read_manifest(const os::Path& project);
 
 /// The packs whose files are in `project` although `installed` does not list them.
@@ -31,7 +31,7 @@ struct ProjectPlan {
 /// A change to one project. To change several, plan all and commit each only if none has an error.
 class ProjectChange {
  public:
-  /// With `writes` it locks the project and finishes an interrupted run. Throws a `Failure`.
+  /// Opens a project. With `writes` it locks the project and finishes an interrupted run. Throws a `Failure`.
   ProjectChange(os::Path project, bool writes, Diagnostics& diagnostics);
 
   [[nodiscard]] const ProjectPlan& result() const { return result_; }
@@ -42,7 +42,7 @@ class ProjectChange {
   void allow_undo();
   /// Throws a `Failure`.
   void commit();
-  /// Only `undo` may follow.
+  /// Hands over the plan and its outcome. Only `undo` may follow.
   [[nodiscard]] ProjectPlan take_result() { return std::move(result_); }
   /// Takes a commit back. Throws a `Failure`.
   void undo();
@@ -67,7 +67,7 @@ struct ProjectPlans {
   std::vector<ProjectPlan> all;
   std::size_t committed = 0;
 };
-[[nodiscard]] ProjectPlans finish(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics);
+[[nodiscard]] ProjectPlans finish_projects(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics);
 
 /// Whether the user's Codex config is known to trust each project, by its own folder or by its repository's.
 [[nodiscard]] bool codex_trusts(const ProjectPlans& projects);

@@ -22,7 +22,7 @@ class ProjectGit {
   explicit ProjectGit(const os::Path& project);
 
   [[nodiscard]] std::set<RelPath> tracked(const std::set<RelPath>& paths) const;
-  /// Those of `paths` that `git add` would leave out, whether they exist or not.
+  /// The `paths` that `git add` would leave out, whether they exist or not.
   [[nodiscard]] std::map<RelPath, IgnoreRule> ignored(const std::set<RelPath>& paths) const;
   /// If the project is in a linked worktree, its folder in the main checkout. A bare repository has none.
   [[nodiscard]] const std::optional<os::Path>& main_checkout() const { return main_checkout_; }

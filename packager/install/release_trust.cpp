@@ -7,7 +7,7 @@
 
 #include "archive/archive.h"
 #include "bundle/layout.h"
-#include "install/succession.h"
+#include "install/update_guard.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/sign_file.h"
 #include "signing/signature.h"

@@ -18,7 +18,7 @@ namespace ccgs::install {
 /// Whether `folder` lies in Claude Code's folder. The checkouts in `.claude/worktrees` are ordinary projects.
 [[nodiscard]] bool is_in_claude_folder(const os::Path& folder);
 
-/// Only reads. `project` need not exist.
+/// Reads what is at `paths`, and writes nothing. `project` need not exist.
 [[nodiscard]] plan::Snapshot take_snapshot(const os::Path& project, const std::set<RelPath>& paths);
 
 }  // namespace ccgs::install

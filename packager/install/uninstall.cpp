@@ -69,7 +69,7 @@ std::vector<ProjectChange> plan_uninstall(const UninstallRequest& request, Diagn
 
 ProjectPlans uninstall(const UninstallRequest& request, Diagnostics& diagnostics) {
   std::vector<ProjectChange> changes = plan_uninstall(request, diagnostics);
-  return finish(changes, !request.dry_run, diagnostics);
+  return finish_projects(changes, !request.dry_run, diagnostics);
 }
 
 ProjectPlan inspect(const os::Path& project, Diagnostics& diagnostics) {

@@ -109,14 +109,14 @@ void add(std::vector<Update>& updates, const bundle::Bundle& before, const bundl
   Update update{
       after.name(), projects, before.descriptor.version, after.descriptor.version, diff::changes_between(before, after),
       approval};
-  update.kind = succession_of(record, pack);
+  update.kind = update_kind(record, pack);
   update.old_origin = origin_phrase(record.origin);
   update.new_origin = origin_phrase(pack.origin);
-  std::ranges::copy_if(update.gained, std::back_inserter(update.closed), [](const diff::Change& change) {
+  std::ranges::copy_if(update.gained, std::back_inserter(update.closed), [](const diff::ItemChange& change) {
     return change.effect == diff::Effect::given_up &&
-           (change.kind == diff::Kind::writable_path || change.kind == diff::Kind::network);
+           (change.kind == diff::ItemKind::writable_path || change.kind == diff::ItemKind::network);
   });
-  std::erase_if(update.gained, [](const diff::Change& change) { return change.effect != diff::Effect::gained; });
+  std::erase_if(update.gained, [](const diff::ItemChange& change) { return change.effect != diff::Effect::gained; });
   const auto same = std::ranges::find_if(updates, [&](const Update& other) {
     return std::tie(other.pack, other.old_version, other.gained, other.approval, other.kind, other.old_origin) ==
            std::tie(update.pack, update.old_version, update.gained, update.approval, update.kind, update.old_origin);

@@ -5,7 +5,7 @@
 #include "diff/changes.h"
 #include "install/plugin_store.h"
 #include "install/project_change.h"
-#include "install/succession.h"
+#include "install/update_guard.h"
 
 /// What an update lets a pack do that the installed version could not. Call these after planning and before a commit.
 namespace ccgs::install {
@@ -15,10 +15,10 @@ struct Update {
   Strings projects;  // all in which it is the same; none if only the plugin changes
   std::string old_version;
   std::string new_version;
-  std::vector<diff::Change> gained;
+  std::vector<diff::ItemChange> gained;
   diff::Approval approval;
-  std::vector<diff::Change> closed;  // the folders and hosts that the sandbox no longer opens
-  Succession kind = Succession::update;
+  std::vector<diff::ItemChange> closed;  // the folders and hosts that the sandbox no longer opens
+  UpdateKind kind = UpdateKind::update;
   std::string old_origin;  // in words
   std::string new_origin;
 };

@@ -11,7 +11,7 @@ inline constexpr std::size_t kMaxName = 64;
 
 /// `text` as a name of `a-z`, `0-9`, `_` and inner `-`. Where letters are lost or cut, a hash keeps names apart.
 [[nodiscard]] std::string plain_name(std::string_view text);
-/// "studio-kit" as "Studio Kit".
+/// A name as a title: "studio-kit" as "Studio Kit".
 [[nodiscard]] std::string title_of(std::string_view name);
 /// Whether Codex takes `text` as a version, which also makes it safe in a file name.
 [[nodiscard]] bool is_version(std::string_view text);

@@ -33,7 +33,7 @@ class Report {
   void append(const Report& other);
 
   [[nodiscard]] bool mentions(const std::string& file) const { return all_.contains({file, ""}); }
-  /// By file, then by item.
+  /// The dispositions, sorted by file and then by item.
   [[nodiscard]] std::vector<Disposition> all() const;
   [[nodiscard]] std::vector<Disposition> with_fate(Fate fate) const;
   [[nodiscard]] std::size_t count(Fate fate) const;

@@ -35,13 +35,13 @@ struct DirectoryEntry {
 [[nodiscard]] Status status(const Path& path);
 /// Describes what a link leads to; a dangling or looping one is `missing`.
 [[nodiscard]] Status target_status(const Path& path);
-/// Absolute and with links resolved, as far as the path exists.
+/// The path made absolute and with links resolved, as far as the path exists.
 [[nodiscard]] Path real_path(const Path& path);
 /// What a link holds, as it was written.
 /// The kind that `target_status` gives, for a search in which a path that is closed to us counts as missing.
 [[nodiscard]] Kind visible_kind(const Path& path);
 [[nodiscard]] Path link_target(const Path& link);
-/// Sorted by name.
+/// The folder's entries, sorted by name.
 [[nodiscard]] std::vector<DirectoryEntry> list_directory(const Path& path);
 /// The entries of `folder`, for a search in which a folder that is missing or closed to us counts as empty.
 [[nodiscard]] std::vector<DirectoryEntry> visible_entries(const Path& folder);
@@ -50,7 +50,7 @@ inline constexpr std::uint64_t kMaxFileBytes = 1ULL << 30U;
 
 /// Follows links. Refuses anything but a plain file of at most `limit` bytes, so a FIFO never blocks.
 [[nodiscard]] File read_file(const Path& path, std::uint64_t limit = kMaxFileBytes);
-/// As `read_file`, but empty when nothing is there.
+/// The file, as `read_file` gives it, or nothing when nothing is there.
 [[nodiscard]] std::optional<File> read_if_present(const Path& path);
 
 struct WriteOptions {
@@ -100,7 +100,7 @@ class TempDirectory {
 /// The files in `folder`, but for git's. A link stands as a file that names its target.
 [[nodiscard]] FileTree read_folder(const Path& folder);
 
-/// For scratch folders only: it replaces what is there, outside any transaction.
+/// Writes into a scratch folder only, since it replaces what is there, outside any transaction.
 void write_files(const Path& folder, const FileTree& files);
 
 /// Copies a file or a folder with its modes and links, to a place whose parents are made if need be.
@@ -116,7 +116,7 @@ struct FileTimes {
 
 [[nodiscard]] std::optional<FileTimes> file_times(const Path& path);
 
-/// At most `limit` bytes.
+/// The start of the file, of at most `limit` bytes.
 [[nodiscard]] std::string read_head(const Path& path, std::size_t limit);
 [[nodiscard]] std::string read_tail(const Path& path, std::size_t limit);
 

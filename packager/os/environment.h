@@ -8,7 +8,7 @@
 
 namespace ccgs::os {
 
-/// Empty when the variable is unset or blank.
+/// The variable's value; empty when it is unset or blank.
 [[nodiscard]] std::optional<std::string> environment(const char* name);
 
 [[nodiscard]] bool stderr_is_terminal();

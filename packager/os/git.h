@@ -8,10 +8,11 @@
 /// `repository` is the `.git` to use, which need not exist yet. With none, git looks for one from `folder` up.
 namespace ccgs::os {
 
-/// With the user's config, which holds their credentials and proxies.
+/// A git command with the user's config, which holds their credentials and proxies.
 [[nodiscard]] ProcessSpec git_command(const Path& folder, const Path& repository, const Strings& arguments);
 
-/// With no config but the repository's own, so that every user gets the same bytes. Throws as `run_process` does.
+/// Runs git with no config but the repository's own, so that every user gets the same bytes. Throws as `run_process`
+/// does.
 [[nodiscard]] ProcessResult run_git_offline(const Path& folder, const Path& repository, const Strings& arguments);
 
 }  // namespace ccgs::os

@@ -15,7 +15,7 @@ class GitIgnores {
  public:
   explicit GitIgnores(os::Path folder) : folder_(std::move(folder)) {}
 
-  /// For a path that exists and passes no link. A folder counts when git would keep no file in it.
+  /// Whether git ignores `path`, which exists and passes no link. A folder counts when git would keep no file in it.
   [[nodiscard]] bool ignores(const RelPath& path);
   /// The same for a name that no `RelPath` can hold.
   [[nodiscard]] bool ignores(const RelPath& folder, std::string_view name);
@@ -26,7 +26,7 @@ class GitIgnores {
   struct Listing;
   using SharedListing = std::shared_ptr<const Listing>;
 
-  /// Null where no rule applies.
+  /// What git says of `folder`; null where no rule applies.
   [[nodiscard]] SharedListing listing_for(const RelPath& folder);
   [[nodiscard]] SharedListing ask(const RelPath& folder) const;
 

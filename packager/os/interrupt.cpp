@@ -10,14 +10,14 @@ namespace {
 
 constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
 
-struct State {
+struct SignalState {
   std::atomic<int> pending = 0;
   int holders = 0;
   std::array<void (*)(int), kSignals.size()> before{};
 };
 
-State& state() {
-  static State state;
+SignalState& state() {
+  static SignalState state;
   return state;
 }
 

@@ -11,7 +11,7 @@ namespace ccgs::os {
 /// An exclusive advisory lock on a folder itself. It leaves no file, and ends with this object or with the process.
 class FolderLock {
  public:
-  /// Empty when someone else holds it, or has just removed the folder. Throws a `Failure` (cannot-lock).
+  /// The lock; empty when someone else holds it, or has just removed the folder. Throws a `Failure` (cannot-lock).
   [[nodiscard]] static std::optional<FolderLock> try_acquire(const Path& folder);
 
  private:

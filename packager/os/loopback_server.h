@@ -23,7 +23,7 @@ class LoopbackServer {
   LoopbackServer(const LoopbackServer&) = delete;
   LoopbackServer& operator=(const LoopbackServer&) = delete;
 
-  /// `http://127.0.0.1:PORT`.
+  /// The server's address, `http://127.0.0.1:PORT`.
   [[nodiscard]] std::string url() const;
 
  private:

@@ -44,7 +44,7 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  /// Never blocks: the text goes out during `read_line`.
+  /// Queues text for the program's stdin. It never blocks: the text goes out during `read_line`.
   void write(std::string_view text);
   /// Ends the program's input, after what was written.
   void close_input();

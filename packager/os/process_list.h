@@ -24,7 +24,7 @@ struct RunningProcess {
 
 [[nodiscard]] std::optional<Path> working_folder_of(int process);
 [[nodiscard]] std::vector<Path> open_files_of(int process);
-/// Those of `names` that it started with and that are not blank.
+/// The variables among `names` that the process started with and that are not blank.
 [[nodiscard]] std::map<std::string, std::string> variables_of(int process, const Strings& names);
 
 }  // namespace ccgs::os

@@ -59,7 +59,7 @@ class SourceTree {
 
   /// Adds or replaces a file, in memory only.
   void overlay(const RelPath& path, const File& file);
-  /// As `overlay`, for a file that has been read. `unpatched` still gives what it was.
+  /// Overlays a file that has been read. `unpatched` still gives what it was.
   void patch(const RelPath& path, const File& file);
   [[nodiscard]] File unpatched(const RelPath& path, const File& patched) const;
 
@@ -67,10 +67,10 @@ class SourceTree {
   void mark_output(std::optional<RelPath> folder, std::string marker);
   [[nodiscard]] bool is_output(const RelPath& folder);
 
-  /// In name order; empty unless `folder` is one. Throws a `Failure` if it cannot be listed.
+  /// The entries in name order; none unless `folder` is one. Throws a `Failure` if it cannot be listed.
   [[nodiscard]] const std::vector<Entry>& list(const RelPath& folder);
   [[nodiscard]] const Entry* find(const RelPath& path);
-  /// As `find`, but if no name is exact, one in another letter case will do.
+  /// Finds an entry as `find` does, but if no name is exact, one in another letter case will do.
   [[nodiscard]] const Entry* find_any_case(const RelPath& path);
   [[nodiscard]] bool has_file(const RelPath& path);
   [[nodiscard]] bool has_folder(const RelPath& path);

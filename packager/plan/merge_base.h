@@ -10,7 +10,7 @@
 /// the stored file, so git joins the bases of two branches by keeping the lines of both.
 namespace ccgs::plan {
 
-/// By path and SHA-256. After a merge of two branches, a path can have several texts.
+/// The installed texts, by path and SHA-256. After a merge of two branches, a path can have several texts.
 using MergeBase = std::map<std::pair<RelPath, std::string>, File>;
 
 [[nodiscard]] RelPath merge_base_path(const std::string& pack);
@@ -20,8 +20,8 @@ using MergeBase = std::map<std::pair<RelPath, std::string>, File>;
 [[nodiscard]] MergeBase merge_base_of(const WantedPack& pack);
 [[nodiscard]] std::string merge_base_text(const MergeBase& base);
 
-/// From whichever of the two forms is among a project's `files`. What is damaged is left out, since only a merge needs
-/// it. Throws a `Failure` (newer-format).
+/// Reads the base from whichever of the two forms is among a project's `files`. What is damaged is left out, since only
+/// a merge needs it. Throws a `Failure` (newer-format).
 [[nodiscard]] MergeBase read_merge_base(const FileTree& files, const std::string& pack);
 
 }  // namespace ccgs::plan

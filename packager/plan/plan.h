@@ -25,7 +25,8 @@ enum class SeedText {
 struct WantedFile {
   bundle::Mode mode = bundle::Mode::whole_file;
   File file;  // for a block or entries, a whole file that holds nothing else
-  /// If set, takes a change that the user asked for into their edited file, with no `--merge`. Empty if it cannot.
+  /// If it is set, this takes a change that the user asked for into their edited file, with no `--merge`. Empty if it
+  /// cannot.
   std::optional<std::string> (*carry_over)(const std::string& base, const std::string& user,
                                            const std::string& pack) = nullptr;
   SeedText seed_text = SeedText::pack;
@@ -58,7 +59,7 @@ struct Backup {
 
 /// Outside work, which a Plan asks for as it needs it.
 struct PlanServices {
-  /// Empty on a conflict.
+  /// Merges three texts, and gives nothing on a conflict.
   std::function<std::optional<std::string>(const std::string& base, const std::string& user, const std::string& pack)>
       merge;
   /// A backup of `path` that has this hash.

@@ -21,7 +21,7 @@ std::string in_style_of(const std::string& text, const std::string& user) {
   return user.substr(0, user.size() - body.size()) + (is_crlf ? replace_all(text, "\n", "\r\n") : text);
 }
 
-std::string merged(Planning& planning, const Subject& subject, const std::string& edited) {
+std::string merged(Planning& planning, const PlannedPath& subject, const std::string& edited) {
   const Step& step = subject.step;
   const std::string& wanted = subject.wanted->file.bytes();
   const auto base = planning.installed_text(step, subject.record->sha256);
@@ -69,7 +69,7 @@ void take_over(Planning& planning, Step& step, const std::string& what) {
   planning.back_up(step);
 }
 
-std::optional<std::string> settle_edit(Planning& planning, const Subject& subject, const std::string& edited) {
+std::optional<std::string> settle_edit(Planning& planning, const PlannedPath& subject, const std::string& edited) {
   const Policy& policy = planning.request.policy;
   const std::string& wanted = subject.wanted->file.bytes();
   Step& step = subject.step;

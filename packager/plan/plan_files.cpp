@@ -45,7 +45,7 @@ bool exists_elsewhere(const Planning& planning, const RelPath& path, const bundl
 }
 
 /// Packs can share a file only while they agree on its bytes.
-void check_co_owners(const Planning& planning, const Subject& subject, const std::string& hash) {
+void check_co_owners(const Planning& planning, const PlannedPath& subject, const std::string& hash) {
   for (const auto& [name, record] : planning.co_owners(subject.step)) {
     const auto updated = planning.request.wanted.find(name);
     const std::string theirs = updated == planning.request.wanted.end()
@@ -64,7 +64,7 @@ void check_co_owners(const Planning& planning, const Subject& subject, const std
   }
 }
 
-void retire(Planning& planning, const Subject& subject) {
+void retire(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   if (!planning.co_owners(step).empty()) {
     return;
@@ -89,7 +89,7 @@ void retire(Planning& planning, const Subject& subject) {
 }
 
 /// The bytes that an installed file gets, or nothing if it keeps its own.
-std::optional<std::string> next_bytes(Planning& planning, const Subject& subject, const File& current,
+std::optional<std::string> next_bytes(Planning& planning, const PlannedPath& subject, const File& current,
                                       const std::string& hash) {
   const std::string& wanted = subject.wanted->file.bytes();
   if (current.bytes() == wanted || (!planning.request.policy.clean && has_content(current.bytes(), hash))) {
@@ -104,7 +104,7 @@ std::optional<std::string> next_bytes(Planning& planning, const Subject& subject
 
 }  // namespace
 
-NewRecord plan_whole_file(Planning& planning, const Subject& subject) {
+NewRecord plan_whole_file(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const File* current = planning.file(step.path);
   const auto owners = planning.co_owners(step);
@@ -149,7 +149,7 @@ NewRecord plan_whole_file(Planning& planning, const Subject& subject) {
   return record;
 }
 
-NewRecord plan_seed(Planning& planning, const Subject& subject) {
+NewRecord plan_seed(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const File* current = planning.file(step.path);
   const auto owners = planning.co_owners(step);

@@ -12,12 +12,12 @@
 namespace ccgs::plan {
 namespace {
 
-std::string hash_before(const Planning& planning, const Subject& subject) {
+std::string hash_before(const Planning& planning, const PlannedPath& subject) {
   const bool is_known = subject.record != nullptr && planning.file(subject.step.path) != nullptr;
   return is_known ? subject.record->before : planning.hash_before(subject.step);
 }
 
-void retire_block(Planning& planning, const Subject& subject, const File& current) {
+void retire_block(Planning& planning, const PlannedPath& subject, const File& current) {
   Step& step = subject.step;
   if (step.found == Found::edited) {
     if (planning.request.wanted.contains(step.pack) && !planning.request.policy.clean) {
@@ -37,7 +37,7 @@ void retire_block(Planning& planning, const Subject& subject, const File& curren
 }
 
 /// The block that the file gets, or nothing if it keeps its own.
-std::optional<std::string> next_block(Planning& planning, const Subject& subject,
+std::optional<std::string> next_block(Planning& planning, const PlannedPath& subject,
                                       const std::optional<std::string>& block) {
   Step& step = subject.step;
   const std::string& wanted = subject.wanted->file.bytes();
@@ -53,11 +53,11 @@ std::optional<std::string> next_block(Planning& planning, const Subject& subject
 }
 
 /// An edited hook that outlived a switch of layout would run beside the plugin's.
-bool drops_edits(const Planning& planning, const Subject& subject) {
+bool drops_edits(const Planning& planning, const PlannedPath& subject) {
   return subject.wanted == nullptr && planning.switches_layout(subject.step);
 }
 
-edit::EntriesRequest entries_request(const Planning& planning, const Subject& subject, const std::string& before) {
+edit::EntriesRequest entries_request(const Planning& planning, const PlannedPath& subject, const std::string& before) {
   const File* current = planning.file(subject.step.path);
   edit::EntriesRequest request{
       .file = planning.place(subject.step.path).file,
@@ -74,7 +74,7 @@ edit::EntriesRequest entries_request(const Planning& planning, const Subject& su
 }
 
 /// The record that a lost manifest held, if the file has all the pack's entries just as an export writes them.
-NewRecord recovered_record(const Planning& planning, const Subject& subject) {
+NewRecord recovered_record(const Planning& planning, const PlannedPath& subject) {
   const std::string before = hash_before(planning, subject);
   const edit::EntriesRequest request = entries_request(planning, subject, before);
   if (!request.current || edit::edit_entries(request).text != request.current) {
@@ -95,7 +95,7 @@ NewRecord recovered_record(const Planning& planning, const Subject& subject) {
 }
 
 /// Codex runs no hook from a file that starts with a byte-order mark. The mark comes back with the user's own bytes.
-void settle_byte_order_mark(std::string& text, const Subject& subject, const std::string& before) {
+void settle_byte_order_mark(std::string& text, const PlannedPath& subject, const std::string& before) {
   if (subject.wanted != nullptr) {
     text = std::string(without_bom(text));
   } else if (std::string marked = "\xEF\xBB\xBF" + text; sha256_hex(marked) == before) {
@@ -103,7 +103,7 @@ void settle_byte_order_mark(std::string& text, const Subject& subject, const std
   }
 }
 
-void report_entries(Planning& planning, const Subject& subject, const edit::EntriesResult& result) {
+void report_entries(Planning& planning, const PlannedPath& subject, const edit::EntriesResult& result) {
   const Step& step = subject.step;
   for (const edit::Clash& clash : result.clashes) {
     planning.diagnostics.warning(
@@ -124,7 +124,7 @@ void report_entries(Planning& planning, const Subject& subject, const edit::Entr
 
 }  // namespace
 
-NewRecord plan_block(Planning& planning, const Subject& subject) {
+NewRecord plan_block(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const std::string before = hash_before(planning, subject);
   const File current = planning.file(step.path) == nullptr ? File() : *planning.file(step.path);
@@ -148,11 +148,11 @@ NewRecord plan_block(Planning& planning, const Subject& subject) {
                                .before = held_only_a_block ? "" : before};
 }
 
-NewRecord plan_entries(Planning& planning, const Subject& subject) {
+NewRecord plan_entries(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const NewRecord recovered =
       subject.record == nullptr && planning.request.policy.force ? recovered_record(planning, subject) : std::nullopt;
-  const Subject known{step, recovered ? &*recovered : subject.record, subject.wanted};
+  const PlannedPath known{step, recovered ? &*recovered : subject.record, subject.wanted};
   const std::string before = hash_before(planning, known);
   const edit::EntriesRequest request = entries_request(planning, known, before);
   edit::EntriesResult result = edit::edit_entries(request);

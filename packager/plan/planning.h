@@ -20,7 +20,7 @@ class Planning {
   bundle::InstallManifest manifest;
   Diagnostics& diagnostics;
 
-  /// Null if there is none. These throw the `Failure` that the snapshot holds for the path.
+  /// The file at `path`; null if there is none. These throw the `Failure` that the snapshot holds for the path.
   [[nodiscard]] const File* file(const RelPath& path) const;
   void check_writable(const RelPath& path) const;
   void write(const RelPath& path, const File& file);
@@ -55,17 +55,17 @@ class Planning {
 
 /// One path of one pack. `record` is null if it is not installed, and `wanted` if it is to go. Each fills in `step`
 /// and returns the new record, or throws a `Failure`.
-struct Subject {
+struct PlannedPath {
   Step& step;
   const bundle::InstalledFile* record = nullptr;
   const WantedFile* wanted = nullptr;
 };
 using NewRecord = std::optional<bundle::InstalledFile>;
 
-NewRecord plan_whole_file(Planning& planning, const Subject& subject);
-NewRecord plan_block(Planning& planning, const Subject& subject);
-NewRecord plan_entries(Planning& planning, const Subject& subject);
-NewRecord plan_seed(Planning& planning, const Subject& subject);
+NewRecord plan_whole_file(Planning& planning, const PlannedPath& subject);
+NewRecord plan_block(Planning& planning, const PlannedPath& subject);
+NewRecord plan_entries(Planning& planning, const PlannedPath& subject);
+NewRecord plan_seed(Planning& planning, const PlannedPath& subject);
 
 /// Whether `bytes` have this hash, but for the line ends or byte-order mark that git or an editor gave them.
 [[nodiscard]] bool has_content(const std::string& bytes, const std::string& sha256);
@@ -78,7 +78,7 @@ NewRecord plan_seed(Planning& planning, const Subject& subject);
 void take_over(Planning& planning, Step& step, const std::string& what);
 
 /// The text that an edited file or block gets, or nothing if the edit stays. Throws if the user has to choose.
-[[nodiscard]] std::optional<std::string> settle_edit(Planning& planning, const Subject& subject,
+[[nodiscard]] std::optional<std::string> settle_edit(Planning& planning, const PlannedPath& subject,
                                                      const std::string& edited);
 
 /// Says that an edit went to a backup, because in place it would double what the other layout brings.

@@ -20,7 +20,7 @@ struct GitUrl {
   [[nodiscard]] std::string without_secrets(std::string_view text) const;
 };
 
-/// Empty if git would take `argument` for a path. Throws a `Failure` (bad-url) that never quotes it.
+/// The URL's parts; empty if git would take `argument` for a path. Throws a `Failure` (bad-url) that never quotes it.
 [[nodiscard]] std::optional<GitUrl> parse_git_url(std::string_view argument);
 
 /// `text`, which may quote any of `arguments`, without the credentials of those that are URLs.

@@ -120,7 +120,7 @@ std::vector<Source> add_layers(model::Pack& pack, const Source& source, const mo
     diagnostics.attempt([&] {
       Source layer = open_layer(name, source, settings);
       const std::string label = layer_label(layer);
-      for (const claude::Root& root : claude::find_roots(layer.tree, layer.name, "auto", diagnostics).all) {
+      for (const claude::PackRoot& root : claude::find_roots(layer.tree, layer.name, "auto", diagnostics).all) {
         model::add_layer(pack, claude::read_pack(layer.tree, root, inherited, label, diagnostics), diagnostics);
       }
       claude::report_ignored_assets(layer.tree, label, diagnostics);
@@ -177,14 +177,14 @@ void pass_on(const Diagnostics& found, const model::Settings& settings, const st
 }
 
 /// The packs that were not picked count too. Their problems and their size are no concern of this run.
-void join_family(std::span<LoadedPack> picked, const std::vector<const claude::Root*>& unpicked, const Source& source,
-                 const model::Settings& settings) {
+void join_family(std::span<LoadedPack> picked, const std::vector<const claude::PackRoot*>& unpicked,
+                 const Source& source, const model::Settings& settings) {
   if (picked.empty() || picked.size() + unpicked.size() == 1) {
     return;
   }
   os::SourceTree tree = source.tree;
   std::vector<model::Pack> others;
-  for (const claude::Root* root : unpicked) {
+  for (const claude::PackRoot* root : unpicked) {
     Diagnostics unheard;  // a pack that was not picked only lends its names, so its problems are not this run's
     others.push_back(claude::read_pack(tree, *root, settings, "", unheard));
     if (claude::has_assets(others.back())) {
@@ -195,7 +195,7 @@ void join_family(std::span<LoadedPack> picked, const std::vector<const claude::R
   std::ranges::for_each(picked, [&](const LoadedPack& loaded) { all.push_back(&loaded.pack); });
   std::ranges::for_each(others, [&](const model::Pack& pack) { all.push_back(&pack); });
   std::ranges::stable_sort(all, {}, [](const model::Pack* pack) { return pack->identity.name; });
-  const auto family = std::make_shared<const emit::Family>(emit::family_of(all, settings));
+  const auto family = std::make_shared<const emit::SiblingNames>(emit::sibling_names_of(all, settings));
   std::ranges::for_each(picked, [&](LoadedPack& loaded) { loaded.family = family; });
 }
 
@@ -204,16 +204,16 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
   const std::string sums = settings.source_notice ? claude::source_sums(source.tree) : "";  // before any patch
   os::SourceTree saved = source.tree;
   claude::apply_patches(source.tree, settings, diagnostics);
-  claude::Roots roots;
+  claude::PackRoots roots;
   diagnostics.attempt([&] {
     roots = claude::find_roots(source.tree, source.name, settings.source_layout, diagnostics, options.packs);
   });
   const std::string declared = roots.marketplace_name.empty() ? "" : model::plain_name(roots.marketplace_name);
   const std::size_t before = names.size();
   const std::size_t first = packs.size();
-  std::vector<const claude::Root*> unpicked;
+  std::vector<const claude::PackRoot*> unpicked;
   std::vector<Source> layers;
-  for (const claude::Root& root : roots.all) {
+  for (const claude::PackRoot& root : roots.all) {
     const auto is_picked = [&](const std::string& name) {
       return options.packs.empty() || has_item(options.packs, name);
     };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "emit/emit.h"
-#include "emit/family.h"
+#include "emit/sibling_names.h"
 #include "lint/text_checks.h"
 #include "model/pack.h"
 #include "source/source_settings.h"
@@ -19,7 +19,7 @@ struct LoadedPack {
   std::string marketplace_name;  // the one that the settings or the source ask for, or empty
   std::string prefix;            // as in `Source`
   bundle::Origin origin;         // as in `Source`
-  std::shared_ptr<const emit::Family> family = std::make_shared<const emit::Family>();
+  std::shared_ptr<const emit::SiblingNames> family = std::make_shared<const emit::SiblingNames>();
   bool is_private = false;                 // it goes into its own project, and holds something that git ignores there
   std::vector<lint::FoundSecret> secrets;  // in what was read; emitting one is an error
 };

@@ -209,7 +209,7 @@ bool say_the_same(const Release& one, const Release& other) {
                                  one.plugin.empty() ? other.plugin : one.plugin);
     return std::ranges::all_of(equiv::compare(equiv::file_facts(outputs, bundle::Layout::loose),
                                               equiv::file_facts(outputs, bundle::Layout::plugin), false),
-                               [](const equiv::Row& row) { return row.differences.empty(); });
+                               [](const equiv::AreaComparison& row) { return row.differences.empty(); });
   } catch (const Failure&) {
     return false;  // no build writes a file that cannot be read
   } catch (const Json::exception&) {

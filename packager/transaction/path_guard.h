@@ -26,7 +26,7 @@ class PathGuard {
 
  private:
   [[nodiscard]] bool is_forbidden(const RelPath& path) const;
-  /// As `check` for `reached` and the folders above it, but the refusal names the link that leads there.
+  /// Checks `reached` and the folders above it, with a refusal that names the link that leads there.
   void check_through(const RelPath& link, const RelPath& reached) const;
   [[nodiscard]] RelPath link_above(const RelPath& path) const;
   [[nodiscard]] RelPath destination_of(const RelPath& link) const;

@@ -10,12 +10,12 @@
 
 namespace ccgs::transaction {
 
-/// At the top of the root, for as long as a transaction is unfinished.
+/// The folder that lies at the top of the root for as long as a transaction is unfinished.
 inline constexpr std::string_view kWorkFolder = ".ccgs-pack-work";
 
 struct RootRules {
-  /// Asked about a path and each folder above it, both as named and with links resolved, after `fold_name`.
-  /// The work folder and any `.git` are always forbidden.
+  /// The guard asks this about a path and each folder above it, both as named and with links resolved, after
+  /// `fold_name`. The work folder and any `.git` are always forbidden.
   std::function<bool(std::string_view folded_path)> forbidden;
   /// 0644 and 0755 whatever the umask. Otherwise the umask counts, and a replaced file keeps its permissions.
   bool exact_modes = false;

@@ -22,7 +22,8 @@ struct Staging {
   std::vector<StagedFile> files;
 };
 
-/// Only reads. Throws a `Failure` (unsafe-path, in-the-way, changed-meanwhile, conflicting-changes).
+/// Plans the staging of `changes`, and only reads. Throws a `Failure` (unsafe-path, in-the-way, changed-meanwhile,
+/// conflicting-changes).
 [[nodiscard]] Staging plan_staging(const Root& root, const FileChanges& changes);
 
 /// Fills the work folder, which must exist and be empty.

@@ -35,7 +35,7 @@ class Replay {
   /// Takes back what `apply` did before it failed, and then the journal.
   void undo();
   /// After `apply`: prunes folders, and removes the journal and the work folder.
-  void finish() const;
+  void clean_up() const;
 
  private:
   void remove(const Move& step, const RelPath& aside);
@@ -172,7 +172,7 @@ void Replay::undo() {
   discard_journal();
 }
 
-void Replay::finish() const {
+void Replay::clean_up() const {
   for (const RelPath& folder : journal_.prunings) {
     root_.prune(PathGuard(root_).entry(folder).path);
   }
@@ -303,7 +303,7 @@ std::vector<SavedEdit> Transaction::recover(const RelPath& backup_folder) {
     throw Failure(diagnostic);
   }
   replay.apply();
-  replay.finish();
+  replay.clean_up();
   diagnostics_.note(
       {.code = "recovered", .place = {root_.path().string()}, .message = "finished the work of an interrupted run"});
   return saved;
@@ -364,7 +364,7 @@ void Transaction::commit() {
   }
   made_folders_.clear();
   try {
-    replay.finish();
+    replay.clean_up();
   } catch (const Failure& failure) {
     Diagnostic diagnostic = failure.diagnostic();
     diagnostic.notes.emplace_back("every file is in place, and the next run will tidy up");

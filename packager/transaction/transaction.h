@@ -18,7 +18,7 @@ struct TransactionOptions {
   RootRules rules;
   /// How long to wait for another run in the same root.
   std::chrono::milliseconds patience = std::chrono::seconds(30);
-  /// Told once, as the waiting starts. Without it the note goes to the diagnostics.
+  /// A listener that is told once, as the waiting starts. Without it the note goes to the diagnostics.
   std::function<void(const Diagnostic&)> on_wait;
 };
 
@@ -54,7 +54,8 @@ class Transaction {
   /// Checks `changes` and stages them, touching only the work folder. Call it once, after `recover`.
   void prepare(const FileChanges& changes);
 
-  /// If it throws, the root is as it was, unless the diagnostic says that the next run will finish the change.
+  /// Makes the prepared change. If it throws, the root is as it was, unless the diagnostic says that the next run will
+  /// finish the change.
   void commit();
 
  private:

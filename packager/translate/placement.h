@@ -39,13 +39,14 @@ class Placement {
   /// The folder with a copy of a skill's files for hooks and servers, which cannot reach into a plugin's skills.
   [[nodiscard]] RelPath program_copy_of(const model::Skill& skill) const;
 
-  /// Of `.claude/REST`, where `rest` may hold wildcards and placeholders.
+  /// The installed place of `.claude/REST`, where `rest` may hold wildcards and placeholders.
   [[nodiscard]] std::string of_claude_path(std::string_view rest) const;
-  /// Of a path from a Claude plugin's root, if it names a skill or a role. All else keeps its path in the plugin.
+  /// The installed place of a path from a Claude plugin's root, if it names a skill or a role. All else keeps its path
+  /// in the plugin.
   [[nodiscard]] std::optional<std::string> of_plugin_path(std::string_view path) const;
-  /// Of the document at `source`, if the pack has one.
+  /// The installed place of the document at `source`, if the pack has one.
   [[nodiscard]] std::optional<RelPath> of_document(const RelPath& source) const;
-  /// Of a skill's own file, before any name in it is changed.
+  /// The installed place of a skill's own file, before any name in it is changed.
   [[nodiscard]] std::optional<RelPath> of_skill_file(const RelPath& source) const;
   /// The name of the skill that the command at `source` becomes, if there is one.
   [[nodiscard]] std::optional<std::string> skill_made_of(const RelPath& source) const;

@@ -42,7 +42,7 @@ class RewritePass {
 
   /// Says whether the range was still free.
   bool replace(std::size_t begin, std::size_t end, std::string replacement);
-  [[nodiscard]] Rewritten finish();
+  [[nodiscard]] Rewritten apply_edits();
 
   /// Whether the path at `offset` is in the user's home folder, which is no part of the pack.
   [[nodiscard]] bool in_home(std::size_t offset) const;
@@ -74,9 +74,9 @@ void rewrite_sibling_commands(RewritePass& pass);
 void rewrite_relative_paths(RewritePass& pass);
 void rewrite_skill_programs(RewritePass& pass);
 void rewrite_plugin_scripts(RewritePass& pass);
-/// This one follows the main round.
+/// This step follows the main round.
 void quote_folder_variables(RewritePass& pass);
-/// These make up the main round.
+/// These steps make up the main round.
 void rewrite_paths(RewritePass& pass);
 void rewrite_placeholders(RewritePass& pass);
 void rewrite_calls(RewritePass& pass);

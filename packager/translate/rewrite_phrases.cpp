@@ -65,18 +65,19 @@ bool starts_clause(const RewritePass& pass, std::size_t offset) {
          before.ends_with("—") || before.ends_with(" then") || before.ends_with('"') || pass.at(offset - 1) == '(';
 }
 
-struct Range {
+struct TextSpan {
   std::size_t begin;
   std::size_t end;
 };
 
-std::optional<Range> match_form(const RewritePass& pass, const Form& form, Range term) {
-  const Range range{match(pass, term.begin, form.before.replaced, true),
-                    match(pass, term.end, form.after.replaced, false)};
+std::optional<TextSpan> match_form(const RewritePass& pass, const Form& form, TextSpan term) {
+  const TextSpan range{match(pass, term.begin, form.before.replaced, true),
+                       match(pass, term.end, form.after.replaced, false)};
   if (range.begin == kNoMatch || range.end == kNoMatch) {
     return std::nullopt;
   }
-  const Range outer{match(pass, range.begin, form.before.kept, true), match(pass, range.end, form.after.kept, false)};
+  const TextSpan outer{match(pass, range.begin, form.before.kept, true),
+                       match(pass, range.end, form.after.kept, false)};
   if (outer.begin == kNoMatch || outer.end == kNoMatch) {
     return std::nullopt;
   }
@@ -91,7 +92,7 @@ std::optional<Range> match_form(const RewritePass& pass, const Form& form, Range
   return range;
 }
 
-void rewrite_term(RewritePass& pass, const Term& term, Range word) {
+void rewrite_term(RewritePass& pass, const Term& term, TextSpan word) {
   const auto joins = [](char c) { return is_word(c) || c == '-'; };
   if (joins(pass.at(word.begin - 1)) || is_word(pass.at(word.end)) || pass.at(word.begin - 1) == '.' ||
       (pass.at(word.end) == '.' && is_word(pass.at(word.end + 1))) || pass.in_url(word.begin)) {

@@ -9,15 +9,15 @@
 namespace ccgs::translate {
 
 /// Words on one side of a term that a form requires.
-struct Side {
+struct TermContext {
   std::string replaced;  // next to the term
   std::string kept;      // beyond those; the replacement repeats them, so the text's own bytes stay
   bool at_edge = false;  // nothing but the start or the end of a clause may lie beyond
 };
 
 struct Form {
-  Side before;
-  Side after;
+  TermContext before;
+  TermContext after;
   std::string replacement;
   bool keeps_term = false;
   bool is_look_alike = false;

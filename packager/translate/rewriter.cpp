@@ -101,7 +101,7 @@ bool RewritePass::replace(std::size_t begin, std::size_t end, std::string replac
   return true;
 }
 
-Rewritten RewritePass::finish() {
+Rewritten RewritePass::apply_edits() {
   std::size_t copied = 0;
   for (const auto& [begin, edit] : edits_) {
     result.text.append(text.substr(copied, begin - copied)).append(edit.second);
@@ -118,7 +118,7 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
     RewritePass pass(input, kind, vocabulary, source);
     pass.result = std::move(result);
     round(pass);
-    result = pass.finish();
+    result = pass.apply_edits();
   }
   return result;
 }
@@ -127,7 +127,7 @@ std::string with_import_pointers(std::string_view markdown, const Vocabulary& vo
   const TextSource from{Speaker::document, source};
   RewritePass pass(markdown, TextKind::markdown, vocabulary, from);
   rewrite_imports(pass);
-  return pass.finish().text;
+  return pass.apply_edits().text;
 }
 
 std::string notes_text(const std::set<std::string>& keys, const Vocabulary& vocabulary) {

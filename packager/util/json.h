@@ -16,16 +16,16 @@ inline constexpr int kMaxJsonDepth = 64;
 /// Throws a `Failure` (bad-json, not-utf8) with `file` and the line.
 [[nodiscard]] Json parse_json(std::string_view bytes, const std::string& file);
 
-/// Indented by two spaces, with a final line break.
+/// The value as text, indented by two spaces, with a final line break.
 [[nodiscard]] std::string json_text(const Json& value);
 
 /// Looks into JSON that another program wrote, where any key may be absent or of another type.
 
-/// A null pointer if there is none.
+/// The value at `path`, or a null pointer if there is none.
 [[nodiscard]] const Json* value_at(const Json& root, const Strings& path);
-/// JSON's null if there is none.
+/// A copy of the value at `path`, or JSON's null if there is none.
 [[nodiscard]] Json field(const Json& root, const Strings& path);
-/// Empty unless it is text. With no `path`, that of `root` itself.
+/// The text at `path`, or `root` itself with no path; empty for any other type.
 [[nodiscard]] std::string text_field(const Json& root, const Strings& path = {});
 
 /// Throws a `Failure` (newer-format) if `stored` has a `format` above `newest`. Any other fault is left to its reader.

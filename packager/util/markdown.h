@@ -33,7 +33,7 @@ class CodeMap {
 [[nodiscard]] std::string code_span(std::string_view text);
 /// A fenced block that shows exactly `text`, ending in a line break.
 [[nodiscard]] std::string code_block(std::string_view text, std::string_view language);
-/// Without the HTML comments that start a line outside code.
+/// The text without the HTML comments that start a line outside code.
 [[nodiscard]] std::string without_block_comments(std::string_view markdown);
 
 }  // namespace ccgs

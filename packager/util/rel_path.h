@@ -30,10 +30,10 @@ class RelPath {
   [[nodiscard]] std::string_view parent_text() const;
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] std::string_view stem() const;
-  /// In lower case and with its dot, or empty.
+  /// The extension in lower case and with its dot; empty if there is none.
   [[nodiscard]] std::string extension() const;
 
-  /// True below `folder`, and false for `folder` itself.
+  /// Whether the path lies below `folder`, which is not below itself.
   [[nodiscard]] bool is_under(const RelPath& folder) const;
   [[nodiscard]] std::optional<RelPath> relative_to(const RelPath& folder) const;
 

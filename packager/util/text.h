@@ -43,9 +43,9 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] std::string join(const Strings& parts, std::string_view separator);
 
 [[nodiscard]] std::string_view without_bom(std::string_view text);
-/// Without a byte-order mark, and with LF for CRLF.
+/// The text without a byte-order mark, and with LF for CRLF.
 [[nodiscard]] std::string clean_text(std::string_view text);
-/// Each run of white space as one space.
+/// The text with each run of white space as one space.
 [[nodiscard]] std::string one_line(std::string_view text);
 /// The 1-based line that holds byte `offset`.
 [[nodiscard]] int line_at(std::string_view text, std::size_t offset);
@@ -58,20 +58,20 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] std::optional<bool> parse_bool(std::string_view text);
 [[nodiscard]] std::optional<int> parse_int(std::string_view text);
 
-/// "1 skill", "2 skills".
+/// A count with its noun: "1 skill", "2 skills".
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
-/// "`a`, `b` and `c`".
+/// The items as "`a`, `b` and `c`".
 [[nodiscard]] std::string code_list(const Strings& items, std::string_view conjunction = "and");
-/// "a, b and 7 more", with the first `most` items; or all of them, between commas.
+/// The items as "a, b and 7 more", with the first `most` items; or all of them, between commas.
 [[nodiscard]] std::string first_few(const Strings& items, std::size_t most);
-/// "`a`, `b` and 7 more", or the `code_list` of all the items.
+/// The items as "`a`, `b` and 7 more", or the `code_list` of all the items.
 [[nodiscard]] std::string short_code_list(const Strings& items, std::size_t most);
 /// One POSIX shell word that stands for exactly `text`.
 [[nodiscard]] std::string shell_quote(std::string_view text);
 /// The candidate that `word` is most likely a slip for, if any is close.
 [[nodiscard]] std::optional<std::string> nearest(std::string_view word, const Strings& candidates);
 
-/// "did you mean `a`?", or `otherwise` if nothing seems to be `meant`.
+/// The hint "did you mean `a`?", or `otherwise` if nothing seems to be `meant`.
 [[nodiscard]] std::string did_you_mean(const std::optional<std::string>& meant, const std::string& otherwise);
 /// The hint for a `word` that is none of `known`: the one that it is likely a slip for, or else `otherwise`.
 [[nodiscard]] inline std::string slip_hint(std::string_view word, const Strings& known, const std::string& otherwise) {

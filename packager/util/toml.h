@@ -18,9 +18,9 @@ using KeyLines = std::map<std::string, int>;
 [[nodiscard]] std::string toml_string(std::string_view text);
 /// A `"""` string that keeps the lines of `text`, so that people can edit it and git can merge it.
 [[nodiscard]] std::string toml_lines(std::string_view text);
-/// Bare where TOML allows it.
+/// The name as a key, which is bare where TOML allows it.
 [[nodiscard]] std::string toml_key(std::string_view name);
-/// On one line.
+/// The value as TOML, on one line.
 [[nodiscard]] std::string toml_value(const Json& value);
 /// An object as a document: its plain values, then a `[section]` for each object in it.
 [[nodiscard]] std::string toml_text(const Json& table);

@@ -21,13 +21,14 @@ namespace ccgs {
 /// Equal for two names that a case-blind or normalising file system takes for one.
 [[nodiscard]] std::string fold_name(std::string_view name);
 
-/// "café" as "cafe".
+/// The text without accents: "café" as "cafe".
 [[nodiscard]] std::string without_accents(std::string_view text);
 
-/// With control characters and invalid bytes as `\xNN`, so that a terminal or JSON shows it and does not obey it.
+/// The text with control characters and invalid bytes as `\xNN`, so that a terminal or JSON shows it and does not obey
+/// it.
 [[nodiscard]] std::string printable(std::string_view bytes);
 
-/// At most `limit` characters, cut at a space and ending in `…` when longer.
+/// The text in at most `limit` characters, cut at a space and ending in `…` when longer.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t limit);
 
 /// The characters of UTF-8 text, as Codex counts them. A byte that is not UTF-8 becomes U+FFFD.

@@ -38,7 +38,7 @@ void fuzz(std::string_view input) {
   settings.allow_rules = true;
   settings.deny_reads = input.size() % 2 == 0;
   Diagnostics diagnostics;
-  const claude::Root root = claude::find_roots(source, "kit", "auto", diagnostics).all.at(0);
+  const claude::PackRoot root = claude::find_roots(source, "kit", "auto", diagnostics).all.at(0);
   const model::Pack pack = claude::read_pack(source, root, settings, "", diagnostics);
   require(pack.permissions.size() == 3 || !diagnostics.all().empty(), "a rule is kept or reported");
 

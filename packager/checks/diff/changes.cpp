@@ -23,7 +23,7 @@ class FileKinds {
   explicit FileKinds(const Contents& contents);
 
   /// `key` is one of `Contents::files`, though perhaps of another version.
-  [[nodiscard]] Kind kind_of(const std::string& key, const PackFile& file) const;
+  [[nodiscard]] ItemKind kind_of(const std::string& key, const PackFile& file) const;
   /// Whether a hook or a server names the file, or a file that they lead to does.
   [[nodiscard]] bool is_named(const PackFile& file) const;
 
@@ -48,7 +48,7 @@ bool is_path_character(char c) { return is_word(c) || c == '.' || c == '-' || c 
 
 FileKinds::FileKinds(const Contents& contents) {
   for (const auto& [key, item] : contents.items) {
-    if (key.first == Kind::hook || key.first == Kind::server || key.first == Kind::guard) {
+    if (key.first == ItemKind::hook || key.first == ItemKind::server || key.first == ItemKind::guard) {
       has_programs_ = true;
       add_names(item.name);
       std::ranges::for_each(item.details, [&](const std::string& detail) { add_names(detail); });
@@ -88,30 +88,30 @@ bool FileKinds::is_named(const PackFile& file) const {
   return names_.contains(is_prose(file) && !folder.is_root() ? std::string(folder.name()) + "/" + name : name);
 }
 
-Kind FileKinds::kind_of(const std::string& key, const PackFile& file) const {
+ItemKind FileKinds::kind_of(const std::string& key, const PackFile& file) const {
   const bool is_skill = key.starts_with(".agents/skills/");
   const bool is_agent = key.starts_with(".codex/agents/") || file.name.starts_with("<plugin>/agents/");
   const bool is_beside_programs =
       key.starts_with(".codex/hooks/") ||
       (key.starts_with(".codex/packs/") && !is_prose(file) && !file.path.str().starts_with("assets/plugin-icon."));
   if (is_script(file)) {
-    return Kind::script;
+    return ItemKind::script;
   }
   if (has_programs_ && (is_beside_programs || is_named(file))) {
-    return Kind::loaded_file;
+    return ItemKind::loaded_file;
   }
-  return is_skill ? Kind::skill : is_agent ? Kind::agent : Kind::document;
+  return is_skill ? ItemKind::skill : is_agent ? ItemKind::agent : ItemKind::document;
 }
 
-bool is_limit(Kind kind) { return kind >= Kind::guard && kind <= Kind::denied_read; }
+bool is_limit(ItemKind kind) { return kind >= ItemKind::guard && kind <= ItemKind::denied_read; }
 
-Effect effect_of(Kind kind, Verb verb) {
-  if (kind >= Kind::skill) {
+Effect effect_of(ItemKind kind, Verb verb) {
+  if (kind >= ItemKind::skill) {
     return Effect::content;
   }
   // Nobody can tell which way an unknown setting points.
   const Verb narrowing = is_limit(kind) ? Verb::added : Verb::removed;
-  return verb == narrowing && kind != Kind::setting ? Effect::given_up : Effect::gained;
+  return verb == narrowing && kind != ItemKind::setting ? Effect::given_up : Effect::gained;
 }
 
 std::size_t lines_only_in(const File& file, const File& other) {
@@ -144,18 +144,18 @@ std::string size_of(const std::optional<File>& before, const std::optional<File>
 }
 
 /// Empty if there is no difference. One of the two may be null.
-std::optional<Change> change_of(Kind kind, const std::string& key, const Item* before, const Item* after) {
+std::optional<ItemChange> change_of(ItemKind kind, const std::string& key, const Item* before, const Item* after) {
   const Item none;
   const Item& from = before != nullptr ? *before : none;
   const Item& to = after != nullptr ? *after : none;
   const Verb verb = before == nullptr ? Verb::added : after == nullptr ? Verb::removed : Verb::changed;
-  Change change{.kind = kind,
-                .verb = verb,
-                .effect = verb == Verb::removed && from.can_refuse ? Effect::gained : effect_of(kind, verb),
-                .key = key,
-                .name = after != nullptr ? to.name : from.name,
-                .before = from.file,
-                .after = to.file};
+  ItemChange change{.kind = kind,
+                    .verb = verb,
+                    .effect = verb == Verb::removed && from.can_refuse ? Effect::gained : effect_of(kind, verb),
+                    .key = key,
+                    .name = after != nullptr ? to.name : from.name,
+                    .before = from.file,
+                    .after = to.file};
   const auto list = [&](const Item& item, const Item& other, const char* sign) {
     for (const std::string& detail : item.details) {
       if (!has_item(other.details, detail)) {
@@ -195,7 +195,8 @@ using Declarations = std::map<std::string, Declaration>;
 Declarations declarations(const File* file, bundle::Layout layout) {
   Declarations found;
   try {
-    for (const bundle::Hook& hook : bundle::read_hooks(Json::parse(file != nullptr ? file->bytes() : ""), layout)) {
+    for (const bundle::EmittedHook& hook :
+         bundle::read_hooks(Json::parse(file != nullptr ? file->bytes() : ""), layout)) {
       Json declared = {{"timeout", kDefaultTimeout}, {"async", false}, {"matcher", hook.matcher}};
       declared.update(hook.handler);
       found.emplace(hook.position, Declaration{hook_name(hook), declared});
@@ -208,10 +209,10 @@ Declarations declarations(const File* file, bundle::Layout layout) {
 
 }  // namespace
 
-std::vector<Change> changes_between(const bundle::Bundle& before, const bundle::Bundle& after) {
+std::vector<ItemChange> changes_between(const bundle::Bundle& before, const bundle::Bundle& after) {
   const Contents from = contents_of(before);
   const Contents to = contents_of(after);
-  std::vector<Change> changes;
+  std::vector<ItemChange> changes;
   pair_up(from.items, to.items, [&](const auto& key, const Item* old_item, const Item* new_item) {
     if (auto change = change_of(key.first, key.second, old_item, new_item)) {
       changes.push_back(std::move(*change));
@@ -219,28 +220,28 @@ std::vector<Change> changes_between(const bundle::Bundle& before, const bundle::
   });
   if (from.is_everywhere == false && to.is_everywhere == true) {
     changes.push_back(
-        {.kind = Kind::setting, .effect = Effect::gained, .name = "as a plugin it is now on in every project"});
+        {.kind = ItemKind::setting, .effect = Effect::gained, .name = "as a plugin it is now on in every project"});
   }
   const FileKinds old_kinds(from);
   const FileKinds new_kinds(to);
   pair_up(from.files, to.files, [&](const std::string& key, const PackFile* old_file, const PackFile* new_file) {
     const PackFile& file = new_file != nullptr ? *new_file : *old_file;
-    const Kind kind = (new_file != nullptr ? new_kinds : old_kinds).kind_of(key, file);
+    const ItemKind kind = (new_file != nullptr ? new_kinds : old_kinds).kind_of(key, file);
     // A hook whose script is gone fails, and Codex then goes on without its check.
     const Item old_item{.name = file.name,
                         .file = (old_file != nullptr ? *old_file : file).file,
-                        .can_refuse = kind == Kind::script && new_kinds.is_named(file)};
+                        .can_refuse = kind == ItemKind::script && new_kinds.is_named(file)};
     const Item new_item{.name = file.name, .file = file.file};
     if (auto change = change_of(kind, key, old_file != nullptr ? &old_item : nullptr,
                                 new_file != nullptr ? &new_item : nullptr)) {
       changes.push_back(std::move(*change));
     }
   });
-  std::ranges::stable_sort(changes, {}, [](const Change& change) { return std::pair(change.effect, change.kind); });
+  std::ranges::stable_sort(changes, {}, [](const ItemChange& change) { return std::pair(change.effect, change.kind); });
   return changes;
 }
 
-const char* name_of(Kind kind) {
+const char* name_of(ItemKind kind) {
   constexpr std::array kNames = {"hook",     "script",      "loaded-file", "server", "allow-rule", "writable-path",
                                  "network",  "variable",    "setting",     "guard",  "guard-rule", "deny-rule",
                                  "ask-rule", "denied-read", "skill",       "agent",  "document"};
@@ -252,13 +253,13 @@ const char* name_of(Verb verb) {
   return kNames.at(static_cast<std::size_t>(verb));
 }
 
-Strings patch_of(const Change& change) {
+Strings patch_of(const ItemChange& change) {
   const File before = change.before.value_or(File());
   const File after = change.after.value_or(File());
   const bool is_text = is_utf8(before.bytes()) && is_utf8(after.bytes());
   // One stray byte must not hide a script, but a compiled program has no lines.
   if (before.bytes() == after.bytes() || (!is_text && contains(rest_of_line(after.bytes(), 0), {"\0", 1})) ||
-      (!is_text && change.kind != Kind::script)) {
+      (!is_text && change.kind != ItemKind::script)) {
     return {};
   }
   const os::TempDirectory folder;

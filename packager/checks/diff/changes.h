@@ -11,8 +11,8 @@ enum class Verb { added, changed, removed };
 /// What a change means for the power of the pack. A changed script may do anything, so it counts as `gained`.
 enum class Effect { gained, given_up, content };
 
-struct Change {
-  Kind kind = Kind::document;
+struct ItemChange {
+  ItemKind kind = ItemKind::document;
   Verb verb = Verb::changed;
   Effect effect = Effect::content;
   std::string key;  // the same in both layouts
@@ -23,17 +23,17 @@ struct Change {
   std::optional<File> after;
   Strings patch;  // only on request
 
-  bool operator==(const Change&) const = default;
+  bool operator==(const ItemChange&) const = default;
 };
 
-/// Sorted by effect and kind.
-[[nodiscard]] std::vector<Change> changes_between(const bundle::Bundle& before, const bundle::Bundle& after);
+/// The changes, sorted by effect and kind.
+[[nodiscard]] std::vector<ItemChange> changes_between(const bundle::Bundle& before, const bundle::Bundle& after);
 
-[[nodiscard]] const char* name_of(Kind kind);
+[[nodiscard]] const char* name_of(ItemKind kind);
 [[nodiscard]] const char* name_of(Verb verb);
 
 /// The hunks of a file's change, from `git diff`. Throws a `Failure` (missing-program, cannot-run).
-[[nodiscard]] Strings patch_of(const Change& change);
+[[nodiscard]] Strings patch_of(const ItemChange& change);
 
 /// Which hooks Codex will skip after an update, until the user approves them.
 struct Approval {
@@ -48,7 +48,7 @@ struct Approval {
 [[nodiscard]] Approval loose_approval(const File* hooks_before, const File* hooks_after);
 /// A plugin hook's covers every file of the plugin.
 [[nodiscard]] Approval plugin_approval(const FileTree& before, const FileTree& after);
-/// In the layout of `after`.
+/// The hooks that need approval again, in the layout of `after`.
 [[nodiscard]] Approval approval_between(const bundle::Bundle& before, const bundle::Bundle& after);
 
 }  // namespace ccgs::diff

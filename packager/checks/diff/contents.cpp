@@ -40,7 +40,7 @@ Leaves leaves_of(const Json& value) {
   return leaves;
 }
 
-void add_value(Items& items, Kind kind, const std::string& name, const Json& value) {
+void add_value(Items& items, ItemKind kind, const std::string& name, const Json& value) {
   put(items, kind, name, {name, {"value = " + value.dump()}});
 }
 
@@ -56,18 +56,18 @@ void add_profile(Items& items, Leaves& leaves, const std::string& name) {
   leaves.erase({"permissions", name, "filesystem", "glob_scan_max_depth"});
   const bool has_network = take({"permissions", name, "network", "enabled"}, true);
   if (!take({"features", "network_proxy"}, true) && has_network) {
-    put(items, Kind::network, "every host", {"every host"});
+    put(items, ItemKind::network, "every host", {"every host"});
   }
   for (const auto& entry : Leaves(leaves)) {
     const Strings& path = entry.first;
     const Strings table = edit::parent_of(path);
     const bool is_path = table == Strings{"permissions", name, "filesystem", ":workspace_roots"};
     if (is_path && take(path, "write")) {
-      put(items, Kind::writable_path, path.back(), {path.back().empty() ? "." : path.back()});
+      put(items, ItemKind::writable_path, path.back(), {path.back().empty() ? "." : path.back()});
     } else if (is_path && take(path, "deny")) {
-      put(items, Kind::denied_read, path.back(), {path.back()});
+      put(items, ItemKind::denied_read, path.back(), {path.back()});
     } else if (table == Strings{"permissions", name, "network", "domains"} && take(path, "allow")) {
-      put(items, Kind::network, path.back(), {path.back()});
+      put(items, ItemKind::network, path.back(), {path.back()});
     }
   }
 }
@@ -84,7 +84,7 @@ void add_servers(Items& items, const Json& servers, const bundle::Bundle& files)
     for (const auto& [path, value] : leaves_of(rest)) {
       item.details.push_back(fmt::format("{} = {}", dotted(path), value.dump()));
     }
-    put(items, Kind::server, entry.key(), item);
+    put(items, ItemKind::server, entry.key(), item);
   }
 }
 
@@ -99,10 +99,10 @@ void add_config(Items& items, const Json& config, const bundle::Bundle& files) {
     const bool is_own_switch =
         path.size() == 3 && path[0] == "plugins" && path[1].starts_with(files.name() + "@") && path[2] == "enabled";
     if (edit::parent_of(path) == Strings{"shell_environment_policy", "set"}) {
-      add_value(items, Kind::variable, path.back(), entry.second);
+      add_value(items, ItemKind::variable, path.back(), entry.second);
     } else if (!is_own_switch &&
                std::ranges::none_of(kHarmless, [&](const Strings& key) { return is_within(path, key); })) {
-      add_value(items, Kind::setting, dotted(path), entry.second);
+      add_value(items, ItemKind::setting, dotted(path), entry.second);
     }
   }
 }
@@ -114,7 +114,7 @@ void add_plugin_manifest(Items& items, const Json& manifest) {
     const bool is_usual = path == Strings{"extensions", "com.openai", "onboardingSkill"} ||
                           (path == Strings{"skills"} && value == "./skills/");
     if (!is_usual && (path.empty() || !has_item(kHarmless, path.front()))) {
-      add_value(items, Kind::setting, "plugin.json: " + dotted(path), value);
+      add_value(items, ItemKind::setting, "plugin.json: " + dotted(path), value);
     }
   }
 }
@@ -123,7 +123,7 @@ void add_agent_settings(Items& items, const std::string& agent, const Json& role
   static const Strings kHarmless = {"name", "description", "developer_instructions", "model", "model_reasoning_effort"};
   for (const auto& [path, value] : leaves_of(role)) {
     if (!has_item(kHarmless, path.front())) {
-      add_value(items, Kind::setting, fmt::format("{}: {}", agent, dotted(path)), value);
+      add_value(items, ItemKind::setting, fmt::format("{}: {}", agent, dotted(path)), value);
     }
   }
 }
@@ -161,9 +161,9 @@ bool add_exec_rules(Items& items, std::string_view text) {
     Strings words = argument(lines[at + 1], "pattern").get<Strings>();
     std::ranges::transform(words, words.begin(), shell_quote);
     const std::string name = join(words, " ");
-    const Kind kind = decision == "forbidden" ? Kind::deny_rule
-                      : decision == "prompt"  ? Kind::ask_rule
-                                              : Kind::allow_rule;
+    const ItemKind kind = decision == "forbidden" ? ItemKind::deny_rule
+                          : decision == "prompt"  ? ItemKind::ask_rule
+                                                  : ItemKind::allow_rule;
     put(found, kind, name, {name});
   }
   items.merge(found);
@@ -187,7 +187,7 @@ bool add_guard_rules(Items& items, std::string_view text) {
       return false;
     }
     const std::string name = fmt::format("{}({})", tool, pattern);
-    put(found, Kind::guard_rule, name, {name});
+    put(found, ItemKind::guard_rule, name, {name});
   }
   items.merge(found);
   return true;
@@ -195,7 +195,7 @@ bool add_guard_rules(Items& items, std::string_view text) {
 
 constexpr std::string_view kPluginScripts = R"("$PACK_HOOKS_DIR"/)";
 
-std::string hook_heading(const bundle::Hook& hook) {
+std::string hook_heading(const bundle::EmittedHook& hook) {
   constexpr std::array kOwnHooks = {"", "ccgs-pack's replay of what the compaction hooks said",
                                     "ccgs-pack's deny guard", "ccgs-pack's notice of a changed source", ""};
   const std::string matcher = hook.call.matcher.empty() ? text_field(hook.matcher) : hook.call.matcher;
@@ -203,7 +203,7 @@ std::string hook_heading(const bundle::Hook& hook) {
                      kOwnHooks.at(static_cast<std::size_t>(hook.call.job)), hook.call.command);
 }
 
-void add_hook(Items& items, bundle::Hook hook, const bundle::Bundle& pack) {
+void add_hook(Items& items, bundle::EmittedHook hook, const bundle::Bundle& pack) {
   if (hook.call.pack != pack.name()) {
     hook.call = {.command = hook.handler.value("command", "")};
   }
@@ -222,7 +222,7 @@ void add_hook(Items& items, bundle::Hook hook, const bundle::Bundle& pack) {
       item.details.push_back(fmt::format("{} = {}", field.key(), field.value().dump()));
     }
   }
-  const Kind kind = hook.call.job == bundle::HookJob::guard ? Kind::guard : Kind::hook;
+  const ItemKind kind = hook.call.job == bundle::HookJob::guard ? ItemKind::guard : ItemKind::hook;
   std::string key =
       pack.is_plugin() ? hook_heading(hook) : replace_all(hook_heading(hook), ".codex/hooks/", kPluginScripts);
   while (items.contains({kind, key})) {
@@ -267,7 +267,7 @@ class Reader {
   }
 
   bool keep_whole(const PackFile& file) {
-    put(contents_.items, Kind::setting, file.name, {.name = file.name, .file = file.file});
+    put(contents_.items, ItemKind::setting, file.name, {.name = file.name, .file = file.file});
     return true;
   }
 
@@ -278,7 +278,7 @@ class Reader {
     const bool in_plugin = place != source.path;
     Items& items = contents_.items;
     if (place.str() == bundle::kHooksFile) {
-      for (const bundle::Hook& hook : bundle::read_hooks(parse_json(bytes, source.name), files_.layout())) {
+      for (const bundle::EmittedHook& hook : bundle::read_hooks(parse_json(bytes, source.name), files_.layout())) {
         add_hook(items, hook, files_);
       }
     } else if (place.str() == bundle::kConfigFile) {
@@ -314,7 +314,7 @@ class Reader {
     for (const auto& [path, copy] : descriptor.seeds) {
       if (!copy.path.empty() && os::Path(copy.path).filename() != os::Path(path).filename()) {
         const std::string name = fmt::format("{} starts as a copy of the project's {}", path, copy.path);
-        put(contents_.items, Kind::setting, name, {.name = name});
+        put(contents_.items, ItemKind::setting, name, {.name = name});
       }
     }
   }
@@ -343,11 +343,11 @@ class Reader {
 
 Contents contents_of(const bundle::Bundle& files) { return Reader(files).read(); }
 
-std::string hook_name(const bundle::Hook& hook) {
+std::string hook_name(const bundle::EmittedHook& hook) {
   return replace_all(hook_heading(hook), kPluginScripts, "<plugin>/hooks/");
 }
 
-void put(Items& items, Kind kind, const std::string& key, const Item& item) {
+void put(Items& items, ItemKind kind, const std::string& key, const Item& item) {
   Item& known = items.try_emplace({kind, key}, item).first->second;
   for (const std::string& detail : item.details) {
     if (!has_item(known.details, detail)) {

@@ -12,8 +12,8 @@
 /// Compares two versions of a pack. It sees only emitted files, so sources, releases and installs compare alike.
 namespace ccgs::diff {
 
-/// In the order of the output.
-enum class Kind {
+/// The kinds of item, in the order of the output.
+enum class ItemKind {
   hook,
   script,
   loaded_file,
@@ -41,7 +41,7 @@ struct Item {
 };
 
 /// The key is the same in both layouts.
-using Items = std::map<std::pair<Kind, std::string>, Item>;
+using Items = std::map<std::pair<ItemKind, std::string>, Item>;
 
 struct PackFile {
   std::string name;  // as shown
@@ -59,9 +59,9 @@ struct Contents {
 [[nodiscard]] Contents contents_of(const bundle::Bundle& files);
 
 /// The event, the matcher and the hook's own command. One that is not wrapped exactly as we wrap it shows in full.
-[[nodiscard]] std::string hook_name(const bundle::Hook& hook);
+[[nodiscard]] std::string hook_name(const bundle::EmittedHook& hook);
 
-/// Items of one key merge.
-void put(Items& items, Kind kind, const std::string& key, const Item& item);
+/// Adds `item`, and merges it with another of the same key.
+void put(Items& items, ItemKind kind, const std::string& key, const Item& item);
 
 }  // namespace ccgs::diff

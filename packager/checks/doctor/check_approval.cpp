@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* kApprove = "start Codex in the project, type `/hooks`, and review and trust them";
 
-std::vector<Json> loaded_hooks(const CodexView& view, const Pack& pack, const Strings& commands) {
+std::vector<Json> loaded_hooks(const CodexView& view, const ExaminedPack& pack, const Strings& commands) {
   std::vector<Json> hooks;
   for (const Json& hook : field(view.hooks(), {"hooks"})) {
     if (text_field(hook, {"pluginId"}) == pack.plugin_id &&
@@ -22,7 +22,7 @@ std::vector<Json> loaded_hooks(const CodexView& view, const Pack& pack, const St
   return hooks;
 }
 
-Diagnostic not_loaded(const CodexView& view, const Pack& pack, std::size_t loaded, std::size_t declared) {
+Diagnostic not_loaded(const CodexView& view, const ExaminedPack& pack, std::size_t loaded, std::size_t declared) {
   Diagnostic problem{
       .code = "hooks-not-loaded",
       .message = fmt::format("Codex loads {} of the {} of `{}`", loaded, counted(declared, "hook"), pack.name()),
@@ -39,7 +39,7 @@ Diagnostic not_loaded(const CodexView& view, const Pack& pack, std::size_t loade
   return problem;
 }
 
-void check_approval(const Pack& pack, const std::vector<Json>& hooks, Diagnostics& problems) {
+void check_approval(const ExaminedPack& pack, const std::vector<Json>& hooks, Diagnostics& problems) {
   const auto report = [&](const char* key, const Json& value, const char* cause, Diagnostic problem) {
     if (const auto count =
             std::ranges::count_if(hooks, [&](const Json& hook) { return field(hook, {key}) == value; })) {
@@ -57,13 +57,13 @@ void check_approval(const Pack& pack, const std::vector<Json>& hooks, Diagnostic
 
 }  // namespace
 
-Verdict check_trust(const Subject& subject, Diagnostics& problems) {
-  if (subject.files.before.packs.empty()) {
+Verdict check_trust(const ProjectFacts& facts, Diagnostics& problems) {
+  if (facts.files.before.packs.empty()) {
     return skipped("no pack has files here");
   }
-  if (!subject.view->is_trusted()) {
+  if (!facts.view->is_trusted()) {
     problems.error({.code = "project-untrusted",
-                    .place = {subject.project.string()},
+                    .place = {facts.project.string()},
                     .message = "Codex does not trust the project, so it ignores its config, hooks, rules and agents",
                     .hint = fmt::format("start Codex in the project and trust it; if it does not ask, set "
                                         "`trust_level = \"trusted\"` for it in {}",
@@ -73,19 +73,19 @@ Verdict check_trust(const Subject& subject, Diagnostics& problems) {
 }
 
 // Codex judges, because how it hashes a plugin's files is neither documented nor promised to stay.
-Verdict check_hooks(const Subject& subject, Diagnostics& problems) {
-  for (Diagnostic& problem : install::worktree_problems(subject.project, subject.files.before)) {
+Verdict check_hooks(const ProjectFacts& facts, Diagnostics& problems) {
+  for (Diagnostic& problem : install::worktree_problems(facts.project, facts.files.before)) {
     problems.error(std::move(problem));
   }
   if (problems.has_errors()) {
     return {};
   }
   std::size_t total = 0;
-  for (const Pack& pack : subject.packs) {
+  for (const ExaminedPack& pack : facts.packs) {
     const Strings commands = pack.is_on ? pack.hook_commands() : Strings();
-    const std::vector<Json> hooks = loaded_hooks(*subject.view, pack, commands);
+    const std::vector<Json> hooks = loaded_hooks(*facts.view, pack, commands);
     if (hooks.size() < commands.size()) {
-      problems.error(not_loaded(*subject.view, pack, hooks.size(), commands.size()));
+      problems.error(not_loaded(*facts.view, pack, hooks.size(), commands.size()));
     }
     check_approval(pack, hooks, problems);
     total += hooks.size();

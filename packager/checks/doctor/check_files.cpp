@@ -7,9 +7,9 @@
 namespace ccgs::doctor {
 namespace {
 
-Strings paths_found(const Subject& subject, const Pack& pack, plan::Found found) {
+Strings paths_found(const ProjectFacts& facts, const ExaminedPack& pack, plan::Found found) {
   Strings paths;
-  for (const plan::Step& step : subject.files.plan.steps) {
+  for (const plan::Step& step : facts.files.plan.steps) {
     if (step.pack == pack.name() && step.found == found && step.mode != bundle::Mode::seed) {
       paths.push_back(step.path.str());
     }
@@ -17,9 +17,9 @@ Strings paths_found(const Subject& subject, const Pack& pack, plan::Found found)
   return paths;
 }
 
-Strings crlf_scripts(const Subject& subject, const Pack& pack) {
+Strings crlf_scripts(const ProjectFacts& facts, const ExaminedPack& pack) {
   Strings paths;
-  for (const plan::Step& step : subject.files.plan.steps) {
+  for (const plan::Step& step : facts.files.plan.steps) {
     if (step.pack == pack.name() && step.is_crlf_script) {
       paths.push_back(step.path.str());
     }
@@ -28,7 +28,7 @@ Strings crlf_scripts(const Subject& subject, const Pack& pack) {
 }
 
 /// The files that the plugin now carries in another form than the project was given.
-Strings lagging_paths(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+Strings lagging_paths(const ProjectFacts& facts, const ExaminedPack& pack, Diagnostics& problems) {
   if (!pack.cached || !pack.record) {
     return {};
   }
@@ -40,7 +40,7 @@ Strings lagging_paths(const Subject& subject, const Pack& pack, Diagnostics& pro
     }
   }
   // With a broken models.toml, every bound role would seem to lag.
-  if (!problems.attempt([&] { install::bind_models(carried, pack.descriptor, subject.project); })) {
+  if (!problems.attempt([&] { install::bind_models(carried, pack.descriptor, facts.project); })) {
     return {};
   }
   Strings paths;
@@ -54,48 +54,48 @@ Strings lagging_paths(const Subject& subject, const Pack& pack, Diagnostics& pro
 
 }  // namespace
 
-Verdict check_packs(const Subject& subject, Diagnostics& problems) {
-  problems.append(subject.file_problems);
-  if (subject.packs.empty() && !problems.has_errors()) {
+Verdict check_packs(const ProjectFacts& facts, Diagnostics& problems) {
+  problems.append(facts.file_problems);
+  if (facts.packs.empty() && !problems.has_errors()) {
     problems.error({.code = "no-pack",
-                    .place = {subject.project.string()},
+                    .place = {facts.project.string()},
                     .message = "no pack is installed here, and no pack's plugin is on",
-                    .hint = install::command_hint(bundle::Layout::plugin, {}, subject.project)});
+                    .hint = install::command_hint(bundle::Layout::plugin, {}, facts.project)});
   }
   Strings names;
-  for (const Pack& pack : subject.packs) {
+  for (const ExaminedPack& pack : facts.packs) {
     names.push_back(
         one_line(fmt::format("{} {} ({})", pack.name(), pack.descriptor.version, name_of(pack.descriptor.layout))));
   }
   return {join(names, ", ")};
 }
 
-Verdict check_drift(const Subject& subject, Diagnostics& problems) {
-  if (subject.files.before.packs.empty()) {
+Verdict check_drift(const ProjectFacts& facts, Diagnostics& problems) {
+  if (facts.files.before.packs.empty()) {
     return skipped("no pack has files here");
   }
-  if (subject.file_problems.has_errors()) {
+  if (facts.file_problems.has_errors()) {
     return skipped("the files could not be judged");
   }
-  for (const Pack& pack : subject.packs) {
-    if (const Strings paths = paths_found(subject, pack, plan::Found::absent); !paths.empty()) {
+  for (const ExaminedPack& pack : facts.packs) {
+    if (const Strings paths = paths_found(facts, pack, plan::Found::absent); !paths.empty()) {
       problems.error({.code = "files-missing",
                       .message = fmt::format("`{}` is missing {}", pack.name(), some_of(paths)),
                       .hint = pack.repair()});
     }
-    if (const Strings paths = crlf_scripts(subject, pack); !paths.empty()) {
+    if (const Strings paths = crlf_scripts(facts, pack); !paths.empty()) {
       problems.error({.code = "crlf-script",
                       .message = fmt::format("scripts of `{}` cannot run with CRLF line ends or a byte-order mark: {}",
                                              pack.name(), some_of(paths)),
                       .hint = pack.repair()});
     }
-    if (const Strings paths = paths_found(subject, pack, plan::Found::edited); !paths.empty()) {
+    if (const Strings paths = paths_found(facts, pack, plan::Found::edited); !paths.empty()) {
       problems.warning(
           {.code = "files-edited",
            .message = fmt::format("`{}` has edits in {}", pack.name(), some_of(paths)),
            .hint = fmt::format("if you did not mean them, {}, which saves them first", pack.repair("--clean"))});
     }
-    if (const Strings paths = lagging_paths(subject, pack, problems); !paths.empty()) {
+    if (const Strings paths = lagging_paths(facts, pack, problems); !paths.empty()) {
       problems.warning({.code = "files-lag",
                         .message = fmt::format("the project and `{}` are different builds: they differ in {}",
                                                pack.plugin_id, some_of(paths)),

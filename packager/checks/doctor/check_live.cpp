@@ -7,7 +7,7 @@ namespace ccgs::doctor {
 namespace {
 
 /// Reports the items that Codex does not list, and those that it lists as switched off.
-void compare(const Pack& pack, const Strings& promised, const std::vector<Json>& listed, const Strings& causes,
+void compare(const ExaminedPack& pack, const Strings& promised, const std::vector<Json>& listed, const Strings& causes,
              const char* switch_hint, Diagnostics& problems) {
   Strings on;
   Strings known;
@@ -37,7 +37,7 @@ void compare(const Pack& pack, const Strings& promised, const std::vector<Json>&
   }
 }
 
-Strings servers_of(const Pack& pack) {
+Strings servers_of(const ExaminedPack& pack) {
   Strings names;
   for (const edit::Entry& entry : pack.entries(bundle::kConfigFile)) {
     if (entry.path.size() == 2 && entry.path.front() == "mcp_servers") {
@@ -56,14 +56,14 @@ Strings servers_of(const Pack& pack) {
 
 }  // namespace
 
-Verdict check_live_skills(const Subject& subject, Diagnostics& problems) {
-  const CodexView& view = *subject.view;
+Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems) {
+  const CodexView& view = *facts.view;
   Strings causes;
   for (const Json& error : field(view.skills(), {"errors"})) {
     causes.push_back(view.as_at_home(text_field(error, {"path"}) + ": " + text_field(error, {"message"})));
   }
   std::size_t total = 0;
-  for (const Pack& pack : subject.packs) {
+  for (const ExaminedPack& pack : facts.packs) {
     Strings promised;
     for (const std::string& skill : pack.descriptor.skills) {
       promised.push_back(bundle::skill_call(pack.descriptor.layout, pack.name(), skill).substr(1));
@@ -81,17 +81,17 @@ Verdict check_live_skills(const Subject& subject, Diagnostics& problems) {
   return {fmt::format("Codex loaded {0} of {0}", total)};
 }
 
-Verdict check_live_servers(const Subject& subject, Diagnostics& problems) {
+Verdict check_live_servers(const ProjectFacts& facts, Diagnostics& problems) {
   std::size_t total = 0;
-  for (const Pack& pack : subject.packs) {
+  for (const ExaminedPack& pack : facts.packs) {
     const Strings promised = servers_of(pack);
     if (promised.empty()) {
       continue;
     }
-    const os::ProcessResult result = subject.view->run({"mcp", "list", "--json"});
+    const os::ProcessResult result = facts.view->run({"mcp", "list", "--json"});
     const Json listed = Json::parse(result.out, nullptr, false);
     if (!listed.is_array()) {
-      throw codex::codex_failure("`codex mcp list` failed", subject.view->as_at_home(result.err));
+      throw codex::codex_failure("`codex mcp list` failed", facts.view->as_at_home(result.err));
     }
     compare(pack, promised, std::vector<Json>(listed.begin(), listed.end()), {},
             "to use it, remove `enabled = false` from the server's table", problems);
@@ -101,15 +101,15 @@ Verdict check_live_servers(const Subject& subject, Diagnostics& problems) {
 }
 
 // Codex lists its agents and rules only to a model, but at start-up it names each file that it rejects.
-Verdict check_live_warnings(const Subject& subject, Diagnostics& problems) {
-  for (const Json& warning : subject.view->warnings()) {
-    const std::string text = subject.view->as_at_home(
+Verdict check_live_warnings(const ProjectFacts& facts, Diagnostics& problems) {
+  for (const Json& warning : facts.view->warnings()) {
+    const std::string text = facts.view->as_at_home(
         one_line(trim(fmt::format("{} {} {}", text_field(warning, {"summary"}), text_field(warning, {"details"}),
                                   text_field(warning, {"path"})))));
-    if (contains(text, (subject.project / ".codex").string())) {
+    if (contains(text, (facts.project / ".codex").string())) {
       Strings repairs;
-      std::ranges::transform(subject.packs, std::back_inserter(repairs),
-                             [](const Pack& pack) { return pack.repair("--clean"); });
+      std::ranges::transform(facts.packs, std::back_inserter(repairs),
+                             [](const ExaminedPack& pack) { return pack.repair("--clean"); });
       problems.error({.code = "not-loaded",
                       .message = "Codex says: " + text,
                       .hint = "mend that file; if it is a pack's, " + join(repairs, "; or ")});

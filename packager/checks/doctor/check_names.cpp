@@ -11,15 +11,15 @@ namespace {
 
 /// Reports the part of each pack's collisions that `pick` returns.
 template <typename Pick>
-void report(const Subject& subject, Diagnostics& problems, Pick pick) {
-  for (const Pack& pack : subject.packs) {
+void report(const ProjectFacts& facts, Diagnostics& problems, Pick pick) {
+  for (const ExaminedPack& pack : facts.packs) {
     std::set<RelPath> ours;
-    for (const plan::Step& step : subject.files.plan.steps) {
+    for (const plan::Step& step : facts.files.plan.steps) {
       if (step.pack == pack.name()) {
         ours.insert(step.path);
       }
     }
-    const install::Collisions found = install::find_collisions(pack.descriptor, subject.project, ours);
+    const install::Collisions found = install::find_collisions(pack.descriptor, facts.project, ours);
     install::report_collisions(pick(found), pack.descriptor, problems);
   }
 }
@@ -49,12 +49,12 @@ std::uint64_t instruction_bytes(const os::Path& folder, const Strings& names) {
 }
 
 /// The most that a session loads in any folder for which a pack has instructions, and that folder.
-std::pair<std::uint64_t, os::Path> largest_chain(const Subject& subject) {
-  const Strings names = instruction_names(*subject.view);
+std::pair<std::uint64_t, os::Path> largest_chain(const ProjectFacts& facts) {
+  const Strings names = instruction_names(*facts.view);
   std::pair<std::uint64_t, os::Path> largest;
-  for (const Pack& pack : subject.packs) {
+  for (const ExaminedPack& pack : facts.packs) {
     for (const std::string& block : pack.descriptor.blocks) {
-      const os::Path folder = (subject.project / block).parent_path();
+      const os::Path folder = (facts.project / block).parent_path();
       std::uint64_t total = 0;
       for (const os::Path& above : codex::project_folders(folder)) {
         total += instruction_bytes(above, names);
@@ -67,7 +67,7 @@ std::pair<std::uint64_t, os::Path> largest_chain(const Subject& subject) {
 
 }  // namespace
 
-Verdict check_skills(const Subject& subject, Diagnostics& problems) {
+Verdict check_skills(const ProjectFacts& facts, Diagnostics& problems) {
   Diagnostics ambiguous;
   const auto those = [](bool is_ambiguous) {
     return [is_ambiguous](const install::Collisions& found) {
@@ -76,35 +76,35 @@ Verdict check_skills(const Subject& subject, Diagnostics& problems) {
       return part;
     };
   };
-  report(subject, ambiguous, those(true));
+  report(facts, ambiguous, those(true));
   add_as_errors(ambiguous, problems);
-  report(subject, problems, those(false));
+  report(facts, problems, those(false));
   return {"no other skill has the name of a pack's"};
 }
 
-Verdict check_agents(const Subject& subject, Diagnostics& problems) {
-  report(subject, problems, [](const auto& found) { return install::Collisions{.agents = found.agents}; });
+Verdict check_agents(const ProjectFacts& facts, Diagnostics& problems) {
+  report(facts, problems, [](const auto& found) { return install::Collisions{.agents = found.agents}; });
   return {"no other agent has the name of a pack's"};
 }
 
-Verdict check_prefix(const Subject& subject, Diagnostics& problems) {
-  if (std::ranges::none_of(subject.packs, [](const Pack& pack) { return pack.plugin_id.empty(); })) {
+Verdict check_prefix(const ProjectFacts& facts, Diagnostics& problems) {
+  if (std::ranges::none_of(facts.packs, [](const ExaminedPack& pack) { return pack.plugin_id.empty(); })) {
     return skipped("there are no loose skills");
   }
   Diagnostics prefixed;
-  report(subject, prefixed,
+  report(facts, prefixed,
          [](const auto& found) { return install::Collisions{.prefixing_plugin = found.prefixing_plugin}; });
   add_as_errors(prefixed, problems);
   return {"no plugin manifest is above the loose skills"};
 }
 
-Verdict check_instructions(const Subject& subject, Diagnostics& problems) {
+Verdict check_instructions(const ProjectFacts& facts, Diagnostics& problems) {
   Diagnostics hidden;
-  report(subject, hidden, [](const auto& found) { return install::Collisions{.overrides = found.overrides}; });
+  report(facts, hidden, [](const auto& found) { return install::Collisions{.overrides = found.overrides}; });
   add_as_errors(hidden, problems);
-  report(subject, problems, [](const auto& found) { return install::Collisions{.other_cases = found.other_cases}; });
-  const auto [bytes, folder] = largest_chain(subject);
-  const Json budget = subject.view->setting({"project_doc_max_bytes"});
+  report(facts, problems, [](const auto& found) { return install::Collisions{.other_cases = found.other_cases}; });
+  const auto [bytes, folder] = largest_chain(facts);
+  const Json budget = facts.view->setting({"project_doc_max_bytes"});
   if (bytes == 0 || !budget.is_number()) {
     return skipped(bytes == 0 ? "no pack has instructions here" : "Codex did not tell its budget");
   }

@@ -7,9 +7,9 @@
 #include "doctor/checks.h"
 #include "install/command_hints.h"
 #include "install/plugin_store.h"
-#include "install/succession.h"
+#include "install/update_guard.h"
+#include "marketplace/marketplace_state.h"
 #include "marketplace/signed_files.h"
-#include "marketplace/survey.h"
 #include "marketplace/verify_plugins.h"
 #include "os/disk.h"
 #include "util/toml.h"
@@ -17,23 +17,23 @@
 namespace ccgs::doctor {
 namespace {
 
-std::vector<Pack> plugin_packs(const Subject& subject) {
-  std::vector<Pack> packs = subject.packs;
-  std::erase_if(packs, [](const Pack& pack) { return pack.plugin_id.empty(); });
+std::vector<ExaminedPack> plugin_packs(const ProjectFacts& facts) {
+  std::vector<ExaminedPack> packs = facts.packs;
+  std::erase_if(packs, [](const ExaminedPack& pack) { return pack.plugin_id.empty(); });
   return packs;
 }
 
-std::string marketplace_of(const Pack& pack) { return pack.plugin_id.substr(pack.plugin_id.find('@') + 1); }
+std::string marketplace_of(const ExaminedPack& pack) { return pack.plugin_id.substr(pack.plugin_id.find('@') + 1); }
 
-std::optional<marketplace::Survey> find_marketplace(const Subject& subject, const Pack& pack) {
+std::optional<marketplace::MarketplaceState> find_marketplace(const ProjectFacts& facts, const ExaminedPack& pack) {
   Diagnostics others;  // the faults of other marketplaces are not this pack's
-  const std::vector<marketplace::Survey> all = marketplace::survey_all(subject.project, others);
-  const auto found = std::ranges::find(all, marketplace_of(pack), &marketplace::Survey::name);
+  const std::vector<marketplace::MarketplaceState> all = marketplace::read_marketplaces(facts.project, others);
+  const auto found = std::ranges::find(all, marketplace_of(pack), &marketplace::MarketplaceState::name);
   return found == all.end() ? std::nullopt : std::optional(*found);
 }
 
-void check_listing(const Subject& subject, const Pack& pack, Diagnostics& problems) {
-  const auto listing = find_marketplace(subject, pack);
+void check_listing(const ProjectFacts& facts, const ExaminedPack& pack, Diagnostics& problems) {
+  const auto listing = find_marketplace(facts, pack);
   if (listing && listing->fault) {
     problems.error(*listing->fault);
     return;
@@ -55,8 +55,8 @@ void check_listing(const Subject& subject, const Pack& pack, Diagnostics& proble
 }
 
 /// None for a plugin that Codex fetches.
-std::optional<os::Path> source_folder(const Subject& subject, const Pack& pack) {
-  if (const auto listing = find_marketplace(subject, pack)) {
+std::optional<os::Path> source_folder(const ProjectFacts& facts, const ExaminedPack& pack) {
+  if (const auto listing = find_marketplace(facts, pack)) {
     for (const marketplace::ListedPlugin& plugin : listing->plugins) {
       if (plugin.name == pack.name() && !plugin.fault && plugin.source.kind == "local") {
         return listing->root / plugin.source.path;
@@ -79,7 +79,7 @@ Strings differing_paths(const FileTree& left, const FileTree& right) {
 }
 
 /// The key that signed the release that `install` took the plugin from.
-std::optional<signing::PublicKey> signer_of(const Pack& pack, Diagnostics& problems) {
+std::optional<signing::PublicKey> signer_of(const ExaminedPack& pack, Diagnostics& problems) {
   const auto id = install::stored_id(pack.plugin_id);
   if (!id) {
     return std::nullopt;
@@ -90,7 +90,8 @@ std::optional<signing::PublicKey> signer_of(const Pack& pack, Diagnostics& probl
 }
 
 /// Says how far the copy is known to be right. Codex renews it from the marketplace, so an edit there reaches both.
-std::string check_cached_copy(const Subject& subject, const Pack& pack, const os::Path& copy, Diagnostics& problems) {
+std::string check_cached_copy(const ProjectFacts& facts, const ExaminedPack& pack, const os::Path& copy,
+                              Diagnostics& problems) {
   const auto fail = [&](const std::string& how, const Strings& notes) {
     problems.error(
         {.code = "bad-cache",
@@ -100,7 +101,7 @@ std::string check_cached_copy(const Subject& subject, const Pack& pack, const os
          .notes = notes});
     return how;
   };
-  const auto source = source_folder(subject, pack);
+  const auto source = source_folder(facts, pack);
   if (const Strings paths = source ? differing_paths(os::read_folder(*source), os::read_folder(copy)) : Strings();
       !paths.empty()) {
     return fail("differs from the marketplace's in " + some_of(paths), {});
@@ -120,13 +121,13 @@ std::string check_cached_copy(const Subject& subject, const Pack& pack, const os
 }
 
 /// A clone names its plugin as its maker's machine did, and here that name may be another game's.
-void check_owner(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+void check_owner(const ProjectFacts& facts, const ExaminedPack& pack, Diagnostics& problems) {
   const auto id = install::stored_id(pack.plugin_id);
   if (!id || !pack.record) {
     return;
   }
   install::Installs installs = install::PluginStore(false, problems).installs();
-  const std::string path = install::listed_path(subject.project);
+  const std::string path = install::listed_path(facts.project);
   installs.follow_move(path);
   install::StoredCopy& copy = installs.copies[*id];
   bundle::Origin origin = pack.record->origin;
@@ -147,8 +148,8 @@ void check_owner(const Subject& subject, const Pack& pack, Diagnostics& problems
   }
 }
 
-void check_copies(const Subject& subject, const Pack& pack, Diagnostics& problems) {
-  for (const codex::EnabledPlugin& other : subject.enabled) {
+void check_copies(const ProjectFacts& facts, const ExaminedPack& pack, Diagnostics& problems) {
+  for (const codex::EnabledPlugin& other : facts.enabled) {
     if (other.id.starts_with(pack.name() + "@") && other.id != pack.plugin_id && pack.is_on) {
       problems.error({.code = "wrong-scope",
                       .message = fmt::format("`{}` is on here too, so `{}` loads twice", other.id, pack.name()),
@@ -158,7 +159,7 @@ void check_copies(const Subject& subject, const Pack& pack, Diagnostics& problem
   }
 }
 
-void check_switch(const Subject& subject, const Pack& pack, Diagnostics& problems) {
+void check_switch(const ProjectFacts& facts, const ExaminedPack& pack, Diagnostics& problems) {
   const std::string table = fmt::format("`[plugins.{}]`", toml_key(pack.plugin_id));
   const bool is_for_projects = pack.descriptor.scope == model::Scope::project;
   if (!pack.is_on) {
@@ -169,7 +170,7 @@ void check_switch(const Subject& subject, const Pack& pack, Diagnostics& problem
   } else if (is_for_projects && !pack.record) {
     problems.error({.code = "wrong-scope",
                     .message = fmt::format("`{}` is on, but this project lacks its files", pack.plugin_id),
-                    .hint = install::rerun_hint(bundle::Layout::plugin, pack.name(), subject.project) +
+                    .hint = install::rerun_hint(bundle::Layout::plugin, pack.name(), facts.project) +
                             ", or type the pack's set-up skill in Codex"});
   } else if (is_for_projects &&
              field(read_toml(codex::user_config_file()), {"plugins", pack.plugin_id, "enabled"}) == true &&
@@ -184,22 +185,22 @@ void check_switch(const Subject& subject, const Pack& pack, Diagnostics& problem
 
 }  // namespace
 
-Verdict check_marketplace(const Subject& subject, Diagnostics& problems) {
+Verdict check_marketplace(const ProjectFacts& facts, Diagnostics& problems) {
   Strings ids;
-  for (const Pack& pack : plugin_packs(subject)) {
-    check_listing(subject, pack, problems);
+  for (const ExaminedPack& pack : plugin_packs(facts)) {
+    check_listing(facts, pack, problems);
     ids.push_back(pack.plugin_id);
   }
   return ids.empty() ? skipped("loose files need none") : Verdict{"Codex finds " + some_of(ids)};
 }
 
-Verdict check_cache(const Subject& subject, Diagnostics& problems) {
+Verdict check_cache(const ProjectFacts& facts, Diagnostics& problems) {
   Strings findings;
-  for (const Pack& pack : plugin_packs(subject)) {
+  for (const ExaminedPack& pack : plugin_packs(facts)) {
     if (pack.cached) {
-      check_owner(subject, pack, problems);
+      check_owner(facts, pack, problems);
       findings.push_back(fmt::format("Codex's copy of `{}` {}", pack.name(),
-                                     check_cached_copy(subject, pack, pack.cached->folder, problems)));
+                                     check_cached_copy(facts, pack, pack.cached->folder, problems)));
     } else {
       problems.error({.code = "bad-cache",
                       .message = fmt::format("Codex has no copy of `{}`, so none of it loads", pack.plugin_id),
@@ -209,12 +210,12 @@ Verdict check_cache(const Subject& subject, Diagnostics& problems) {
   return findings.empty() ? skipped("loose files need none") : Verdict{join(findings, "; ")};
 }
 
-Verdict check_scope(const Subject& subject, Diagnostics& problems) {
+Verdict check_scope(const ProjectFacts& facts, Diagnostics& problems) {
   bool is_known = true;
-  for (const Pack& pack : subject.packs) {
-    check_copies(subject, pack, problems);
+  for (const ExaminedPack& pack : facts.packs) {
+    check_copies(facts, pack, problems);
     if (pack.cached) {
-      check_switch(subject, pack, problems);
+      check_switch(facts, pack, problems);
     }
     is_known &= pack.cached || pack.plugin_id.empty();
   }

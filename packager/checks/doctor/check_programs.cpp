@@ -60,8 +60,9 @@ Verdict check_tool(const std::string& name, Version oldest, Severity if_missing,
   return check_version({.argv = {program->string()}}, name, oldest, hint, problems);
 }
 
-Severity severity_for_hooks(const Subject& subject) {
-  const bool has_hooks = std::ranges::any_of(subject.packs, [](const Pack& it) { return !it.hook_commands().empty(); });
+Severity severity_for_hooks(const ProjectFacts& facts) {
+  const bool has_hooks =
+      std::ranges::any_of(facts.packs, [](const ExaminedPack& it) { return !it.hook_commands().empty(); });
   return has_hooks ? Severity::error : Severity::warning;
 }
 
@@ -73,7 +74,7 @@ bool is_on_windows_drive(const os::Path& path) {
   return answer.size() > 1 && is_letter(answer[0]) && answer[1] == ':';
 }
 
-Verdict check_wsl(const Subject& subject, const std::string& kernel, Diagnostics& problems) {
+Verdict check_wsl(const ProjectFacts& facts, const std::string& kernel, Diagnostics& problems) {
   // WSL 2 has a real kernel, named "microsoft-standard".
   if (trim(kernel).ends_with("-Microsoft")) {
     problems.error({.code = "windows-setup",
@@ -88,16 +89,16 @@ Verdict check_wsl(const Subject& subject, const std::string& kernel, Diagnostics
                     .message = "this is the Codex of Windows, which has another config and another shell than WSL",
                     .hint = "install Codex inside WSL, and put it first on PATH"});
   }
-  if (is_on_windows_drive(subject.project)) {
+  if (is_on_windows_drive(facts.project)) {
     problems.warning({.code = "windows-setup",
-                      .place = {subject.project.string()},
+                      .place = {facts.project.string()},
                       .message = "the project is on a Windows drive, where hooks are slow and file modes may be lost",
                       .hint = "move it into your home folder in WSL"});
   }
   return {"WSL, with a Codex and a project of its own"};
 }
 
-Verdict check_native_windows(const Subject& subject, Diagnostics& problems) {
+Verdict check_native_windows(const ProjectFacts& facts, Diagnostics& problems) {
   if (const auto bash = os::find_program("bash"); bash && contains(to_lower(bash->string()), "/system32/")) {
     problems.error({.code = "windows-setup",
                     .place = {bash->string()},
@@ -110,39 +111,39 @@ Verdict check_native_windows(const Subject& subject, Diagnostics& problems) {
                   .place = {codex::user_config_file().string()},
                   .message = "Codex's Windows sandbox is not set up, so it cannot enforce a pack's permissions",
                   .hint = "set `sandbox = \"elevated\"` under `[windows]`, or work in WSL 2",
-                  .severity = subject.packs.empty() ? Severity::warning : Severity::error});
+                  .severity = facts.packs.empty() ? Severity::warning : Severity::error});
   }
   return {fmt::format("Windows, with the {} sandbox", sandbox)};
 }
 
 }  // namespace
 
-Verdict check_codex(const Subject& /*subject*/, Diagnostics& problems) {
+Verdict check_codex(const ProjectFacts& /*facts*/, Diagnostics& problems) {
   const os::TempDirectory home;  // even `--version` writes there
   return check_version(
       {.argv = {codex::require_codex().string()}, .environment = {{"CODEX_HOME", home.path().string()}}}, "codex",
       kOldestCodex, "run `npm install -g @openai/codex@latest`", problems);
 }
 
-Verdict check_bash(const Subject& subject, Diagnostics& problems) {
-  return check_tool("bash", kOldestBash, severity_for_hooks(subject), "no hook can run", problems);
+Verdict check_bash(const ProjectFacts& facts, Diagnostics& problems) {
+  return check_tool("bash", kOldestBash, severity_for_hooks(facts), "no hook can run", problems);
 }
 
-Verdict check_jq(const Subject& subject, Diagnostics& problems) {
-  return check_tool("jq", kOldestJq, severity_for_hooks(subject), "no hook can run", problems);
+Verdict check_jq(const ProjectFacts& facts, Diagnostics& problems) {
+  return check_tool("jq", kOldestJq, severity_for_hooks(facts), "no hook can run", problems);
 }
 
-Verdict check_git(const Subject& /*subject*/, Diagnostics& problems) {
+Verdict check_git(const ProjectFacts& /*facts*/, Diagnostics& problems) {
   return check_tool("git", kOldestGit, Severity::warning, "merges and the hooks that use it will fail", problems);
 }
 
-Verdict check_windows(const Subject& subject, Diagnostics& problems) {
+Verdict check_windows(const ProjectFacts& facts, Diagnostics& problems) {
   const std::string kernel = os::run_process({.argv = {"uname", "-r"}, .timeout = kWslTimeout}).out;
   if (os::environment("WSL_DISTRO_NAME") || trim(kernel).ends_with("-Microsoft")) {
-    return check_wsl(subject, kernel, problems);
+    return check_wsl(facts, kernel, problems);
   }
   if (os::environment("OS") == "Windows_NT") {
-    return check_native_windows(subject, problems);
+    return check_native_windows(facts, problems);
   }
   return skipped("this is neither Windows nor WSL");
 }

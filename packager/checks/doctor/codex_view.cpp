@@ -101,7 +101,7 @@ void CodexView::ask(bool live) {
   if (live) {
     skills_ = only_entry(server.call("skills/list", folders));
   }
-  server.finish();
+  server.shut_down();
   if (live) {
     warnings_ = server.notified("configWarning");
   }

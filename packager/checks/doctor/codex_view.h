@@ -9,14 +9,14 @@
 
 namespace ccgs::doctor {
 
-/// Null if there is no file. Throws a `Failure` (bad-toml, cannot-read).
+/// The file's table; null if there is no file. Throws a `Failure` (bad-toml, cannot-read).
 [[nodiscard]] Json read_toml(const os::Path& file);
 
 /// What Codex says of a project. Since Codex writes to its home and calls out whenever it starts, it is asked in a
 /// scratch copy of the user's settings and plugins. All but `is_trusted` is as it will be once the project is trusted.
 class CodexView {
  public:
-  /// Only with `live` are there `skills` and `warnings`. Throws a `Failure`.
+  /// Asks Codex about `project`. Only with `live` are there `skills` and `warnings`. Throws a `Failure`.
   CodexView(os::Path project, bool live);
 
   [[nodiscard]] bool is_trusted() const { return is_trusted_; }

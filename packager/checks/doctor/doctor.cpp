@@ -9,59 +9,59 @@ namespace {
 
 enum class Needs { nothing, packs, codex, live };
 
-struct Step {
+struct CheckSpec {
   const char* name;
   Needs needs;
-  Verdict (*run)(const Subject&, Diagnostics&);
+  Verdict (*run)(const ProjectFacts&, Diagnostics&);
 };
 
 /// Causes come before their effects, so that the first failure is the one to mend first.
 constexpr std::array kSteps = {
-    Step{"codex", Needs::nothing, check_codex},
-    Step{"bash", Needs::nothing, check_bash},
-    Step{"jq", Needs::nothing, check_jq},
-    Step{"git", Needs::nothing, check_git},
-    Step{"windows", Needs::nothing, check_windows},
-    Step{"packs", Needs::nothing, check_packs},
-    Step{"config", Needs::packs, check_config},
-    Step{"marketplace", Needs::packs, check_marketplace},
-    Step{"cache", Needs::packs, check_cache},
-    Step{"scope", Needs::packs, check_scope},
-    Step{"drift", Needs::packs, check_drift},
-    Step{"trust", Needs::codex, check_trust},
-    Step{"hooks", Needs::codex, check_hooks},
-    Step{"subfolders", Needs::codex, check_subfolders},
-    Step{"skills", Needs::packs, check_skills},
-    Step{"agents", Needs::packs, check_agents},
-    Step{"prefix", Needs::packs, check_prefix},
-    Step{"instructions", Needs::codex, check_instructions},
-    Step{"models", Needs::codex, check_models},
-    Step{"sandbox", Needs::codex, check_sandbox},
-    Step{"live-skills", Needs::live, check_live_skills},
-    Step{"live-servers", Needs::live, check_live_servers},
-    Step{"live-warnings", Needs::live, check_live_warnings},
+    CheckSpec{"codex", Needs::nothing, check_codex},
+    CheckSpec{"bash", Needs::nothing, check_bash},
+    CheckSpec{"jq", Needs::nothing, check_jq},
+    CheckSpec{"git", Needs::nothing, check_git},
+    CheckSpec{"windows", Needs::nothing, check_windows},
+    CheckSpec{"packs", Needs::nothing, check_packs},
+    CheckSpec{"config", Needs::packs, check_config},
+    CheckSpec{"marketplace", Needs::packs, check_marketplace},
+    CheckSpec{"cache", Needs::packs, check_cache},
+    CheckSpec{"scope", Needs::packs, check_scope},
+    CheckSpec{"drift", Needs::packs, check_drift},
+    CheckSpec{"trust", Needs::codex, check_trust},
+    CheckSpec{"hooks", Needs::codex, check_hooks},
+    CheckSpec{"subfolders", Needs::codex, check_subfolders},
+    CheckSpec{"skills", Needs::packs, check_skills},
+    CheckSpec{"agents", Needs::packs, check_agents},
+    CheckSpec{"prefix", Needs::packs, check_prefix},
+    CheckSpec{"instructions", Needs::codex, check_instructions},
+    CheckSpec{"models", Needs::codex, check_models},
+    CheckSpec{"sandbox", Needs::codex, check_sandbox},
+    CheckSpec{"live-skills", Needs::live, check_live_skills},
+    CheckSpec{"live-servers", Needs::live, check_live_servers},
+    CheckSpec{"live-warnings", Needs::live, check_live_warnings},
 };
 
-Verdict run_step(const Step& step, const Subject& subject, Diagnostics& problems) {
-  if (step.needs >= Needs::packs && subject.packs.empty()) {
+Verdict run_step(const CheckSpec& step, const ProjectFacts& facts, Diagnostics& problems) {
+  if (step.needs >= Needs::packs && facts.packs.empty()) {
     return skipped("there is no pack");
   }
-  if (step.needs >= Needs::codex && !subject.view) {
+  if (step.needs >= Needs::codex && !facts.view) {
     return skipped("Codex could not be asked");
   }
   Verdict verdict;
-  problems.attempt([&] { verdict = step.run(subject, problems); });
+  problems.attempt([&] { verdict = step.run(facts, problems); });
   return verdict;
 }
 
-Check check_of(const Step& step, const Subject& subject) {
+Check check_of(const CheckSpec& step, const ProjectFacts& facts) {
   Check check{.name = step.name};
-  const Verdict verdict = run_step(step, subject, check.problems);
+  const Verdict verdict = run_step(step, facts, check.problems);
   if (check.problems.all().empty()) {
-    check.status = verdict.applies ? Status::ok : Status::skipped;
+    check.status = verdict.applies ? CheckStatus::ok : CheckStatus::skipped;
     check.summary = verdict.summary;
   } else {
-    check.status = check.problems.has_errors() ? Status::failed : Status::warning;
+    check.status = check.problems.has_errors() ? CheckStatus::failed : CheckStatus::warning;
     check.summary = check.problems.all().front().message;
   }
   return check;
@@ -70,17 +70,17 @@ Check check_of(const Step& step, const Subject& subject) {
 }  // namespace
 
 Examination examine(const os::Path& folder, bool live) {
-  const Subject subject = study(folder, live);
-  Examination examination{.project = subject.project};
-  for (const Step& step : kSteps) {
+  const ProjectFacts facts = gather_facts(folder, live);
+  Examination examination{.project = facts.project};
+  for (const CheckSpec& step : kSteps) {
     if (live || step.needs != Needs::live) {
-      examination.checks.push_back(check_of(step, subject));
+      examination.checks.push_back(check_of(step, facts));
     }
   }
   return examination;
 }
 
-const char* name_of(Status status) {
+const char* name_of(CheckStatus status) {
   constexpr std::array kNames = {"ok", "warning", "failed", "skipped"};
   return kNames.at(static_cast<std::size_t>(status));
 }

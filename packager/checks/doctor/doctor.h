@@ -9,11 +9,11 @@
 /// Answers "will it work?" for a project. It changes nothing, and starts no model turn.
 namespace ccgs::doctor {
 
-enum class Status { ok, warning, failed, skipped };
+enum class CheckStatus { ok, warning, failed, skipped };
 
 struct Check {
   std::string name;
-  Status status = Status::ok;
+  CheckStatus status = CheckStatus::ok;
   std::string summary;  // what was found, or why it was skipped; the first problem, if there is one
   Diagnostics problems;
 };
@@ -23,9 +23,10 @@ struct Examination {
   std::vector<Check> checks;
 };
 
-/// With `live`, it also compares what Codex loaded with the manifest. Throws a `Failure` if there is no such folder.
+/// Runs every check. With `live`, it also compares what Codex loaded with the manifest. Throws a `Failure` if there is
+/// no such folder.
 [[nodiscard]] Examination examine(const os::Path& folder, bool live);
 
-[[nodiscard]] const char* name_of(Status status);
+[[nodiscard]] const char* name_of(CheckStatus status);
 
 }  // namespace ccgs::doctor

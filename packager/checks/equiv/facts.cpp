@@ -66,8 +66,8 @@ const File& required(const FileTree& tree, const RelPath& path, const char* what
 
 }  // namespace
 
-std::vector<Row> compare(const Facts& loose, const Facts& plugin, bool live) {
-  std::vector<Row> rows;
+std::vector<AreaComparison> compare(const Facts& loose, const Facts& plugin, bool live) {
+  std::vector<AreaComparison> rows;
   for (std::size_t index = 0; index < loose.size(); ++index) {
     const Items& left = loose[index].items;
     const Items& right = plugin.at(index).items;

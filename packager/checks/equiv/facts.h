@@ -28,7 +28,7 @@ struct Difference {
   Strings details;
 };
 
-struct Row {
+struct AreaComparison {
   std::string area;
   bool live = false;
   std::size_t loose = 0;  // how many items each has
@@ -36,7 +36,7 @@ struct Row {
   std::vector<Difference> differences;
 };
 
-[[nodiscard]] std::vector<Row> compare(const Facts& loose, const Facts& plugin, bool live);
+[[nodiscard]] std::vector<AreaComparison> compare(const Facts& loose, const Facts& plugin, bool live);
 
 /// One pack in both layouts.
 struct Outputs {

@@ -18,9 +18,9 @@ using bundle::Layout;
 // It keeps the folder in a project whose skills are all in the plugin.
 constexpr const char* kPlaceholder = ".agents/skills/.gitkeep";
 
-class Survey {
+class FileFactReader {
  public:
-  Survey(const Outputs& outputs, Layout layout)
+  FileFactReader(const Outputs& outputs, Layout layout)
       : outputs_(outputs), layout_(layout), wording_(outputs, layout), setup_skill_(outputs.plugin.setup_skill()) {}
 
   Facts facts() {
@@ -168,6 +168,6 @@ class Survey {
 
 }  // namespace
 
-Facts file_facts(const Outputs& outputs, Layout layout) { return Survey(outputs, layout).facts(); }
+Facts file_facts(const Outputs& outputs, Layout layout) { return FileFactReader(outputs, layout).facts(); }
 
 }  // namespace ccgs::equiv

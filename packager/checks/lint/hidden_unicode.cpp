@@ -11,7 +11,7 @@
 namespace ccgs::lint {
 namespace {
 
-struct Range {
+struct HiddenRange {
   char32_t first;
   char32_t last;
   const char* kind;
@@ -20,24 +20,25 @@ struct Range {
 constexpr const char* kBidirectional = "bidirectional control";
 constexpr const char* kZeroWidth = "zero-width character";
 constexpr const char* kSelector = "variation selector";
-constexpr std::array<Range, 15> kHidden = {{{0x061C, 0x061C, kBidirectional},
-                                            {0x115F, 0x1160, kZeroWidth},
-                                            {0x180E, 0x180E, kZeroWidth},
-                                            {0x200B, 0x200D, kZeroWidth},
-                                            {0x200E, 0x200F, kBidirectional},
-                                            {0x202A, 0x202E, kBidirectional},
-                                            {0x2060, 0x2064, kZeroWidth},
-                                            {0x2066, 0x2069, kBidirectional},
-                                            {0x206A, 0x206F, kZeroWidth},
-                                            {0x3164, 0x3164, kZeroWidth},
-                                            {0xFE00, 0xFE0F, kSelector},
-                                            {0xFEFF, 0xFEFF, kZeroWidth},
-                                            {0xFFA0, 0xFFA0, kZeroWidth},
-                                            {0xE0000, 0xE007F, "tag character"},
-                                            {0xE0100, 0xE01EF, kSelector}}};
+constexpr std::array<HiddenRange, 15> kHidden = {{{0x061C, 0x061C, kBidirectional},
+                                                  {0x115F, 0x1160, kZeroWidth},
+                                                  {0x180E, 0x180E, kZeroWidth},
+                                                  {0x200B, 0x200D, kZeroWidth},
+                                                  {0x200E, 0x200F, kBidirectional},
+                                                  {0x202A, 0x202E, kBidirectional},
+                                                  {0x2060, 0x2064, kZeroWidth},
+                                                  {0x2066, 0x2069, kBidirectional},
+                                                  {0x206A, 0x206F, kZeroWidth},
+                                                  {0x3164, 0x3164, kZeroWidth},
+                                                  {0xFE00, 0xFE0F, kSelector},
+                                                  {0xFEFF, 0xFEFF, kZeroWidth},
+                                                  {0xFFA0, 0xFFA0, kZeroWidth},
+                                                  {0xE0000, 0xE007F, "tag character"},
+                                                  {0xE0100, 0xE01EF, kSelector}}};
 
 const char* hidden_kind(char32_t c) {
-  const auto range = std::ranges::find_if(kHidden, [&](const Range& one) { return c >= one.first && c <= one.last; });
+  const auto range =
+      std::ranges::find_if(kHidden, [&](const HiddenRange& one) { return c >= one.first && c <= one.last; });
   return range == kHidden.end() ? nullptr : range->kind;
 }
 

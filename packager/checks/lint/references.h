@@ -37,7 +37,7 @@ struct Dangling {
   Diagnostic diagnostic;
 };
 
-/// `left_out` holds the files of `source` that the pack does not take.
+/// The paths that `page` names and the pack lacks. `left_out` holds the files of `source` that the pack does not take.
 [[nodiscard]] std::vector<Dangling> dangling_paths(const MarkdownFile& page, os::SourceTree& source,
                                                    const std::set<RelPath>& left_out);
 [[nodiscard]] std::vector<Dangling> dangling_calls(const MarkdownFile& page, const Callables& known);

@@ -10,13 +10,13 @@
 namespace ccgs::lint {
 namespace {
 
-struct Entry {
+struct SilenceEntry {
   std::string code;
   std::string glob;  // empty for every place
   std::string text;  // a part of the message
 };
 
-Entry parse_entry(std::string_view typed) {
+SilenceEntry parse_entry(std::string_view typed) {
   const std::size_t hash = std::min(typed.find('#'), typed.size());
   const std::size_t colon = std::min(typed.find(':'), hash);
   std::string_view glob = colon < hash ? trim(typed.substr(colon + 1, hash - colon - 1)) : "";
@@ -49,7 +49,7 @@ void check_entry(const std::string& name, const std::string& key, const Place& p
 
 bool is_listed(const Strings& entries, const Diagnostic& diagnostic) {
   return diagnostic.severity != Severity::error && std::ranges::any_of(entries, [&](const std::string& typed) {
-           const Entry entry = parse_entry(typed);
+           const SilenceEntry entry = parse_entry(typed);
            if (entry.code != diagnostic.code.str() || !contains(diagnostic.message, entry.text)) {
              return false;
            }

@@ -11,7 +11,7 @@
 namespace ccgs::lint {
 namespace {
 
-std::optional<RelPath> path_in(const Checked& source, const std::string& file) {
+std::optional<RelPath> path_in(const CheckedTrees& source, const std::string& file) {
   const auto path = file.starts_with(source.label) ? RelPath::parse(file.substr(source.label.size())) : std::nullopt;
   return path && source.saved.has_file(*path) ? path : std::nullopt;
 }
@@ -24,7 +24,7 @@ std::optional<File> read_quietly(os::SourceTree& tree, const RelPath& path) {
 bool is_text(std::string_view bytes) { return bytes.find('\0') == std::string_view::npos; }
 
 /// The folder from which the pack's `source` paths start.
-RelPath root_of(const Checked& source, const model::Pack& pack) {
+RelPath root_of(const CheckedTrees& source, const model::Pack& pack) {
   std::optional<RelPath> root;
   const auto learn_from = [&](const auto& assets) {
     for (const auto& asset : assets) {
@@ -41,7 +41,7 @@ RelPath root_of(const Checked& source, const model::Pack& pack) {
 }
 
 /// Each Markdown file that a model is led to, with the folder of its skill. A plugin's other pages are for people.
-std::map<RelPath, std::optional<RelPath>> pages_of(const Checked& source, const model::Pack& pack) {
+std::map<RelPath, std::optional<RelPath>> pages_of(const CheckedTrees& source, const model::Pack& pack) {
   std::map<RelPath, std::optional<RelPath>> pages;
   const auto add = [&](const Place& origin) {
     if (const auto path = path_in(source, origin.file)) {
@@ -97,8 +97,8 @@ void check_text(const File& file, const std::string& name, Diagnostics& diagnost
   }
 }
 
-void check_files(const Checked& source, const model::Pack& pack, const model::Report& report, const Callables& known,
-                 Diagnostics& diagnostics) {
+void check_files(const CheckedTrees& source, const model::Pack& pack, const model::Report& report,
+                 const Callables& known, Diagnostics& diagnostics) {
   std::set<RelPath> taken;
   std::set<RelPath> left_out;
   for (const model::Disposition& disposition : report.all()) {
@@ -128,7 +128,7 @@ void check_files(const Checked& source, const model::Pack& pack, const model::Re
   }
 }
 
-Place saved_place(const Checked& source, Place place) {
+Place saved_place(const CheckedTrees& source, Place place) {
   const auto path = place.line > 0 ? path_in(source, place.file) : std::nullopt;
   const auto saved = path ? read_quietly(source.saved, *path) : std::nullopt;
   const auto patched = saved ? read_quietly(source.patched, *path) : std::nullopt;

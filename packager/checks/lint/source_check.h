@@ -10,7 +10,7 @@
 namespace ccgs::lint {
 
 /// A source or a layer, before and after the settings' patches.
-struct Checked {
+struct CheckedTrees {
   os::SourceTree& saved;
   os::SourceTree& patched;
   std::string label;  // what goes before its files in places
@@ -20,10 +20,10 @@ struct Checked {
 void check_text(const File& file, const std::string& name, Diagnostics& diagnostics);
 
 /// Checks each file that `report` says the pack takes from `source`, as saved, so that lines are the author's.
-void check_files(const Checked& source, const model::Pack& pack, const model::Report& report, const Callables& known,
-                 Diagnostics& diagnostics);
+void check_files(const CheckedTrees& source, const model::Pack& pack, const model::Report& report,
+                 const Callables& known, Diagnostics& diagnostics);
 
 /// A place in a patched file, as the place in the saved one.
-[[nodiscard]] Place saved_place(const Checked& source, Place place);
+[[nodiscard]] Place saved_place(const CheckedTrees& source, Place place);
 
 }  // namespace ccgs::lint

@@ -23,7 +23,7 @@ struct FoundSecret {
 /// Each likely secret. In a binary file, only private keys.
 [[nodiscard]] std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file);
 
-/// With `•••` for each likely secret, since a message may quote the source.
+/// The diagnostic with `•••` for each likely secret, since a message may quote the source.
 [[nodiscard]] Diagnostic with_secrets_hidden(Diagnostic diagnostic);
 
 }  // namespace ccgs::lint

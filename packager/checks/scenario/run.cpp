@@ -10,7 +10,7 @@
 namespace ccgs::scenario {
 namespace {
 
-using Subject = Expectation::Subject;
+using Aspect = Expectation::Aspect;
 
 constexpr std::size_t kLinesShown = 30;
 
@@ -25,7 +25,7 @@ void quote(Strings& notes, const std::string& label, const std::string& text) {
 }
 
 /// All of it, since text that is missing in one place has often gone to another.
-Strings evidence(const Observed& seen) {
+Strings evidence(const StepResult& seen) {
   Strings notes;
   quote(notes, "reason", join(seen.reasons, "\n"));
   quote(notes, "context", join(seen.context, "\n"));
@@ -42,13 +42,13 @@ std::string text_fault(const Expectation& wanted, const std::string& what, const
 
 std::string file_fault(const Expectation& wanted, const Workspace& workspace, Strings& notes) {
   const std::vector<RelPath> paths = workspace.find(wanted.glob);
-  if (wanted.subject == Subject::path && !wanted.holds) {
+  if (wanted.subject == Aspect::path && !wanted.holds) {
     return paths.empty() ? "" : fmt::format("`{}` exists", paths.front().str());
   }
   if (paths.empty()) {
     return fmt::format("no file matches `{}`", wanted.glob);
   }
-  if (wanted.subject == Subject::path) {
+  if (wanted.subject == Aspect::path) {
     return "";
   }
   std::string text;
@@ -60,26 +60,26 @@ std::string file_fault(const Expectation& wanted, const Workspace& workspace, St
 }
 
 /// Empty if the expectation is met.
-std::string fault(const Expectation& wanted, const Observed& seen, const Workspace& workspace, Strings& notes) {
+std::string fault(const Expectation& wanted, const StepResult& seen, const Workspace& workspace, Strings& notes) {
   switch (wanted.subject) {
-    case Subject::blocked:
+    case Aspect::blocked:
       if (seen.reasons.empty() != wanted.holds) {
         return "";
       }
       return wanted.holds ? "no hook blocked this step" : "a hook blocked this step";
-    case Subject::exit:
+    case Aspect::exit:
       return seen.status == wanted.status ? ""
                                           : fmt::format("the exit status is {}, not {}", seen.status, wanted.status);
-    case Subject::reason:
+    case Aspect::reason:
       return text_fault(wanted, "the reason for the block", join(seen.reasons, "\n"));
-    case Subject::context:
+    case Aspect::context:
       return text_fault(wanted, "the model's context", join(seen.context, "\n"));
-    case Subject::message:
+    case Aspect::message:
       return text_fault(wanted, "the message for the user", join(seen.messages, "\n"));
-    case Subject::output:
+    case Aspect::output:
       return text_fault(wanted, "the output", seen.output);
-    case Subject::path:
-    case Subject::file:
+    case Aspect::path:
+    case Aspect::file:
       break;
   }
   return file_fault(wanted, workspace, notes);
@@ -94,11 +94,11 @@ void play(const Scenario& scenario, const bundle::Bundle& pack, int& line) {
   };
   stop_if_interrupted();
   const Workspace workspace(pack, scenario);
-  Session session(workspace, scenario.timeout);
-  for (const Step& step : scenario.steps) {
+  HookSimulator session(workspace, scenario.timeout);
+  for (const ScenarioStep& step : scenario.steps) {
     stop_if_interrupted();
     line = step.line;
-    const Observed seen = session.play(step);
+    const StepResult seen = session.play(step);
     for (const Expectation& wanted : step.expectations) {
       line = wanted.line;
       Strings notes = evidence(seen);

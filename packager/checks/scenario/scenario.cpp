@@ -11,13 +11,13 @@
 namespace ccgs::scenario {
 namespace {
 
-using Subject = Expectation::Subject;
+using Aspect = Expectation::Aspect;
 
 constexpr int kFormat = 1;
 
 struct ActionForm {
   std::string key;
-  Action action;
+  StepAction action;
   Strings required;
   Strings optional;
   Strings choices;  // of the key's value; empty for any text
@@ -25,42 +25,42 @@ struct ActionForm {
 
 const std::vector<ActionForm>& action_forms() {
   static const std::vector<ActionForm> kForms = {
-      {"session_start", Action::session_start, {}, {}, {"startup", "resume", "clear"}},
-      {"prompt", Action::prompt},
-      {"shell", Action::shell, {}, {"response"}},
-      {"patch", Action::patch},
-      {"write", Action::write, {"content"}},
-      {"edit", Action::edit, {"old", "new"}},
-      {"subagent", Action::subagent, {}, {"task", "response"}},
-      {"compact", Action::compact, {}, {}, {"manual", "auto"}},
-      {"stop", Action::stop},
-      {"session_end", Action::session_end, {}, {}, {"other"}},
-      {"run", Action::run, {}, {"stdin"}}};
+      {"session_start", StepAction::session_start, {}, {}, {"startup", "resume", "clear"}},
+      {"prompt", StepAction::prompt},
+      {"shell", StepAction::shell, {}, {"response"}},
+      {"patch", StepAction::patch},
+      {"write", StepAction::write, {"content"}},
+      {"edit", StepAction::edit, {"old", "new"}},
+      {"subagent", StepAction::subagent, {}, {"task", "response"}},
+      {"compact", StepAction::compact, {}, {}, {"manual", "auto"}},
+      {"stop", StepAction::stop},
+      {"session_end", StepAction::session_end, {}, {}, {"other"}},
+      {"run", StepAction::run, {}, {"stdin"}}};
   return kForms;
 }
 
 struct ExpectationForm {
   std::string key;
-  Subject subject;
+  Aspect subject;
   bool holds = true;
 };
 
 /// Only those that can fail after this action.
-std::vector<ExpectationForm> expectation_forms(Action action) {
-  std::vector<ExpectationForm> forms = {{"exists", Subject::path},
-                                        {"missing", Subject::path, false},
-                                        {"file", Subject::file},
-                                        {"file_lacks", Subject::file, false}};
-  if (action == Action::run) {
+std::vector<ExpectationForm> expectation_forms(StepAction action) {
+  std::vector<ExpectationForm> forms = {{"exists", Aspect::path},
+                                        {"missing", Aspect::path, false},
+                                        {"file", Aspect::file},
+                                        {"file_lacks", Aspect::file, false}};
+  if (action == StepAction::run) {
     forms.insert(forms.begin(),
-                 {{"exit", Subject::exit}, {"output", Subject::output}, {"output_lacks", Subject::output, false}});
-  } else if (action != Action::session_end) {
-    forms.insert(forms.begin(), {{"blocked", Subject::blocked},
-                                 {"reason", Subject::reason},
-                                 {"context", Subject::context},
-                                 {"context_lacks", Subject::context, false},
-                                 {"message", Subject::message},
-                                 {"message_lacks", Subject::message, false}});
+                 {{"exit", Aspect::exit}, {"output", Aspect::output}, {"output_lacks", Aspect::output, false}});
+  } else if (action != StepAction::session_end) {
+    forms.insert(forms.begin(), {{"blocked", Aspect::blocked},
+                                 {"reason", Aspect::reason},
+                                 {"context", Aspect::context},
+                                 {"context_lacks", Aspect::context, false},
+                                 {"message", Aspect::message},
+                                 {"message_lacks", Aspect::message, false}});
   }
   return forms;
 }
@@ -173,7 +173,7 @@ class Parser {
     return *found;
   }
 
-  Step step(const CheckedField& node) {
+  ScenarioStep step(const CheckedField& node) {
     const ActionForm& form = action_of(node);
     Strings details = form.required;
     details.insert(details.end(), form.optional.begin(), form.optional.end());
@@ -182,10 +182,10 @@ class Parser {
     check_keys(node, known);
 
     const CheckedField subject = node[form.key];
-    Step made{.action = form.action, .line = subject.place().line, .subject = subject.as_text()};
+    ScenarioStep made{.action = form.action, .line = subject.place().line, .subject = subject.as_text()};
     subject.require(form.choices.empty() || has_item(form.choices, made.subject), code_list(form.choices, "or"));
     subject.require(!trim(made.subject).empty(), "text that is not empty");
-    if (form.action == Action::write || form.action == Action::edit) {
+    if (form.action == StepAction::write || form.action == StepAction::edit) {
       static_cast<void>(inside(subject, start_, made.subject));
     }
     for (const std::string& key : details) {
@@ -219,11 +219,11 @@ class Parser {
     const auto add = [&](const CheckedField& from) -> Expectation& {
       return all.emplace_back(Expectation{.subject = form.subject, .line = from.place().line, .holds = form.holds});
     };
-    if (form.subject == Subject::blocked) {
+    if (form.subject == Aspect::blocked) {
       add(node).holds = node.as_flag();
-    } else if (form.subject == Subject::exit) {
+    } else if (form.subject == Aspect::exit) {
       add(node).status = node.as_number(0, 255);
-    } else if (form.subject == Subject::file) {
+    } else if (form.subject == Aspect::file) {
       node.require(node.is_object() && !node.json().empty(), R"(a table, such as { "a.md" = "text" })");
       for (const CheckedField& member : node.members()) {
         for (const CheckedField& item : texts(member)) {
@@ -234,7 +234,7 @@ class Parser {
       }
     } else {
       for (const CheckedField& item : texts(node)) {
-        if (form.subject == Subject::path) {
+        if (form.subject == Aspect::path) {
           add(item).glob = inside(item, {}, item.as_text()).str();
         } else {
           add(item).text = item.as_text();
@@ -244,12 +244,12 @@ class Parser {
   }
 
   /// Unless the step says otherwise, a command succeeds and an event is not blocked. That is judged first.
-  static void add_implied(Step& made) {
+  static void add_implied(ScenarioStep& made) {
     auto& all = made.expectations;
-    const auto has = [&](Subject subject) { return std::ranges::count(all, subject, &Expectation::subject) > 0; };
-    const Subject outcome = made.action == Action::run ? Subject::exit : Subject::blocked;
+    const auto has = [&](Aspect subject) { return std::ranges::count(all, subject, &Expectation::subject) > 0; };
+    const Aspect outcome = made.action == StepAction::run ? Aspect::exit : Aspect::blocked;
     if (!has(outcome)) {
-      all.push_back({.subject = outcome, .line = made.line, .holds = has(Subject::reason)});
+      all.push_back({.subject = outcome, .line = made.line, .holds = has(Aspect::reason)});
     }
     std::ranges::stable_partition(all, [&](const Expectation& one) { return one.subject == outcome; });
   }

@@ -13,11 +13,11 @@
 /// Runs a pack's behaviour scenarios without Codex. docs/checking.md describes the files.
 namespace ccgs::scenario {
 
-enum class Action { session_start, prompt, shell, patch, write, edit, subagent, compact, stop, session_end, run };
+enum class StepAction { session_start, prompt, shell, patch, write, edit, subagent, compact, stop, session_end, run };
 
 struct Expectation {
-  enum class Subject { blocked, exit, reason, context, message, output, path, file };
-  Subject subject = Subject::blocked;
+  enum class Aspect { blocked, exit, reason, context, message, output, path, file };
+  Aspect subject = Aspect::blocked;
   int line = 0;
   bool holds = true;  // false for `blocked = false`, `missing` and each `_lacks`
   int status = 0;
@@ -25,8 +25,8 @@ struct Expectation {
   std::string glob;  // of the files that it is about
 };
 
-struct Step {
-  Action action = Action::run;
+struct ScenarioStep {
+  StepAction action = StepAction::run;
   int line = 0;
   std::string subject;                         // the value of the action's key
   std::map<std::string, std::string> details;  // the action's other keys, such as `old` and `new`
@@ -47,7 +47,7 @@ struct Scenario {
   std::optional<std::string> branch;  // absent without git
   FileTree staged;
   int timeout = 60;  // seconds, for a command
-  std::vector<Step> steps;
+  std::vector<ScenarioStep> steps;
 };
 
 /// Adds each mistake to `diagnostics`, with its line.

@@ -57,7 +57,7 @@ std::string marked(std::string_view mark, std::string_view text) {
 }
 
 /// A patch replaces whole lines, so `old` grows to the lines that hold it.
-std::string edit_hunk(const Step& step, const Workspace& workspace) {
+std::string edit_hunk(const ScenarioStep& step, const Workspace& workspace) {
   const std::string text = existing(target(step.subject, workspace), workspace).bytes();
   const std::string old_text = step.detail("old");
   const std::size_t at = text.find(old_text);
@@ -157,11 +157,11 @@ bool is_header(std::string_view line) {
 }
 
 /// The patch that a model would send for a `patch`, `write` or `edit` step.
-std::string patch_text(const Step& step, const Workspace& workspace) {
-  if (step.action == Action::write) {
+std::string patch_text(const ScenarioStep& step, const Workspace& workspace) {
+  if (step.action == StepAction::write) {
     return fmt::format("{}\n{}{}\n{}{}", kBegin, kAdd, step.subject, marked("+", step.detail("content")), kEnd);
   }
-  if (step.action == Action::edit) {
+  if (step.action == StepAction::edit) {
     return fmt::format("{}\n{}{}\n{}{}", kBegin, kUpdate, step.subject, edit_hunk(step, workspace), kEnd);
   }
   std::string patch(trim(step.subject));
@@ -334,10 +334,10 @@ Json stop_fields(const std::string& last_message) {
 
 }  // namespace
 
-Session::Session(const Workspace& workspace, int command_seconds)
+HookSimulator::HookSimulator(const Workspace& workspace, int command_seconds)
     : workspace_(workspace), command_seconds_(command_seconds), hooks_(workspace.pack().hooks()) {}
 
-Json Session::payload(const std::string& event, const Json& fields) const {
+Json HookSimulator::payload(const std::string& event, const Json& fields) const {
   Json sent = {{"session_id", kSessionId},
                {"transcript_path", workspace_.transcript().string()},
                {"cwd", workspace_.cwd().string()},
@@ -358,7 +358,7 @@ Json Session::payload(const std::string& event, const Json& fields) const {
   return sent;
 }
 
-void Session::run_hook(const bundle::Hook& hook, const Json& fields) {
+void HookSimulator::run_hook(const bundle::EmittedHook& hook, const Json& fields) {
   const std::string& event = hook.event;
   const Json& handler = hook.handler;
   const std::string command = handler.at("command");
@@ -397,9 +397,9 @@ void Session::run_hook(const bundle::Hook& hook, const Json& fields) {
   }
 }
 
-bool Session::fire(const std::string& event, const std::string& subject, const Json& fields) {
+bool HookSimulator::fire(const std::string& event, const std::string& subject, const Json& fields) {
   const std::size_t before = seen_.reasons.size();
-  for (const bundle::Hook& hook : hooks_) {
+  for (const bundle::EmittedHook& hook : hooks_) {
     if (hook.event == event && matches(text_field(hook.matcher), subject)) {
       run_hook(hook, fields);
     }
@@ -407,7 +407,7 @@ bool Session::fire(const std::string& event, const std::string& subject, const J
   return seen_.reasons.size() == before;
 }
 
-bool Session::before_call(const std::string& tool, Json& input) {
+bool HookSimulator::before_call(const std::string& tool, Json& input) {
   updated_input_.clear();
   const bool goes_ahead =
       fire("PreToolUse", tool,
@@ -418,7 +418,7 @@ bool Session::before_call(const std::string& tool, Json& input) {
   return goes_ahead;
 }
 
-void Session::after_call(const std::string& tool, const Json& input, const std::string& response) {
+void HookSimulator::after_call(const std::string& tool, const Json& input, const std::string& response) {
   fire("PostToolUse", tool,
        {{"tool_name", tool},
         {"tool_input", input},
@@ -426,7 +426,7 @@ void Session::after_call(const std::string& tool, const Json& input, const std::
         {"tool_use_id", fmt::format("call_{}", calls_)}});
 }
 
-void Session::change_files(const Step& step) {
+void HookSimulator::change_files(const ScenarioStep& step) {
   const std::string patch = patch_text(step, workspace_);
   Json input = {{"command", patch}};
   if (before_call("apply_patch", input)) {
@@ -434,7 +434,7 @@ void Session::change_files(const Step& step) {
   }
 }
 
-void Session::spawn(const Step& step) {
+void HookSimulator::spawn(const ScenarioStep& step) {
   const std::string tool = "collaborationspawn_agent";
   Json input = {{"task_name", "task"}, {"message", step.detail("task")}, {"agent_type", step.subject}};
   if (!before_call(tool, input)) {
@@ -448,43 +448,43 @@ void Session::spawn(const Step& step) {
   fire("SubagentStop", step.subject, agent);
 }
 
-Observed Session::play(const Step& step) {
+StepResult HookSimulator::play(const ScenarioStep& step) {
   seen_ = {};
   workspace_.write(step.files);
   switch (step.action) {
-    case Action::session_start:
+    case StepAction::session_start:
       fire("SessionStart", step.subject, {{"source", step.subject}});
       break;
-    case Action::prompt:
+    case StepAction::prompt:
       fire("UserPromptSubmit", "", {{"prompt", step.subject}});
       break;
-    case Action::shell:
+    case StepAction::shell:
       // Never run: a scenario for a guard names the very commands that must not run.
       if (Json input = {{"command", step.subject}}; before_call("Bash", input)) {
         after_call("Bash", input, step.detail("response"));
       }
       break;
-    case Action::patch:
-    case Action::write:
-    case Action::edit:
+    case StepAction::patch:
+    case StepAction::write:
+    case StepAction::edit:
       change_files(step);
       break;
-    case Action::subagent:
+    case StepAction::subagent:
       spawn(step);
       break;
-    case Action::compact:
+    case StepAction::compact:
       if (const Json fields = {{"trigger", step.subject}};
           fire("PreCompact", step.subject, fields) && fire("PostCompact", step.subject, fields)) {
         fire("SessionStart", "compact", {{"source", "compact"}});
       }
       break;
-    case Action::stop:
+    case StepAction::stop:
       fire("Stop", "", stop_fields(step.subject));
       break;
-    case Action::session_end:
+    case StepAction::session_end:
       fire("SessionEnd", step.subject, {{"reason", step.subject}});
       break;
-    case Action::run: {
+    case StepAction::run: {
       const os::ProcessResult result = workspace_.run_command(step.subject, step.detail("stdin"), command_seconds_);
       return {.status = result.status, .output = result.out};
     }

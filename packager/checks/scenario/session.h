@@ -9,7 +9,7 @@
 namespace ccgs::scenario {
 
 /// What one step did.
-struct Observed {
+struct StepResult {
   Strings reasons;  // one for each hook that blocked
   Strings context;
   Strings messages;
@@ -18,28 +18,28 @@ struct Observed {
 };
 
 /// Plays Codex's part: sends each step's events to the installed hooks.
-class Session {
+class HookSimulator {
  public:
-  Session(const Workspace& workspace, int command_seconds);
+  HookSimulator(const Workspace& workspace, int command_seconds);
 
   /// Throws a `Failure` if the step cannot be done, or if Codex would mark a hook's run as failed.
-  [[nodiscard]] Observed play(const Step& step);
+  [[nodiscard]] StepResult play(const ScenarioStep& step);
 
  private:
   [[nodiscard]] Json payload(const std::string& event, const Json& fields) const;
   /// Runs the hooks whose matcher takes `subject`, and says whether none blocked.
   bool fire(const std::string& event, const std::string& subject, const Json& fields);
-  void run_hook(const bundle::Hook& hook, const Json& fields);
+  void run_hook(const bundle::EmittedHook& hook, const Json& fields);
   /// Says whether the call goes ahead. A hook may rewrite `input`.
   bool before_call(const std::string& tool, Json& input);
   void after_call(const std::string& tool, const Json& input, const std::string& response);
-  void change_files(const Step& step);
-  void spawn(const Step& step);
+  void change_files(const ScenarioStep& step);
+  void spawn(const ScenarioStep& step);
 
   const Workspace& workspace_;
   int command_seconds_;
-  std::vector<bundle::Hook> hooks_;
-  Observed seen_;
+  std::vector<bundle::EmittedHook> hooks_;
+  StepResult seen_;
   std::string updated_input_;
   int calls_ = 0;
 };

@@ -26,7 +26,7 @@ class Workspace {
   /// The project's files that match.
   [[nodiscard]] std::vector<RelPath> find(const std::string& glob) const;
   [[nodiscard]] os::ProcessResult run_hook(const std::string& command, std::string input, int seconds) const;
-  /// Its `out` holds stderr too, as the model would see it.
+  /// Runs a shell command. The result's `out` holds stderr too, as the model would see it.
   [[nodiscard]] os::ProcessResult run_command(const std::string& command, std::string input, int seconds) const;
   /// The plugin's files that were added, changed or removed since the install.
   [[nodiscard]] Strings plugin_changes() const;

@@ -1,4 +1,4 @@
-#include "equiv/trial_facts.h"
+#include "equiv/live_facts.h"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -60,9 +60,9 @@ std::string role_list(const Json& node) {
   return "";
 }
 
-class Reading {
+class LiveFactReader {
  public:
-  Reading(const Trial& trial, const Outputs& outputs, bundle::Layout layout)
+  LiveFactReader(const LiveSession& trial, const Outputs& outputs, bundle::Layout layout)
       : trial_(trial), outputs_(outputs), layout_(layout), wording_(outputs, layout) {
     if (!trial.plugin.empty()) {
       places_.emplace_back(trial.plugin.string(), "<plugin>");
@@ -71,7 +71,7 @@ class Reading {
     places_.emplace_back(trial.root.string(), "<scratch>");
   }
 
-  TrialFacts read() {
+  LiveFacts read() {
     result_.facts = {{"skills", skills()},
                      {"agents", agents()},
                      {"instructions", instructions()},
@@ -224,12 +224,12 @@ class Reading {
     return items;
   }
 
-  const Trial& trial_;
+  const LiveSession& trial_;
   const Outputs& outputs_;
   bundle::Layout layout_;
   Wording wording_;
   Wording::Swaps places_;
-  TrialFacts result_;
+  LiveFacts result_;
 };
 
 using bundle::Layout;
@@ -266,7 +266,7 @@ class Stage {
         model_(trial_.calls),
         home_(root, model_.url()) {}
 
-  Trial run() {
+  LiveSession run() {
     make_repository();
     if (layout_ == Layout::plugin) {
       add_plugin();
@@ -367,7 +367,7 @@ class Stage {
     say("Hello.");
     app.run_turn("thread/compact/start", {{"threadId", trial_.thread}});
     say("Go on.");
-    app.finish();
+    app.shut_down();
     trial_.hook_runs = app.notified("hook/completed");
     for (const char* method : {"warning", "configWarning", "deprecationNotice"}) {
       const std::vector<Json> notices = app.notified(method);
@@ -378,18 +378,18 @@ class Stage {
   const Outputs& outputs_;
   Layout layout_;
   os::Path project_;
-  Trial trial_;
+  LiveSession trial_;
   codex::ScriptedModel model_;
   codex::ScratchHome home_;
 };
 
 }  // namespace
 
-TrialFacts trial_facts(const Trial& trial, const Outputs& outputs, bundle::Layout layout) {
-  return Reading(trial, outputs, layout).read();
+LiveFacts live_facts(const LiveSession& trial, const Outputs& outputs, bundle::Layout layout) {
+  return LiveFactReader(trial, outputs, layout).read();
 }
 
-Trial run_trial(const Outputs& outputs, Layout layout) {
+LiveSession run_live_session(const Outputs& outputs, Layout layout) {
   const os::DeferredInterrupt until_clean;
   const os::TempDirectory scratch;
   return Stage(outputs, layout, os::real_path(scratch.path())).run();

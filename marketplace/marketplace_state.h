@@ -17,7 +17,7 @@ struct ListedPlugin {
   std::optional<std::string> fault;
 };
 
-struct Survey {
+struct MarketplaceState {
   std::string name;
   os::Path root;
   std::optional<os::Path> file;
@@ -30,12 +30,12 @@ struct Survey {
 [[nodiscard]] bool is_personal(const os::Path& root);
 [[nodiscard]] std::vector<ListedPlugin> listed_plugins(const Json& listing, const os::Path& root);
 
-[[nodiscard]] Survey survey(const os::Path& root);
-/// Those of `project` and the home folder where they exist, then the other registered ones.
-[[nodiscard]] std::vector<Survey> survey_all(const os::Path& project, Diagnostics& diagnostics);
+[[nodiscard]] MarketplaceState read_marketplace(const os::Path& root);
+/// The marketplaces of `project` and the home folder where they exist, then the other registered ones.
+[[nodiscard]] std::vector<MarketplaceState> read_marketplaces(const os::Path& project, Diagnostics& diagnostics);
 
 /// Warns of each entry that Codex cannot use.
-void warn_of_entries(const Survey& marketplace, Diagnostics& diagnostics);
+void warn_of_entries(const MarketplaceState& marketplace, Diagnostics& diagnostics);
 [[nodiscard]] Diagnostic void_diagnostic(const std::string& file, const Strings& faults);
 [[nodiscard]] Diagnostic entry_diagnostic(const std::string& file, const ListedPlugin& plugin);
 

@@ -1,4 +1,4 @@
-#include "marketplace/survey.h"
+#include "marketplace/marketplace_state.h"
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@
 namespace ccgs::marketplace {
 namespace {
 
-void read_listing(const os::Path& file, Survey& found) {
+void read_listing(const os::Path& file, MarketplaceState& found) {
   const File content = os::read_file(file);
   const Json listing = parse_marketplace(content.bytes(), file.string());
   found.name = text_field(listing, {"name"});
@@ -49,8 +49,9 @@ std::vector<ListedPlugin> listed_plugins(const Json& listing, const os::Path& ro
   return plugins;
 }
 
-Survey survey(const os::Path& root) {
-  Survey found{.root = os::real_path(root), .file = find_marketplace_file(root), .is_personal = is_personal(root)};
+MarketplaceState read_marketplace(const os::Path& root) {
+  MarketplaceState found{
+      .root = os::real_path(root), .file = find_marketplace_file(root), .is_personal = is_personal(root)};
   if (!found.file) {
     found.fault = {
         .code = "no-marketplace",
@@ -72,11 +73,11 @@ Survey survey(const os::Path& root) {
   return found;
 }
 
-std::vector<Survey> survey_all(const os::Path& project, Diagnostics& diagnostics) {
-  std::vector<Survey> all;
-  const auto include = [&](const os::Path& root) -> Survey& {
-    const auto known = std::ranges::find(all, os::real_path(root), &Survey::root);
-    return known != all.end() ? *known : all.emplace_back(survey(root));
+std::vector<MarketplaceState> read_marketplaces(const os::Path& project, Diagnostics& diagnostics) {
+  std::vector<MarketplaceState> all;
+  const auto include = [&](const os::Path& root) -> MarketplaceState& {
+    const auto known = std::ranges::find(all, os::real_path(root), &MarketplaceState::root);
+    return known != all.end() ? *known : all.emplace_back(read_marketplace(root));
   };
   for (const os::Path& root : {project, os::home_directory()}) {
     if (find_marketplace_file(root)) {
@@ -89,7 +90,7 @@ std::vector<Survey> survey_all(const os::Path& project, Diagnostics& diagnostics
         all.push_back({.name = known.name, .root = known.root, .is_registered = true, .fault = gone_diagnostic(known)});
         continue;
       }
-      Survey& found = include(known.root);
+      MarketplaceState& found = include(known.root);
       found.is_registered = true;
       found.name = found.name.empty() ? known.name : found.name;
     }
@@ -97,7 +98,7 @@ std::vector<Survey> survey_all(const os::Path& project, Diagnostics& diagnostics
   return all;
 }
 
-void warn_of_entries(const Survey& marketplace, Diagnostics& diagnostics) {
+void warn_of_entries(const MarketplaceState& marketplace, Diagnostics& diagnostics) {
   for (const ListedPlugin& plugin : marketplace.plugins) {
     if (plugin.fault) {
       diagnostics.warning(entry_diagnostic(marketplace.file.value_or("").string(), plugin));

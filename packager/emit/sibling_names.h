@@ -20,7 +20,7 @@ struct AssetId {
 };
 
 /// The skills, or the agents, of a family.
-struct FamilyNames {
+struct SharedNames {
   std::map<std::string, AssetId> qualified;  // by `plugin:name`, as texts write it
   std::map<AssetId, std::string> renamed;
   std::set<std::string> shared;  // names for which several packs have the same files
@@ -30,16 +30,17 @@ struct FamilyNames {
 
 /// The packs of one marketplace. They call each other, and in a project their roles and loose skills have one set of
 /// names. A plugin's skills keep theirs, because Codex puts the plugin's name before each.
-struct Family {
-  FamilyNames skills;
-  FamilyNames agents;
+struct SiblingNames {
+  SharedNames skills;
+  SharedNames agents;
 };
 
 /// `packs` are all that the source has, so that no name depends on which of them a user picks.
-[[nodiscard]] Family family_of(const std::vector<const model::Pack*>& packs, const model::Settings& settings);
+[[nodiscard]] SiblingNames sibling_names_of(const std::vector<const model::Pack*>& packs,
+                                            const model::Settings& settings);
 
 /// `pack` with the names that its family gives it, each of which is reported.
-[[nodiscard]] model::Pack with_family_names(model::Pack pack, const Family& family, bundle::Layout layout,
-                                            Diagnostics& diagnostics);
+[[nodiscard]] model::Pack with_sibling_names(model::Pack pack, const SiblingNames& family, bundle::Layout layout,
+                                             Diagnostics& diagnostics);
 
 }  // namespace ccgs::emit

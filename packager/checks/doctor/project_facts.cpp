@@ -1,4 +1,4 @@
-#include "doctor/subject.h"
+#include "doctor/project_facts.h"
 
 #include <fmt/core.h>
 
@@ -34,45 +34,45 @@ std::optional<bundle::Descriptor> descriptor_in(const os::Path& root, const std:
 }
 
 /// The set-up skill may not know the marketplace; then it is that of the copy that is on.
-std::string id_of(const std::string& name, const bundle::Origin& origin, const Subject& subject) {
+std::string id_of(const std::string& name, const bundle::Origin& origin, const ProjectFacts& facts) {
   if (origin.contains(install::kMarketplaceKey)) {
     return name + "@" + origin.at(install::kMarketplaceKey);
   }
-  const auto on = std::ranges::find_if(subject.enabled, [&](const auto& it) { return it.id.starts_with(name + "@"); });
-  return on == subject.enabled.end() ? install::PluginId{name}.str() : on->id;
+  const auto on = std::ranges::find_if(facts.enabled, [&](const auto& it) { return it.id.starts_with(name + "@"); });
+  return on == facts.enabled.end() ? install::PluginId{name}.str() : on->id;
 }
 
-void add_listed_packs(Subject& subject) {
-  for (const auto& [name, record] : subject.files.before.packs) {
+void add_listed_packs(ProjectFacts& facts) {
+  for (const auto& [name, record] : facts.files.before.packs) {
     const auto layout =
         record.layout == name_of(bundle::Layout::plugin) ? bundle::Layout::plugin : bundle::Layout::loose;
-    Pack pack{
-        .descriptor = descriptor_in(subject.project, name, layout, subject.file_problems)
+    ExaminedPack pack{
+        .descriptor = descriptor_in(facts.project, name, layout, facts.file_problems)
                           .value_or(bundle::Descriptor{.pack = name, .version = record.version, .layout = layout}),
         .record = record,
-        .project = subject.project};
+        .project = facts.project};
     if (layout == bundle::Layout::plugin) {
-      pack.plugin_id = id_of(name, record.origin, subject);
+      pack.plugin_id = id_of(name, record.origin, facts);
       pack.cached = codex::cached_plugin(pack.plugin_id);
-      pack.is_on = std::ranges::count(subject.enabled, pack.plugin_id, &codex::EnabledPlugin::id) > 0;
+      pack.is_on = std::ranges::count(facts.enabled, pack.plugin_id, &codex::EnabledPlugin::id) > 0;
     }
-    subject.packs.push_back(std::move(pack));
+    facts.packs.push_back(std::move(pack));
   }
 }
 
-void add_plugin_only_packs(Subject& subject) {
-  for (const codex::EnabledPlugin& plugin : subject.enabled) {
+void add_plugin_only_packs(ProjectFacts& facts) {
+  for (const codex::EnabledPlugin& plugin : facts.enabled) {
     const std::string name = plugin.id.substr(0, plugin.id.find('@'));
-    if (std::ranges::count(subject.packs, name, &Pack::name) > 0) {
+    if (std::ranges::count(facts.packs, name, &ExaminedPack::name) > 0) {
       continue;
     }
     auto descriptor =
-        descriptor_in(plugin.folder / bundle::kProjectFiles, name, bundle::Layout::plugin, subject.file_problems);
+        descriptor_in(plugin.folder / bundle::kProjectFiles, name, bundle::Layout::plugin, facts.file_problems);
     if (!descriptor && install::stored_id(plugin.id)) {
       descriptor = {.pack = name, .layout = bundle::Layout::plugin, .scope = model::Scope::everywhere};
     }
     if (descriptor) {
-      subject.packs.push_back({.descriptor = *descriptor, .plugin_id = plugin.id, .cached = plugin});
+      facts.packs.push_back({.descriptor = *descriptor, .plugin_id = plugin.id, .cached = plugin});
     }
   }
 }
@@ -89,12 +89,12 @@ void add_commands(const Json& node, Strings& commands) {
 
 }  // namespace
 
-std::vector<edit::Entry> Pack::entries(std::string_view file) const {
+std::vector<edit::Entry> ExaminedPack::entries(std::string_view file) const {
   const RelPath path(file);
   return record && record->files.contains(path) ? record->files.at(path).entries : std::vector<edit::Entry>();
 }
 
-Strings Pack::hook_commands() const {
+Strings ExaminedPack::hook_commands() const {
   Strings commands;
   for (const edit::Entry& entry : entries(bundle::kHooksFile)) {
     add_commands(Json::parse(entry.value, nullptr, false), commands);
@@ -105,26 +105,26 @@ Strings Pack::hook_commands() const {
   return commands;
 }
 
-std::string Pack::repair(std::string_view flags) const {
+std::string ExaminedPack::repair(std::string_view flags) const {
   return install::rerun_hint(descriptor.layout, name(), project, flags);
 }
 
-Subject study(const os::Path& folder, bool live) {
+ProjectFacts gather_facts(const os::Path& folder, bool live) {
   if (os::target_status(folder).kind != os::Kind::directory) {
     throw Failure({.code = "not-a-project",
                    .place = {folder.string()},
                    .message = "there is no such folder",
                    .hint = "name the folder of a project"});
   }
-  Subject subject{.project = project_of(folder)};
-  subject.file_problems.attempt([&] { subject.files = install::inspect(subject.project, subject.file_problems); });
-  subject.enabled = codex::enabled_plugins(subject.project);
-  add_listed_packs(subject);
-  add_plugin_only_packs(subject);
-  if (!subject.packs.empty() && codex::find_codex()) {
-    subject.view_problems.attempt([&] { subject.view = std::make_unique<CodexView>(subject.project, live); });
+  ProjectFacts facts{.project = project_of(folder)};
+  facts.file_problems.attempt([&] { facts.files = install::inspect(facts.project, facts.file_problems); });
+  facts.enabled = codex::enabled_plugins(facts.project);
+  add_listed_packs(facts);
+  add_plugin_only_packs(facts);
+  if (!facts.packs.empty() && codex::find_codex()) {
+    facts.view_problems.attempt([&] { facts.view = std::make_unique<CodexView>(facts.project, live); });
   }
-  return subject;
+  return facts;
 }
 
 }  // namespace ccgs::doctor

@@ -1,4 +1,4 @@
-#include "install/succession.h"
+#include "install/update_guard.h"
 
 #include <fmt/core.h>
 
@@ -79,14 +79,14 @@ bool is_older(const bundle::InstalledPack& before, const bundle::Bundle& next) {
 
 }  // namespace
 
-const char* name_of(Succession kind) {
+const char* name_of(UpdateKind kind) {
   constexpr std::array kNames = {"update", "downgrade", "replacement"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
-Succession succession_of(const bundle::InstalledPack& before, const bundle::Bundle& next) {
+UpdateKind update_kind(const bundle::InstalledPack& before, const bundle::Bundle& next) {
   if (is_older(before, next)) {
-    return Succession::downgrade;
+    return UpdateKind::downgrade;
   }
   const std::strong_ordering order = compare_versions(next.descriptor.version, before.version);
   const auto changes = [&](const char* key) { return value_in(before.origin, key) != value_in(next.origin, key); };
@@ -94,8 +94,8 @@ Succession succession_of(const bundle::InstalledPack& before, const bundle::Bund
                             (version_in_ref(before.origin).empty() || version_in_ref(next.origin).empty());
   const bool loses_signer = before.origin.contains(kPublicKeyKey) && changes(kPublicKeyKey);
   return std::is_lt(order) || is_other_ref || loses_signer || !is_same_origin(before.origin, next.origin)
-             ? Succession::replacement
-             : Succession::update;
+             ? UpdateKind::replacement
+             : UpdateKind::update;
 }
 
 std::string origin_phrase(const bundle::Origin& origin) {
@@ -109,8 +109,8 @@ std::string origin_phrase(const bundle::Origin& origin) {
   return "a local source";
 }
 
-void check_succession(const bundle::InstalledPack& before, const bundle::Bundle& next, const TrustOptions& trust,
-                      const os::Path& place, Diagnostics& diagnostics) {
+void check_update(const bundle::InstalledPack& before, const bundle::Bundle& next, const TrustOptions& trust,
+                  const os::Path& place, Diagnostics& diagnostics) {
   const bundle::Descriptor& pack = next.descriptor;
   const std::string signer = value_in(before.origin, kPublicKeyKey);
   if (!trust.allow_new_signer && !signer.empty() && signer != value_in(next.origin, kPublicKeyKey)) {
@@ -143,11 +143,11 @@ void check_succession(const bundle::InstalledPack& before, const bundle::Bundle&
   }
 }
 
-void check_succession(const ProjectPlan& project, const std::vector<bundle::Bundle>& packs, const TrustOptions& trust,
-                      Diagnostics& diagnostics) {
+void check_update(const ProjectPlan& project, const std::vector<bundle::Bundle>& packs, const TrustOptions& trust,
+                  Diagnostics& diagnostics) {
   for (const bundle::Bundle& pack : packs) {
     if (const auto known = project.before.packs.find(pack.descriptor.pack); known != project.before.packs.end()) {
-      check_succession(known->second, pack, trust, project.project, diagnostics);
+      check_update(known->second, pack, trust, project.project, diagnostics);
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "emit/family.h"
+#include "emit/sibling_names.h"
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ using Packs = std::vector<const model::Pack*>;
 using Holders = std::map<std::string, Packs>;  // by an asset's name
 
 /// A pack that is named after its asset keeps the name.
-void rename_all(FamilyNames& names, const std::string& name, const Holders& holders) {
+void rename_all(SharedNames& names, const std::string& name, const Holders& holders) {
   const auto is_taken = [&](const std::string& wanted) {
     return holders.contains(wanted) ||
            std::ranges::any_of(names.renamed, [&](const auto& entry) { return entry.second == wanted; });
@@ -35,7 +35,7 @@ void rename_all(FamilyNames& names, const std::string& name, const Holders& hold
 }
 
 template <typename Asset>
-Holders gather(const Packs& packs, std::vector<Asset> model::Pack::* assets, FamilyNames& names) {
+Holders gather(const Packs& packs, std::vector<Asset> model::Pack::* assets, SharedNames& names) {
   Holders holders;
   std::map<std::string, const Asset*> first;
   std::set<std::string> differing;
@@ -60,9 +60,10 @@ Holders gather(const Packs& packs, std::vector<Asset> model::Pack::* assets, Fam
 }
 
 /// What the packs of a family would put in a project, made only for those that are asked about.
-class Trial {
+class DraftOutputs {
  public:
-  Trial(Family family, const model::Settings& settings) : family_(std::move(family)), settings_(settings) {}
+  DraftOutputs(SiblingNames family, const model::Settings& settings)
+      : family_(std::move(family)), settings_(settings) {}
 
   FileTree skill(const model::Pack& pack, const std::string& name) {
     return subtree(project(pack, bundle::Layout::loose), RelPath(bundle::kLooseSkills) / name);
@@ -90,14 +91,14 @@ class Trial {
     return files;
   }
 
-  Family family_;
+  SiblingNames family_;
   const model::Settings& settings_;
   std::map<std::pair<const model::Pack*, bundle::Layout>, FileTree> projects_;
 };
 
 /// Equal sources can translate differently, as when each names its own plugin's folder. Returns how many did.
-std::size_t split_unequal(FamilyNames& names, const Holders& holders, Trial& trial,
-                          FileTree (Trial::*files_of)(const model::Pack&, const std::string&)) {
+std::size_t split_unequal(SharedNames& names, const Holders& holders, DraftOutputs& trial,
+                          FileTree (DraftOutputs::*files_of)(const model::Pack&, const std::string&)) {
   Strings unequal;
   for (const std::string& name : names.shared) {
     const Packs& packs = holders.at(name);
@@ -114,7 +115,7 @@ std::size_t split_unequal(FamilyNames& names, const Holders& holders, Trial& tri
 }
 
 template <typename Asset>
-void apply_names(model::Pack& pack, std::vector<Asset>& assets, const FamilyNames& names, std::string_view noun,
+void apply_names(model::Pack& pack, std::vector<Asset>& assets, const SharedNames& names, std::string_view noun,
                  Diagnostics& diagnostics) {
   for (Asset& asset : assets) {
     std::string name = names.in_project({pack.identity.name, asset.name});
@@ -135,25 +136,26 @@ void apply_names(model::Pack& pack, std::vector<Asset>& assets, const FamilyName
 
 }  // namespace
 
-std::string FamilyNames::in_project(const AssetId& asset) const {
+std::string SharedNames::in_project(const AssetId& asset) const {
   const auto found = renamed.find(asset);
   return found == renamed.end() ? asset.name : found->second;
 }
 
-Family family_of(const Packs& packs, const model::Settings& settings) {
-  Family family;
+SiblingNames sibling_names_of(const Packs& packs, const model::Settings& settings) {
+  SiblingNames family;
   const Holders skills = gather(packs, &model::Pack::skills, family.skills);
   const Holders agents = gather(packs, &model::Pack::agents, family.agents);
   // A new name changes the texts that call it, which can split more.
   for (std::size_t splits = 1; splits > 0;) {
-    Trial trial(family, settings);
-    splits = split_unequal(family.skills, skills, trial, &Trial::skill);
-    splits += split_unequal(family.agents, agents, trial, &Trial::agent);
+    DraftOutputs trial(family, settings);
+    splits = split_unequal(family.skills, skills, trial, &DraftOutputs::skill);
+    splits += split_unequal(family.agents, agents, trial, &DraftOutputs::agent);
   }
   return family;
 }
 
-model::Pack with_family_names(model::Pack pack, const Family& family, bundle::Layout layout, Diagnostics& diagnostics) {
+model::Pack with_sibling_names(model::Pack pack, const SiblingNames& family, bundle::Layout layout,
+                               Diagnostics& diagnostics) {
   if (layout == bundle::Layout::loose) {
     apply_names(pack, pack.skills, family.skills, "loose skill", diagnostics);
   }

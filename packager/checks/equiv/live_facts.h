@@ -8,7 +8,7 @@
 namespace ccgs::equiv {
 
 /// What the real Codex said and did in one session with one layout.
-struct Trial {
+struct LiveSession {
   os::Path root;    // of the scratch machine, which is gone
   os::Path plugin;  // where Codex had put it; empty in the loose layout
   std::vector<codex::ModelCall> calls;
@@ -24,15 +24,15 @@ struct Trial {
 };
 
 /// Installs one layout in a scratch home, approves its hooks and plays a session. Throws a `Failure`.
-[[nodiscard]] Trial run_trial(const Outputs& outputs, bundle::Layout layout);
+[[nodiscard]] LiveSession run_live_session(const Outputs& outputs, bundle::Layout layout);
 
-struct TrialFacts {
+struct LiveFacts {
   Facts facts;
   Items failed_runs;  // what each hook run that failed reported
   Strings warnings;   // Codex's
 };
 
 /// What Codex loaded and what the hooks did, without the scratch paths, times and ids that no two runs share.
-[[nodiscard]] TrialFacts trial_facts(const Trial& trial, const Outputs& outputs, bundle::Layout layout);
+[[nodiscard]] LiveFacts live_facts(const LiveSession& trial, const Outputs& outputs, bundle::Layout layout);
 
 }  // namespace ccgs::equiv
