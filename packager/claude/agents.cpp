@@ -78,7 +78,7 @@ void read_agents(Reading& reading) {
       avoid_builtin_role(reading, agent);
       const std::string by_path = model::plain_name((inner.parent() / inner.stem()).str());
       const std::string fallback = model::is_builtin_role(by_path) ? agent.name : by_path;
-      add_unique(reading, reading.pack.agents, std::move(agent), fallback);
+      add_unique(reading, reading.pack.agents, reading.agent_names, std::move(agent), fallback);
     }
   }
 }

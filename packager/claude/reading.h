@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include <map>
 #include "claude/frontmatter.h"
 #include "claude/roots.h"
 #include "model/pack.h"
@@ -14,6 +15,9 @@
 #include "util/checked_field.h"
 
 namespace ccgs::claude {
+
+/// The position of each named asset in its list.
+using NameIndex = std::map<std::string, std::size_t>;
 
 /// The state of reading one root, shared by the readers of each kind of asset. Paths are from the source's top.
 /// Every file passes through here, so exclusions and personal files are judged once. Problems become diagnostics.
@@ -28,6 +32,8 @@ class Reading {
   const model::Settings& settings;
   Diagnostics& diagnostics;
   model::Pack pack;
+  NameIndex skill_names;
+  NameIndex agent_names;
   std::string source_name;  // the plugin's name in Claude Code, as in `/NAME:skill`
 
   [[nodiscard]] Place place(const RelPath& path) const { return {label_ + path.str()}; }

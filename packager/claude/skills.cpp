@@ -84,7 +84,7 @@ void read_skill(Reading& reading, const RelPath& file, const std::vector<RelPath
   skill.files = std::move(files);
   add_alias(reading, skill, typed);
   add_alias(reading, skill, folder_name);
-  add_unique(reading, reading.pack.skills, std::move(skill), model::plain_name(folder_name));
+  add_unique(reading, reading.pack.skills, reading.skill_names, std::move(skill), model::plain_name(folder_name));
 }
 
 bool is_skill_file(const RelPath& path) { return to_lower(path.name()) == "skill.md"; }
@@ -197,7 +197,8 @@ void read_commands(Reading& reading) {
     if (stem_counts[stem] == 1) {
       add_alias(reading, skill, stem);
     }
-    add_unique(reading, reading.pack.skills, std::move(skill), model::plain_name(name + "-command"));
+    add_unique(reading, reading.pack.skills, reading.skill_names, std::move(skill),
+               model::plain_name(name + "-command"));
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -17,30 +15,32 @@ namespace ccgs::claude {
 /// Adds a skill or an agent under a name of its own. An identical copy collapses into the first. Another of the same
 /// name becomes `fallback`, or gains a hash of its path, which no other file can change.
 template <typename Asset>
-void add_unique(Reading& reading, std::vector<Asset>& assets, Asset asset, const std::string& fallback) {
-  const auto named = [&](const std::string& name) { return std::ranges::find(assets, name, &Asset::name); };
-  if (const auto first = named(asset.name); first != assets.end()) {
-    if (model::same_content(*first, asset)) {
-      first->aliases.insert(first->aliases.end(), asset.aliases.begin(), asset.aliases.end());
+void add_unique(Reading& reading, std::vector<Asset>& assets, NameIndex& names, Asset asset,
+                const std::string& fallback) {
+  if (const auto known = names.find(asset.name); known != names.end()) {
+    Asset& first = assets[known->second];
+    if (model::same_content(first, asset)) {
+      first.aliases.insert(first.aliases.end(), asset.aliases.begin(), asset.aliases.end());
       reading.pack.report.record(
           {.place = {asset.origin.file},
-           .reason = fmt::format("It is identical to {}, so one copy serves.", first->origin.file)});
+           .reason = fmt::format("It is identical to {}, so one copy serves.", first.origin.file)});
       return;
     }
     const std::string hashed = model::plain_name(asset.name + "-" + sha256_hex(asset.source.str()).substr(0, 6));
-    const std::string renamed = named(fallback) == assets.end() ? fallback : hashed;
+    const std::string renamed = names.contains(fallback) ? hashed : fallback;
     reading.diagnostics.warning(
         {.code = "duplicate-name",
          .place = asset.origin,
          .message = fmt::format("`{}` is taken, so this one is named `{}`", asset.name, renamed),
          .hint = "rename one of the two to choose the name yourself",
-         .notes = {"the other is " + first->origin.file}});
+         .notes = {"the other is " + first.origin.file}});
     reading.pack.report.record({.place = {asset.origin.file},
                                 .fate = model::Fate::approximated,
                                 .reason = fmt::format("It is named `{}`, because `{}` is taken.", renamed, asset.name),
                                 .risk = "Text that uses the shared name leads to the other one."});
     asset.name = renamed;
   }
+  names.emplace(asset.name, assets.size());
   assets.push_back(std::move(asset));
 }
 

@@ -16,32 +16,22 @@ namespace {
 
 using Entries = std::vector<Entry>;
 
+std::unique_ptr<EntryFile> open_entries(const EntriesRequest& request, std::shared_ptr<ParsedHooks>& last) {
+  return to_lower(request.file).ends_with(".toml") ? open_toml_entries(request) : open_hook_entries(request, last);
+}
+
 std::unique_ptr<EntryFile> open_entries(const EntriesRequest& request) {
-  return to_lower(request.file).ends_with(".toml") ? open_toml_entries(request) : open_hook_entries(request);
-}
-
-using EntriesByPath = std::multimap<Strings, Entry>;
-
-EntriesByPath by_path(const Entries& entries) {
-  EntriesByPath found;
-  for (const Entry& entry : entries) {
-    found.emplace(entry.path, entry);
-  }
-  return found;
-}
-
-const Entry* entry_at(const EntriesByPath& entries, const Strings& path) {
-  const auto found = entries.lower_bound(path);
-  return found == entries.end() || found->first != path ? nullptr : &found->second;
+  std::shared_ptr<ParsedHooks> none;
+  return open_entries(request, none);
 }
 
 class Merge {
  public:
-  explicit Merge(const EntriesRequest& request)
-      : request_(request),
-        installed_(by_path(request.installed)),
-        shared_(by_path(request.shared)),
-        file_(open_entries(request)) {}
+  Merge(const EntriesRequest& request, std::unique_ptr<EntryFile> file) : request_(request), file_(std::move(file)) {
+    for (const Entry& entry : request.installed) {
+      installed_.emplace(entry.path, &entry);
+    }
+  }
 
   EntriesResult run(const Entries& wanted) {
     std::set<Strings> decided;
@@ -65,8 +55,7 @@ class Merge {
     const std::unique_ptr<EntryFile> unedited = clashing_.empty() ? nullptr : open_entries(request_);
     for (const Entry& entry : clashing_) {
       const std::optional<Occupant> found = unedited->find(entry.path);
-      const Entry* theirs = rival_of(entry);
-      const std::string kept = found ? found->value : theirs != nullptr ? theirs->value : "{}";
+      const std::string kept = found ? found->value : rival_of(entry).value_or("{}");
       result_.clashes.push_back({.key = file_->show_key(entry.path),
                                  .line = found ? found->line : 0,
                                  .kept = file_->show_value(parse(kept)),
@@ -88,12 +77,16 @@ class Merge {
     return same_value(parse(left), parse(right));
   }
 
-  /// Another pack's entry with the same path and another value.
-  [[nodiscard]] const Entry* rival_of(const Entry& entry) const {
-    const auto [first, last] = shared_.equal_range(entry.path);
-    const auto found =
-        std::find_if(first, last, [&](const auto& other) { return !same(other.second.value, entry.value); });
-    return found == last ? nullptr : &found->second;
+  /// A different value that another pack holds at the entry's path.
+  [[nodiscard]] std::optional<std::string> rival_of(const Entry& entry) const {
+    if (const auto values = request_.shared.find(entry.path); values != request_.shared.end()) {
+      for (const auto& [value, count] : values->second) {
+        if (!same(value, entry.value)) {
+          return value;
+        }
+      }
+    }
+    return std::nullopt;
   }
 
   /// One edit must not keep alive every grant that the pack once made.
@@ -107,7 +100,7 @@ class Merge {
 
   void drop(const Entry& entry) {
     const std::optional<Occupant> found = file_->find(entry.path);
-    const bool is_shared = shared_.contains(entry.path);
+    const bool is_shared = request_.shared.contains(entry.path);
     if (!found) {
       result_.absent.push_back(file_->show_key(entry.path));
     } else if (!same(found->value, entry.value)) {
@@ -126,11 +119,11 @@ class Merge {
   }
 
   void want(const Entry& entry) {
-    const Entry* installed = entry_at(installed_, entry.path);
+    const Entry* installed = installed_.contains(entry.path) ? installed_.at(entry.path) : nullptr;
     const std::optional<Occupant> found = file_->find(entry.path);
-    const bool has_rival = rival_of(entry) != nullptr;
+    const bool has_rival = rival_of(entry).has_value();
     if (found && same(found->value, entry.value)) {
-      if (installed != nullptr || (!has_rival && shared_.contains(entry.path))) {
+      if (installed != nullptr || (!has_rival && request_.shared.contains(entry.path))) {
         result_.owned.push_back(entry);
       }
       return;
@@ -176,9 +169,8 @@ class Merge {
   }
 
   const EntriesRequest& request_;
-  EntriesByPath installed_;
-  EntriesByPath shared_;
   std::unique_ptr<EntryFile> file_;
+  std::map<Strings, const Entry*> installed_;
   Entries dropped_;  // still in the file
   Entries written_;
   Entries clashing_;
@@ -186,23 +178,41 @@ class Merge {
 };
 
 EntriesResult fresh_install(const std::string& file, const Entries& entries) {
-  return Merge({.file = file}).run(entries);
+  const EntriesRequest request{.file = file};
+  return Merge(request, open_entries(request)).run(entries);
 }
 
 /// Whether the file holds nothing but what this pack installed.
 bool is_all_ours(const EntriesRequest& request) {
-  if (!request.made_by_us || !request.current || !request.shared.empty() || !open_entries(request)->has_our_layout()) {
+  if (!request.made_by_us || !request.current || !request.shared.empty()) {
     return false;
   }
-  const EntriesResult emptied = Merge(request).run({});
-  return !emptied.text;
+  std::unique_ptr<EntryFile> file = open_entries(request);
+  return file->has_our_layout() && !Merge(request, std::move(file)).run({}).text;
 }
 
 }  // namespace
 
+void count_entries(EntryCounts& counts, const Entries& entries, int change) {
+  for (const Entry& entry : entries) {
+    std::map<std::string, int>& values = counts[entry.path];
+    if ((values[entry.value] += change) == 0) {
+      values.erase(entry.value);
+    }
+    if (values.empty()) {
+      counts.erase(entry.path);
+    }
+  }
+}
+
 EntriesResult edit_entries(const EntriesRequest& request) {
+  std::shared_ptr<ParsedHooks> none;
+  return edit_entries(request, none);
+}
+
+EntriesResult edit_entries(const EntriesRequest& request, std::shared_ptr<ParsedHooks>& last) {
   const Entries wanted = open_entries({.file = request.file, .current = request.wanted})->entries();
-  EntriesResult result = Merge(request).run(wanted);
+  EntriesResult result = Merge(request, open_entries(request, last)).run(wanted);
   if (result.text && is_all_ours(request)) {
     EntriesResult fresh = fresh_install(request.file, wanted);
     // With nothing new from the pack, the file stays as it is.

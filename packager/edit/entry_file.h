@@ -50,6 +50,7 @@ class EntryFile {
 
 /// These two open a file of entries, and keep a reference to `request`.
 [[nodiscard]] std::unique_ptr<EntryFile> open_toml_entries(const EntriesRequest& request);
-[[nodiscard]] std::unique_ptr<EntryFile> open_hook_entries(const EntriesRequest& request);
+[[nodiscard]] std::unique_ptr<EntryFile> open_hook_entries(const EntriesRequest& request,
+                                                           std::shared_ptr<ParsedHooks>& last);
 
 }  // namespace ccgs::edit

@@ -33,10 +33,12 @@ struct Node {
   [[nodiscard]] std::string lead_indent() const { return std::string(start_of_line(lead, lead.size())); }
 
   void print(std::string& text) const {
-    text += lead + label + token;
+    text.append(lead).append(label).append(token);
     for (const Node& child : children) {
       child.print(text);
-      text += &child == &children.back() ? "" : child.trail + ",";
+      if (&child != &children.back()) {
+        text.append(child.trail).append(",");
+      }
     }
     text += closing;
   }
@@ -67,11 +69,7 @@ struct NodeReader {
     if (rest.front() != '"') {
       return take(rest.front() == '{' || rest.front() == '[' ? 1 : rest.find_first_of(" \t\r\n,]}"));
     }
-    std::size_t end = 1;
-    while (rest[end] != '"') {
-      end += rest[end] == '\\' ? 2 : 1;
-    }
-    return take(end + 1);
+    return take(json_string_end(rest, 0) + 1);
   }
 
   Node take_node(std::string lead, bool has_key) {
@@ -122,20 +120,17 @@ class JsonDocument {
   [[nodiscard]] bool is_blank() const { return root_.token.empty(); }
   [[nodiscard]] int line_of(const Strings& path) const { return node_at(root_, path).line; }
 
-  /// The text is parsed again, so that a faulty edit can never reach the user's file.
-  [[nodiscard]] std::string text() const {
-    std::string text = before_;
-    root_.print(text);
-    text += after_;
-    if (!is_blank() && !same_value(parse_json(text, file_), value_)) {
-      throw cannot_edit(0);
+  [[nodiscard]] const std::string& text() const {
+    if (!text_) {
+      root_.print(text_.emplace(before_));
+      *text_ += after_;
     }
-    return text;
+    return *text_;
   }
 
   /// Adds `value` at the end of an array, or of an object as `key`.
   void add(const Strings& container, const std::string& key, const Json& value) {
-    Json& target = json_at(container);
+    Json& target = value_to_edit(container);
     (target.is_object() ? target[key] : target[target.size()]) = value;
     Node& parent = node_at(root_, container);
     Node place = {.key = key, .label = target.is_object() ? Json(key).dump() + ": " : "", .indent = parent.indent};
@@ -151,7 +146,7 @@ class JsonDocument {
   }
 
   void replace(const Strings& path, const Json& value) {
-    json_at(path) = value;
+    value_to_edit(path) = value;
     Node& node = node_at(root_, path);
     node = written_at(node, value);
   }
@@ -160,10 +155,13 @@ class JsonDocument {
   void remove(const Strings& path) {
     Node& parent = node_at(root_, parent_of(path));
     const auto node = parent.children.begin() + (&node_at(root_, path) - parent.children.data());
-    if (Json& container = json_at(parent_of(path)); container.is_array()) {
+    if (Json& container = value_to_edit(parent_of(path)); container.is_array()) {
       container.erase(std::stoul(path.back()));
     } else if (std::ranges::count(parent.children, path.back(), &Node::key) > 1) {
-      throw cannot_edit(node->line);
+      throw Failure({.code = "cannot-merge",
+                     .place = {file_, node->line},
+                     .message = "this value cannot be changed without changing others",
+                     .hint = "see that no object has the same key twice"});
     } else {
       container.erase(path.back());
     }
@@ -182,13 +180,6 @@ class JsonDocument {
   void remove_root() { *this = JsonDocument(before_, file_); }
 
  private:
-  [[nodiscard]] Failure cannot_edit(int line) const {
-    return Failure({.code = "cannot-merge",
-                    .place = {file_, line},
-                    .message = "this value cannot be changed without changing others",
-                    .hint = "see that no object has the same key twice"});
-  }
-
   template <typename MaybeConstNode>
   static MaybeConstNode& node_at(MaybeConstNode& root, const Strings& path) {
     MaybeConstNode* node = &root;
@@ -201,7 +192,8 @@ class JsonDocument {
     return *node;
   }
 
-  Json& json_at(const Strings& path) {
+  Json& value_to_edit(const Strings& path) {
+    text_.reset();
     Json* value = &value_;
     for (const std::string& key : path) {
       value = value->is_array() ? &value->at(std::stoul(key)) : &value->at(key);
@@ -234,6 +226,7 @@ class JsonDocument {
   Node root_;
   std::string after_;
   Json value_;
+  mutable std::optional<std::string> text_;  // absent after an edit, until it is asked for
 };
 
 constexpr std::size_t kEventDepth = 2;
@@ -306,18 +299,29 @@ class GroupIndex {
   int next_serial_ = 0;
 };
 
-class HookEntries final : public EntryFile {
- public:
-  explicit HookEntries(const EntriesRequest& request)
-      : request_(request), document_(request.current.value_or(""), request.file) {
-    if (const Json* events = value_at(root(), {"hooks"}); events != nullptr && events->is_object()) {
+}  // namespace
+
+struct ParsedHooks {
+  ParsedHooks(std::string_view text, const std::string& file) : document(text, file) {
+    if (const Json* events = value_at(document.value(), {"hooks"}); events != nullptr && events->is_object()) {
       for (const auto& [event, groups] : events->items()) {
         for (std::size_t i = 0; groups.is_array() && i < groups.size(); ++i) {
-          indexes_[event].add(groups[i]);
+          indexes[event].add(groups[i]);
         }
       }
     }
   }
+
+  JsonDocument document;
+  std::map<std::string, GroupIndex> indexes;  // by event
+};
+
+namespace {
+
+class HookEntries final : public EntryFile {
+ public:
+  HookEntries(const EntriesRequest& request, std::shared_ptr<ParsedHooks> parsed)
+      : request_(request), parsed_(std::move(parsed)) {}
 
   [[nodiscard]] std::vector<Entry> entries() const override {
     std::vector<Entry> found;
@@ -339,7 +343,7 @@ class HookEntries final : public EntryFile {
     if (!index_of(path)) {
       return std::nullopt;
     }
-    return Occupant{group_at(path).dump(), document_.line_of(place_of(path))};
+    return Occupant{group_at(path).dump(), parsed_->document.line_of(place_of(path))};
   }
 
   [[nodiscard]] bool can_succeed(const Strings& dropped, const Strings& added) const override {
@@ -352,21 +356,21 @@ class HookEntries final : public EntryFile {
     const Json group = parse_json(entry.value, request_.file);
     if (const auto index = index_of(place)) {
       const Strings json_path = place_of(place);
-      indexes_[place[1]].replace(*index, group_at(place), group);
-      document_.replace(json_path, group);
+      parsed_->indexes[place[1]].replace(*index, group_at(place), group);
+      parsed_->document.replace(json_path, group);
       return;
     }
     for (const Strings& container : {Strings(), Strings{place[0]}, event_of(place)}) {
       make_container(container);
     }
-    document_.add(event_of(place), "", group);
-    indexes_[place[1]].add(group);
+    parsed_->document.add(event_of(place), "", group);
+    parsed_->indexes[place[1]].add(group);
   }
 
   void remove(const Strings& path) override {
     const Strings json_path = place_of(path);
-    indexes_[path[1]].remove(index_of(path).value(), group_at(path));
-    document_.remove(json_path);
+    parsed_->indexes[path[1]].remove(index_of(path).value(), group_at(path));
+    parsed_->document.remove(json_path);
   }
 
   /// JSON has no comments to take back.
@@ -375,11 +379,14 @@ class HookEntries final : public EntryFile {
   /// Removes our emptied containers, and adds to `owned` those that hold its entries.
   void finish_edit(std::vector<Entry>& owned) override {
     std::vector<Strings> containers = made_;
-    for (const std::vector<Entry>* entries : {&request_.installed, &request_.shared}) {
-      for (const Entry& entry : *entries) {
-        if (!is_entry(entry.path)) {
-          containers.push_back(entry.path);
-        }
+    for (const Entry& entry : request_.installed) {
+      if (!is_entry(entry.path)) {
+        containers.push_back(entry.path);
+      }
+    }
+    for (const auto& [path, values] : request_.shared) {
+      if (!is_entry(path)) {
+        containers.push_back(path);
       }
     }
     // The inner containers go first.
@@ -390,17 +397,19 @@ class HookEntries final : public EntryFile {
       if (std::ranges::any_of(owned, [&](const Entry& entry) { return is_within(entry.path, path); })) {
         owned.push_back({path, empty_container(path).dump()});
       } else if (value != nullptr && *value == empty_container(path)) {
-        path.empty() ? document_.remove_root() : document_.remove(path);
+        path.empty() ? parsed_->document.remove_root() : parsed_->document.remove(path);
       }
     }
   }
 
   [[nodiscard]] std::optional<std::string> text() const override {
     const bool is_ours = request_.made_by_us || !request_.current;
-    return is_ours && root().empty() ? std::nullopt : std::optional(document_.text());
+    return is_ours && root().empty() ? std::nullopt : std::optional(parsed_->document.text());
   }
 
-  [[nodiscard]] bool has_our_layout() const override { return clean_text(document_.text()) == json_text(root()); }
+  [[nodiscard]] bool has_our_layout() const override {
+    return clean_text(parsed_->document.text()) == json_text(root());
+  }
 
   [[nodiscard]] std::string show_key(const Strings& path) const override {
     return fmt::format("{}: {}", dotted(event_of(path)), path[2]);
@@ -416,11 +425,11 @@ class HookEntries final : public EntryFile {
   }
 
  private:
-  [[nodiscard]] const Json& root() const { return document_.value(); }
+  [[nodiscard]] const Json& root() const { return parsed_->document.value(); }
 
   [[nodiscard]] std::optional<std::size_t> index_of(const Strings& path) const {
-    const auto event = indexes_.find(path[1]);
-    return event == indexes_.end() ? std::nullopt : event->second.find(path[2], count_of(path));
+    const auto event = parsed_->indexes.find(path[1]);
+    return event == parsed_->indexes.end() ? std::nullopt : event->second.find(path[2], count_of(path));
   }
 
   [[nodiscard]] const Json& group_at(const Strings& path) const {
@@ -434,15 +443,15 @@ class HookEntries final : public EntryFile {
   void make_container(const Strings& path) {
     const Json empty = empty_container(path);
     const Json* value = value_at(root(), path);
-    if (document_.is_blank()) {
-      document_.add_root();
+    if (parsed_->document.is_blank()) {
+      parsed_->document.add_root();
       made_.push_back(path);
     } else if (value == nullptr) {
-      document_.add(parent_of(path), path.back(), empty);
+      parsed_->document.add(parent_of(path), path.back(), empty);
       made_.push_back(path);
     } else if (value->type() != empty.type()) {
       throw Failure({.code = "cannot-merge",
-                     .place = {request_.file, document_.line_of(path)},
+                     .place = {request_.file, parsed_->document.line_of(path)},
                      .message = fmt::format("{} is not an {}, so no hook can be added to it",
                                             path.empty() ? "the file" : "`" + dotted(path) + "`", empty.type_name()),
                      .hint = R"(give the file the form {"hooks": {"EVENT": [GROUP, ...]}})"});
@@ -450,15 +459,18 @@ class HookEntries final : public EntryFile {
   }
 
   const EntriesRequest& request_;
-  JsonDocument document_;
-  std::map<std::string, GroupIndex> indexes_;  // by event
+  std::shared_ptr<ParsedHooks> parsed_;
   std::vector<Strings> made_;
 };
 
 }  // namespace
 
-std::unique_ptr<EntryFile> open_hook_entries(const EntriesRequest& request) {
-  return std::make_unique<HookEntries>(request);
+std::unique_ptr<EntryFile> open_hook_entries(const EntriesRequest& request, std::shared_ptr<ParsedHooks>& last) {
+  const std::string_view text = request.current ? *request.current : std::string_view();
+  if (!last || last->document.text() != text) {
+    last = std::make_shared<ParsedHooks>(text, request.file);
+  }
+  return std::make_unique<HookEntries>(request, last);
 }
 
 }  // namespace ccgs::edit

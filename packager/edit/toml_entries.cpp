@@ -68,11 +68,11 @@ class TomlEntries final : public EntryFile {
     if (value_at(before, selected) != nullptr && value_at(table_, selected) == nullptr && is_marked(selection)) {
       remove(selection);
     }
-    const auto others = std::ranges::find_if(request_.shared, is_profile, &Entry::path);
+    const auto others = std::ranges::find_if(request_.shared, is_profile, &EntryCounts::value_type::first);
     for (const ConfigValue& setting : settings_still_needed(before, table_)) {
       if (setting.path == selection && others != request_.shared.end() && setting.value != field(before, selection)) {
         // Another pack's profile takes over. The line keeps our mark, and so goes with that profile.
-        change(with_toml_key(text_, selection, others->path.back(), request_.file));
+        change(with_toml_key(text_, selection, others->first.back(), request_.file));
       } else {
         change(with_toml_key(text_, setting.path, setting.value, request_.file));
         release(setting.path);

@@ -101,6 +101,7 @@ void SourceTree::overlay(const RelPath& path, const File& file) {
     missing.push_back(step);
   }
   for (const RelPath& step : missing) {
+    lower_case_names_.erase(step.parent());
     std::vector<Entry>& entries = listings_[step.parent()];
     entries.insert(std::ranges::upper_bound(entries, step, {}, &Entry::path),
                    {.path = step, .is_folder = step != path});
@@ -224,10 +225,14 @@ const SourceTree::Entry* SourceTree::find_any_case(const RelPath& path) {
     return exact;
   }
   const Entry* parent = find_any_case(path.parent());
-  const std::vector<Entry>& entries = list(parent != nullptr ? parent->path : path.parent());
-  const auto found =
-      std::ranges::find(entries, to_lower(path.name()), [](const Entry& entry) { return to_lower(entry.path.name()); });
-  return found != entries.end() ? &*found : nullptr;
+  const RelPath folder = parent != nullptr ? parent->path : path.parent();
+  const std::vector<Entry>& entries = list(folder);
+  const auto [names, is_new] = lower_case_names_.try_emplace(folder);
+  for (std::size_t index = 0; is_new && index < entries.size(); ++index) {
+    names->second.emplace(to_lower(entries[index].path.name()), index);
+  }
+  const auto found = names->second.find(to_lower(path.name()));
+  return found != names->second.end() ? &entries[found->second] : nullptr;
 }
 
 bool SourceTree::has_file(const RelPath& path) {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <map>
 #include "os/disk.h"
 #include "os/git_ignores.h"
 #include "util/diagnostic.h"
@@ -89,8 +90,9 @@ class SourceTree {
 
   std::optional<os::Path> root_;
   SourceLimits limits_;
-  std::unordered_map<RelPath, std::vector<Entry>> listings_;  // by folder
-  bool has_links_ = false;                                    // among the entries listed so far
+  std::unordered_map<RelPath, std::vector<Entry>> listings_;                          // by folder
+  std::unordered_map<RelPath, std::map<std::string, std::size_t>> lower_case_names_;  // the index in each listing
+  bool has_links_ = false;                                                            // among the entries listed so far
   std::optional<RelPath> output_;
   std::string output_marker_;
   std::unordered_map<RelPath, File> files_;

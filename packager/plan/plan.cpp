@@ -73,6 +73,9 @@ class Planner {
     constexpr std::array kPlanners = {plan_whole_file, plan_block, plan_entries, plan_seed};
     auto& records = planning_.manifest.packs[pack].files;
     const auto known = records.find(path);
+    if (known != records.end()) {
+      planning_.withdraw(pack, path, known->second);
+    }
     NewRecord record;
     attempt(path, [&] {
       Step step{.path = path, .pack = pack, .mode = mode};
@@ -90,7 +93,7 @@ class Planner {
       plan_.steps.push_back(std::move(step));
     });
     if (record) {
-      records.insert_or_assign(path, std::move(*record));
+      planning_.enter(pack, path, records.insert_or_assign(path, std::move(*record)).first->second);
     } else {
       records.erase(path);
     }

@@ -45,7 +45,7 @@ bool exists_elsewhere(const Planning& planning, const RelPath& path, const bundl
 }
 
 /// Packs can share a file only while they agree on its bytes.
-void check_co_owners(const Planning& planning, const PlannedPath& subject, const std::string& hash) {
+void check_co_owners(Planning& planning, const PlannedPath& subject, const std::string& hash) {
   for (const auto& [name, record] : planning.co_owners(subject.step)) {
     const auto updated = planning.request.wanted.find(name);
     const std::string theirs = updated == planning.request.wanted.end()
@@ -107,7 +107,7 @@ std::optional<std::string> next_bytes(Planning& planning, const PlannedPath& sub
 NewRecord plan_whole_file(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const File* current = planning.file(step.path);
-  const auto owners = planning.co_owners(step);
+  const auto& owners = planning.co_owners(step);
   const bundle::InstalledFile* known =
       subject.record == nullptr && !owners.empty() ? owners.begin()->second : subject.record;
   if (known != nullptr) {
@@ -152,7 +152,7 @@ NewRecord plan_whole_file(Planning& planning, const PlannedPath& subject) {
 NewRecord plan_seed(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const File* current = planning.file(step.path);
-  const auto owners = planning.co_owners(step);
+  const auto& owners = planning.co_owners(step);
   bundle::InstalledFile record{.mode = bundle::Mode::seed};
   if (subject.record != nullptr) {
     record = *subject.record;

@@ -12,7 +12,7 @@
 namespace ccgs::plan {
 namespace {
 
-std::string hash_before(const Planning& planning, const PlannedPath& subject) {
+std::string hash_before(Planning& planning, const PlannedPath& subject) {
   const bool is_known = subject.record != nullptr && planning.file(subject.step.path) != nullptr;
   return is_known ? subject.record->before : planning.hash_before(subject.step);
 }
@@ -28,11 +28,12 @@ void retire_block(Planning& planning, const PlannedPath& subject, const File& cu
     planning.back_up(step);
   }
   step.action = Action::remove;
-  std::string rest = edit::without_block(current.bytes(), step.pack, planning.place(step.path).file);
-  if (without_bom(rest).empty() && subject.record->before.empty()) {
+  edit::BlockFile& blocks = planning.blocks(step.path);
+  blocks.remove(step.pack);
+  if (without_bom(blocks.text()).empty() && subject.record->before.empty()) {
     planning.remove(step.path);
   } else {
-    planning.write(step.path, File(std::move(rest), current.executable()));
+    planning.write(step.path, File(blocks.text(), current.executable()));
   }
 }
 
@@ -57,24 +58,20 @@ bool drops_edits(const Planning& planning, const PlannedPath& subject) {
   return subject.wanted == nullptr && planning.switches_layout(subject.step);
 }
 
-edit::EntriesRequest entries_request(const Planning& planning, const PlannedPath& subject, const std::string& before) {
+edit::EntriesRequest entries_request(Planning& planning, const PlannedPath& subject, const std::string& before) {
   const File* current = planning.file(subject.step.path);
-  edit::EntriesRequest request{
-      .file = planning.place(subject.step.path).file,
-      .current = current == nullptr ? std::nullopt : std::optional(current->bytes()),
-      .made_by_us = before.empty(),
-      .wanted = subject.wanted == nullptr ? "" : subject.wanted->file.bytes(),
-      .installed = subject.record == nullptr ? std::vector<edit::Entry>() : subject.record->entries,
-      .resets_edits = planning.request.policy.clean,
-      .drops_edits = drops_edits(planning, subject)};
-  for (const auto& [name, record] : planning.co_owners(subject.step)) {
-    request.shared.insert(request.shared.end(), record->entries.begin(), record->entries.end());
-  }
-  return request;
+  return {.file = planning.place(subject.step.path).file,
+          .current = current == nullptr ? std::nullopt : std::optional(current->bytes()),
+          .made_by_us = before.empty(),
+          .wanted = subject.wanted == nullptr ? "" : subject.wanted->file.bytes(),
+          .installed = subject.record == nullptr ? std::vector<edit::Entry>() : subject.record->entries,
+          .shared = planning.holdings(subject.step.path).entries,
+          .resets_edits = planning.request.policy.clean,
+          .drops_edits = drops_edits(planning, subject)};
 }
 
 /// The record that a lost manifest held, if the file has all the pack's entries just as an export writes them.
-NewRecord recovered_record(const Planning& planning, const PlannedPath& subject) {
+NewRecord recovered_record(Planning& planning, const PlannedPath& subject) {
   const std::string before = hash_before(planning, subject);
   const edit::EntriesRequest request = entries_request(planning, subject, before);
   if (!request.current || edit::edit_entries(request).text != request.current) {
@@ -128,8 +125,8 @@ NewRecord plan_block(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const std::string before = hash_before(planning, subject);
   const File current = planning.file(step.path) == nullptr ? File() : *planning.file(step.path);
-  const std::string file = planning.place(step.path).file;
-  const auto block = edit::read_block(current.bytes(), step.pack, file);
+  edit::BlockFile& blocks = planning.blocks(step.path);
+  const auto block = blocks.read(step.pack);
   if (block && subject.record != nullptr) {
     step.found = is_as_installed(planning, step, *subject.record, *block) ? Found::as_installed : Found::edited;
   }
@@ -140,7 +137,8 @@ NewRecord plan_block(Planning& planning, const PlannedPath& subject) {
     return std::nullopt;
   }
   if (const auto next = next_block(planning, subject, block)) {
-    planning.write(step.path, File(edit::with_block(current.bytes(), step.pack, *next, file), current.executable()));
+    blocks.put(step.pack, *next);
+    planning.write(step.path, File(blocks.text(), current.executable()));
   }
   const bool held_only_a_block = block && subject.record == nullptr && clean_text(current.bytes()) == *block;
   return bundle::InstalledFile{.mode = bundle::Mode::marker_block,
@@ -155,7 +153,7 @@ NewRecord plan_entries(Planning& planning, const PlannedPath& subject) {
   const PlannedPath known{step, recovered ? &*recovered : subject.record, subject.wanted};
   const std::string before = hash_before(planning, known);
   const edit::EntriesRequest request = entries_request(planning, known, before);
-  edit::EntriesResult result = edit::edit_entries(request);
+  edit::EntriesResult result = edit::edit_entries(request, planning.holdings(step.path).hooks);
   if (result.text && step.path.extension() == ".json") {
     settle_byte_order_mark(*result.text, subject, before);
   }

@@ -12,6 +12,9 @@ Planning::Planning(const PlanRequest& asked, bundle::InstallManifest installed, 
         wanted != request.wanted.end() && wanted->second.layout != pack.layout) {
       switching_.insert(name);
     }
+    for (const auto& [path, record] : pack.files) {
+      enter(name, path, record);
+    }
   }
 }
 
@@ -60,22 +63,30 @@ void Planning::back_up(Step& step) {
   }
 }
 
-std::map<std::string, const bundle::InstalledFile*> Planning::co_owners(const Step& step) const {
-  std::map<std::string, const bundle::InstalledFile*> owners;
-  for (const auto& [name, pack] : manifest.packs) {
-    if (const auto record = pack.files.find(step.path); name != step.pack && record != pack.files.end()) {
-      owners.emplace(name, &record->second);
-    }
-  }
-  return owners;
+void Planning::enter(const std::string& pack, const RelPath& path, const bundle::InstalledFile& record) {
+  Holdings& held = holdings_[path];
+  held.owners.emplace(pack, &record);
+  edit::count_entries(held.entries, record.entries, 1);
 }
 
-std::string Planning::hash_before(const Step& step) const {
+void Planning::withdraw(const std::string& pack, const RelPath& path, const bundle::InstalledFile& record) {
+  Holdings& held = holdings_[path];
+  held.owners.erase(pack);
+  edit::count_entries(held.entries, record.entries, -1);
+}
+
+edit::BlockFile& Planning::blocks(const RelPath& path) {
+  const File current = file(path) == nullptr ? File() : *file(path);
+  std::optional<edit::BlockFile>& last = holdings_[path].blocks;
+  return last && last->text() == current.bytes() ? *last : last.emplace(current.bytes(), place(path).file);
+}
+
+std::string Planning::hash_before(const Step& step) {
   const File* current = file(step.path);
   if (current == nullptr) {
     return "";
   }
-  const auto owners = co_owners(step);
+  const auto& owners = co_owners(step);
   return owners.empty() ? current->sha256() : owners.begin()->second->before;
 }
 

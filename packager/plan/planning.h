@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "edit/block_edit.h"
 #include "plan/merge_base.h"
 #include "plan/plan.h"
 
@@ -33,10 +34,24 @@ class Planning {
   /// Whether the pack goes from loose files to a plugin, or back. That implies `--merge`.
   [[nodiscard]] bool switches_layout(const Step& step) const { return switching_.contains(step.pack); }
 
+  /// What the packs have at one path. The record of the pack that is being planned is withdrawn meanwhile.
+  struct Holdings {
+    std::map<std::string, const bundle::InstalledFile*> owners;
+    edit::EntryCounts entries;
+    std::shared_ptr<edit::ParsedHooks> hooks;
+    std::optional<edit::BlockFile> blocks;
+  };
+  [[nodiscard]] Holdings& holdings(const RelPath& path) { return holdings_[path]; }
+  void enter(const std::string& pack, const RelPath& path, const bundle::InstalledFile& record);
+  void withdraw(const std::string& pack, const RelPath& path, const bundle::InstalledFile& record);
   /// The records of `step`'s path in the other packs.
-  [[nodiscard]] std::map<std::string, const bundle::InstalledFile*> co_owners(const Step& step) const;
+  [[nodiscard]] const std::map<std::string, const bundle::InstalledFile*>& co_owners(const Step& step) {
+    return holdings_[step.path].owners;
+  }
+  /// The blocks of the file at `path`, which are read again only if something else has changed it.
+  [[nodiscard]] edit::BlockFile& blocks(const RelPath& path);
   /// What `InstalledFile::before` is for a pack that joins this file now.
-  [[nodiscard]] std::string hash_before(const Step& step) const;
+  [[nodiscard]] std::string hash_before(const Step& step);
   [[nodiscard]] const MergeBase& merge_base(const std::string& pack);
   /// The pack's part with this hash, if the merge base has it.
   [[nodiscard]] std::optional<std::string> installed_text(const Step& step, const std::string& sha256);
@@ -47,6 +62,7 @@ class Planning {
  private:
   const Snapshot& actual_;
   std::map<RelPath, std::optional<File>> drafts_;
+  std::map<RelPath, Holdings> holdings_;
   std::set<std::string> switching_;
   std::map<RelPath, unsigned> restored_permissions_;
   std::map<RelPath, Backup> backups_;

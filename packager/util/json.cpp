@@ -7,6 +7,34 @@
 #include "util/unicode.h"
 
 namespace ccgs {
+namespace {
+
+/// The parser's callback could tell this too, but with one its time grows with the square of a list's length.
+bool is_too_deep(std::string_view json) {
+  int depth = 0;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const char c = json[at];
+    if (c == '}' || c == ']') {
+      --depth;
+    } else if (depth > kMaxJsonDepth && !is_space(c)) {
+      return true;
+    } else if (c == '{' || c == '[') {
+      ++depth;
+    } else if (c == '"') {
+      at = json_string_end(json, at);
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::size_t json_string_end(std::string_view json, std::size_t at) {
+  for (++at; at < json.size() && json[at] != '"'; ++at) {
+    at += json[at] == '\\' ? 1 : 0;
+  }
+  return at;
+}
 
 Json parse_json(std::string_view bytes, const std::string& file) {
   const std::string text = decode_text(bytes, file);
@@ -16,17 +44,14 @@ Json parse_json(std::string_view bytes, const std::string& file) {
                     .message = fmt::format("this is not valid JSON: {}", cause),
                     .hint = "correct it; JSON allows no comments and no comma before a closing bracket"});
   };
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMaxJsonDepth) {
-      throw Failure({.code = "bad-json",
-                     .place = {file},
-                     .message = fmt::format("this is nested more than {} levels deep", kMaxJsonDepth),
-                     .hint = "flatten it"});
-    }
-    return true;
-  };
+  if (is_too_deep(text)) {
+    throw Failure({.code = "bad-json",
+                   .place = {file},
+                   .message = fmt::format("this is nested more than {} levels deep", kMaxJsonDepth),
+                   .hint = "flatten it"});
+  }
   try {
-    return Json::parse(text, limit_depth);
+    return Json::parse(text);
   } catch (const Json::parse_error& error) {
     // The library's text opens with its own error number and the position.
     const std::string_view what = error.what();

@@ -16,6 +16,9 @@ inline constexpr int kMaxJsonDepth = 64;
 /// Throws a `Failure` (bad-json, not-utf8) with `file` and the line.
 [[nodiscard]] Json parse_json(std::string_view bytes, const std::string& file);
 
+/// The offset of the quote that closes the string which opens at `at`.
+[[nodiscard]] std::size_t json_string_end(std::string_view json, std::size_t at);
+
 /// The value as text, indented by two spaces, with a final line break.
 [[nodiscard]] std::string json_text(const Json& value);
 

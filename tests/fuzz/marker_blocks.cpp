@@ -11,13 +11,17 @@ void ccgs::fuzz(std::string_view input) {
   const std::string file = "AGENTS.md";
   const std::string block = edit::marker_block("kit", decode_text(replace_all(take_line(input), "|", "\n"), file));
   static_cast<void>(edit::without_pack_blocks(input));
-  const bool had_block = edit::read_block(input, "kit", file).has_value();
-  unrefused("a pack's text cannot damage its markers", [&] { return edit::with_block("", "kit", block, file); });
+  edit::BlockFile blocks(std::string(input), file);
+  const bool had_block = blocks.read("kit").has_value();
+  unrefused("a pack's text cannot damage its markers", [&] { edit::BlockFile("", file).put("kit", block); });
 
-  const std::string added = edit::with_block(input, "kit", block, file);
+  blocks.put("kit", block);
+  const std::string added = blocks.text();
   unrefused("an added block can be edited again", [&] {
-    require(edit::read_block(added, "kit", file) == clean_text(block), "a block reads back as it was written");
-    require(edit::with_block(added, "kit", block, file) == added, "adding it again changes nothing");
-    require(had_block || edit::without_block(added, "kit", file) == input, "removing it restores the bytes");
+    require(edit::BlockFile(added, file).read("kit") == clean_text(block), "a block reads back as it was written");
+    blocks.put("kit", block);
+    require(blocks.text() == added, "adding it again changes nothing");
+    blocks.remove("kit");
+    require(had_block || blocks.text() == input, "removing it restores the bytes");
   });
 }

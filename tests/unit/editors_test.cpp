@@ -37,6 +37,22 @@ std::string in_any_style(std::mt19937& random, std::string_view text) {
   return styled;
 }
 
+std::optional<std::string> read_block(const std::string& text, std::string_view pack) {
+  return BlockFile(text, "f").read(pack);
+}
+
+std::string with_block(const std::string& text, std::string_view pack, std::string_view block) {
+  BlockFile file(text, "f");
+  file.put(pack, block);
+  return file.text();
+}
+
+std::string without_block(const std::string& text, std::string_view pack) {
+  BlockFile file(text, "f");
+  file.remove(pack);
+  return file.text();
+}
+
 TEST(Blocks, TwoPacksComeAndGoInEitherOrder) {
   std::mt19937 random(1);
   const Strings pieces = {"text\n", "\n", "  \n", "```\n", "~~~sh\n", "x\r", "\n<!-- BEGIN TOC -->\n"};
@@ -50,23 +66,28 @@ TEST(Blocks, TwoPacksComeAndGoInEitherOrder) {
     SCOPED_TRACE(text);
     const std::string a = marker_block("a", pick(random, bodies));
     const std::string b = marker_block("b", pick(random, bodies));
-    const std::string both =
-        with_block(with_block(with_block(text, "a", marker_block("a", "old"), "f"), "b", b, "f"), "a", a, "f");
-    ASSERT_EQ(read_block(both, "a", "f"), a);
-    ASSERT_EQ(read_block(both, "b", "f"), b);
-    ASSERT_EQ(with_block(both, "a", a, "f"), both);
-    ASSERT_EQ(without_block(without_block(both, "a", "f"), "b", "f"), text);
-    ASSERT_EQ(without_block(without_block(both, "b", "f"), "a", "f"), text);
+    const std::string both = with_block(with_block(with_block(text, "a", marker_block("a", "old")), "b", b), "a", a);
+    BlockFile kept_open(text, "f");
+    kept_open.put("a", marker_block("a", "old"));
+    kept_open.put("b", b);
+    ASSERT_EQ(kept_open.read("b"), b);
+    kept_open.put("a", a);
+    ASSERT_EQ(kept_open.text(), both);
+    ASSERT_EQ(read_block(both, "a"), a);
+    ASSERT_EQ(read_block(both, "b"), b);
+    ASSERT_EQ(with_block(both, "a", a), both);
+    ASSERT_EQ(without_block(without_block(both, "a"), "b"), text);
+    ASSERT_EQ(without_block(without_block(both, "b"), "a"), text);
   }
 }
 
 TEST(Blocks, MarkersCountOnTheirOwnLineOutsideCode) {
   const std::string block = marker_block("a", "x");
-  EXPECT_EQ(read_block("```\n" + block + "```\nsee <!-- END A -->\n", "a", "f"), std::nullopt);
-  EXPECT_EQ(read_block("```\nexample\n\n" + block + "```\n", "a", "f"), std::nullopt);
-  EXPECT_EQ(read_block("```\nunclosed\n\n" + block + "\n```\nlater\n```\n", "a", "f"), block);
-  EXPECT_EQ(read_block("  <!--begin a--> \r\nx\r\n<!-- End A -->", "a", "f"), "<!-- BEGIN A -->\nx\n<!-- END A -->\n");
-  EXPECT_EQ(with_block("mine\r\n", "a", block, "f"), "mine\r\n\r\n" + replace_all(block, "\n", "\r\n"));
+  EXPECT_EQ(read_block("```\n" + block + "```\nsee <!-- END A -->\n", "a"), std::nullopt);
+  EXPECT_EQ(read_block("```\nexample\n\n" + block + "```\n", "a"), std::nullopt);
+  EXPECT_EQ(read_block("```\nunclosed\n\n" + block + "\n```\nlater\n```\n", "a"), block);
+  EXPECT_EQ(read_block("  <!--begin a--> \r\nx\r\n<!-- End A -->", "a"), "<!-- BEGIN A -->\nx\n<!-- END A -->\n");
+  EXPECT_EQ(with_block("mine\r\n", "a", block), "mine\r\n\r\n" + replace_all(block, "\n", "\r\n"));
 }
 
 TEST(Blocks, DamageIsRefusedByLineAndName) {
@@ -79,12 +100,12 @@ TEST(Blocks, DamageIsRefusedByLineAndName) {
       {begin + end + begin + end, 3, "doubled"},
       {begin + replace_all(marker_block("b", "x"), "x\n", end), 2, "`<!-- BEGIN B -->` overlaps"}};
   for (const auto& item : cases) {
-    const Diagnostic failure = failure_of([&] { return without_block(std::get<0>(item), "a", "f"); });
+    const Diagnostic failure = failure_of([&] { return without_block(std::get<0>(item), "a"); });
     EXPECT_EQ(failure.code.str(), "damaged-markers");
     EXPECT_EQ(failure.place, (Place{"f", std::get<1>(item)}));
     EXPECT_THAT(failure.message, HasSubstr(std::get<2>(item)));
   }
-  EXPECT_EQ(failure_of([] { return read_block("\xff", "a", "f"); }).code.str(), "not-utf8");
+  EXPECT_EQ(failure_of([] { return read_block("\xff", "a"); }).code.str(), "not-utf8");
 }
 
 std::string marked(std::string_view text) { return replace_all(text, "%", kTomlMark); }
@@ -111,9 +132,12 @@ struct Project {
   std::optional<std::string> text;
   bool made_by_us = !text;
   std::array<std::vector<Entry>, 2> owned = {};
+  std::shared_ptr<ParsedHooks> hooks = nullptr;
 
   EntriesResult install(std::size_t pack, const std::string& wanted, bool resets = false) {
-    EntriesResult result = edit_entries({file, text, made_by_us, wanted, owned[pack], owned[1 - pack], resets});
+    EntryCounts shared;
+    count_entries(shared, owned[1 - pack], 1);
+    EntriesResult result = edit_entries({file, text, made_by_us, wanted, owned[pack], shared, resets}, hooks);
     text = result.text;
     owned[pack] = result.owned;
     return result;
