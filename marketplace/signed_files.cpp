@@ -15,7 +15,7 @@ constexpr int kSignedFilesFormat = 1;
 Fingerprints fingerprints_of(const FileTree& tree) {
   Fingerprints files;
   for (const auto& [path, file] : tree) {
-    files.emplace_hint(files.end(), path, Fingerprint{file.sha256(), file.executable()});
+    files.emplace(path, Fingerprint{file.sha256(), file.executable()});
   }
   return files;
 }

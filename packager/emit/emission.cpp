@@ -11,19 +11,6 @@
 namespace ccgs::emit {
 namespace {
 
-void add_relatives(translate::Vocabulary& vocabulary, const SiblingNames& family) {
-  for (const auto& [alias, skill] : family.skills.qualified) {
-    vocabulary.skills.emplace(alias, vocabulary.layout == bundle::Layout::loose
-                                         ? family.skills.in_project(skill)
-                                         : fmt::format("{}:{}", skill.pack, skill.name));
-  }
-  for (const auto& [alias, agent] : family.agents.qualified) {
-    if (family.agents.renamed.contains(agent)) {
-      vocabulary.agents.emplace(alias, family.agents.in_project(agent));
-    }
-  }
-}
-
 /// The file that is at `path`, below it, or where one of its folders must be. Null if there is none.
 const std::pair<const std::string, Place>* find_rival(const std::map<std::string, Place>& taken,
                                                       const std::string& path) {
@@ -53,7 +40,8 @@ Emission::Emission(const model::Pack& source, const SiblingNames& relatives, con
       settings(chosen),
       diagnostics(found),
       vocabulary(translate::vocabulary_of(source, chosen, placement)) {
-  add_relatives(vocabulary, family);
+  vocabulary.family_skills = vocabulary.layout == bundle::Layout::plugin ? &family.plugin_calls : &family.loose_calls;
+  vocabulary.agents.insert(family.renamed_agents.begin(), family.renamed_agents.end());
   out.descriptor = {.pack = name(), .version = pack.identity.version, .layout = placement, .scope = pack.scope};
   out.report = pack.report;
 }

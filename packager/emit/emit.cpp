@@ -49,8 +49,8 @@ void report_state_folders(Emission& emission) {
 
 void choose_start(Emission& emission) {
   const std::string& start = emission.settings.start_skill;
-  if (const auto skill = emission.vocabulary.skills.find(start); skill != emission.vocabulary.skills.end()) {
-    emission.out.descriptor.start = skill->second;
+  if (const std::string* skill = emission.vocabulary.find_skill(start)) {
+    emission.out.descriptor.start = *skill;
   } else if (!start.empty()) {
     emission.diagnostics.warning({.code = "bad-setting",
                                   .place = emission.settings.origins.at("pack.start"),

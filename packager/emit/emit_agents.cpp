@@ -38,8 +38,8 @@ Strings duties(const Emission& emission, const model::Agent& agent, std::set<std
       "question and any draft; the answer comes as your next task. Approval that your task passes on counts.");
   Strings calls;
   for (const std::string& alias : agent.skills) {
-    const auto skill = emission.vocabulary.skills.find(alias);
-    calls.push_back(skill == emission.vocabulary.skills.end() ? alias : emission.vocabulary.call(skill->second));
+    const std::string* skill = emission.vocabulary.find_skill(alias);
+    calls.push_back(skill == nullptr ? alias : emission.vocabulary.call(*skill));
   }
   if (!calls.empty()) {
     lines.push_back(

@@ -59,6 +59,18 @@ Holders gather(const Packs& packs, std::vector<Asset> model::Pack::* assets, Sha
   return holders;
 }
 
+void update_calls(SiblingNames& family) {
+  for (const auto& [alias, skill] : family.skills.qualified) {
+    family.loose_calls[alias] = family.skills.in_project(skill);
+    family.plugin_calls[alias] = fmt::format("{}:{}", skill.pack, skill.name);
+  }
+  for (const auto& [alias, agent] : family.agents.qualified) {
+    if (family.agents.renamed.contains(agent)) {
+      family.renamed_agents[alias] = family.agents.in_project(agent);
+    }
+  }
+}
+
 /// What the packs of a family would put in a project, made only for those that are asked about.
 class DraftOutputs {
  public:
@@ -147,6 +159,7 @@ SiblingNames sibling_names_of(const Packs& packs, const model::Settings& setting
   const Holders agents = gather(packs, &model::Pack::agents, family.agents);
   // A new name changes the texts that call it, which can split more.
   for (std::size_t splits = 1; splits > 0;) {
+    update_calls(family);
     DraftOutputs trial(family, settings);
     splits = split_unequal(family.skills, skills, trial, &DraftOutputs::skill);
     splits += split_unequal(family.agents, agents, trial, &DraftOutputs::agent);

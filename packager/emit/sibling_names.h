@@ -9,6 +9,7 @@
 #include "bundle/layout.h"
 #include "model/pack.h"
 #include "model/settings.h"
+#include "translate/placement.h"
 
 namespace ccgs::emit {
 
@@ -33,6 +34,10 @@ struct SharedNames {
 struct SiblingNames {
   SharedNames skills;
   SharedNames agents;
+  /// What each `plugin:name` becomes in the texts of any of the packs.
+  translate::Names loose_calls;
+  translate::Names plugin_calls;
+  translate::Names renamed_agents;
 };
 
 /// `packs` are all that the source has, so that no name depends on which of them a user picks.

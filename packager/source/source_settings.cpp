@@ -60,7 +60,7 @@ void hide_private_files(Source& source, Strings include, bool may_be_private) {
       kept, [](const os::SourceTree::Entry& entry) { return entry.path.name().starts_with(".git"); });
   const bool hides_assets =
       claude::hides_project(tree) || std::ranges::any_of(tree.hidden(), [](const RelPath& path) {
-        return path.parent_text() == ".claude" && has_item({"skills", "commands", "agents"}, path.name());
+        return path.parent().str() == ".claude" && has_item({"skills", "commands", "agents"}, path.name());
       });
   if (may_be_private && shares_nothing && hides_assets && !tree.has_folder(RelPath(".claude-plugin")) &&
       git->ignores_all_of(".claude")) {

@@ -114,16 +114,17 @@ void rewrite_call(RewritePass& pass, std::size_t slash) {
   while (is_name_char(pass.at(end)) || (pass.at(end) == ':' && is_alnum(pass.at(end + 1)))) {
     ++end;
   }
-  auto skill = pass.vocabulary.skills.find(pass.text.substr(slash + 1, end - slash - 1));
+  const std::string* skill = pass.vocabulary.find_skill(pass.text.substr(slash + 1, end - slash - 1));
   if (static_cast<unsigned char>(pass.at(end)) >= 0x80) {  // a name such as `café`, or only a dash or an arrow
     const std::string_view rest = rest_of_line(pass.text, slash + 1);
-    const auto longer = pass.vocabulary.skills.find(rest.substr(0, rest.find_first_of(" `*.,;)\"'")));
-    skill = longer == pass.vocabulary.skills.end() ? skill : longer;
-    end = longer == pass.vocabulary.skills.end() ? end : slash + 1 + longer->first.size();
+    const std::string_view longer = rest.substr(0, rest.find_first_of(" `*.,;)\"'"));
+    if (const std::string* named = pass.vocabulary.find_skill(longer)) {
+      skill = named;
+      end = slash + 1 + longer.size();
+    }
   }
-  if (skill == pass.vocabulary.skills.end() || pass.at(end) == '/' ||
-      (pass.at(end) == '.' && is_word(pass.at(end + 1))) || is_route_or_folder(pass, slash, end) ||
-      pass.in_url(slash)) {
+  if (skill == nullptr || pass.at(end) == '/' || (pass.at(end) == '.' && is_word(pass.at(end + 1))) ||
+      is_route_or_folder(pass, slash, end) || pass.in_url(slash)) {
     return;
   }
   std::optional<std::string> escape;
@@ -136,8 +137,8 @@ void rewrite_call(RewritePass& pass, std::size_t slash) {
   } else if (in_shell) {
     escape = shell_escape(pass, slash, end);
   }
-  if (escape && pass.replace(slash, end, *escape + pass.vocabulary.call(skill->second)) &&
-      (pass.skill == nullptr || pass.skill->name != skill->second)) {
+  if (escape && pass.replace(slash, end, *escape + pass.vocabulary.call(*skill)) &&
+      (pass.skill == nullptr || pass.skill->name != *skill)) {
     pass.result.notes.insert("calls");
   }
 }
@@ -155,10 +156,10 @@ void rewrite_qualified_name(RewritePass& pass, std::size_t colon) {
   while (is_name_char(pass.at(end))) {
     ++end;
   }
-  const auto skill = pass.vocabulary.skills.find(pass.text.substr(begin, end - begin));
+  const std::string* skill = pass.vocabulary.find_skill(pass.text.substr(begin, end - begin));
   const char before = pass.at(begin - 1);
-  if (skill != pass.vocabulary.skills.end() && !contains("/$:", {&before, 1}) && !pass.in_program(begin) &&
-      pass.replace(begin, end, pass.vocabulary.call(skill->second))) {
+  if (skill != nullptr && !contains("/$:", {&before, 1}) && !pass.in_program(begin) &&
+      pass.replace(begin, end, pass.vocabulary.call(*skill))) {
     pass.result.notes.insert("calls");
   }
 }

@@ -101,7 +101,7 @@ void rewrite_skill_programs(RewritePass& pass) {
     if (skill.files.empty() || !skill.source.is_under(RelPath(".claude"))) {
       continue;
     }
-    const std::string_view folder = skill.source.parent_text();
+    const std::string folder = skill.source.parent().str();
     pass.for_each(folder, [&](std::size_t begin) {
       const std::string_view after = pass.text.substr(begin + folder.size());
       const bool is_whole = after.empty() || contains("/ \"';:", after.substr(0, 1));

@@ -36,9 +36,10 @@ void rewrite_skill_mentions(RewritePass& pass) {
   const Names& agents = pass.vocabulary.agents;
   for (const model::Mention& mention : mentions_in(pass.text)) {
     const std::string& target = mention.target;
-    const auto agent = target.starts_with(kAgent) ? agents.find(target.substr(kAgent.size())) : agents.end();
-    if (agent != agents.end()) {
-      pass.replace(mention.begin, mention.end, fmt::format("the `{}` agent (via Task)", agent->second));
+    const std::string alias = target.starts_with(kAgent) ? target.substr(kAgent.size()) : "";
+    if (agents.contains(alias) || pass.vocabulary.plain_agents.contains(alias)) {
+      pass.replace(mention.begin, mention.end,
+                   fmt::format("the `{}` agent (via Task)", agents.contains(alias) ? agents.at(alias) : alias));
     } else if (model::looks_like_file(target) || names_placeholder(*pass.skill, target)) {
       const auto inner = RelPath().resolve(target);
       const bool is_own = inner && pass.skill->files.contains(*inner);

@@ -155,27 +155,36 @@ void rewrite_other_plugins_agent(RewritePass& pass, std::size_t after_key) {
   }
 }
 
+/// The aliases that `text` holds. Where it lacks the start of one, it lacks all others that start so.
+Strings aliases_found_in(std::string_view text, const Names& names) {
+  Strings found;
+  for (auto next = names.begin(); next != names.end();) {
+    const std::string_view alias = next->first;
+    std::size_t size = 0;
+    std::size_t at = 0;
+    while (at != std::string_view::npos && size < alias.size()) {
+      at = text.find(alias.substr(0, ++size), at);
+    }
+    if (at == std::string_view::npos) {
+      next = names.lower_bound(std::string(alias.substr(0, size)) + "\xff");  // no UTF-8 has this byte
+    } else {
+      found.push_back((next++)->first);
+    }
+  }
+  return found;
+}
+
 /// An agent is named as `plugin:agent` or `plugin::agent`, or by a name that Codex would refuse.
 void rewrite_agent_names(RewritePass& pass) {
   const Names& agents = pass.vocabulary.agents;
-  std::vector<Names::const_iterator> renamed;
-  for (auto next = agents.begin(); next != agents.end();) {
-    const auto agent = next++;
-    const std::string& alias = agent->first;
-    const std::size_t colon = alias.find(':');
-    if (colon == std::string::npos) {
-      if (alias != agent->second) {
-        renamed.push_back(agent);
-      }
-    } else if (contains(pass.text, std::string_view(alias).substr(0, colon + 1))) {
-      rewrite_agent_alias(pass, alias, agent->second);
-      rewrite_agent_alias(pass, replace_all(alias, ":", "::"), agent->second);
-    } else {
-      next = agents.lower_bound(alias.substr(0, colon) + ";");  // past all with this `plugin:`
+  Strings aliases = aliases_found_in(replace_all(pass.text, "::", ":"), agents);
+  // An alias with a prefix goes first, because the same without it may be another.
+  std::ranges::stable_partition(aliases, [](const std::string& alias) { return contains(alias, ":"); });
+  for (const std::string& alias : aliases) {
+    rewrite_agent_alias(pass, alias, agents.at(alias));
+    if (contains(alias, ":")) {
+      rewrite_agent_alias(pass, replace_all(alias, ":", "::"), agents.at(alias));
     }
-  }
-  for (const auto& agent : renamed) {
-    rewrite_agent_alias(pass, agent->first, agent->second);
   }
   constexpr std::string_view kKey = "subagent_type";
   pass.for_each(kKey, [&](std::size_t begin) { rewrite_other_plugins_agent(pass, begin + kKey.size()); });

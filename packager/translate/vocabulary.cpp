@@ -20,6 +20,15 @@ Names aliases_in(const Names& names, Test is_prefix) {
 
 }  // namespace
 
+const std::string* Vocabulary::find_skill(std::string_view alias) const {
+  for (const Names* names : {&skills, family_skills}) {
+    if (names != nullptr && names->contains(alias)) {
+      return &names->find(alias)->second;
+    }
+  }
+  return nullptr;
+}
+
 Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout) {
   const bool in_project = layout == bundle::Layout::loose || hooks_need_project(pack);
   const HookHome hook_home = settings.hook_scripts == "in-place" ? HookHome::in_place
@@ -36,7 +45,11 @@ Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& setting
   }
   for (const model::Agent& agent : pack.agents) {
     for (const std::string& alias : agent.aliases) {
-      vocabulary.agents.emplace(alias, agent.name);
+      if (!vocabulary.agents.contains(alias) && alias == agent.name) {
+        vocabulary.plain_agents.insert(alias);
+      } else if (!vocabulary.plain_agents.contains(alias)) {
+        vocabulary.agents.emplace(alias, agent.name);
+      }
     }
   }
   return vocabulary;
@@ -52,6 +65,9 @@ bundle::Translation translation_of(const Vocabulary& vocabulary, model::Scope sc
                                   .agents = aliases_in(vocabulary.agents, [](const std::string&) { return true; }),
                                   .hooks_in_project = vocabulary.placement.hook_home() == HookHome::project,
                                   .hooks_in_place = vocabulary.placement.hook_home() == HookHome::in_place};
+  if (vocabulary.family_skills != nullptr && scope != model::Scope::everywhere) {
+    translation.skills.merge(aliases_in(*vocabulary.family_skills, is_skill_prefix));
+  }
   for (const model::Rewrite& rewrite : vocabulary.rewrites) {
     translation.rewrites.emplace_back(rewrite.old_text, rewrite.new_text);
   }
@@ -73,7 +89,7 @@ Vocabulary vocabulary_of(const bundle::Descriptor& descriptor) {
     vocabulary.skills.emplace(prefix + alias, name);
   }
   for (const auto& agent : descriptor.agents) {
-    vocabulary.agents.emplace(agent.first, agent.first);
+    vocabulary.plain_agents.insert(agent.first);
   }
   for (const auto& [old_text, new_text] : stored.rewrites) {
     vocabulary.rewrites.push_back({.old_text = old_text, .new_text = new_text});

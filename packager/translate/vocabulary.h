@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,10 +15,14 @@ struct Vocabulary {
   std::string pack;
   bundle::Layout layout = bundle::Layout::loose;
   Names skills;  // what follows `/`, to the skill's name, or to `PACK:NAME` for one in another plugin
-  Names agents;
+  Names agents;  // only the aliases that differ from the agent's name
   Placement placement;
   std::vector<model::Rewrite> rewrites;
+  std::set<std::string> plain_agents;    // the names that stay as they are
+  const Names* family_skills = nullptr;  // as `skills`, for all plugins of the marketplace, which share this list
 
+  /// The name of the skill that `alias` calls, or null.
+  [[nodiscard]] const std::string* find_skill(std::string_view alias) const;
   [[nodiscard]] std::string call(std::string_view skill) const {
     return contains(skill, ":") ? std::string("$").append(skill) : bundle::skill_call(layout, pack, skill);
   }

@@ -73,11 +73,9 @@ std::optional<RelPath> RelPath::resolve(std::string_view reference) const {
   return checked_already(std::move(result));
 }
 
-RelPath RelPath::parent() const { return checked_already(std::string(parent_text())); }
-
-std::string_view RelPath::parent_text() const {
+RelPath RelPath::parent() const {
   const std::size_t slash = text_.rfind('/');
-  return {text_.data(), slash == std::string::npos ? 0 : slash};
+  return checked_already(text_.substr(0, slash == std::string::npos ? 0 : slash));
 }
 
 std::string_view RelPath::name() const { return std::string_view(text_).substr(text_.rfind('/') + 1); }

@@ -26,8 +26,6 @@ class RelPath {
   [[nodiscard]] const std::string& str() const { return text_; }
   [[nodiscard]] bool is_root() const { return text_.empty(); }
   [[nodiscard]] RelPath parent() const;
-  /// The text of `parent()`, with no copy.
-  [[nodiscard]] std::string_view parent_text() const;
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] std::string_view stem() const;
   /// The extension in lower case and with its dot; empty if there is none.
