@@ -38,7 +38,7 @@ Json skills_of(const CataloguePack& entry) {
   for (const auto& [path, file] : entry.plugin->skill_files()) {
     if (path.name() == "SKILL.md" && path.parent().parent().is_root()) {
       skills.push_back({{"prefix", bundle::skill_call(bundle::Layout::plugin, entry.plugin->name(), "")},
-                        {"name", path.parent_text()},
+                        {"name", path.parent().str()},
                         {"about", spans(bundle::description_in(file))}});
     }
   }

@@ -15,15 +15,14 @@
 #include "util/text.h"
 
 namespace ccgs::edit {
-namespace {
 
 /// A JSON value with every byte around it, so that it prints as it was read.
-struct Node {
+struct TextNode {
   std::string key;    // in an object
   std::string lead;   // the blanks before it
   std::string label;  // its key as written, up to the value
   std::string token;  // a plain value, or an opening bracket
-  std::vector<Node> children;
+  std::vector<TextNode> children;
   std::string closing;  // the blanks after its last child, and the bracket
   std::string trail;    // the blanks before a comma that follows it
   std::string indent;   // of the line that holds `token`
@@ -34,7 +33,7 @@ struct Node {
 
   void print(std::string& text) const {
     text.append(lead).append(label).append(token);
-    for (const Node& child : children) {
+    for (const TextNode& child : children) {
       child.print(text);
       if (&child != &children.back()) {
         text.append(child.trail).append(",");
@@ -72,8 +71,8 @@ struct NodeReader {
     return take(json_string_end(rest, 0) + 1);
   }
 
-  Node take_node(std::string lead, bool has_key) {
-    Node node = {.lead = std::move(lead), .line = line};
+  TextNode take_node(std::string lead, bool has_key) {
+    TextNode node = {.lead = std::move(lead), .line = line};
     if (has_key) {
       node.label = take_token();
       node.key = parse_json(node.label, "").get<std::string>();
@@ -132,10 +131,10 @@ class JsonDocument {
   void add(const Strings& container, const std::string& key, const Json& value) {
     Json& target = value_to_edit(container);
     (target.is_object() ? target[key] : target[target.size()]) = value;
-    Node& parent = node_at(root_, container);
-    Node place = {.key = key, .label = target.is_object() ? Json(key).dump() + ": " : "", .indent = parent.indent};
+    TextNode& parent = node_at(root_, container);
+    TextNode place = {.key = key, .label = target.is_object() ? Json(key).dump() + ": " : "", .indent = parent.indent};
     if (!parent.children.empty()) {
-      Node& last = parent.children.back();
+      TextNode& last = parent.children.back();
       last.trail.clear();
       place.lead = last.starts_line() ? line_end_ + last.lead_indent() : last.lead;
     } else if (root_.children.empty() || root_.children.front().starts_line()) {
@@ -147,17 +146,17 @@ class JsonDocument {
 
   void replace(const Strings& path, const Json& value) {
     value_to_edit(path) = value;
-    Node& node = node_at(root_, path);
+    TextNode& node = node_at(root_, path);
     node = written_at(node, value);
   }
 
   /// Undoes `add` to the byte.
   void remove(const Strings& path) {
-    Node& parent = node_at(root_, parent_of(path));
+    TextNode& parent = node_at(root_, parent_of(path));
     const auto node = parent.children.begin() + (&node_at(root_, path) - parent.children.data());
     if (Json& container = value_to_edit(parent_of(path)); container.is_array()) {
       container.erase(std::stoul(path.back()));
-    } else if (std::ranges::count(parent.children, path.back(), &Node::key) > 1) {
+    } else if (std::ranges::count(parent.children, path.back(), &TextNode::key) > 1) {
       throw Failure({.code = "cannot-merge",
                      .place = {file_, node->line},
                      .message = "this value cannot be changed without changing others",
@@ -187,7 +186,7 @@ class JsonDocument {
       auto& children = node->children;
       // Of a repeated key, the parser keeps the last.
       node = node->token == "[" ? &children.at(std::stoul(key))
-                                : &*std::ranges::find(children.rbegin(), children.rend(), key, &Node::key);
+                                : &*std::ranges::find(children.rbegin(), children.rend(), key, &TextNode::key);
     }
     return *node;
   }
@@ -208,12 +207,12 @@ class JsonDocument {
   }
 
   /// A node for `value` with the surroundings of `place`. It is indented if it starts a line, and else compact.
-  [[nodiscard]] Node written_at(const Node& place, const Json& value) const {
+  [[nodiscard]] TextNode written_at(const TextNode& place, const Json& value) const {
     const std::string indent = place.starts_line() ? place.lead_indent() : place.indent;
     const std::string text = place.starts_line() ? replace_all(replace_all(value.dump(1, '\t'), "\t", indent_step()),
                                                                "\n", line_end_ + indent)
                                                  : value.dump();
-    Node node = NodeReader{text, indent, place.line}.take_node(place.lead, false);
+    TextNode node = NodeReader{text, indent, place.line}.take_node(place.lead, false);
     node.key = place.key;
     node.label = place.label;
     node.trail = place.trail;
@@ -223,11 +222,13 @@ class JsonDocument {
   std::string file_;
   std::string line_end_;
   std::string before_;
-  Node root_;
+  TextNode root_;
   std::string after_;
   Json value_;
   mutable std::optional<std::string> text_;  // absent after an edit, until it is asked for
 };
+
+namespace {
 
 constexpr std::size_t kEventDepth = 2;
 constexpr std::size_t kCommandDepth = 3;
@@ -253,6 +254,8 @@ Strings group_path(const std::string& event, const std::string& command, int cou
 }
 
 Json empty_container(const Strings& path) { return path.size() == kEventDepth ? Json::array() : Json::object(); }
+
+}  // namespace
 
 /// Finds one event's groups by command. A group keeps its serial number when others are removed.
 class GroupIndex {
@@ -298,8 +301,6 @@ class GroupIndex {
   std::map<std::string, std::set<int>> by_command_;
   int next_serial_ = 0;
 };
-
-}  // namespace
 
 struct ParsedHooks {
   ParsedHooks(std::string_view text, const std::string& file) : document(text, file) {

@@ -203,7 +203,7 @@ bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout, 
   } else {
     check.check_none_expected(pack, release.archive);
   }
-  return std::move(release);
+  return release;
 }
 
 }  // namespace
