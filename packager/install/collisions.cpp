@@ -46,7 +46,8 @@ std::set<os::Path> own_files(const bundle::Descriptor& pack, const os::Path& pro
   return files;
 }
 
-void find_skills(const bundle::Descriptor& pack, const os::Path& project, const IsOwn& is_own, Collisions& found) {
+void find_skills(const bundle::Descriptor& pack, const ProjectAssets& assets, const IsOwn& is_own, Collisions& found) {
+  const os::Path& project = assets.root;
   const bool is_loose = pack.layout == bundle::Layout::loose;
   if (is_loose && !pack.skills.empty()) {
     found.prefixing_plugin = codex::enclosing_plugin(project / bundle::kLooseSkills);
@@ -57,31 +58,32 @@ void find_skills(const bundle::Descriptor& pack, const os::Path& project, const 
   const auto in_own_plugin = [&](const codex::LoadedSkill& skill) {
     return !is_loose && skill.plugin.starts_with(pack.pack + "@");
   };
-  const std::vector<codex::SkillSwitch> switches = codex::skill_switches();
-  const std::vector<codex::LoadedSkill> skills = codex::loaded_skills(project);
+  const std::vector<codex::LoadedSkill>& skills = assets.skills;
   const auto our_file = [&](const std::string& name) {
     const auto cached = std::ranges::find_if(
         skills, [&](const codex::LoadedSkill& skill) { return in_own_plugin(skill) && skill.name == name; });
     return is_loose ? skill_target(project, name) : cached == skills.end() ? os::Path() : cached->file;
   };
+  const std::set<std::string> names(pack.skills.begin(), pack.skills.end());
   for (const codex::LoadedSkill& other : skills) {
-    if (!has_item(pack.skills, other.name) || is_own(other.file) || in_own_plugin(other)) {
+    if (!names.contains(other.name) || is_own(other.file) || in_own_plugin(other)) {
       continue;
     }
     const os::Path file = our_file(other.name);
-    if (!codex::is_disabled(switches, prefix + other.name, file)) {
+    if (!codex::is_disabled(assets.switches, prefix + other.name, file)) {
       found.skills.push_back({file, other, other.full_name == prefix + other.name});
     }
   }
 }
 
-void find_agents(const bundle::Descriptor& pack, const os::Path& project, const IsOwn& is_own, Collisions& found) {
+void find_agents(const bundle::Descriptor& pack, const ProjectAssets& assets, const IsOwn& is_own, Collisions& found) {
+  const os::Path& project = assets.root;
   for (const auto& [name, model] : pack.agents) {
     if (model::is_builtin_role(name)) {
       found.agents.push_back({name, agent_target(project, name), std::nullopt});
     }
   }
-  for (const codex::LoadedAgent& other : codex::loaded_agents(project)) {
+  for (const codex::LoadedAgent& other : assets.agents) {
     if (pack.agents.contains(other.name) && !is_own(other.file)) {
       found.agents.push_back({other.name, agent_target(project, other.name), other.file});
     }
@@ -169,15 +171,16 @@ Diagnostic agent_error(const AgentCollision& agent, const bundle::Descriptor& pa
 
 }  // namespace
 
-Collisions find_collisions(const bundle::Descriptor& pack, const os::Path& project, const std::set<RelPath>& ours) {
-  const os::Path root = os::real_path(project);
+Collisions find_collisions(const bundle::Descriptor& pack, const ProjectAssets& project,
+                           const std::set<RelPath>& ours) {
+  const os::Path& root = project.root;
   std::optional<std::set<os::Path>> own;  // slow to resolve, and needed only once a name is shared
   const IsOwn is_own = [&](const os::Path& file) {
     return (own ? *own : own.emplace(own_files(pack, root, ours))).contains(file);
   };
   Collisions found;
-  find_skills(pack, root, is_own, found);
-  find_agents(pack, root, is_own, found);
+  find_skills(pack, project, is_own, found);
+  find_agents(pack, project, is_own, found);
   for (const std::string& block : pack.blocks) {
     if (const auto path = RelPath::parse(block); path && path->name() == "AGENTS.md") {
       // The plan reports a folder of the pack that cannot be read.
@@ -187,7 +190,7 @@ Collisions find_collisions(const bundle::Descriptor& pack, const os::Path& proje
   return found;
 }
 
-void check_collisions(const bundle::Descriptor& pack, const os::Path& project, const std::set<RelPath>& ours,
+void check_collisions(const bundle::Descriptor& pack, const ProjectAssets& project, const std::set<RelPath>& ours,
                       Diagnostics& diagnostics, const Strings& switched) {
   Collisions found = find_collisions(pack, project, ours);
   std::erase_if(found.skills, [&](const SkillCollision& skill) { return has_item(switched, skill.other.plugin); });

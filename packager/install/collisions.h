@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bundle/descriptor.h"
+#include "codex/codex_config.h"
 #include "codex/codex_home.h"
 #include "codex/loaded_assets.h"
 #include "util/diagnostic.h"
@@ -38,15 +39,29 @@ struct Collisions {
   std::vector<FileCollision> other_cases;  // agents.md for AGENTS.md
 };
 
+/// What Codex loads in a project today. It is read once for all the packs.
+struct ProjectAssets {
+  explicit ProjectAssets(const os::Path& project)
+      : root(os::real_path(project)),
+        switches(codex::skill_switches()),
+        skills(codex::loaded_skills(root)),
+        agents(codex::loaded_agents(root)) {}
+
+  os::Path root;
+  std::vector<codex::SkillSwitch> switches;
+  std::vector<codex::LoadedSkill> skills;
+  std::vector<codex::LoadedAgent> agents;
+};
+
 /// Finds what the pack would collide with, and only reads. `ours` holds the project paths that the pack owns already;
 /// they and the paths that it will write never count as collisions.
-[[nodiscard]] Collisions find_collisions(const bundle::Descriptor& pack, const os::Path& project,
+[[nodiscard]] Collisions find_collisions(const bundle::Descriptor& pack, const ProjectAssets& project,
                                          const std::set<RelPath>& ours);
 
 void report_collisions(const Collisions& found, const bundle::Descriptor& pack, Diagnostics& diagnostics);
 
 /// Finds and reports. The plugins in `switched` are those that the same change turns on or off in the project.
-void check_collisions(const bundle::Descriptor& pack, const os::Path& project, const std::set<RelPath>& ours,
+void check_collisions(const bundle::Descriptor& pack, const ProjectAssets& project, const std::set<RelPath>& ours,
                       Diagnostics& diagnostics, const Strings& switched = {});
 
 }  // namespace ccgs::install

@@ -170,6 +170,7 @@ plan::PlanRequest ProjectChange::request_for(const std::vector<bundle::Bundle>& 
   plan::PlanRequest request{
       .policy = policy, .backup_folder = new_backup_folder(project), .services = plan_services(project)};
   const Strings unlisted = unlisted_packs(project, result_.before);
+  std::optional<ProjectAssets> assets;  // an uninstall needs none
   bundle::InstallManifest taken = result_.before;
   for (const bundle::Bundle& pack : packs) {
     const std::string& name = pack.descriptor.pack;
@@ -178,7 +179,8 @@ plan::PlanRequest ProjectChange::request_for(const std::vector<bundle::Bundle>& 
     }
     Strings switched;
     std::ranges::for_each(plugin_switches(pack, result_.before), [&](const auto& it) { switched.push_back(it.first); });
-    check_collisions(pack.descriptor, project, owned_by(result_.before, name), found, switched);
+    check_collisions(pack.descriptor, assets ? *assets : assets.emplace(project), owned_by(result_.before, name), found,
+                     switched);
     const auto& wanted = request.wanted[name] = wanted_in(project, pack, taken, found);
     if (const RelPath rules(bundle::kExecRulesFile); wanted.files.contains(rules)) {
       taken.packs[name].files.try_emplace(rules);

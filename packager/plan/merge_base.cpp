@@ -4,6 +4,7 @@
 
 #include "archive/archive.h"
 #include "util/json.h"
+#include "util/parallel.h"
 #include "util/unicode.h"
 
 namespace ccgs::plan {
@@ -34,11 +35,11 @@ MergeBase merge_base_of(const WantedPack& pack) {
 }
 
 std::string merge_base_text(const MergeBase& base) {
-  std::string lines = Json{{"format", kMergeBaseFormat}}.dump() + "\n";
-  for (const auto& [key, file] : base) {
-    lines += Json{{"path", key.first.str()}, {"text", file.bytes()}}.dump() + "\n";
-  }
-  return lines;
+  const std::vector<MergeBase::value_type> texts(base.begin(), base.end());
+  const Strings lines = parallel_map(texts, [](const MergeBase::value_type& text) {
+    return Json{{"path", text.first.first.str()}, {"text", text.second.bytes()}}.dump() + "\n";
+  });
+  return Json{{"format", kMergeBaseFormat}}.dump() + "\n" + join(lines, "");
 }
 
 MergeBase read_merge_base(const FileTree& files, const std::string& pack) {

@@ -194,11 +194,9 @@ void rewrite_agent_names(RewritePass& pass) {
 
 void rewrite_phrases(RewritePass& pass) {
   for (const Term& term : rewrite_table().terms) {
-    pass.for_each(term.word, [&](std::size_t begin) {
-      if (term.only_with.empty() || pass.result.notes.contains(term.only_with)) {
-        rewrite_term(pass, term, {begin, begin + term.word.size()});
-      }
-    });
+    if (term.only_with.empty() || pass.result.notes.contains(term.only_with)) {
+      pass.for_each(term.word, [&](std::size_t begin) { rewrite_term(pass, term, {begin, begin + term.word.size()}); });
+    }
   }
   rewrite_agent_names(pass);
 }

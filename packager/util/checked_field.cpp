@@ -12,17 +12,9 @@
 namespace ccgs {
 namespace {
 
-// The parser's time grows with the square of the entries in one object or list.
+// The parser's time grows with the square of the keys in one object.
 constexpr std::size_t kMaxEntriesInContainer = 5'000;
 constexpr std::size_t kMaxEntriesInFile = 100'000;
-
-/// The offset of the quote that closes the string which opens at `at`.
-std::size_t json_string_end(std::string_view json, std::size_t at) {
-  for (++at; at < json.size() && json[at] != '"'; ++at) {
-    at += json[at] == '\\' ? 1 : 0;
-  }
-  return at;
-}
 
 Json parse_within_limits(std::string_view json, const std::string& file) {
   std::vector<std::size_t> open;  // the entries so far of each object or list

@@ -93,6 +93,11 @@ void check_glob(std::string_view pattern, const Place& origin) {
 }
 
 bool glob_matches(std::string_view pattern, const RelPath& path) {
+  // A path that lacks the pattern's plain start cannot match.
+  if (const std::string_view start = pattern.substr(0, pattern.find_first_of("*?[{\\/"));
+      start != "." && !path.str().starts_with(start)) {
+    return false;
+  }
   return std::ranges::any_of(alternatives_of(pattern),
                              [&](const std::string& plain) { return segments_match(plain, path); });
 }

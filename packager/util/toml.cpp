@@ -20,7 +20,7 @@ namespace {
 }
 
 /// The offset of the last character of the string that opens at `at`.
-std::size_t json_string_end(std::string_view text, std::size_t at) {
+std::size_t string_end(std::string_view text, std::size_t at) {
   const char quote = text[at];
   const bool is_long = text.substr(at).starts_with(std::string(3, quote));
   const std::string delimiter(is_long ? 3 : 1, quote);
@@ -38,7 +38,7 @@ void check_dotted_keys(std::string_view text, const std::string& file) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"' || c == '\'') {
-      at = json_string_end(text, at);
+      at = string_end(text, at);
     } else if (c == '#') {
       at += rest_of_line(text, at).size() - 1;
     } else if (c == '\n' || c == '=' || c == ',') {

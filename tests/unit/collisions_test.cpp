@@ -36,7 +36,7 @@ class InProject : public testing::Test {
 
   [[nodiscard]] Diagnostics check(const std::set<RelPath>& ours = {}) const {
     Diagnostics diagnostics;
-    check_collisions(pack, project, ours, diagnostics);
+    check_collisions(pack, ProjectAssets(project), ours, diagnostics);
     return diagnostics;
   }
   [[nodiscard]] Strings places(const std::set<RelPath>& ours = {}) const {

@@ -19,7 +19,8 @@ void report(const ProjectFacts& facts, Diagnostics& problems, Pick pick) {
         ours.insert(step.path);
       }
     }
-    const install::Collisions found = install::find_collisions(pack.descriptor, facts.project, ours);
+    const install::Collisions found =
+        install::find_collisions(pack.descriptor, install::ProjectAssets(facts.project), ours);
     install::report_collisions(pick(found), pack.descriptor, problems);
   }
 }
