@@ -21,9 +21,9 @@ namespace {
 
 /// Where a header or a key stands in a TOML text.
 struct TomlItem {
-  enum class Form { header, line, member };  // a member is a key of an inline table
+  enum class Syntax { header, line, member };  // a member is a key of an inline table
 
-  Form kind = Form::line;
+  Syntax kind = Syntax::line;
   Strings path;           // from the root
   std::size_t depth = 0;  // how many keys of `path` come from the enclosing header or inline table
   std::size_t begin = 0;  // begin to end is what goes with it: whole lines, or a member and one comma
@@ -46,9 +46,9 @@ class Scanner {
         skip("[");
         section = keys({});
         skip("]");
-        items_.push_back({.kind = TomlItem::Form::header, .path = section, .value_begin = at_, .value_end = at_});
+        items_.push_back({.kind = TomlItem::Syntax::header, .path = section, .value_begin = at_, .value_end = at_});
       } else if (peek() != '#' && peek() != '\n') {
-        pair(TomlItem::Form::line, section);
+        pair(TomlItem::Syntax::line, section);
       }
       at_ = next_line(text_, at_);
       if (index < items_.size()) {
@@ -96,7 +96,7 @@ class Scanner {
     }
   }
 
-  void pair(TomlItem::Form kind, const Strings& table) {
+  void pair(TomlItem::Syntax kind, const Strings& table) {
     const std::size_t index = items_.size();
     const std::size_t begin = at_;
     const Strings path = keys(table);
@@ -124,7 +124,7 @@ class Scanner {
       if (previous == first) {
         items_[first].end = at_;
       }
-      pair(TomlItem::Form::member, table);
+      pair(TomlItem::Syntax::member, table);
       if (previous) {
         items_[index].begin = items_[*previous].value_end;
       }
@@ -156,7 +156,7 @@ class Scanner {
 /// key.
 std::vector<TomlItem> outline_toml(std::string_view text) { return Scanner(text).scan(); }
 
-using Form = TomlItem::Form;
+using Syntax = TomlItem::Syntax;
 
 bool is_filled_table(const Json& value) { return value.is_object() && !value.empty(); }
 
@@ -170,7 +170,7 @@ class Editor {
     if (old != nullptr && same_value(*old, value)) {
       return;
     }
-    if (const auto item = last([&](const TomlItem& it) { return it.kind != Form::header && it.path == path; })) {
+    if (const auto item = last([&](const TomlItem& it) { return it.kind != Syntax::header && it.path == path; })) {
       text_.replace(item->value_begin, item->value_end - item->value_begin, toml_value(value));
     } else if (is_filled_table(value) && (old == nullptr ? !inline_table_of(path) : old->is_object())) {
       set_table(path, old == nullptr ? Json::object() : *old, value);
@@ -203,20 +203,21 @@ class Editor {
   }
 
   [[nodiscard]] std::optional<TomlItem> header_of(const Strings& table) const {
-    return last([&](const TomlItem& it) { return it.kind == Form::header && it.path == table; });
+    return last([&](const TomlItem& it) { return it.kind == Syntax::header && it.path == table; });
   }
 
   [[nodiscard]] std::optional<TomlItem> inline_table_of(const Strings& path) const {
-    return last([&](const TomlItem& it) { return it.kind != Form::header && is_within(path, it.path); });
+    return last([&](const TomlItem& it) { return it.kind != Syntax::header && is_within(path, it.path); });
   }
 
   static bool is_directly_in(const TomlItem& item, const Strings& table) {
-    return item.kind != Form::header && item.depth == table.size() && is_within(item.path, table);
+    return item.kind != Syntax::header && item.depth == table.size() && is_within(item.path, table);
   }
 
   [[nodiscard]] std::string_view comment_of(const TomlItem& item) const {
-    return item.kind == Form::member ? std::string_view()
-                                     : trim(std::string_view(text_).substr(item.value_end, item.end - item.value_end));
+    return item.kind == Syntax::member
+               ? std::string_view()
+               : trim(std::string_view(text_).substr(item.value_end, item.end - item.value_end));
   }
 
   [[nodiscard]] bool is_marked(const TomlItem& item) const {
@@ -256,7 +257,7 @@ class Editor {
     }
     const Strings table = parent_of(path);
     const auto sibling = last([&](const TomlItem& it) {
-      return it.kind == Form::line && it.depth <= table.size() && is_within(it.path, table);
+      return it.kind == Syntax::line && it.depth <= table.size() && is_within(it.path, table);
     });
     if (sibling) {
       insert_lines(text_, sibling->end, line(sibling->depth));
@@ -284,12 +285,13 @@ class Editor {
 
   void erase(const TomlItem& item) {
     const std::string_view comment = trim(comment_of(item).substr(is_marked(item) ? trim(kTomlMark).size() : 0));
-    if (item.kind == Form::member) {
+    if (item.kind == Syntax::member) {
       text_.erase(item.begin, item.end - item.begin);
     } else if (!comment.empty()) {
       text_.erase(item.begin, static_cast<std::size_t>(comment.data() - text_.data()) - item.begin);
     } else {
-      erase_lines(text_, item.kind == Form::header ? with_empty_line_before(text_, item.begin) : item.begin, item.end);
+      erase_lines(text_, item.kind == Syntax::header ? with_empty_line_before(text_, item.begin) : item.begin,
+                  item.end);
     }
   }
 
