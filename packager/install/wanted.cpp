@@ -109,9 +109,8 @@ void fit_config(plan::WantedPack& wanted, const std::string& pack, const os::Pat
 void share_rules_folder(plan::WantedPack& wanted, const std::string& name, const bundle::InstallManifest& installed) {
   const RelPath usual(bundle::kExecRulesFile);
   const RelPath own = usual.parent() / (name + "." + std::string(usual.name()));
-  const bool needs_own = std::ranges::any_of(
-      installed.packs, [&](const auto& pack) { return pack.second.files.contains(pack.first == name ? own : usual); });
-  if (needs_own && wanted.files.contains(usual)) {
+  const auto needs_own = [&](const auto& pack) { return pack.second.files.contains(pack.first == name ? own : usual); };
+  if (wanted.files.contains(usual) && std::ranges::any_of(installed.packs, needs_own)) {
     auto rules = wanted.files.extract(usual);
     wanted.files.emplace(own, std::move(rules.mapped()));
   }
