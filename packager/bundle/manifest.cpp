@@ -63,6 +63,7 @@ InstalledPack read_installed_pack(const CheckedField& record) {
   const auto is_plain = [](char c) { return is_word(c) || c == '-'; };
   record.require(!record.key().empty() && std::ranges::all_of(record.key(), is_plain), "named like a pack");
   InstalledPack pack{.version = record["version"].as_text(), .layout = record["layout"].as_text()};
+  pack.is_private = record["private"].exists() && record["private"].as_flag();
   for (const CheckedField& part : record["origin"].as_object()) {
     pack.origin[part.key()] = part.as_text();
   }
