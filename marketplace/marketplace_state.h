@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "marketplace/listing_rules.h"
+#include "marketplace/marketplace_file.h"
 #include "util/diagnostic.h"
 
 /// Marketplaces as Codex will see them. Nothing here writes, fetches or runs Codex.

@@ -88,12 +88,9 @@ std::vector<Registered> registered_marketplaces() {
 }
 
 std::optional<Registered> find_registered(const std::string& name) {
-  for (const Registered& marketplace : registered_marketplaces()) {
-    if (marketplace.name == name) {
-      return marketplace;
-    }
-  }
-  return std::nullopt;
+  const std::vector<Registered> all = registered_marketplaces();
+  const auto found = std::ranges::find(all, name, &Registered::name);
+  return found == all.end() ? std::nullopt : std::optional(*found);
 }
 
 Registered registered_as(const std::string& name_or_folder) {

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "marketplace/checksums.h"
 #include "marketplace/marketplace_file.h"
 #include "signing/signature.h"
+#include "util/diagnostic.h"
 #include "util/hash.h"
+#include "util/text.h"
 #include "util/unicode.h"
 
 namespace ccgs::marketplace {
@@ -30,6 +31,20 @@ void add_signed(FileTree& tree, const std::string& name, const File& file, const
   if (signature) {
     tree.emplace(RelPath(name + std::string(signing::kSignatureSuffix)), *signature);
   }
+}
+
+constexpr std::size_t kDigits = 64;
+
+/// The digits, a space, a space or `*`, and the name.
+std::optional<Checksum> parse_line(std::string_view line) {
+  const std::string sum = to_lower(line.substr(0, kDigits));
+  const std::string_view rest = line.substr(sum.size());
+  if (sum.find_first_not_of("0123456789abcdef") != std::string::npos ||
+      !(rest.starts_with("  ") || rest.starts_with(" *"))) {
+    return std::nullopt;
+  }
+  const auto path = RelPath().resolve(rest.substr(2));
+  return path && !path->is_root() ? std::optional(Checksum{*path, sum}) : std::nullopt;
 }
 
 }  // namespace
@@ -65,7 +80,7 @@ std::vector<Archive> make_archives(const model::Identity& identity, const bundle
   for (const archive::Format format : options.formats) {
     const std::string name = archive_name(pack, layout, format);
     const File file(archive::pack(layout == bundle::Layout::plugin ? root : bundle.project, format, options.mtime));
-    archives.push_back({name, pack, file, file.sha256(), signature_of(file, {name, {pack}}, options)});
+    archives.push_back({name, pack, file, signature_of(file, {name, {pack}}, options)});
   }
   return archives;
 }
@@ -77,12 +92,53 @@ FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& opti
   signing::Statement statement{std::string(kChecksumsName)};
   for (const Archive& archive : archives) {
     add_signed(tree, archive.name, archive.file, archive.signature);
-    sums += fmt::format("{}  {}\n", archive.sha256, archive.name);
+    sums += fmt::format("{}  {}\n", archive.file.sha256(), archive.name);
     statement.packs.push_back(archive.pack);
   }
   const File file(std::move(sums));
   add_signed(tree, statement.file, file, signature_of(file, statement, options));
   return tree;
+}
+
+std::vector<Checksum> parse_checksums(std::string_view text, const std::string& file) {
+  const auto bad = [&](int line, std::string message) {
+    return Failure({.code = "bad-checksums",
+                    .place = {file, line},
+                    .message = std::move(message),
+                    .hint = "build the release again, or write the list with `sha256sum` in its own folder"});
+  };
+  std::vector<Checksum> listed;
+  int number = 0;
+  for (const std::string_view line : split_lines(without_bom(text))) {
+    ++number;
+    if (const auto checksum = parse_line(line)) {
+      listed.push_back(*checksum);
+    } else if (!trim(line).empty() && !line.starts_with('#')) {
+      throw bad(number, "this line is not a SHA-256 sum and the name of a file inside this folder");
+    }
+  }
+  if (listed.empty()) {
+    throw bad(0, "this lists no file");
+  }
+  return listed;
+}
+
+File read_listed_file(const os::Path& folder, const Checksum& listed) {
+  const os::Path path = folder / listed.path.str();
+  const auto file = os::read_if_present(path);
+  if (!file) {
+    throw Failure({.code = "missing-file",
+                   .place = {path.string()},
+                   .message = "SHA256SUMS lists this file, but it is not here",
+                   .hint = "put it beside SHA256SUMS, or name only the archives that you have"});
+  }
+  if (file->sha256() != listed.sha256) {
+    throw Failure({.code = "checksum-mismatch",
+                   .place = {path.string()},
+                   .message = "this file does not have the sum that SHA256SUMS lists",
+                   .hint = "do not use it; download or build the whole release again"});
+  }
+  return *file;
 }
 
 }  // namespace ccgs::marketplace

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "archive/archive.h"
 #include "bundle/bundle.h"
+#include "os/disk.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
 
@@ -26,7 +28,6 @@ struct Archive {
   std::string name;
   signing::PackVersion pack;
   File file;
-  std::string sha256;
   std::optional<File> signature;
 };
 
@@ -44,5 +45,18 @@ struct Archive {
 
 /// The releases folder: the archives, SHA256SUMS, and a signature beside each if there is a key.
 [[nodiscard]] FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& options);
+
+inline constexpr std::string_view kChecksumsName = "SHA256SUMS";
+
+struct Checksum {
+  RelPath path;
+  std::string sha256;
+};
+
+/// Reads the output of `sha256sum`. Throws a `Failure` (bad-checksums) that names `file` and the line.
+[[nodiscard]] std::vector<Checksum> parse_checksums(std::string_view text, const std::string& file);
+
+/// The file in `folder` that `listed` describes. Throws a `Failure` (missing-file, checksum-mismatch) if it is not.
+[[nodiscard]] File read_listed_file(const os::Path& folder, const Checksum& listed);
 
 }  // namespace ccgs::marketplace

@@ -3,20 +3,246 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "archive/archive.h"
-#include "marketplace/checksums.h"
+#include "bundle/layout.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
 #include "marketplace/sign_file.h"
-#include "marketplace/verify_listing.h"
-#include "marketplace/verify_plugins.h"
 #include "signing/signature.h"
+#include "util/file_tree.h"
+#include "util/json.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::marketplace {
 namespace {
+
+/// Whether `folder`, from the marketplace's root, is the verified plugin `name`.
+using IsVerifiedPlugin = std::function<bool(const std::string& name, const RelPath& folder)>;
+
+bool is_built_policy(const Json& policy) {
+  Json rest = policy;
+  if (rest.is_object()) {
+    for (const auto& [key, value] : {std::pair{"installation", "AVAILABLE"}, {"authentication", "ON_INSTALL"}}) {
+      if (field(rest, {key}) == value) {
+        rest.erase(key);
+      }
+    }
+  }
+  return rest.empty();
+}
+
+/// Empty if there is none.
+std::string unverified_part(const Json& entry, const IsVerifiedPlugin& is_verified) {
+  const EntrySource source = source_of(entry);
+  if (source.kind != "local") {
+    return fmt::format("comes from `{}`, which was not checked", describe(source));
+  }
+  const auto folder = source_fault(source) ? std::nullopt : RelPath().resolve(source.path);
+  if (!folder || !is_verified(text_field(entry, {"name"}), *folder)) {
+    return fmt::format("leads to `{}`, which is not the signed plugin of that name", source.path);
+  }
+  if (const Json policy = field(entry, {"policy"}); !is_built_policy(policy)) {
+    return "has a policy that no build writes: " + policy.dump();
+  }
+  for (const auto& item : entry.items()) {
+    if (!has_item({"name", "source", "policy", "category"}, item.key())) {
+      return fmt::format("has the key `{}`, which no build writes", item.key());
+    }
+  }
+  return "";
+}
+
+/// No signature covers the listing of a marketplace folder, yet it alone decides what Codex installs.
+/// Throws a `Failure` (unverified-listing, bad-json, bad-marketplace) unless each entry is a verified plugin, listed
+/// once and as a build lists it.
+void verify_listing(std::string_view bytes, const std::string& file, const IsVerifiedPlugin& is_verified) {
+  const Json listing = parse_marketplace(bytes, file);
+  Strings faults = repeated_keys(bytes);
+  std::set<std::string> names;
+  for (const Json& entry : listing.at("plugins")) {
+    const std::string name = text_field(entry, {"name"});
+    const std::string fault = names.insert(name).second ? unverified_part(entry, is_verified) : "is listed twice";
+    if (!fault.empty()) {
+      faults.push_back(fmt::format("`{}` {}", name, fault));
+    }
+  }
+  if (!faults.empty()) {
+    throw Failure({.code = "unverified-listing",
+                   .place = {file},
+                   .message = "this listing offers Codex something that the signature does not cover",
+                   .hint = "do not install from it; if you made these entries yourself, verify the releases folder "
+                           "or a plugin's folder alone",
+                   .notes = faults});
+  }
+}
+
+/// Equal for two Unicode forms of a name, since an archive may give back either, but not for two letter cases.
+std::string name_key(const std::string& path) {
+  return is_utf8(path) ? fold_name(path) + '\0' + without_accents(path) : path;
+}
+
+/// All but folders, following no link.
+void list_files(const os::Path& root, const std::string& folder, std::map<std::string, os::Kind>& found) {
+  for (const os::DirectoryEntry& entry : os::list_directory(root / folder)) {
+    if (entry.kind == os::Kind::directory) {
+      list_files(root, folder + entry.name + "/", found);
+    } else {
+      found.emplace(folder + entry.name, entry.kind);
+    }
+  }
+}
+
+/// Throws a `Failure` unless `root` holds just the `files` that `signed_file` gives, apart from the `unlisted` ones.
+void expect_files(const Fingerprints& files, const os::Path& root, const os::Path& signed_file,
+                  const Strings& unlisted = {}) {
+  std::multimap<std::string, Fingerprints::value_type> expected;
+  for (const auto& file : files) {
+    expected.emplace(name_key(file.first.str()), file);
+  }
+  std::map<std::string, os::Kind> found;
+  list_files(root, "", found);
+  std::erase_if(found, [&](const auto& entry) { return has_item(unlisted, entry.first); });
+  Strings differences;
+  for (const auto& [path, kind] : found) {
+    const auto match = expected.extract(name_key(path));
+    if (match.empty()) {
+      differences.push_back("added: " + path);
+    } else if (kind != os::Kind::file || os::read_file(root / path).sha256() != match.mapped().second.sha256) {
+      differences.push_back("changed: " + path);
+    } else if (os::status(root / path).executable() != match.mapped().second.executable) {
+      differences.push_back("execute bit changed: " + path);
+    }
+  }
+  for (const auto& entry : expected) {
+    differences.push_back("missing: " + entry.second.first.str());
+  }
+  if (!differences.empty()) {
+    throw Failure({.code = "plugin-differs",
+                   .place = {root.string()},
+                   .message = fmt::format("this differs from the signed `{}` in {}", signed_file.filename().string(),
+                                          counted(differences.size(), "file")),
+                   .hint = "do not use this copy; install or unpack a verified release, or build again",
+                   .notes = differences});
+  }
+}
+
+bool leads_to_folder(const os::Path& path) { return os::target_status(path).kind == os::Kind::directory; }
+
+/// The folders under `plugins`, and the links that stand for one.
+Strings plugin_names(const os::Path& root) {
+  Strings names;
+  if (leads_to_folder(root / "plugins")) {
+    for (const os::DirectoryEntry& entry : os::list_directory(root / "plugins")) {
+      if (entry.kind != os::Kind::file) {
+        names.push_back(entry.name);
+      }
+    }
+  }
+  return names;
+}
+
+/// Checks all that Codex could install from `root`: each plugin's folder against its archive among `released`, or else
+/// against its own list, and each listing against those plugins. A plugin is checked once, however many entries it has.
+class MarketplaceCheck {
+ public:
+  MarketplaceCheck(const os::Path& root, const std::vector<VerifiedFile>& released, const signing::PublicKey& key,
+                   Diagnostics& diagnostics)
+      : root_(root), released_(released), key_(key), diagnostics_(diagnostics) {}
+
+  /// Returns the plugins that their own lists vouch for.
+  std::vector<VerifiedFile> run() && {
+    for (const std::string& name : plugin_names(root_)) {
+      diagnostics_.attempt([&] { check_once(plugin_folder(name)); });
+    }
+    for (const std::string& name : kListingFiles) {
+      diagnostics_.attempt([&] {
+        if (const os::Path file = root_ / name; os::status(file).kind != os::Kind::missing) {
+          verify_listing(os::read_file(file).bytes(), file.string(),
+                         [&](const std::string& plugin, const RelPath& folder) { return accepts(plugin, folder); });
+        }
+      });
+    }
+    return std::move(verified_);
+  }
+
+ private:
+  [[nodiscard]] const VerifiedFile* archive_of(const std::string& name) const {
+    const auto found = std::ranges::find_if(released_, [&](const auto& file) { return file.plugins.contains(name); });
+    return found == released_.end() ? nullptr : &*found;
+  }
+
+  /// A folder that fails has its own error, so its entry needs none.
+  bool accepts(const std::string& name, const RelPath& folder) {
+    // Another copy, such as an older one, may be signed as well.
+    const bool has_own_place = archive_of(name) != nullptr || has_item(plugin_names(root_), name);
+    if ((has_own_place && folder.str() != "plugins/" + name) || !leads_to_folder(root_ / folder.str())) {
+      return false;
+    }
+    return !check_once(folder) || plugin_name_in(root_ / folder.str()) == name;
+  }
+
+  bool check_once(const RelPath& folder) {
+    if (!passed_.contains(folder)) {
+      passed_[folder] = diagnostics_.attempt([&] { check(folder); });
+    }
+    return passed_.at(folder);
+  }
+
+  void check(const RelPath& folder) {
+    for (RelPath part = folder; !part.is_root(); part = part.parent()) {
+      if (os::status(root_ / part.str()).kind != os::Kind::directory) {
+        throw Failure({.code = "plugin-differs",
+                       .place = {(root_ / part.str()).string()},
+                       .message = "this is a link or a special file, where a build writes a folder",
+                       .hint = "do not use this copy; install or unpack a verified release, or build again"});
+      }
+    }
+    const os::Path path = root_ / folder.str();
+    const std::string name(folder.name());
+    if (const VerifiedFile* archive = folder.parent().str() == "plugins" ? archive_of(name) : nullptr) {
+      expect_files(archive->plugins.at(name), path, archive->path);
+    } else {
+      verified_.push_back(verify_plugin(path, key_, diagnostics_));
+    }
+  }
+
+  const os::Path& root_;
+  const std::vector<VerifiedFile>& released_;
+  const signing::PublicKey& key_;
+  Diagnostics& diagnostics_;
+  std::map<RelPath, bool> passed_;
+  std::vector<VerifiedFile> verified_;
+};
+
+/// Whether `folder` has a listing, or a `plugins` folder with something in it.
+bool is_marketplace(const os::Path& folder) { return find_marketplace_file(folder) || !plugin_names(folder).empty(); }
+
+/// `path` itself if it is a plugin, or the plugins of a folder that holds nothing else.
+std::vector<os::Path> plugins_at(const os::Path& path) {
+  const auto is_plugin = [](const os::Path& it) { return leads_to_folder(it / RelPath(kSignedFiles).parent().str()); };
+  if (is_plugin(path)) {
+    return {path};
+  }
+  if (!leads_to_folder(path) || is_marketplace(path)) {
+    return {};
+  }
+  // Codex keeps a plugin in a folder named by its version, whose hash nobody knows by heart.
+  std::vector<os::Path> folders;
+  for (const os::DirectoryEntry& entry : os::list_directory(path)) {
+    folders.push_back(path / entry.name);
+  }
+  return std::ranges::all_of(folders, is_plugin) ? folders : std::vector<os::Path>();
+}
 
 bool has_signature(const os::Path& path) {
   return os::target_status(signing::signature_path(path)).kind != os::Kind::missing;
@@ -116,13 +342,13 @@ class Verifier {
   /// A dist, a releases folder, or a marketplace without releases.
   void check_root(const os::Path& root) {
     const std::size_t errors = diagnostics_.count(Severity::error);
-    const bool is_dist = os::target_status(root / kReleases).kind == os::Kind::directory;
+    const bool is_dist = leads_to_folder(root / kReleases);
     if (is_dist || os::status(root / kChecksumsName).kind != os::Kind::missing || !is_marketplace(root)) {
       check_folder(is_dist ? root / kReleases : root);
     }
     // After a fault in the releases, nothing says what the plugins should be.
     if (diagnostics_.count(Severity::error) == errors) {
-      std::ranges::move(verify_marketplace(root, verified_, key_, diagnostics_), std::back_inserter(verified_));
+      std::ranges::move(MarketplaceCheck(root, verified_, key_, diagnostics_).run(), std::back_inserter(verified_));
     }
     if (diagnostics_.count(Severity::error) == errors && verified_.empty()) {
       check_folder(root);  // a listing of nothing must not pass
@@ -205,7 +431,7 @@ std::vector<VerifiedFile> verify_path(const os::Path& path, const signing::Publi
     std::ranges::for_each(plugins, [&](const os::Path& folder) { verifier.check_plugin(folder); });
     return verifier.verified();
   }
-  if (os::target_status(path).kind == os::Kind::directory) {
+  if (leads_to_folder(path)) {
     verifier.check_root(path);
     return verifier.verified();
   }
@@ -217,6 +443,36 @@ std::vector<VerifiedFile> verify_path(const os::Path& path, const signing::Publi
     verifier.check_file(file);
   }
   return verifier.verified();
+}
+
+VerifiedFile verify_plugin(const os::Path& folder, const signing::PublicKey& key, Diagnostics& diagnostics) {
+  const os::Path path = folder / kSignedFiles;
+  const auto list = os::read_if_present(path);
+  if (!list) {
+    throw Failure({.code = "unsigned",
+                   .place = {folder.string()},
+                   .message = fmt::format("this plugin has no signed list of its files, `{}`", kSignedFiles),
+                   .hint = "only `ccgs-pack build --key` adds one; verify the archive that this came from"});
+  }
+  VerifiedFile verified = verify_file(path, list->bytes(), key, diagnostics);
+  const Fingerprints files = parse_signed_files(list->bytes(), path.string());
+  const Strings unlisted = {std::string(kSignedFiles), signing::signature_path(kSignedFiles).string()};
+  expect_files(files, folder, path, unlisted);
+  verified.path = folder.string();
+  verified.files_inside = files.size();
+  return verified;
+}
+
+void verify_archive_listings(const FileTree& unpacked, const std::string& archive) {
+  const auto is_held = [&](const std::string& name, const RelPath& folder) {
+    return folder.str() == "plugins/" + name && unpacked.contains(folder / bundle::kPluginManifest);
+  };
+  for (const auto& [path, file] : unpacked) {
+    // Some disks find a listing under any letter case.
+    if (has_item(kListingFiles, fold_name(path.str()))) {
+      verify_listing(file.bytes(), fmt::format("{}/{}", archive, path.str()), is_held);
+    }
+  }
 }
 
 }  // namespace ccgs::marketplace

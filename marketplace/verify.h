@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "marketplace/signed_files.h"
+#include "marketplace/sign_file.h"
 #include "os/disk.h"
 #include "signing/keys.h"
 #include "signing/statement.h"
@@ -32,5 +32,13 @@ struct VerifiedFile {
 /// Each file that fails gets one error, and those that pass are returned.
 [[nodiscard]] std::vector<VerifiedFile> verify_path(const os::Path& path, const signing::PublicKey& key,
                                                     Diagnostics& diagnostics);
+
+/// Checks a plugin's folder against the signed list in it. Throws a `Failure` (plugin-differs, or as `verify_file`).
+[[nodiscard]] VerifiedFile verify_plugin(const os::Path& folder, const signing::PublicKey& key,
+                                         Diagnostics& diagnostics);
+
+/// Throws a `Failure` (unverified-listing, bad-json, bad-marketplace) unless each listing in a plugin's archive leads
+/// only to the plugins that the archive holds, as a build lists them.
+void verify_archive_listings(const FileTree& unpacked, const std::string& archive);
 
 }  // namespace ccgs::marketplace

@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "marketplace/listing_edit.h"
 #include "marketplace/marketplace_state.h"
-#include "marketplace/new_entry.h"
 #include "os/disk.h"
 
 namespace ccgs::cli {

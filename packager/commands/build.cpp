@@ -12,7 +12,7 @@
 #include "marketplace/dist_writer.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/pack_report.h"
-#include "marketplace/signed_files.h"
+#include "marketplace/sign_file.h"
 #include "os/environment.h"
 #include "signing/signature.h"
 #include "source/load.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "install/command_hints.h"
-#include "install/project_git.h"
+#include "install/fit_git.h"
 #include "install/update_guard.h"
 
 namespace ccgs::commands {

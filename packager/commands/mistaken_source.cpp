@@ -6,9 +6,9 @@
 
 #include "claude/roots.h"
 #include "install/command_hints.h"
-#include "install/plugin_switches.h"
 #include "install/project_change.h"
 #include "install/update_guard.h"
+#include "install/wanted.h"
 #include "marketplace/dist_writer.h"
 #include "model/names.h"
 

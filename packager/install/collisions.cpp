@@ -77,15 +77,14 @@ void find_skills(const bundle::Descriptor& pack, const ProjectAssets& assets, co
 }
 
 void find_agents(const bundle::Descriptor& pack, const ProjectAssets& assets, const IsOwn& is_own, Collisions& found) {
-  const os::Path& project = assets.root;
   for (const auto& [name, model] : pack.agents) {
     if (model::is_builtin_role(name)) {
-      found.agents.push_back({name, agent_target(project, name), std::nullopt});
+      found.agents.push_back({name, agent_target(assets.root, name), std::nullopt});
     }
   }
   for (const codex::LoadedAgent& other : assets.agents) {
     if (pack.agents.contains(other.name) && !is_own(other.file)) {
-      found.agents.push_back({other.name, agent_target(project, other.name), other.file});
+      found.agents.push_back({other.name, agent_target(assets.root, other.name), other.file});
     }
   }
 }
@@ -94,22 +93,14 @@ void find_instructions(const os::Path& file, Collisions& found) {
   for (const os::DirectoryEntry& entry : os::list_directory(file.parent_path())) {
     const os::Path other = file.parent_path() / entry.name;
     if (entry.name == "AGENTS.override.md" && os::target_status(other).kind == os::Kind::file) {
-      found.overrides.push_back({file, other});
+      found.overrides.push_back(other);
     } else if (other != file && fold_name(entry.name) == fold_name(file.filename().string())) {
-      found.other_cases.push_back({file, other});
+      found.other_cases.push_back(other);
     }
   }
 }
 
 constexpr std::size_t kNamesShown = 5;
-
-std::string names_of(const std::vector<SkillCollision>& group) {
-  Strings names;
-  for (const SkillCollision& collision : group) {
-    names.push_back(collision.other.name);
-  }
-  return short_code_list(names, kNamesShown);
-}
 
 /// An entry by name would switch off both of two loose skills, and a plugin's paths change with its version.
 std::string disabling_hint(const codex::LoadedSkill& skill, bool is_one) {
@@ -144,9 +135,11 @@ Diagnostic skill_warning(const std::vector<SkillCollision>& group, const bundle:
     warning.message = fmt::format("`{}` also has a skill named `{}`, so {}", pack.pack, first.other.name, effect);
     warning.notes = {"the pack's is " + ours};
   } else {
+    Strings names;
+    std::ranges::transform(group, std::back_inserter(names), [](const auto& skill) { return skill.other.name; });
     warning.place = {first.other.root.string()};
     warning.message = fmt::format("{} in {} have the names of skills of `{}`: {}", counted(group.size(), "skill"),
-                                  holder, pack.pack, names_of(group));
+                                  holder, pack.pack, short_code_list(names, kNamesShown));
     warning.notes = {fmt::format("for example, {}", effect), "the pack's is " + ours,
                      "the other is " + first.other.file.string()};
   }
@@ -218,7 +211,7 @@ void report_collisions(const Collisions& found, const bundle::Descriptor& pack, 
                          plugin->name, pack.pack),
          .hint = "move the manifest's plugin into a folder of its own, or install the pack as a plugin"});
   }
-  for (const auto& [ours, other] : found.overrides) {
+  for (const os::Path& other : found.overrides) {
     diagnostics.warning(
         {.code = "instructions-hidden",
          .place = {other.string()},
@@ -227,7 +220,7 @@ void report_collisions(const Collisions& found, const bundle::Descriptor& pack, 
                                 pack.pack),
          .hint = "move its text into AGENTS.md, and delete it"});
   }
-  for (const auto& [ours, other] : found.other_cases) {
+  for (const os::Path& other : found.other_cases) {
     diagnostics.warning({.code = "instructions-case",
                          .place = {other.string()},
                          .message = "this name differs from AGENTS.md only in letter case, so the two are one file on "

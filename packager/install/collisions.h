@@ -25,18 +25,13 @@ struct AgentCollision {
   std::optional<os::Path> other;  // none for a built-in role
 };
 
-struct FileCollision {
-  os::Path ours;
-  os::Path other;
-};
-
 /// What Codex would confuse with a pack's assets in a project, or load in their place.
 struct Collisions {
   std::vector<SkillCollision> skills;
   std::vector<AgentCollision> agents;
   std::optional<codex::PluginManifest> prefixing_plugin;
-  std::vector<FileCollision> overrides;    // an AGENTS.override.md beside an AGENTS.md
-  std::vector<FileCollision> other_cases;  // agents.md for AGENTS.md
+  std::vector<os::Path> overrides;    // an AGENTS.override.md beside an AGENTS.md
+  std::vector<os::Path> other_cases;  // agents.md for AGENTS.md
 };
 
 /// What Codex loads in a project today. It is read once for all the packs.

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include "install/plugin_switches.h"
-#include "marketplace/signed_files.h"
+#include "install/wanted.h"
+#include "marketplace/sign_file.h"
 #include "os/disk.h"
 #include "util/hash.h"
 
@@ -77,10 +77,6 @@ std::optional<FileTree> same_build(const PluginId& id, const FileTree& plugin) {
   }
   return std::nullopt;
 }
-
-CopyChooser::CopyChooser(const bundle::Descriptor& pack, const FileTree& plugin, Holders holders,
-                         const Installs& installs, const codex::CodexConfig& config)
-    : pack_(pack), plugin_(plugin), holders_(std::move(holders)), installs_(installs), config_(config) {}
 
 Strings CopyChooser::holders(const PluginId& id) const { return holders_.contains(id) ? holders_.at(id) : Strings(); }
 

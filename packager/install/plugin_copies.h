@@ -24,7 +24,8 @@ using Holders = std::map<PluginId, Strings>;
 class CopyChooser {
  public:
   CopyChooser(const bundle::Descriptor& pack, const FileTree& plugin, Holders holders, const Installs& installs,
-              const codex::CodexConfig& config);
+              const codex::CodexConfig& config)
+      : pack_(pack), plugin_(plugin), holders_(std::move(holders)), installs_(installs), config_(config) {}
 
   /// The copy for a project whose manifest names `named`. Projects that name one must be asked first.
   [[nodiscard]] PluginId for_project(const std::optional<PluginId>& named);
@@ -51,7 +52,6 @@ class CopyChooser {
 /// Takes `ids` out of Codex and the store, with each marketplace that is then empty.
 void plan_removals(const std::vector<PluginId>& ids, PluginStore& store, CodexChange& codex);
 
-/// What installing and removing a plugin share.
 /// Runs `steps`, which change the store and Codex, and then commits the projects. If anything fails, all is undone.
 [[nodiscard]] ProjectPlans finish_together(const std::function<void()>& steps, PluginStore& store, CodexChange& codex,
                                            std::vector<ProjectChange>& projects, bool writes, Diagnostics& diagnostics);

@@ -238,9 +238,8 @@ bool PluginStore::prepare() {
     for (const auto& [pack, category] : packs) {
       identities.push_back({.name = pack, .display_name = pack, .category = category});
     }
-    set_file(listing_path(name), packs.empty()
-                                     ? std::nullopt
-                                     : std::optional(File(json_text(marketplace::marketplace_of(name, identities)))));
+    const File listing(json_text(marketplace::marketplace_of(name, identities)));
+    set_file(listing_path(name), packs.empty() ? std::nullopt : std::optional(listing));
   }
   const bool changes_plugins = !changes_.files.empty();
   set_file(RelPath(kInstallsFile), plugins().empty() ? std::nullopt : std::optional(File(installs_text(installs_))));

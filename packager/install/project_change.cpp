@@ -9,7 +9,7 @@
 #include "install/command_hints.h"
 #include "install/fit_git.h"
 #include "install/model_binding.h"
-#include "install/plugin_switches.h"
+#include "install/wanted.h"
 #include "os/environment.h"
 #include "os/git.h"
 #include "os/process.h"
@@ -107,6 +107,16 @@ std::vector<RelPath> files_under(const os::Path& project, const RelPath& path) {
   return files;
 }
 
+/// A folder for this run's backups that `project` does not have yet.
+RelPath new_backup_folder(const os::Path& project) {
+  const std::string stamp = fmt::format("{}/{:%Y%m%dT%H%M%SZ}", plan::kBackupsFolder, fmt::gmtime(os::now()));
+  RelPath folder(stamp);
+  for (int number = 2; os::status(project / folder.str()).kind != os::Kind::missing; ++number) {
+    folder = RelPath(fmt::format("{}-{}", stamp, number));
+  }
+  return folder;
+}
+
 }  // namespace
 
 bundle::InstallManifest read_manifest(const os::Path& project) {
@@ -131,37 +141,33 @@ Strings unlisted_packs(const os::Path& project, const bundle::InstallManifest& i
 }
 
 Failure manifest_missing(const os::Path& project, const std::string& pack) {
-  return Failure(
-      {.code = "no-manifest",
-       .place = {(project / bundle::kManifestFile).lexically_normal().string()},
-       .message = fmt::format("`{}` is in this project, but the list of its files is missing", pack),
-       .hint = "restore this file from git or a backup; or, to save each file and replace it, " +
-               rerun_hint(os::status(project / bundle::descriptor_path(pack, bundle::Layout::loose).str()).kind ==
-                                  os::Kind::file
-                              ? bundle::Layout::loose
-                              : bundle::Layout::plugin,
-                          pack, project, "--force")});
+  using enum bundle::Layout;
+  const bool is_loose = os::status(project / bundle::descriptor_path(pack, loose).str()).kind == os::Kind::file;
+  return Failure({.code = "no-manifest",
+                  .place = {(project / bundle::kManifestFile).lexically_normal().string()},
+                  .message = fmt::format("`{}` is in this project, but the list of its files is missing", pack),
+                  .hint = "restore this file from git or a backup; or, to save each file and replace it, " +
+                          rerun_hint(is_loose ? loose : plugin, pack, project, "--force")});
 }
 
 ProjectChange::ProjectChange(os::Path project, bool writes, Diagnostics& diagnostics)
     : diagnostics_(diagnostics), result_{project}, folder_(std::move(project)) {
-  const os::Path& folder = result_.project;
-  check_project(folder);
+  check_project(folder_);
   if (writes) {
     transaction_ = std::make_unique<transaction::Transaction>(
-        folder, transaction::TransactionOptions{.rules = project_rules()}, diagnostics);
-    result_.was_interrupted = transaction::is_unfinished(folder);
-    const os::Path ignore = folder / plan::kBackupsFolder / ".gitignore";
-    if (!transaction_->recover(new_backup_folder(folder)).empty() && os::status(ignore).kind == os::Kind::missing) {
+        folder_, transaction::TransactionOptions{.rules = project_rules()}, diagnostics);
+    result_.was_interrupted = transaction::is_unfinished(folder_);
+    const os::Path ignore = folder_ / plan::kBackupsFolder / ".gitignore";
+    if (!transaction_->recover(new_backup_folder(folder_)).empty() && os::status(ignore).kind == os::Kind::missing) {
       os::create_file(ignore, File("*\n"));
     }
-  } else if (transaction::is_unfinished(folder)) {
+  } else if (transaction::is_unfinished(folder_)) {
     throw Failure({.code = "unfinished",
-                   .place = {folder.string()},
+                   .place = {folder_.string()},
                    .message = "a change to this project is still going, or was interrupted",
                    .hint = "wait for it, or run that command again to finish it"});
   }
-  result_.before = read_manifest(folder);
+  result_.before = read_manifest(folder_);
 }
 
 plan::PlanRequest ProjectChange::request_for(const std::vector<bundle::Bundle>& packs, const plan::Policy& policy,
@@ -218,8 +224,6 @@ void ProjectChange::allow_undo() {
   inverse_ = transaction::guarded(transaction::inverse_of(folder_, result_.plan.changes), result_.plan.changes);
 }
 
-void ProjectChange::commit() { transaction_->commit(); }
-
 void ProjectChange::undo() {
   transaction_.reset();
   transaction::Transaction transaction(folder_, {.rules = project_rules()}, diagnostics_);
@@ -266,15 +270,6 @@ plan::PlanServices plan_services(const os::Path& project) {
   return {.merge = merge_texts,
           .find_backup = std::bind_front(find_backup, project / plan::kBackupsFolder),
           .files_under = std::bind_front(files_under, project)};
-}
-
-RelPath new_backup_folder(const os::Path& project) {
-  const std::string stamp = fmt::format("{}/{:%Y%m%dT%H%M%SZ}", plan::kBackupsFolder, fmt::gmtime(os::now()));
-  RelPath folder(stamp);
-  for (int number = 2; os::status(project / folder.str()).kind != os::Kind::missing; ++number) {
-    folder = RelPath(fmt::format("{}-{}", stamp, number));
-  }
-  return folder;
 }
 
 }  // namespace ccgs::install

@@ -41,7 +41,7 @@ class ProjectChange {
   /// Notes what the commit will replace, for `undo`. Throws a `Failure`.
   void allow_undo();
   /// Throws a `Failure`.
-  void commit();
+  void commit() { transaction_->commit(); }
   /// Hands over the plan and its outcome. Only `undo` may follow.
   [[nodiscard]] ProjectPlan take_result() { return std::move(result_); }
   /// Takes a commit back. Throws a `Failure`.
@@ -74,8 +74,5 @@ struct ProjectPlans {
 
 /// `git merge-file`, and the backups and files of `project`.
 [[nodiscard]] plan::PlanServices plan_services(const os::Path& project);
-
-/// A folder for this run's backups that `project` does not have yet.
-[[nodiscard]] RelPath new_backup_folder(const os::Path& project);
 
 }  // namespace ccgs::install

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "transaction/path_guard.h"
+#include "transaction/root.h"
 #include "util/unicode.h"
 
 namespace ccgs::install {

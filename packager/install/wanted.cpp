@@ -1,14 +1,16 @@
 #include "install/wanted.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
+
+#include <algorithm>
 #include <nlohmann/json.hpp>
+
 #include "bundle/optional_config.h"
+#include "codex/codex_config.h"
 #include "codex/codex_home.h"
 #include "install/fit_git.h"
 #include "install/model_binding.h"
-#include "install/plugin_switches.h"
+#include "install/plugin_store.h"
 #include "install/seeds.h"
 #include "plan/plan.h"
 #include "util/hash.h"
@@ -28,16 +30,6 @@ struct UserConfig {
     is_broken = !succeeds([&] { table = parse_toml(os::read_if_present(path).value_or(File()).bytes(), file); });
   }
 };
-
-void keep_network_off(Json& config, const Place& place, const std::string& pack, const std::string& cause,
-                      Diagnostics& diagnostics) {
-  config = bundle::without_network(config);
-  diagnostics.warning({.code = "network-off",
-                       .place = place,
-                       .message = fmt::format("`{}` gets no network in the sandbox, because {}", pack, cause),
-                       .hint = "remove that setting and run the command again, or add "
-                               "`--set permissions.network_domains=` to do without"});
-}
 
 /// Without Codex's proxy a profile's network is open to every host. With it, another profile's is closed.
 void fit_network(Json& config, const UserConfig& own, const UserConfig& home, const std::string& pack,
@@ -61,7 +53,12 @@ void fit_network(Json& config, const UserConfig& own, const UserConfig& home, co
       cause = "`default_permissions` here selects another profile";
     }
     if (!cause.empty()) {
-      keep_network_off(config, {user->file}, pack, cause, diagnostics);
+      config = bundle::without_network(config);
+      diagnostics.warning({.code = "network-off",
+                           .place = {user->file},
+                           .message = fmt::format("`{}` gets no network in the sandbox, because {}", pack, cause),
+                           .hint = "remove that setting and run the command again, or add "
+                                   "`--set permissions.network_domains=` to do without"});
       return;
     }
   }
@@ -116,6 +113,31 @@ void share_rules_folder(plan::WantedPack& wanted, const std::string& name, const
   }
 }
 
+/// What an earlier run switched off stays off, so that a teammate without that plugin gets the same files.
+void keep_off(const bundle::InstalledPack& before, std::map<std::string, bool>& switches) {
+  if (const auto config = before.files.find(RelPath(bundle::kConfigFile)); config != before.files.end()) {
+    for (const edit::Entry& entry : config->second.entries) {
+      if (entry.path.size() == 3 && entry.path.front() == "plugins" && entry.value == "false") {
+        switches[entry.path[1]] = false;
+      }
+    }
+  }
+}
+
+/// Puts the switches among the pack's entries in the project's config.
+void add_plugin_switches(plan::WantedPack& wanted, const std::map<std::string, bool>& switches) {
+  if (switches.empty()) {
+    return;
+  }
+  const RelPath path(bundle::kConfigFile);
+  File& file = wanted.files.try_emplace(path, plan::WantedFile{bundle::Mode::entries, File()}).first->second.file;
+  Json config = parse_toml(file.bytes(), path.str());
+  for (const auto& [id, enabled] : switches) {
+    config["plugins"][id]["enabled"] = enabled;
+  }
+  file = File(toml_text(config));
+}
+
 }  // namespace
 
 plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
@@ -130,6 +152,35 @@ plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
   fit_config(wanted, descriptor.pack, project, installed, diagnostics);
   fit_git(wanted, pack, project, installed, diagnostics);
   return wanted;
+}
+
+std::map<std::string, bool> plugin_switches(const bundle::Bundle& pack, const bundle::InstallManifest& installed) {
+  const std::string& name = pack.descriptor.pack;
+  const bool is_plugin = pack.descriptor.layout == bundle::Layout::plugin;
+  std::map<std::string, bool> switches;
+  bool leaves_plugin = false;
+  if (const auto known = installed.packs.find(name); known != installed.packs.end()) {
+    const bundle::InstalledPack& before = known->second;
+    keep_off(before, switches);
+    leaves_plugin = !is_plugin && before.layout == name_of(bundle::Layout::plugin);
+    if (leaves_plugin && before.origin.contains(kMarketplaceKey)) {
+      switches[name + "@" + before.origin.at(kMarketplaceKey)] = false;
+    }
+  }
+  if (is_plugin || leaves_plugin) {
+    for (const std::string& id : codex::CodexConfig().enabled_ids(name)) {
+      switches[id] = false;
+    }
+  }
+  if (is_plugin && pack.origin.contains(kMarketplaceKey)) {
+    const std::string id = name + "@" + pack.origin.at(kMarketplaceKey);
+    switches.erase(id);
+    const auto stored = stored_id(id);
+    if (pack.descriptor.scope == model::Scope::project || (stored && !stored->is_usual())) {
+      switches[id] = true;
+    }
+  }
+  return switches;
 }
 
 }  // namespace ccgs::install

@@ -1,8 +1,55 @@
 #include "plan/planning.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
+#include "util/hash.h"
+#include "util/unicode.h"
+
 namespace ccgs::plan {
+namespace {
+
+constexpr std::string_view kForce = "`--force` saves yours under .codex/backups and replaces it";
+
+std::string part_name(const Step& step) {
+  return step.mode == bundle::Mode::marker_block ? "the block in this file" : "this";
+}
+
+/// `text` with the byte-order mark and the line ends that the user's version has throughout.
+std::string in_style_of(const std::string& text, const std::string& user) {
+  const std::string_view body = without_bom(user);
+  const bool is_crlf = contains(body, "\r\n") && replace_all(clean_text(body), "\n", "\r\n") == body;
+  return user.substr(0, user.size() - body.size()) + (is_crlf ? replace_all(text, "\n", "\r\n") : text);
+}
+
+std::string merged(Planning& planning, const PlannedPath& subject, const std::string& edited) {
+  const Step& step = subject.step;
+  const std::string& wanted = subject.wanted->file.bytes();
+  const auto base = planning.installed_text(step, subject.record->sha256);
+  if (!base) {
+    throw Failure({.code = "no-merge-base",
+                   .place = planning.place(step.path),
+                   .message = fmt::format("this cannot be merged, because its installed version is not in `{}`",
+                                          merge_base_path(step.pack).str()),
+                   .hint = fmt::format("restore that file from git. If git never had it, run this where the pack was "
+                                       "installed and commit the result, or copy `{}.base.*` from there; or {}",
+                                       step.pack, kForce)});
+  }
+  const auto text = is_text(*base) && is_text(edited) && is_text(wanted)
+                        ? planning.request.services.merge(clean_text(*base), clean_text(edited), clean_text(wanted))
+                        : std::nullopt;
+  if (!text) {
+    throw Failure({.code = "merge-conflict",
+                   .place = planning.place(step.path),
+                   .message = fmt::format("your edit and the update of `{}` change the same part", step.pack),
+                   .hint = "take your edit back, or add `--force` to save this file under .codex/backups and replace "
+                           "it; the others are still merged"});
+  }
+  return in_style_of(*text, edited);
+}
+
+}  // namespace
 
 Planning::Planning(const PlanRequest& asked, bundle::InstallManifest installed, const Snapshot& actual,
                    Diagnostics& found)
@@ -119,6 +166,86 @@ FileChanges Planning::changes() const {
     changes.files.push_back({ignore, File("*\n"), ""});
   }
   return changes;
+}
+
+bool has_content(const std::string& bytes, const std::string& sha256) {
+  return sha256_hex(bytes) == sha256 || sha256_hex(clean_text(bytes)) == sha256;
+}
+
+bool is_as_installed(Planning& planning, const Step& step, const bundle::InstalledFile& record,
+                     const std::string& bytes) {
+  return has_content(bytes, record.sha256) || planning.installed_text(step, sha256_hex(clean_text(bytes)));
+}
+
+void take_over(Planning& planning, Step& step, const std::string& what) {
+  step.found = Found::foreign;
+  if (!planning.request.policy.force) {
+    throw Failure({.code = "in-the-way",
+                   .place = planning.place(step.path),
+                   .message = fmt::format("{} is not from ccgs-pack, and `{}` needs its place", what, step.pack),
+                   .hint = fmt::format("move it away; or {}", kForce)});
+  }
+  planning.back_up(step);
+}
+
+std::optional<std::string> settle_edit(Planning& planning, const PlannedPath& subject, const std::string& edited) {
+  const Policy& policy = planning.request.policy;
+  const std::string& wanted = subject.wanted->file.bytes();
+  Step& step = subject.step;
+  if (!policy.clean && sha256_hex(wanted) == subject.record->sha256) {
+    step.action = Action::keep;
+    return std::nullopt;
+  }
+  if (const auto carry_over = policy.clean ? nullptr : subject.wanted->carry_over) {
+    const auto base = planning.installed_text(step, subject.record->sha256);
+    if (const auto text = base ? carry_over(*base, clean_text(edited), wanted) : std::nullopt) {
+      step.action = Action::merge;
+      return in_style_of(*text, edited);
+    }
+  }
+  if ((policy.merge || planning.switches_layout(step)) && !policy.clean) {
+    try {
+      step.action = Action::merge;
+      return merged(planning, subject, edited);
+    } catch (const Failure&) {
+      if (!policy.force) {
+        throw;
+      }
+    }
+  }
+  if (!policy.force && !policy.clean) {
+    throw Failure({.code = "both-changed",
+                   .place = planning.place(step.path),
+                   .message = fmt::format("you edited {}, and `{}` has changed it too", part_name(step), step.pack),
+                   .hint = fmt::format("`--merge` combines the two; {}", kForce)});
+  }
+  planning.back_up(step);
+  step.action = Action::update;
+  return wanted;
+}
+
+void report_set_aside(Planning& planning, const Step& step) {
+  if (!step.backup || planning.request.policy.clean) {
+    return;
+  }
+  planning.diagnostics.warning(
+      {.code = "edit-set-aside",
+       .place = planning.place(step.path),
+       .message = fmt::format("you edited this, but `{}` now brings it another way, so your version no longer applies",
+                              step.pack),
+       .hint = "to have it again, make the edit in the pack's source or in a `[[patch]]`, and run this again",
+       .notes = {"yours is saved as " + planning.place(*step.backup).file}});
+}
+
+void disown(Planning& planning, Step& step) {
+  step.action = Action::disown;
+  const bool stays = planning.request.wanted.contains(step.pack);
+  planning.diagnostics.warning(
+      {.code = "edit-kept",
+       .place = planning.place(step.path),
+       .message = fmt::format("{}you edited {}, so it stays and is now yours",
+                              stays ? fmt::format("`{}` no longer has this, but ", step.pack) : "", part_name(step)),
+       .hint = "delete it if you do not need it"});
 }
 
 }  // namespace ccgs::plan

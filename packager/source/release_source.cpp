@@ -12,7 +12,7 @@
 #include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
 #include "marketplace/sign_file.h"
-#include "marketplace/verify_listing.h"
+#include "marketplace/verify.h"
 #include "signing/signature.h"
 #include "util/json.h"
 #include "util/unicode.h"

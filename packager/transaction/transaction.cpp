@@ -10,46 +10,11 @@
 #include <utility>
 #include <vector>
 #include "os/environment.h"
-#include "transaction/journal.h"
-#include "transaction/path_guard.h"
 #include "transaction/root.h"
 #include "transaction/staging.h"
 
 namespace ccgs::transaction {
 namespace {
-
-/// Carries out a journal. The disk shows which steps are done, so it can start again from any point, even one that
-/// `undo` left.
-class Replay {
- public:
-  /// Must move away what is at a path where the journal expected something else, or throw.
-  using OnEdit = std::function<void(const RelPath&)>;
-
-  Replay(const Root& root, const Journal& journal, OnEdit on_edit)
-      : root_(root), journal_(journal), on_edit_(std::move(on_edit)) {}
-
-  /// For a journal found on disk: refuses it as a whole if any step or staged file is unsafe.
-  void check() const;
-  /// The removals and placements.
-  void apply();
-  /// Takes back what `apply` did before it failed, and then the journal.
-  void undo();
-  /// After `apply`: prunes folders, and removes the journal and the work folder.
-  void clean_up() const;
-
- private:
-  void remove(const Move& step, const RelPath& aside);
-  void place(const RelPath& staged, const Move& step, const RelPath& aside);
-  void replace(const RelPath& staged, const RelPath& path, const RelPath& aside);
-  void restore_folder(const RelPath& folder);
-  void move(const RelPath& from, const RelPath& to);
-  void discard_journal() const;
-
-  const Root& root_;
-  const Journal& journal_;
-  OnEdit on_edit_;
-  std::vector<std::function<void()>> undo_;
-};
 
 bool holds_no_file(const Root& root, const RelPath& folder) {
   return std::ranges::all_of(root.contents(folder),
@@ -70,136 +35,163 @@ void check_staged(const Root& root, const RelPath& staged, const RelPath& path) 
   }
 }
 
-void Replay::check() const {
-  PathGuard guard(root_);
-  for (const Move& step : journal_.removals) {
-    std::ignore = guard.entry(step.path);
-  }
-  for (std::size_t index = 0; index < journal_.placements.size(); ++index) {
-    check_staged(root_, staged_path(index), guard.entry(journal_.placements[index].path).path);
-  }
-  for (const RelPath& folder : journal_.prunings) {
-    std::ignore = guard.entry(folder);
-  }
-}
+/// Carries out a journal. The disk shows which steps are done, so it can start again from any point, even one that
+/// `undo` left.
+class Replay {
+ public:
+  /// Must move away what is at a path where the journal expected something else, or throw.
+  using OnEdit = std::function<void(const RelPath&)>;
 
-void Replay::apply() {
-  const auto resolved = [&](const Move& step) { return Move{PathGuard(root_).entry(step.path).path, step.before}; };
-  for (std::size_t index = 0; index < journal_.removals.size(); ++index) {
-    remove(resolved(journal_.removals[index]), work_path("removed", index));
-  }
-  for (std::size_t index = 0; index < journal_.placements.size(); ++index) {
-    if (root_.kind(staged_path(index)) != os::Kind::missing) {
-      const Move step = resolved(journal_.placements[index]);
-      restore_folder(step.path.parent());
-      place(staged_path(index), step, work_path("replaced", index));
+  Replay(const Root& root, const Journal& journal, OnEdit on_edit)
+      : root_(root), journal_(journal), on_edit_(std::move(on_edit)) {}
+
+  /// For a journal found on disk: refuses it as a whole if any step or staged file is unsafe.
+  void check() const {
+    PathGuard guard(root_);
+    for (const Move& step : journal_.removals) {
+      std::ignore = guard.entry(step.path);
+    }
+    for (std::size_t index = 0; index < journal_.placements.size(); ++index) {
+      check_staged(root_, staged_path(index), guard.entry(journal_.placements[index].path).path);
+    }
+    for (const RelPath& folder : journal_.prunings) {
+      std::ignore = guard.entry(folder);
     }
   }
-}
 
-void Replay::remove(const Move& step, const RelPath& aside) {
-  const os::Kind kind = root_.kind(step.path);
-  if (kind == os::Kind::missing || kind == os::Kind::directory || root_.kind(aside) != os::Kind::missing) {
-    return;
-  }
-  if (root_.fingerprint(step.path) == step.before) {
-    move(step.path, aside);
-  } else {
-    on_edit_(step.path);
-  }
-}
-
-void Replay::place(const RelPath& staged, const Move& step, const RelPath& aside) {
-  const os::Kind present = root_.kind(step.path);
-  const os::Kind wanted = root_.kind(staged);
-  if (present == os::Kind::directory && wanted == os::Kind::directory) {
-    // Someone has made the folder meanwhile, and their files in it stay.
-    for (const os::DirectoryEntry& entry : os::list_directory(root_.at(staged))) {
-      place(staged / entry.name, {step.path / entry.name}, aside);
+  /// The removals and placements.
+  void apply() {
+    const auto resolved = [&](const Move& step) { return Move{PathGuard(root_).entry(step.path).path, step.before}; };
+    for (std::size_t index = 0; index < journal_.removals.size(); ++index) {
+      remove(resolved(journal_.removals[index]), work_path("removed", index));
     }
-    return;
+    for (std::size_t index = 0; index < journal_.placements.size(); ++index) {
+      if (root_.kind(staged_path(index)) != os::Kind::missing) {
+        const Move step = resolved(journal_.placements[index]);
+        restore_folder(step.path.parent());
+        place(staged_path(index), step, work_path("replaced", index));
+      }
+    }
   }
-  if (present == os::Kind::file && wanted == os::Kind::file) {
-    const std::string found = root_.fingerprint(step.path);
-    if (found == step.before || found == root_.fingerprint(staged)) {
-      replace(staged, step.path, aside);
+
+  /// Takes back what `apply` did before it failed, and then the journal.
+  void undo() {
+    for (; !undo_.empty(); undo_.pop_back()) {
+      undo_.back()();
+    }
+    discard_journal();
+  }
+
+  /// After `apply`: prunes folders, and removes the journal and the work folder.
+  void clean_up() const {
+    for (const RelPath& folder : journal_.prunings) {
+      root_.prune(PathGuard(root_).entry(folder).path);
+    }
+    discard_journal();
+    root_.remove(RelPath(kWorkFolder));
+  }
+
+ private:
+  void remove(const Move& step, const RelPath& aside) {
+    const os::Kind kind = root_.kind(step.path);
+    if (kind == os::Kind::missing || kind == os::Kind::directory || root_.kind(aside) != os::Kind::missing) {
       return;
     }
+    if (root_.fingerprint(step.path) == step.before) {
+      move(step.path, aside);
+    } else {
+      on_edit_(step.path);
+    }
   }
-  if (present == os::Kind::directory && holds_no_file(root_, step.path)) {
+
+  void place(const RelPath& staged, const Move& step, const RelPath& aside) {
+    const os::Kind present = root_.kind(step.path);
+    const os::Kind wanted = root_.kind(staged);
+    if (present == os::Kind::directory && wanted == os::Kind::directory) {
+      // Someone has made the folder meanwhile, and their files in it stay.
+      for (const os::DirectoryEntry& entry : os::list_directory(root_.at(staged))) {
+        place(staged / entry.name, {step.path / entry.name}, aside);
+      }
+      return;
+    }
+    if (present == os::Kind::file && wanted == os::Kind::file) {
+      const std::string found = root_.fingerprint(step.path);
+      if (found == step.before || found == root_.fingerprint(staged)) {
+        replace(staged, step.path, aside);
+        return;
+      }
+    }
+    if (present == os::Kind::directory && holds_no_file(root_, step.path)) {
+      root_.remove(aside);
+      move(step.path, aside);
+    } else if (present != os::Kind::missing) {
+      on_edit_(step.path);
+    }
+    move(staged, step.path);
+  }
+
+  /// One rename each way, so that a whole file is at `path` at every moment.
+  void replace(const RelPath& staged, const RelPath& path, const RelPath& aside) {
     root_.remove(aside);
-    move(step.path, aside);
-  } else if (present != os::Kind::missing) {
-    on_edit_(step.path);
+    root_.duplicate(path, aside);
+    root_.rename(staged, path);
+    undo_.emplace_back([this, staged, path, aside] {
+      root_.duplicate(path, work_path("undo"));
+      root_.rename(work_path("undo"), staged);
+      root_.rename(aside, path);
+    });
   }
-  move(staged, step.path);
-}
 
-/// One rename each way, so that a whole file is at `path` at every moment.
-void Replay::replace(const RelPath& staged, const RelPath& path, const RelPath& aside) {
-  root_.remove(aside);
-  root_.duplicate(path, aside);
-  root_.rename(staged, path);
-  undo_.emplace_back([this, staged, path, aside] {
-    root_.duplicate(path, work_path("undo"));
-    root_.rename(work_path("undo"), staged);
-    root_.rename(aside, path);
-  });
-}
-
-/// The folder was there when the journal was written, but the user may have deleted it since.
-void Replay::restore_folder(const RelPath& folder) {
-  if (root_.kind(folder) == os::Kind::directory) {
-    return;
+  /// The folder was there when the journal was written, but the user may have deleted it since.
+  void restore_folder(const RelPath& folder) {
+    if (root_.kind(folder) == os::Kind::directory) {
+      return;
+    }
+    restore_folder(folder.parent());
+    if (root_.kind(folder) != os::Kind::missing) {
+      on_edit_(folder);
+    }
+    root_.create_folder(folder);
+    undo_.emplace_back([this, folder] { root_.prune(folder); });
   }
-  restore_folder(folder.parent());
-  if (root_.kind(folder) != os::Kind::missing) {
-    on_edit_(folder);
+
+  void move(const RelPath& from, const RelPath& to) {
+    root_.rename(from, to);
+    undo_.emplace_back([this, from, to] { root_.rename(to, from); });
   }
-  root_.create_folder(folder);
-  undo_.emplace_back([this, folder] { root_.prune(folder); });
-}
 
-void Replay::move(const RelPath& from, const RelPath& to) {
-  root_.rename(from, to);
-  undo_.emplace_back([this, from, to] { root_.rename(to, from); });
-}
-
-void Replay::undo() {
-  for (; !undo_.empty(); undo_.pop_back()) {
-    undo_.back()();
-  }
-  discard_journal();
-}
-
-void Replay::clean_up() const {
-  for (const RelPath& folder : journal_.prunings) {
-    root_.prune(PathGuard(root_).entry(folder).path);
-  }
-  discard_journal();
-  root_.remove(RelPath(kWorkFolder));
-}
-
-/// On its own and first: a journal beside a half-removed work folder would misjudge which steps are done.
-void Replay::discard_journal() const {
-  if (journal_.destroys()) {
-    std::set<RelPath> folders;
-    for (const auto* steps : {&journal_.removals, &journal_.placements}) {
-      for (const Move& step : *steps) {
-        folders.insert(step.path.parent());
+  /// On its own and first: a journal beside a half-removed work folder would misjudge which steps are done.
+  void discard_journal() const {
+    if (journal_.destroys()) {
+      std::set<RelPath> folders;
+      for (const auto* steps : {&journal_.removals, &journal_.placements}) {
+        for (const Move& step : *steps) {
+          folders.insert(step.path.parent());
+        }
+      }
+      for (const RelPath& folder : folders) {
+        if (root_.kind(folder) == os::Kind::directory) {
+          root_.sync(folder);
+        }
       }
     }
-    for (const RelPath& folder : folders) {
-      if (root_.kind(folder) == os::Kind::directory) {
-        root_.sync(folder);
-      }
-    }
+    root_.remove(journal_path());
   }
-  root_.remove(journal_path());
-}
+
+  const Root& root_;
+  const Journal& journal_;
+  OnEdit on_edit_;
+  std::vector<std::function<void()>> undo_;
+};
 
 constexpr std::chrono::milliseconds kLockInterval(20);
 constexpr std::uint64_t kMaxJournalBytes = 64ULL << 20U;
+
+Diagnostic with_note(const Failure& failure, const std::string& note) {
+  Diagnostic diagnostic = failure.diagnostic();
+  diagnostic.notes.push_back(note);
+  return diagnostic;
+}
 
 RelPath draft_path() { return work_path("journal"); }
 
@@ -298,9 +290,7 @@ std::vector<SavedEdit> Transaction::recover(const RelPath& backup_folder) {
   try {
     replay.check();
   } catch (const Failure& failure) {
-    Diagnostic diagnostic = failure.diagnostic();
-    diagnostic.notes.push_back("the change comes from an interrupted run's journal, " + file.string());
-    throw Failure(diagnostic);
+    throw Failure(with_note(failure, "the change comes from an interrupted run's journal, " + file.string()));
   }
   replay.apply();
   replay.clean_up();
@@ -356,19 +346,16 @@ void Transaction::commit() {
   } catch (const Failure& failure) {
     // The first failure is the one to report; the note below tells of this one.
     owns_work_folder_ = succeeds([&] { replay.undo(); });
-    Diagnostic diagnostic = failure.diagnostic();
-    if (!owns_work_folder_) {
-      diagnostic.notes.emplace_back("the change is partly made; nothing is lost, and the next run will finish it");
+    if (owns_work_folder_) {
+      throw;
     }
-    throw Failure(diagnostic);
+    throw Failure(with_note(failure, "the change is partly made; nothing is lost, and the next run will finish it"));
   }
   made_folders_.clear();
   try {
     replay.clean_up();
   } catch (const Failure& failure) {
-    Diagnostic diagnostic = failure.diagnostic();
-    diagnostic.notes.emplace_back("every file is in place, and the next run will tidy up");
-    diagnostics_.warning(diagnostic);
+    diagnostics_.warning(with_note(failure, "every file is in place, and the next run will tidy up"));
   }
 }
 

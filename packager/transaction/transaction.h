@@ -7,8 +7,8 @@
 
 #include "os/disk.h"
 #include "os/lock.h"
-#include "transaction/journal.h"
 #include "transaction/root.h"
+#include "transaction/staging.h"
 #include "util/diagnostic.h"
 #include "util/file_changes.h"
 

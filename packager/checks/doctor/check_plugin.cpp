@@ -9,8 +9,8 @@
 #include "install/plugin_store.h"
 #include "install/update_guard.h"
 #include "marketplace/marketplace_state.h"
-#include "marketplace/signed_files.h"
-#include "marketplace/verify_plugins.h"
+#include "marketplace/sign_file.h"
+#include "marketplace/verify.h"
 #include "os/disk.h"
 #include "util/toml.h"
 

@@ -7,8 +7,8 @@
 #include "codex/codex_program.h"
 #include "install/command_hints.h"
 #include "install/plugin_store.h"
-#include "install/plugin_switches.h"
 #include "install/uninstall.h"
+#include "install/wanted.h"
 
 namespace ccgs::doctor {
 namespace {
