@@ -52,4 +52,21 @@ struct SkillSwitch {
 [[nodiscard]] std::vector<SkillSwitch> skill_switches();
 [[nodiscard]] bool is_disabled(const std::vector<SkillSwitch>& switches, const std::string& name, const os::Path& file);
 
+struct LoadedSkill {
+  std::string name;
+  std::string full_name;  // what follows `$`
+  os::Path file;          // a real path
+  os::Path root;
+  std::string plugin;  // NAME@MARKETPLACE, or empty
+};
+
+struct LoadedAgent {
+  std::string name;
+  os::Path file;  // as found, so possibly a link
+};
+
+/// The skills that Codex loads in `project`: each file once, and none that the user has switched off.
+[[nodiscard]] std::vector<LoadedSkill> loaded_skills(const os::Path& project);
+[[nodiscard]] std::vector<LoadedAgent> loaded_agents(const os::Path& project);
+
 }  // namespace ccgs::codex

@@ -6,12 +6,39 @@
 
 #include "os/environment.h"
 #include "util/diagnostic.h"
+#include "util/toml.h"
 
 namespace ccgs::codex {
 namespace {
 
 constexpr std::chrono::seconds kCodexTimeout(120);
 constexpr std::ptrdiff_t kLinesShown = 8;
+
+constexpr std::chrono::minutes kScratchRunTimeout(5);
+
+Json offline_settings() {
+  Json settings = Json::object();
+  for (const char* key : {"analytics.enabled", "feedback.enabled", "check_for_update_on_startup", "features.apps",
+                          "features.remote_plugin", "features.plugin_sharing", "features.daemon_auto_start",
+                          "features.daemon_updates", "features.api_key_model_discovery"}) {
+    settings[key] = false;
+  }
+  return settings;
+}
+
+/// Codex fetches OpenAI's plugin catalogue at start-up unless another process holds this lock.
+os::FileLock lock_catalogue(const os::Path& root) {
+  const os::Path folder = root / "home/.codex/.tmp";
+  os::make_directories(folder);
+  return os::FileLock(folder / "plugins.sync.lock");
+}
+
+constexpr int kNoSuchMethod = -32601;
+
+os::ProcessSpec as_server(os::ProcessSpec codex) {
+  codex.argv.emplace_back("app-server");
+  return codex;
+}
 
 }  // namespace
 
@@ -46,6 +73,128 @@ os::ProcessResult run_codex(const Strings& args, const os::Path& cwd) {
     spec.environment["CODEX_HOME"] = os::real_path(*home).string();
   }
   return os::run_process(spec);
+}
+
+ScratchHome::ScratchHome(os::Path root, std::string dead_end)
+    : root_(std::move(root)),
+      dead_end_(std::move(dead_end)),
+      settings_(offline_settings()),
+      catalogue_lock_(lock_catalogue(root_)) {
+  os::make_directories(root_ / "tmp");
+}
+
+os::ProcessSpec ScratchHome::program(Strings argv, const os::Path& cwd) const {
+  os::ProcessSpec spec{
+      .argv = std::move(argv), .cwd = cwd, .timeout = kScratchRunTimeout, .inherits_environment = false};
+  spec.environment = {{"PATH", os::environment("PATH")},
+                      {"LANG", os::environment("LANG")},
+                      {"HOME", (root_ / "home").string()},
+                      {"CODEX_HOME", (root_ / "home/.codex").string()},
+                      {"TMPDIR", (root_ / "tmp").string()},
+                      {"GIT_CONFIG_NOSYSTEM", "1"},
+                      {"no_proxy", "127.0.0.1"},
+                      {"http_proxy", dead_end_},
+                      {"https_proxy", dead_end_}};
+  return spec;
+}
+
+os::ProcessSpec ScratchHome::codex(const os::Path& cwd, const Strings& args) const {
+  Strings argv = {require_codex().string()};
+  for (const auto& [key, value] : settings_.items()) {
+    argv.insert(argv.end(), {"-c", fmt::format("{}={}", key, toml_value(value))});
+  }
+  argv.insert(argv.end(), args.begin(), args.end());
+  return program(std::move(argv), cwd);
+}
+
+Json ScratchHome::ask(const Strings& args, const os::Path& cwd) const {
+  os::ProcessSpec spec = codex(cwd, args);
+  spec.argv.emplace_back("--json");
+  const os::ProcessResult result = os::run_process(spec);
+  Json answer = Json::parse(result.out, nullptr, false);
+  if (result.status != 0 || answer.is_discarded()) {
+    throw codex_failure(fmt::format("`codex {}` failed", join(args, " ")), result.err);
+  }
+  return answer;
+}
+
+AppServer::AppServer(os::ProcessSpec codex) : process_(as_server(std::move(codex))) {
+  call("initialize",
+       {{"clientInfo", {{"name", "ccgs-pack"}, {"version", "0"}}}, {"capabilities", {{"experimentalApi", true}}}});
+  send({{"method", "initialized"}});
+}
+
+Json AppServer::call(const std::string& method, const Json& params) {
+  send({{"id", ++last_id_}, {"method", method}, {"params", params}});
+  Json reply;
+  while (reply["id"] != last_id_) {
+    reply = receive();
+  }
+  if (reply.contains("error")) {
+    throw codex_failure(fmt::format("Codex refused `{}`", method), reply["error"].value("message", ""));
+  }
+  return reply["result"];
+}
+
+void AppServer::run_turn(const std::string& method, const Json& params) {
+  std::size_t next = notifications_.size();
+  call(method, params);
+  for (;; ++next) {
+    while (next == notifications_.size()) {
+      receive();
+    }
+    Json& message = notifications_[next];
+    if (message["method"] == "turn/completed" && message["params"]["threadId"] == params.at("threadId")) {
+      if (const Json& error = message["params"]["turn"]["error"]; error.is_object()) {
+        throw codex_failure("Codex could not finish a turn", error.value("message", ""));
+      }
+      return;
+    }
+  }
+}
+
+void AppServer::shut_down() {
+  process_.close_input();
+  while (const auto line = process_.read_line()) {
+    if (Json message = Json::parse(*line, nullptr, false); message.contains("method")) {
+      notifications_.push_back(std::move(message));
+    }
+  }
+}
+
+std::vector<Json> AppServer::notified(const std::string& method) const {
+  std::vector<Json> found;
+  for (const Json& message : notifications_) {
+    if (message.at("method") == method) {
+      found.push_back(message.value("params", Json::object()));
+    }
+  }
+  return found;
+}
+
+void AppServer::send(const Json& message) { process_.write(message.dump() + "\n"); }
+
+Json AppServer::receive() {
+  const auto line = process_.read_line();
+  if (!line) {
+    throw codex_failure("`codex app-server` ended early", process_.errors());
+  }
+  Json message = Json::parse(*line, nullptr, false);
+  if (!message.is_object()) {
+    throw codex_failure("`codex app-server` printed a line that is no message", *line);
+  }
+  if (!message.contains("method")) {
+    return message;
+  }
+  if (message.contains("id")) {
+    send({{"id", message["id"]}, {"error", {{"code", kNoSuchMethod}, {"message", "there is no user to ask"}}}});
+    return {};
+  }
+  if (message["method"] == "turn/completed" && on_turn_end_) {
+    on_turn_end_(message["params"].value("threadId", ""));
+  }
+  notifications_.push_back(std::move(message));
+  return {};
 }
 
 }  // namespace ccgs::codex

@@ -1,9 +1,15 @@
 #pragma once
 
+#include <functional>
+#include <nlohmann/json.hpp>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "os/lock.h"
 #include "os/process.h"
 #include "util/diagnostic.h"
+#include "util/json.h"
 
 /// The real `codex` program.
 namespace ccgs::codex {
@@ -19,5 +25,56 @@ namespace ccgs::codex {
 
 /// Runs it to its end, in `cwd` if given. Throws a `Failure` (missing-program, cannot-run, timed-out).
 [[nodiscard]] os::ProcessResult run_codex(const Strings& args, const os::Path& cwd = {});
+
+/// A home in which Codex has none of the user's settings, keys or environment, and does not call out.
+class ScratchHome {
+ public:
+  /// Fills the folder `root`. `dead_end` is a local URL that serves as the proxy, and so refuses all web requests.
+  ScratchHome(os::Path root, std::string dead_end);
+
+  /// Adds keys of config.toml to each later run of Codex. A key may be dotted.
+  void set(const Json& settings) { settings_.update(settings, true); }
+
+  [[nodiscard]] os::ProcessSpec program(Strings argv, const os::Path& cwd) const;
+  [[nodiscard]] os::ProcessSpec codex(const os::Path& cwd, const Strings& args = {}) const;
+  /// What `codex ARGS --json` prints. Throws a `Failure` (codex-failed).
+  [[nodiscard]] Json ask(const Strings& args, const os::Path& cwd) const;
+
+ private:
+  os::Path root_;
+  std::string dead_end_;
+  Json settings_;
+  os::FileLock catalogue_lock_;
+};
+
+/// A client of `codex app-server`, which speaks JSON-RPC with one object a line. It declines each question for the
+/// user. Every call throws a `Failure` (codex-failed, timed-out).
+class AppServer {
+ public:
+  /// `codex` is the program with its settings, folder and environment. Its timeout covers the whole conversation.
+  explicit AppServer(os::ProcessSpec codex);
+
+  /// Returns the `result` of the reply.
+  Json call(const std::string& method, const Json& params);
+  /// Calls a method that starts a turn in the thread `params["threadId"]`, and waits for the end of that turn.
+  void run_turn(const std::string& method, const Json& params);
+  /// Lets Codex end by itself, which runs the SessionEnd hooks.
+  void shut_down();
+
+  /// The `params` of each such notification so far.
+  [[nodiscard]] std::vector<Json> notified(const std::string& method) const;
+  /// `listener` gets the thread of each turn that ends, a subagent's too.
+  void on_turn_end(std::function<void(const std::string&)> listener) { on_turn_end_ = std::move(listener); }
+
+ private:
+  void send(const Json& message);
+  /// Deals with one message. Returns it if it is a reply, and otherwise null.
+  Json receive();
+
+  os::ChildProcess process_;
+  int last_id_ = 0;
+  std::vector<Json> notifications_;
+  std::function<void(const std::string&)> on_turn_end_;
+};
 
 }  // namespace ccgs::codex

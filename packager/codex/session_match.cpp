@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 #include <utility>
+
 #include "codex/codex_home.h"
 #include "util/diagnostic.h"
 #include "util/json.h"
@@ -15,6 +16,64 @@
 
 namespace ccgs::codex {
 namespace {
+
+constexpr std::size_t kEndBytes = 262'144;  // the first line has about 20 KB
+
+/// Null for a line that is broken, or was cut by the limit or by a write under way.
+Json parse_line(std::string_view line) {
+  return unless_it_fails([&] { return parse_json(line, ""); }).value_or(Json());
+}
+
+/// Codex writes UTC, as in 2026-01-31T09:30:00.250Z.
+std::optional<os::Time> parse_time(const std::string& text) {
+  constexpr int kFirstYear = 70;  // since 1900; `Time` holds no more than a few centuries
+  constexpr int kLastYear = 300;
+  std::istringstream stream(text);
+  std::tm fields{};
+  stream >> std::get_time(&fields, "%Y-%m-%dT%H:%M:%S");
+  if (!stream || !text.ends_with('Z') || fields.tm_year < kFirstYear || fields.tm_year > kLastYear) {
+    return std::nullopt;
+  }
+  const std::size_t dot = text.find('.');
+  const int milliseconds = dot == std::string::npos ? 0 : parse_int(text.substr(dot + 1, 3)).value_or(0);
+  return std::chrono::sys_days(std::chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday) +
+         std::chrono::hours(fields.tm_hour) + std::chrono::minutes(fields.tm_min) +
+         std::chrono::seconds(fields.tm_sec) + std::chrono::milliseconds(milliseconds);
+}
+
+bool is_subagent(const Json& head) {
+  return !text_field(head, {"payload", "parent_thread_id"}).empty() ||
+         text_field(head, {"payload", "thread_source"}) == "subagent" ||
+         field(head, {"payload", "source"}).contains("subagent");
+}
+
+/// What a session's file says; nothing for a subagent's thread or a broken file.
+std::optional<SessionFile> read_session_file(const os::Path& path) {
+  const Json head = parse_line(rest_of_line(os::read_head(path, kEndBytes), 0));
+  const std::string id = text_field(head, {"payload", "id"});
+  const auto began = parse_time(text_field(head, {"payload", "timestamp"}));
+  const auto times = os::file_times(path);
+  if (text_field(head, {"type"}) != "session_meta" || id.empty() || !began || !times || is_subagent(head)) {
+    return std::nullopt;
+  }
+  SessionFile file{.path = path, .id = id, .began = *began, .written = times->written};
+  if (const os::Path folder = text_field(head, {"payload", "cwd"}); folder.is_absolute()) {
+    // A session whose folder is closed to us is listed without one.
+    succeeds([&] { file.folder = os::real_path(folder); });
+  }
+  return file;
+}
+
+/// Adds every session file below `folder`, unopened.
+void collect_session_paths(const os::Path& folder, std::vector<os::Path>& paths) {
+  for (const os::DirectoryEntry& entry : os::visible_entries(folder)) {
+    if (entry.kind == os::Kind::directory) {
+      collect_session_paths(folder / entry.name, paths);
+    } else if (entry.name.starts_with("rollout-") && entry.name.ends_with(".jsonl")) {
+      paths.push_back(folder / entry.name);
+    }
+  }
+}
 
 // The clock can be corrected, and a thread begins only after the questions that Codex asks at its start.
 constexpr std::chrono::seconds kEarliest{-5};
@@ -26,7 +85,7 @@ enum class Evidence { named, began_together, resumed, time_alone };
 using Fit = std::pair<Evidence, std::chrono::nanoseconds>;
 
 /// The thread that was written last in each folder.
-std::vector<SessionFile> open_threads(const CodexProcess& process) {
+std::map<os::Path, SessionFile> open_threads(const CodexProcess& process) {
   std::map<os::Path, SessionFile> latest;
   for (const os::Path& path : process.open_files) {
     if (const auto file = read_session_file(path)) {
@@ -34,9 +93,7 @@ std::vector<SessionFile> open_threads(const CodexProcess& process) {
       kept = file->written > kept.written ? *file : kept;
     }
   }
-  std::vector<SessionFile> files;
-  std::ranges::for_each(latest, [&](const auto& entry) { files.push_back(entry.second); });
-  return files;
+  return latest;
 }
 
 bool resumes(const CodexProcess& process) { return has_item(process.words, "resume"); }
@@ -70,7 +127,9 @@ std::optional<Fit> fit_of(const SessionFile& file, const CodexProcess& process) 
 /// Gives each file to the process that it fits best, so that two in one folder do not get the same.
 void match_by_time(const std::vector<Session*>& waiting, const os::Path& home, std::set<os::Path> taken) {
   std::multimap<Fit, std::pair<Session*, SessionFile>> pairs;
-  for (const os::Path& path : session_paths(home)) {
+  std::vector<os::Path> paths;
+  collect_session_paths(os::real_path(home / "sessions"), paths);
+  for (const os::Path& path : paths) {
     const auto times = os::file_times(path);
     const bool is_wanted = times && std::ranges::any_of(waiting, [&](const Session* session) {
                              return may_belong(path, times->written, session->process);
@@ -118,46 +177,6 @@ void fold_daemon_into_terminals(std::vector<Session>& sessions) {
   std::erase_if(sessions, [](const Session& it) {
     return it.process.is_daemon && !(it.file && is_in_turn(*it.file, it.process.started));
   });
-}
-
-constexpr std::size_t kEndBytes = 262'144;  // the first line has about 20 KB
-
-/// Null for a line that is broken, or was cut by the limit or by a write under way.
-Json parse_line(std::string_view line) {
-  return unless_it_fails([&] { return parse_json(line, ""); }).value_or(Json());
-}
-
-/// Codex writes UTC, as in 2026-01-31T09:30:00.250Z.
-std::optional<os::Time> parse_time(const std::string& text) {
-  constexpr int kFirstYear = 70;  // since 1900; `Time` holds no more than a few centuries
-  constexpr int kLastYear = 300;
-  std::istringstream stream(text);
-  std::tm fields{};
-  stream >> std::get_time(&fields, "%Y-%m-%dT%H:%M:%S");
-  if (!stream || !text.ends_with('Z') || fields.tm_year < kFirstYear || fields.tm_year > kLastYear) {
-    return std::nullopt;
-  }
-  const std::size_t dot = text.find('.');
-  const int milliseconds = dot == std::string::npos ? 0 : parse_int(text.substr(dot + 1, 3)).value_or(0);
-  return std::chrono::sys_days(std::chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday) +
-         std::chrono::hours(fields.tm_hour) + std::chrono::minutes(fields.tm_min) +
-         std::chrono::seconds(fields.tm_sec) + std::chrono::milliseconds(milliseconds);
-}
-
-bool is_subagent(const Json& head) {
-  return !text_field(head, {"payload", "parent_thread_id"}).empty() ||
-         text_field(head, {"payload", "thread_source"}) == "subagent" ||
-         field(head, {"payload", "source"}).contains("subagent");
-}
-
-void collect(const os::Path& folder, std::vector<os::Path>& paths) {
-  for (const os::DirectoryEntry& entry : os::visible_entries(folder)) {
-    if (entry.kind == os::Kind::directory) {
-      collect(folder / entry.name, paths);
-    } else if (entry.name.starts_with("rollout-") && entry.name.ends_with(".jsonl")) {
-      paths.push_back(folder / entry.name);
-    }
-  }
 }
 
 bool is_among(std::string_view word, std::string_view list) { return std::ranges::count(split(list, ' '), word) > 0; }
@@ -240,8 +259,8 @@ std::vector<Session> match_sessions(const std::vector<CodexProcess>& processes, 
   std::vector<Session> sessions;
   std::set<os::Path> taken;
   for (const CodexProcess& process : processes) {
-    const std::vector<SessionFile> files = open_threads(process);
-    std::ranges::for_each(files, [&](const SessionFile& file) { sessions.push_back({process, file}); });
+    const auto files = open_threads(process);
+    std::ranges::for_each(files, [&](const auto& entry) { sessions.push_back({process, entry.second}); });
     if (files.empty()) {
       sessions.push_back({process, std::nullopt});
     }
@@ -261,28 +280,6 @@ std::vector<Session> match_sessions(const std::vector<CodexProcess>& processes, 
   }
   fold_daemon_into_terminals(sessions);
   return sessions;
-}
-
-std::vector<os::Path> session_paths(const os::Path& home) {
-  std::vector<os::Path> paths;
-  collect(os::real_path(home / "sessions"), paths);
-  return paths;
-}
-
-std::optional<SessionFile> read_session_file(const os::Path& path) {
-  const Json head = parse_line(rest_of_line(os::read_head(path, kEndBytes), 0));
-  const std::string id = text_field(head, {"payload", "id"});
-  const auto began = parse_time(text_field(head, {"payload", "timestamp"}));
-  const auto times = os::file_times(path);
-  if (text_field(head, {"type"}) != "session_meta" || id.empty() || !began || !times || is_subagent(head)) {
-    return std::nullopt;
-  }
-  SessionFile file{.path = path, .id = id, .began = *began, .written = times->written};
-  if (const os::Path folder = text_field(head, {"payload", "cwd"}); folder.is_absolute()) {
-    // A session whose folder is closed to us is listed without one.
-    succeeds([&] { file.folder = os::real_path(folder); });
-  }
-  return file;
 }
 
 bool is_in_turn(const SessionFile& file, os::Time since) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <vector>
 
-#include <string>
 #include "os/disk.h"
 #include "os/process_list.h"
 
@@ -18,12 +18,6 @@ struct SessionFile {
   os::Time began;
   os::Time written;
 };
-
-/// Every session file of a Codex home, unopened.
-[[nodiscard]] std::vector<os::Path> session_paths(const os::Path& home);
-
-/// What a session's file says; nothing for a subagent's thread or a broken file.
-[[nodiscard]] std::optional<SessionFile> read_session_file(const os::Path& path);
 
 /// Whether a turn is under way. One that began before `since` died with an earlier process.
 [[nodiscard]] bool is_in_turn(const SessionFile& file, os::Time since);

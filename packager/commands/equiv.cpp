@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "equiv/file_facts.h"
+#include "equiv/facts.h"
 #include "equiv/live_facts.h"
 #include "os/disk.h"
 #include "os/environment.h"
@@ -44,7 +44,7 @@ std::vector<equiv::Outputs> outputs_of(const EquivRequest& request, Diagnostics&
 
 equiv::Facts live_facts(const equiv::Outputs& outputs, Layout layout, ComparedPack& pack, Diagnostics& diagnostics) {
   os::show_progress(fmt::format("Running Codex with {} in the {} layout", pack.name, name_of(layout)));
-  equiv::LiveFacts seen = equiv::live_facts(equiv::run_live_session(outputs, layout), outputs, layout);
+  equiv::LiveFacts seen = equiv::live_facts(outputs, layout);
   pack.failed_runs += seen.failed_runs.size();
   for (const auto& [run, report] : seen.failed_runs) {
     diagnostics.error(

@@ -1,21 +1,86 @@
 #include "commands/lint.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <nlohmann/json.hpp>
+#include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "commands/directory_zip.h"
-#include "lint/losses.h"
-#include "lint/sarif.h"
 #include "lint/silence.h"
 #include "lint/source_check.h"
 #include "lint/text_checks.h"
 #include "source/load.h"
+#include "util/diagnostic.h"
+#include "util/json.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::commands {
 namespace {
+
+struct SarifResult {
+  Diagnostic diagnostic;
+  Place location;  // a file, from the top of the repository; code scanning refuses a result without one
+};
+
+std::string uri_of(std::string_view path) {
+  std::string uri;
+  for (const char c : path) {
+    uri += is_word(c) || contains("-.~/", {&c, 1}) ? std::string(1, c)
+                                                   : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return uri;
+}
+
+/// SARIF reads `{0}` as a placeholder and `[a](b)` as a link.
+Json message_of(const Diagnostic& diagnostic) {
+  std::string text = printable(diagnostic.message);
+  for (const std::string& note : diagnostic.notes) {
+    text += "\n" + printable(note);
+  }
+  text += diagnostic.hint.empty() ? "" : "\nHint: " + printable(diagnostic.hint);
+  return {{"text", replace_all(replace_all(replace_all(text, "{", "{{"), "}", "}}"), "](", "\\](")}};
+}
+
+Json rule_of(const Diagnostic& diagnostic) {
+  const Json meaning = {{"text", codes::find(diagnostic.code.str())->meaning}};
+  return {{"id", diagnostic.code.str()},
+          {"shortDescription", meaning},
+          {"fullDescription", meaning},
+          {"help", meaning},
+          {"defaultConfiguration", {{"level", name_of(diagnostic.severity)}}}};
+}
+
+/// One SARIF 2.1.0 run, with a rule for each code that occurs.
+std::string sarif_text(const std::vector<SarifResult>& results, const std::string& tool_version) {
+  Strings ids;
+  Json rules = Json::array();
+  Json listed = Json::array();
+  for (const auto& [diagnostic, location] : results) {
+    if (!has_item(ids, diagnostic.code.str())) {
+      ids.push_back(diagnostic.code.str());
+      rules.push_back(rule_of(diagnostic));
+    }
+    const Json physical = {{"artifactLocation", {{"uri", uri_of(location.file)}, {"uriBaseId", "%SRCROOT%"}}},
+                           {"region", {{"startLine", std::max(location.line, 1)}}}};
+    listed.push_back({{"ruleId", diagnostic.code.str()},
+                      {"ruleIndex", std::ranges::find(ids, diagnostic.code.str()) - ids.begin()},
+                      {"level", name_of(diagnostic.severity)},
+                      {"message", message_of(diagnostic)},
+                      {"locations", Json::array({{{"physicalLocation", physical}}})}});
+  }
+  const Json driver = {{"name", "ccgs-pack"}, {"version", tool_version}, {"rules", rules}};
+  const Json run = {{"tool", {{"driver", driver}}}, {"results", listed}};
+  return json_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                    {"version", "2.1.0"},
+                    {"runs", Json::array({run})}});
+}
 
 /// Places stay inside the source until the end, because patches and silencing go by those.
 class Linter {
@@ -64,7 +129,7 @@ class Linter {
   }
 
   /// From the current folder if the file is below it, as in a checkout under CI, and otherwise from the source.
-  [[nodiscard]] lint::SarifResult sarif_result(Diagnostic diagnostic) {
+  [[nodiscard]] SarifResult sarif_result(Diagnostic diagnostic) {
     std::optional<os::Path> file;
     const Place& place = diagnostic.place;
     for (const auto& [label, layer] : layers_) {
@@ -139,13 +204,13 @@ Strings lint_source(const LintRequest& request, Diagnostics& diagnostics) {
   const Diagnostics found = linter.run(request.strict);
   source::add_with_prefix(diagnostics, found, prefix);
   if (request.sarif) {
-    std::vector<lint::SarifResult> results;
+    std::vector<SarifResult> results;
     std::ranges::transform(found.all(), std::back_inserter(results),
                            [&](const Diagnostic& one) { return linter.sarif_result(one); });
     diagnostics.attempt([&] {
       const os::Path path = os::real_path(*request.sarif);
       os::make_directories(path.parent_path());
-      os::replace_file(path, File(lint::sarif_text(results, request.tool_version)));
+      os::replace_file(path, File(sarif_text(results, request.tool_version)));
     });
   }
   return linter.pack_names();

@@ -8,7 +8,6 @@
 #include "bundle/descriptor.h"
 #include "codex/codex_config.h"
 #include "codex/codex_home.h"
-#include "codex/loaded_assets.h"
 #include "util/diagnostic.h"
 
 namespace ccgs::install {

@@ -8,7 +8,7 @@
 
 #include "archive/archive.h"
 #include "bundle/manifest.h"
-#include "equiv/file_facts.h"
+#include "equiv/facts.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
 #include "marketplace/sign_file.h"

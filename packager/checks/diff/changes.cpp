@@ -1,11 +1,13 @@
 #include "diff/changes.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
+
 #include "diff/contents.h"
 #include "edit/values.h"
 #include "os/git.h"
@@ -15,24 +17,6 @@
 
 namespace ccgs::diff {
 namespace {
-
-// Tells the files that can run, or steer what runs, from those that are only text for the model.
-
-class FileKinds {
- public:
-  explicit FileKinds(const Contents& contents);
-
-  /// `key` is one of `Contents::files`, though perhaps of another version.
-  [[nodiscard]] ItemKind kind_of(const std::string& key, const PackFile& file) const;
-  /// Whether a hook or a server names the file, or a file that they lead to does.
-  [[nodiscard]] bool is_named(const PackFile& file) const;
-
- private:
-  void add_names(std::string_view text);
-
-  std::set<std::string, std::less<>> names_;  // each word that could be a file's name, also with its folder
-  bool has_programs_ = false;
-};
 
 bool is_script(const PackFile& file) {
   static const Strings kOthers = {".awk",  ".bat", ".cmd", ".dll", ".dylib", ".exe", ".fish", ".jar",  ".jq", ".lua",
@@ -46,62 +30,72 @@ bool is_prose(const PackFile& file) { return has_item({".md", ".markdown"}, file
 
 bool is_path_character(char c) { return is_word(c) || c == '.' || c == '-' || c == '/' || (c & 0x80) != 0; }
 
-FileKinds::FileKinds(const Contents& contents) {
-  for (const auto& [key, item] : contents.items) {
-    if (key.first == ItemKind::hook || key.first == ItemKind::server || key.first == ItemKind::guard) {
-      has_programs_ = true;
-      add_names(item.name);
-      std::ranges::for_each(item.details, [&](const std::string& detail) { add_names(detail); });
+/// Tells the files that can run, or steer what runs, from those that are only text for the model.
+class FileKinds {
+ public:
+  explicit FileKinds(const Contents& contents) {
+    for (const auto& [key, item] : contents.items) {
+      if (key.first == ItemKind::hook || key.first == ItemKind::server || key.first == ItemKind::guard) {
+        has_programs_ = true;
+        add_names(item.name);
+        std::ranges::for_each(item.details, [&](const std::string& detail) { add_names(detail); });
+      }
     }
-  }
-  std::set<std::string> followed;
-  for (bool grew = has_programs_; grew;) {
-    grew = false;
-    for (const auto& [key, file] : contents.files) {
-      const bool may_run = is_named(file) || key.starts_with(".codex/hooks/");
-      if (may_run && !is_prose(file) && followed.insert(key).second) {
-        add_names(file.file.bytes());
-        grew = true;
+    std::set<std::string> followed;
+    for (bool grew = has_programs_; grew;) {
+      grew = false;
+      for (const auto& [key, file] : contents.files) {
+        const bool may_run = is_named(file) || key.starts_with(".codex/hooks/");
+        if (may_run && !is_prose(file) && followed.insert(key).second) {
+          add_names(file.file.bytes());
+          grew = true;
+        }
       }
     }
   }
-}
 
-void FileKinds::add_names(std::string_view text) {
-  for (std::string_view line : split_lines(text)) {
-    for (line = trim(line).starts_with('#') ? "" : line; !line.empty();) {
-      const auto length = static_cast<std::size_t>(std::ranges::find_if_not(line, is_path_character) - line.begin());
-      const auto parts = split(line.substr(0, length), '/');
-      names_.emplace(parts.back());
-      if (parts.size() > 1) {
-        names_.insert(std::string(parts[parts.size() - 2]).append("/").append(parts.back()));
+  /// `key` is one of `Contents::files`, though perhaps of another version.
+  [[nodiscard]] ItemKind kind_of(const std::string& key, const PackFile& file) const {
+    const bool is_skill = key.starts_with(".agents/skills/");
+    const bool is_agent = key.starts_with(".codex/agents/") || file.name.starts_with("<plugin>/agents/");
+    const bool is_beside_programs =
+        key.starts_with(".codex/hooks/") ||
+        (key.starts_with(".codex/packs/") && !is_prose(file) && !file.path.str().starts_with("assets/plugin-icon."));
+    if (is_script(file)) {
+      return ItemKind::script;
+    }
+    if (has_programs_ && (is_beside_programs || is_named(file))) {
+      return ItemKind::loaded_file;
+    }
+    return is_skill ? ItemKind::skill : is_agent ? ItemKind::agent : ItemKind::document;
+  }
+
+  /// Whether a hook or a server names the file, or a file that they lead to does.
+  [[nodiscard]] bool is_named(const PackFile& file) const {
+    // Too many pages share a name for that to be enough.
+    const RelPath folder = file.path.parent();
+    const std::string name(file.path.name());
+    return names_.contains(is_prose(file) && !folder.is_root() ? std::string(folder.name()) + "/" + name : name);
+  }
+
+ private:
+  void add_names(std::string_view text) {
+    for (std::string_view line : split_lines(text)) {
+      for (line = trim(line).starts_with('#') ? "" : line; !line.empty();) {
+        const auto length = static_cast<std::size_t>(std::ranges::find_if_not(line, is_path_character) - line.begin());
+        const auto parts = split(line.substr(0, length), '/');
+        names_.emplace(parts.back());
+        if (parts.size() > 1) {
+          names_.insert(std::string(parts[parts.size() - 2]).append("/").append(parts.back()));
+        }
+        line.remove_prefix(std::min(line.size(), length + 1));
       }
-      line.remove_prefix(std::min(line.size(), length + 1));
     }
   }
-}
 
-bool FileKinds::is_named(const PackFile& file) const {
-  // Too many pages share a name for that to be enough.
-  const RelPath folder = file.path.parent();
-  const std::string name(file.path.name());
-  return names_.contains(is_prose(file) && !folder.is_root() ? std::string(folder.name()) + "/" + name : name);
-}
-
-ItemKind FileKinds::kind_of(const std::string& key, const PackFile& file) const {
-  const bool is_skill = key.starts_with(".agents/skills/");
-  const bool is_agent = key.starts_with(".codex/agents/") || file.name.starts_with("<plugin>/agents/");
-  const bool is_beside_programs =
-      key.starts_with(".codex/hooks/") ||
-      (key.starts_with(".codex/packs/") && !is_prose(file) && !file.path.str().starts_with("assets/plugin-icon."));
-  if (is_script(file)) {
-    return ItemKind::script;
-  }
-  if (has_programs_ && (is_beside_programs || is_named(file))) {
-    return ItemKind::loaded_file;
-  }
-  return is_skill ? ItemKind::skill : is_agent ? ItemKind::agent : ItemKind::document;
-}
+  std::set<std::string, std::less<>> names_;  // each word that could be a file's name, also with its folder
+  bool has_programs_ = false;
+};
 
 bool is_limit(ItemKind kind) { return kind >= ItemKind::guard && kind <= ItemKind::denied_read; }
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 #include <string_view>
+
 #include "bundle/descriptor.h"
 #include "bundle/layout.h"
 #include "edit/values.h"
@@ -18,25 +18,30 @@
 namespace ccgs::diff {
 namespace {
 
+/// Adds `item`, and merges it with another of the same key.
+void put(Items& items, ItemKind kind, const std::string& key, const Item& item) {
+  Item& known = items.try_emplace({kind, key}, item).first->second;
+  for (const std::string& detail : item.details) {
+    if (!has_item(known.details, detail)) {
+      known.details.push_back(detail);
+    }
+  }
+}
+
 // What a pack's settings allow. A key that is not known to be harmless becomes a `setting`.
 
 using edit::dotted;
 using edit::is_within;
 using Leaves = std::map<Strings, Json>;
 
-void collect(Leaves& leaves, const Json& value, const Strings& path) {
+Leaves leaves_of(const Json& value, const Strings& path = {}) {
   if (!value.is_object()) {
-    leaves[path] = value;
-    return;
+    return {Leaves::value_type(path, value)};
   }
-  for (const auto& entry : value.items()) {
-    collect(leaves, entry.value(), edit::child_of(path, entry.key()));
-  }
-}
-
-Leaves leaves_of(const Json& value) {
   Leaves leaves;
-  collect(leaves, value, {});
+  for (const auto& entry : value.items()) {
+    leaves.merge(leaves_of(entry.value(), edit::child_of(path, entry.key())));
+  }
   return leaves;
 }
 
@@ -345,15 +350,6 @@ Contents contents_of(const bundle::Bundle& files) { return Reader(files).read();
 
 std::string hook_name(const bundle::EmittedHook& hook) {
   return replace_all(hook_heading(hook), kPluginScripts, "<plugin>/hooks/");
-}
-
-void put(Items& items, ItemKind kind, const std::string& key, const Item& item) {
-  Item& known = items.try_emplace({kind, key}, item).first->second;
-  for (const std::string& detail : item.details) {
-    if (!has_item(known.details, detail)) {
-      known.details.push_back(detail);
-    }
-  }
 }
 
 }  // namespace ccgs::diff

@@ -61,7 +61,4 @@ struct Contents {
 /// The event, the matcher and the hook's own command. One that is not wrapped exactly as we wrap it shows in full.
 [[nodiscard]] std::string hook_name(const bundle::EmittedHook& hook);
 
-/// Adds `item`, and merges it with another of the same key.
-void put(Items& items, ItemKind kind, const std::string& key, const Item& item);
-
 }  // namespace ccgs::diff

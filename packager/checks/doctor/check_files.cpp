@@ -7,25 +7,20 @@
 namespace ccgs::doctor {
 namespace {
 
-Strings paths_found(const ProjectFacts& facts, const ExaminedPack& pack, plan::Found found) {
+template <typename Fits>
+Strings paths_where(const ProjectFacts& facts, const ExaminedPack& pack, const Fits& fits) {
   Strings paths;
   for (const plan::Step& step : facts.files.plan.steps) {
-    if (step.pack == pack.name() && step.found == found && step.mode != bundle::Mode::seed) {
+    if (step.pack == pack.name() && fits(step)) {
       paths.push_back(step.path.str());
     }
   }
   return paths;
 }
 
-Strings crlf_scripts(const ProjectFacts& facts, const ExaminedPack& pack) {
-  Strings paths;
-  for (const plan::Step& step : facts.files.plan.steps) {
-    if (step.pack == pack.name() && step.is_crlf_script) {
-      paths.push_back(step.path.str());
-    }
-  }
-  return paths;
-}
+bool is_absent(const plan::Step& step) { return step.found == plan::Found::absent && step.mode != bundle::Mode::seed; }
+bool is_edited(const plan::Step& step) { return step.found == plan::Found::edited && step.mode != bundle::Mode::seed; }
+bool is_crlf_script(const plan::Step& step) { return step.is_crlf_script; }
 
 /// The files that the plugin now carries in another form than the project was given.
 Strings lagging_paths(const ProjectFacts& facts, const ExaminedPack& pack, Diagnostics& problems) {
@@ -78,18 +73,18 @@ Verdict check_drift(const ProjectFacts& facts, Diagnostics& problems) {
     return skipped("the files could not be judged");
   }
   for (const ExaminedPack& pack : facts.packs) {
-    if (const Strings paths = paths_found(facts, pack, plan::Found::absent); !paths.empty()) {
+    if (const Strings paths = paths_where(facts, pack, is_absent); !paths.empty()) {
       problems.error({.code = "files-missing",
                       .message = fmt::format("`{}` is missing {}", pack.name(), some_of(paths)),
                       .hint = pack.repair()});
     }
-    if (const Strings paths = crlf_scripts(facts, pack); !paths.empty()) {
+    if (const Strings paths = paths_where(facts, pack, is_crlf_script); !paths.empty()) {
       problems.error({.code = "crlf-script",
                       .message = fmt::format("scripts of `{}` cannot run with CRLF line ends or a byte-order mark: {}",
                                              pack.name(), some_of(paths)),
                       .hint = pack.repair()});
     }
-    if (const Strings paths = paths_found(facts, pack, plan::Found::edited); !paths.empty()) {
+    if (const Strings paths = paths_where(facts, pack, is_edited); !paths.empty()) {
       problems.warning(
           {.code = "files-edited",
            .message = fmt::format("`{}` has edits in {}", pack.name(), some_of(paths)),

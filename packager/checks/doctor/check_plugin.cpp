@@ -34,24 +34,21 @@ std::optional<marketplace::MarketplaceState> find_marketplace(const ProjectFacts
 
 void check_listing(const ProjectFacts& facts, const ExaminedPack& pack, Diagnostics& problems) {
   const auto listing = find_marketplace(facts, pack);
-  if (listing && listing->fault) {
-    problems.error(*listing->fault);
+  const auto unlisted = [&](const std::string& message) {
+    problems.error({.code = "plugin-unlisted", .message = message, .hint = pack.repair()});
+  };
+  if (!listing) {
+    unlisted(fmt::format("Codex knows no marketplace `{}`", marketplace_of(pack)));
     return;
   }
-  if (listing) {
-    const auto entry = std::ranges::find(listing->plugins, pack.name(), &marketplace::ListedPlugin::name);
-    if (entry != listing->plugins.end()) {
-      if (entry->fault) {
-        problems.error(marketplace::entry_diagnostic(listing->file.value_or(listing->root).string(), *entry));
-      }
-      return;
-    }
+  const auto entry = std::ranges::find(listing->plugins, pack.name(), &marketplace::ListedPlugin::name);
+  if (listing->fault) {
+    problems.error(*listing->fault);
+  } else if (entry == listing->plugins.end()) {
+    unlisted(fmt::format("the marketplace `{}` does not list `{}`", listing->name, pack.name()));
+  } else if (entry->fault) {
+    problems.error(marketplace::entry_diagnostic(listing->file.value_or(listing->root).string(), *entry));
   }
-  problems.error({.code = "plugin-unlisted",
-                  .message = listing
-                                 ? fmt::format("the marketplace `{}` does not list `{}`", listing->name, pack.name())
-                                 : fmt::format("Codex knows no marketplace `{}`", marketplace_of(pack)),
-                  .hint = pack.repair()});
 }
 
 /// None for a plugin that Codex fetches.
@@ -102,8 +99,8 @@ std::string check_cached_copy(const ProjectFacts& facts, const ExaminedPack& pac
     return how;
   };
   const auto source = source_folder(facts, pack);
-  if (const Strings paths = source ? differing_paths(os::read_folder(*source), os::read_folder(copy)) : Strings();
-      !paths.empty()) {
+  const Strings paths = source ? differing_paths(os::read_folder(*source), os::read_folder(copy)) : Strings();
+  if (!paths.empty()) {
     return fail("differs from the marketplace's in " + some_of(paths), {});
   }
   const auto key = signer_of(pack, problems);

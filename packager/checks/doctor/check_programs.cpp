@@ -1,5 +1,7 @@
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "codex/codex_home.h"
 #include "codex/codex_program.h"
 #include "doctor/checks.h"
@@ -30,18 +32,13 @@ Verdict check_version(os::ProcessSpec program, const std::string& name, Version 
   const os::ProcessResult result = os::run_process(program);
   const std::string version = version_in(result.out);
   const auto parts = split(version, '.');
-  const Place place{program.argv.front()};
+  const auto fail = [&](const std::string& message) {
+    problems.error({.code = "program-version", .place = {program.argv.front()}, .message = message, .hint = hint});
+  };
   if (result.status != 0 || parts.size() < 2) {
-    problems.error({.code = "program-version",
-                    .place = place,
-                    .message = fmt::format("`{} --version` gave no version, and status {}", name, result.status),
-                    .hint = hint});
+    fail(fmt::format("`{} --version` gave no version, and status {}", name, result.status));
   } else if (Version(parse_int(parts[0]).value_or(0), parse_int(parts[1]).value_or(0)) < oldest) {
-    problems.error({.code = "program-version",
-                    .place = place,
-                    .message = fmt::format("{} is {}, and the packs need {}.{} or later", name, version, oldest.first,
-                                           oldest.second),
-                    .hint = hint});
+    fail(fmt::format("{} is {}, and the packs need {}.{} or later", name, version, oldest.first, oldest.second));
   }
   return {version};
 }
@@ -66,11 +63,11 @@ Severity severity_for_hooks(const ProjectFacts& facts) {
   return has_hooks ? Severity::error : Severity::warning;
 }
 
-constexpr std::chrono::seconds kWslTimeout(60);
+std::string output_of(const Strings& argv) { return os::run_process({.argv = argv, .timeout = kProgramTimeout}).out; }
 
 /// Drives need not be under /mnt, so WSL is asked. It gives a path of its own system as a network share.
 bool is_on_windows_drive(const os::Path& path) {
-  const std::string answer = os::run_process({.argv = {"wslpath", "-w", path.string()}, .timeout = kWslTimeout}).out;
+  const std::string answer = output_of({"wslpath", "-w", path.string()});
   return answer.size() > 1 && is_letter(answer[0]) && answer[1] == ':';
 }
 
@@ -138,7 +135,7 @@ Verdict check_git(const ProjectFacts& /*facts*/, Diagnostics& problems) {
 }
 
 Verdict check_windows(const ProjectFacts& facts, Diagnostics& problems) {
-  const std::string kernel = os::run_process({.argv = {"uname", "-r"}, .timeout = kWslTimeout}).out;
+  const std::string kernel = output_of({"uname", "-r"});
   if (os::environment("WSL_DISTRO_NAME") || trim(kernel).ends_with("-Microsoft")) {
     return check_wsl(facts, kernel, problems);
   }

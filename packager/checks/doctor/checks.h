@@ -31,23 +31,19 @@ Verdict check_marketplace(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_cache(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_scope(const ProjectFacts& facts, Diagnostics& problems);
 
-// check_approval.cpp
+// check_config.cpp
 Verdict check_trust(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_hooks(const ProjectFacts& facts, Diagnostics& problems);
-
-// check_config.cpp
 Verdict check_config(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_subfolders(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_models(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_sandbox(const ProjectFacts& facts, Diagnostics& problems);
 
-// check_names.cpp
+// check_loading.cpp
 Verdict check_skills(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_agents(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_prefix(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_instructions(const ProjectFacts& facts, Diagnostics& problems);
-
-// check_live.cpp
 Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_live_servers(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_live_warnings(const ProjectFacts& facts, Diagnostics& problems);

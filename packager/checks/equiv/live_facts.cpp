@@ -1,11 +1,13 @@
 #include "equiv/live_facts.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <regex>
 #include <tuple>
-#include "codex/app_server.h"
-#include "codex/scratch_home.h"
+
+#include "codex/codex_program.h"
+#include "codex/scripted_model.h"
 #include "equiv/wording.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
@@ -16,6 +18,24 @@
 
 namespace ccgs::equiv {
 namespace {
+
+using bundle::Layout;
+
+/// What the real Codex said and did in one session with one layout.
+struct LiveSession {
+  os::Path root;    // of the scratch machine, which is gone
+  os::Path plugin;  // where Codex had put it; empty in the loose layout
+  std::vector<codex::ModelCall> calls;
+  Json servers;  // from `codex mcp list`
+  Json skills;   // from `skills/list`
+  Json hooks;    // from `hooks/list`
+  std::string thread;
+  std::vector<Json> notices;
+  std::vector<Json> hook_runs;
+  codex::ScriptedModel::Requests requests;
+  FileTree before;  // the project
+  FileTree after;
+};
 
 // Codex shortens long context, so only its opening is sure to reach the model as it was.
 constexpr std::size_t kOpening = 60;
@@ -62,7 +82,7 @@ std::string role_list(const Json& node) {
 
 class LiveFactReader {
  public:
-  LiveFactReader(const LiveSession& trial, const Outputs& outputs, bundle::Layout layout)
+  LiveFactReader(const LiveSession& trial, const Outputs& outputs, Layout layout)
       : trial_(trial), outputs_(outputs), layout_(layout), wording_(outputs, layout) {
     if (!trial.plugin.empty()) {
       places_.emplace_back(trial.plugin.string(), "<plugin>");
@@ -89,7 +109,7 @@ class LiveFactReader {
   [[nodiscard]] Json placed(const Json& value) const { return Json::parse(swapped(value.dump(), places_)); }
 
   [[nodiscard]] Items skills() const {
-    const std::string prefix = layout_ == bundle::Layout::plugin ? outputs_.loose.name() + ":" : "";
+    const std::string prefix = layout_ == Layout::plugin ? outputs_.loose.name() + ":" : "";
     Items items;
     for (const Json& skill : trial_.skills.at("skills")) {
       const std::string name = text_field(skill, {"name"});
@@ -226,13 +246,11 @@ class LiveFactReader {
 
   const LiveSession& trial_;
   const Outputs& outputs_;
-  bundle::Layout layout_;
+  Layout layout_;
   Wording wording_;
   Wording::Swaps places_;
   LiveFacts result_;
 };
-
-using bundle::Layout;
 
 constexpr const char* kMarketplace = "equiv";
 
@@ -383,16 +401,17 @@ class Stage {
   codex::ScratchHome home_;
 };
 
-}  // namespace
-
-LiveFacts live_facts(const LiveSession& trial, const Outputs& outputs, bundle::Layout layout) {
-  return LiveFactReader(trial, outputs, layout).read();
-}
-
 LiveSession run_live_session(const Outputs& outputs, Layout layout) {
   const os::DeferredInterrupt until_clean;
   const os::TempDirectory scratch;
   return Stage(outputs, layout, os::real_path(scratch.path())).run();
+}
+
+}  // namespace
+
+LiveFacts live_facts(const Outputs& outputs, Layout layout) {
+  const LiveSession trial = run_live_session(outputs, layout);
+  return LiveFactReader(trial, outputs, layout).read();
 }
 
 }  // namespace ccgs::equiv

@@ -4,14 +4,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
-#include <set>
-
 #include <charconv>
 #include <cstdint>
+#include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+
 #include "bundle/layout.h"
 #include "claude/frontmatter.h"
 #include "claude/yaml.h"
@@ -220,8 +220,7 @@ class Rules {
     const Json labels =
         unless_it_fails([&] { return claude::parse_yaml(file.bytes()).value_or(Json()); }).value_or(Json());
     for (const std::string key : {"display_name", "short_description"}) {
-      const Json::json_pointer label("/interface/" + key);
-      if (!labels.contains(label) || !labels.at(label).is_string() || labels.at(label).get<std::string>().empty()) {
+      if (text_field(labels, {"interface", key}).empty()) {
         refuse(place, fmt::format("an openai.yaml without `interface.{}`", key), "add it, in valid YAML");
       }
     }

@@ -44,4 +44,9 @@ class Workspace {
   RelPath start_;
 };
 
+/// The patch that a model would send for a `patch`, `write` or `edit` step.
+[[nodiscard]] std::string patch_text(const ScenarioStep& step, const Workspace& workspace);
+/// Changes the project, and returns what the tool would answer.
+[[nodiscard]] std::string apply_patch(const std::string& patch, const Workspace& workspace);
+
 }  // namespace ccgs::scenario

@@ -1,10 +1,75 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "codex/codex_program.h"
 #include "doctor/checks.h"
+#include "install/collisions.h"
 
 namespace ccgs::doctor {
 namespace {
+
+using install::Collisions;
+
+/// Reports the part of each pack's collisions that `pick` returns.
+template <typename Pick>
+void report(const ProjectFacts& facts, Diagnostics& problems, Pick pick) {
+  for (const ExaminedPack& pack : facts.packs) {
+    std::set<RelPath> ours;
+    for (const plan::Step& step : facts.files.plan.steps) {
+      if (step.pack == pack.name()) {
+        ours.insert(step.path);
+      }
+    }
+    const Collisions found = install::find_collisions(pack.descriptor, install::ProjectAssets(facts.project), ours);
+    install::report_collisions(pick(found), pack.descriptor, problems);
+  }
+}
+
+/// An install goes on after such a warning, but the pack does not work.
+template <typename Pick>
+void report_as_errors(const ProjectFacts& facts, Diagnostics& problems, Pick pick) {
+  Diagnostics found;
+  report(facts, found, pick);
+  found.escalate_warnings();
+  problems.append(found);
+}
+
+/// Codex reads the first of these that a folder has.
+Strings instruction_names(const CodexView& view) {
+  Strings names = {"AGENTS.override.md", "AGENTS.md"};
+  for (const Json& name : view.setting({"project_doc_fallback_filenames"})) {
+    names.push_back(text_field(name));
+  }
+  return names;
+}
+
+std::uint64_t instruction_bytes(const os::Path& folder, const Strings& names) {
+  for (const std::string& name : names) {
+    if (const os::Status status = os::target_status(folder / name); status.kind == os::Kind::file) {
+      return status.size;
+    }
+  }
+  return 0;
+}
+
+/// The most that a session loads in any folder for which a pack has instructions, and that folder.
+std::pair<std::uint64_t, os::Path> largest_chain(const ProjectFacts& facts) {
+  const Strings names = instruction_names(*facts.view);
+  std::pair<std::uint64_t, os::Path> largest;
+  for (const ExaminedPack& pack : facts.packs) {
+    for (const std::string& block : pack.descriptor.blocks) {
+      const os::Path folder = (facts.project / block).parent_path();
+      std::uint64_t total = 0;
+      for (const os::Path& above : codex::project_folders(folder)) {
+        total += instruction_bytes(above, names);
+      }
+      largest = std::max(largest, {total, folder});
+    }
+  }
+  return largest;
+}
 
 /// Reports the items that Codex does not list, and those that it lists as switched off.
 void compare(const ExaminedPack& pack, const Strings& promised, const std::vector<Json>& listed, const Strings& causes,
@@ -55,6 +120,53 @@ Strings servers_of(const ExaminedPack& pack) {
 }
 
 }  // namespace
+
+Verdict check_skills(const ProjectFacts& facts, Diagnostics& problems) {
+  const auto those = [](bool is_ambiguous) {
+    return [is_ambiguous](const Collisions& found) {
+      Collisions part{.skills = found.skills};
+      std::erase_if(part.skills, [&](const auto& skill) { return skill.ambiguous != is_ambiguous; });
+      return part;
+    };
+  };
+  report_as_errors(facts, problems, those(true));
+  report(facts, problems, those(false));
+  return {"no other skill has the name of a pack's"};
+}
+
+Verdict check_agents(const ProjectFacts& facts, Diagnostics& problems) {
+  report(facts, problems, [](const auto& found) { return Collisions{.agents = found.agents}; });
+  return {"no other agent has the name of a pack's"};
+}
+
+Verdict check_prefix(const ProjectFacts& facts, Diagnostics& problems) {
+  if (std::ranges::none_of(facts.packs, [](const ExaminedPack& pack) { return pack.plugin_id.empty(); })) {
+    return skipped("there are no loose skills");
+  }
+  report_as_errors(facts, problems,
+                   [](const auto& found) { return Collisions{.prefixing_plugin = found.prefixing_plugin}; });
+  return {"no plugin manifest is above the loose skills"};
+}
+
+Verdict check_instructions(const ProjectFacts& facts, Diagnostics& problems) {
+  report_as_errors(facts, problems, [](const auto& found) { return Collisions{.overrides = found.overrides}; });
+  report(facts, problems, [](const auto& found) { return Collisions{.other_cases = found.other_cases}; });
+  const auto [bytes, folder] = largest_chain(facts);
+  const Json budget = facts.view->setting({"project_doc_max_bytes"});
+  if (bytes == 0 || !budget.is_number()) {
+    return skipped(bytes == 0 ? "no pack has instructions here" : "Codex did not tell its budget");
+  }
+  if (budget < bytes) {
+    problems.error(
+        {.code = "instructions-cut",
+         .place = {(folder / "AGENTS.md").string()},
+         .message = fmt::format("the AGENTS.md files down to this one have {} bytes, and Codex reads only {}", bytes,
+                                budget.dump()),
+         .hint = fmt::format("shorten them, or set `project_doc_max_bytes = {}` at the top of the project's {}",
+                             bytes * 2, bundle::kConfigFile)});
+  }
+  return {fmt::format("at most {} of the {} bytes that Codex reads", bytes, budget.dump())};
+}
 
 Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems) {
   const CodexView& view = *facts.view;
