@@ -10,7 +10,7 @@
 #include "bundle/bundle.h"
 #include "os/disk.h"
 #include "signing/keys.h"
-#include "signing/statement.h"
+#include "signing/signature.h"
 
 namespace ccgs::marketplace {
 

@@ -8,7 +8,7 @@
 #include "bundle/layout.h"
 #include "os/disk.h"
 #include "signing/keys.h"
-#include "signing/statement.h"
+#include "signing/signature.h"
 #include "util/diagnostic.h"
 #include "util/file_tree.h"
 #include "util/text.h"

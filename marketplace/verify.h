@@ -8,7 +8,7 @@
 #include "marketplace/sign_file.h"
 #include "os/disk.h"
 #include "signing/keys.h"
-#include "signing/statement.h"
+#include "signing/signature.h"
 #include "util/diagnostic.h"
 
 namespace ccgs::marketplace {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -11,31 +10,20 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "os/environment.h"
+#include "os/password.h"
 #include "signing/crypto.h"
 #include "util/diagnostic.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::signing {
 namespace {
 
-/// The record in a secret key file of `minisign -G`.
-class MinisignKey {
- public:
-  static constexpr std::size_t kSize = 158;
-
-  /// Takes `kSize` bytes. Throws a `Failure` (bad-key) for an encryption that is unknown or costlier than minisign's.
-  MinisignKey(std::string record, std::string file);
-
-  [[nodiscard]] bool is_encrypted() const;
-  /// Empty if the password is wrong or the key is damaged.
-  [[nodiscard]] std::optional<SecretKey> unlock(std::string_view password) const;
-
- private:
-  std::string record_;
-  std::string file_;
-};
-
-// The record is "Ed" kdf[2] "B2" salt[32] opslimit[8] memlimit[8], then, encrypted, id[8] seed[32] public[32] sum[32].
+// The record in a secret key file of `minisign -G` is "Ed" kdf[2] "B2" salt[32] opslimit[8] memlimit[8], then,
+// encrypted, id[8] seed[32] public[32] sum[32].
+constexpr std::size_t kRecordBytes = 158;
 constexpr std::size_t kKdfAt = 2;
 constexpr std::size_t kSaltAt = 6;
 constexpr std::size_t kOpsLimitAt = 38;
@@ -65,28 +53,26 @@ crypto::ScryptCost cost_of(std::string_view record) {
   return {.n = n, .r = kR, .p = bound_by_time ? 1 : operations / 4 / n / kR};
 }
 
-MinisignKey::MinisignKey(std::string record, std::string file) : record_(std::move(record)), file_(std::move(file)) {
-  const bool usable = is_encrypted() ? little_endian(record_, kOpsLimitAt) <= kMaxOpsLimit &&
-                                           little_endian(record_, kMemLimitAt) <= kMaxMemLimit
-                                     : record_.substr(kKdfAt, 2) == std::string(2, '\0');
+bool is_encrypted_record(std::string_view record) { return record.substr(kKdfAt, 2) == "Sc"; }
+
+/// The key; empty if the password is wrong or the record is damaged.
+std::optional<SecretKey> unlock(const std::string& record, const std::string& file, const PasswordSource& password) {
+  const bool usable = is_encrypted_record(record) ? little_endian(record, kOpsLimitAt) <= kMaxOpsLimit &&
+                                                        little_endian(record, kMemLimitAt) <= kMaxMemLimit
+                                                  : record.substr(kKdfAt, 2) == std::string(2, '\0');
   if (!usable) {
     throw Failure({.code = "bad-key",
-                   .place = {file_},
+                   .place = {file},
                    .message = "this key's encryption is unknown, or costs more than minisign's own",
                    .hint = "restore the key from a backup, or make one with `ccgs-pack keygen`"});
   }
-}
-
-bool MinisignKey::is_encrypted() const { return record_.substr(kKdfAt, 2) == "Sc"; }
-
-std::optional<SecretKey> MinisignKey::unlock(std::string_view password) const {
-  std::string secret = record_.substr(kSecretAt);
-  if (is_encrypted()) {
+  std::string secret = record.substr(kSecretAt);
+  if (is_encrypted_record(record)) {
     const auto stream =
-        crypto::scrypt(password, record_.substr(kSaltAt, kOpsLimitAt - kSaltAt), cost_of(record_), secret.size());
+        crypto::scrypt(password(), record.substr(kSaltAt, kOpsLimitAt - kSaltAt), cost_of(record), secret.size());
     if (!stream) {
       throw Failure({.code = "out-of-memory",
-                     .place = {file_},
+                     .place = {file},
                      .message = "there is not enough memory to unlock this minisign key, which takes up to 1 GiB",
                      .hint = "free some memory, or use a key made by `ccgs-pack keygen`"});
     }
@@ -124,11 +110,58 @@ std::optional<PublicKey> public_key_in(std::string_view text) {
                    .bytes = record->substr(kAlgorithm.size() + KeyId::kSize)};
 }
 
-Failure wrong_password(const std::string& file) {
-  return Failure({.code = "wrong-password",
-                  .place = {file},
-                  .message = "the password does not unlock this key",
-                  .hint = "give the password that the key was made with; CCGS_PACK_PASSWORD is used when it is set"});
+constexpr const char* kPasswordVariable = "CCGS_PACK_PASSWORD";
+constexpr std::uint64_t kMaxKeyFileBytes = 16384;
+
+std::string existing_password(const os::Path& path) {
+  auto password = os::environment(kPasswordVariable);
+  if (!password) {
+    password = os::prompt_password(fmt::format("Password for {}: ", printable(path.string())));
+  }
+  if (!password) {
+    throw Failure({.code = "no-password",
+                   .place = {path.string()},
+                   .message = "this key is encrypted, and there is no terminal to ask for its password",
+                   .hint = fmt::format("set {} to the password", kPasswordVariable)});
+  }
+  return *password;
+}
+
+std::string new_password(const os::Path& path) {
+  if (const auto password = os::environment(kPasswordVariable)) {
+    return *password;
+  }
+  const auto password = os::prompt_password("Password for the new key: ");
+  if (!password || password->empty()) {
+    throw Failure({.code = "no-password",
+                   .place = {path.string()},
+                   .message = password ? "the password is empty" : "there is no terminal to ask for a password",
+                   .hint = fmt::format("type one in a terminal, set {}, or pass --no-password for an unencrypted key",
+                                       kPasswordVariable)});
+  }
+  if (os::prompt_password("The same again: ") != password) {
+    throw Failure({.code = "password-mismatch",
+                   .place = {path.string()},
+                   .message = "the two passwords differ",
+                   .hint = "run the command again"});
+  }
+  return *password;
+}
+
+void require_absent(const os::Path& path) {
+  const os::Kind kind = os::status(path).kind;
+  if (kind != os::Kind::missing) {
+    throw Failure({.code = "key-exists",
+                   .place = {path.string()},
+                   .message = kind == os::Kind::directory ? "this is a folder, and a key needs a file name"
+                                                          : "this exists already, and a key never overwrites a file",
+                   .hint = "choose another name for --out"});
+  }
+}
+
+bool looks_like_public_key(std::string_view text) {
+  return text.starts_with("RW") &&
+         std::ranges::all_of(text, [](char c) { return is_alnum(c) || contains("+/=", {&c, 1}); });
 }
 
 }  // namespace
@@ -149,16 +182,12 @@ std::string public_key_text(const PublicKey& key) {
   return fmt::format("untrusted comment: minisign public key {}\n{}\n", key.id.str(), key.base64());
 }
 
-std::string secret_key_text(const SecretKey& key, const std::optional<std::string>& password) {
-  return crypto::seed_to_pem(key.seed, password);
-}
-
 PublicKey parse_public_key(std::string_view text, const std::string& file) {
   crypto::refuse_utf16(text, file);
   if (const auto key = public_key_in(text)) {
     return *key;
   }
-  if (contains(text, "PRIVATE KEY-----") || key_record(text, MinisignKey::kSize)) {
+  if (contains(text, "PRIVATE KEY-----") || key_record(text, kRecordBytes)) {
     throw Failure({.code = "wrong-key-kind",
                    .place = {file},
                    .message = "this is a secret key, and a public key is needed",
@@ -180,10 +209,9 @@ SecretKey parse_secret_key(std::string_view text, const std::string& file, const
   }
   bool encrypted = false;
   std::optional<SecretKey> key;
-  if (const auto record = key_record(text, MinisignKey::kSize)) {
-    const MinisignKey stored(*record, file);
-    encrypted = stored.is_encrypted();
-    key = stored.unlock(encrypted ? password() : "");
+  if (const auto record = key_record(text, kRecordBytes)) {
+    encrypted = is_encrypted_record(*record);
+    key = unlock(*record, file, password);
   } else {
     const std::string pem = clean_text(text) + "\n";
     encrypted = crypto::is_encrypted_pem(pem);
@@ -194,12 +222,59 @@ SecretKey parse_secret_key(std::string_view text, const std::string& file, const
     return *key;
   }
   if (encrypted) {
-    throw wrong_password(file);
+    throw Failure({.code = "wrong-password",
+                   .place = {file},
+                   .message = "the password does not unlock this key",
+                   .hint = "give the password that the key was made with; CCGS_PACK_PASSWORD is used when it is set"});
   }
   throw Failure({.code = "bad-key",
                  .place = {file},
                  .message = "this is not an Ed25519 secret key, or it is damaged",
                  .hint = "name a key made by `ccgs-pack keygen` or `minisign -G`"});
+}
+
+PublicKey open_public_key(const std::string& file_or_key) {
+  const std::string_view text = trim(file_or_key);
+  const bool is_key =
+      contains(text, "\n") || (looks_like_public_key(text) && os::status(file_or_key).kind == os::Kind::missing);
+  return is_key ? parse_public_key(text, "--pubkey")
+                : parse_public_key(os::read_file(file_or_key, kMaxKeyFileBytes).bytes(), file_or_key);
+}
+
+SecretKey open_secret_key(const os::Path& path) {
+  // Every other message would repeat the "path", and so put the key in a log.
+  if (contains(path.string(), "PRIVATE KEY-----") || path.string().starts_with("untrusted comment:")) {
+    throw Failure({.code = "bad-key",
+                   .place = {"--key"},
+                   .message = "this is the text of a key, and the name of its file is needed",
+                   .hint = "save the key to a file that only you can read, and name that"});
+  }
+  return parse_secret_key(os::read_file(path, kMaxKeyFileBytes).bytes(), path.string(),
+                          [&] { return existing_password(path); });
+}
+
+os::Path public_key_path(const os::Path& path) { return path.string() + ".pub"; }
+
+PublicKey create_key_files(const os::Path& path, Protection protection) {
+  if (!path.has_filename()) {
+    throw Failure({.code = "cannot-write",
+                   .place = {path.string()},
+                   .message = "a key needs a file name",
+                   .hint = "name a file, such as release.key"});
+  }
+  require_absent(path);
+  require_absent(public_key_path(path));
+  const auto password = protection == Protection::password ? std::optional(new_password(path)) : std::nullopt;
+  const SecretKey key = generate_key();
+  os::make_directories(path.parent_path());
+  os::create_file(path, File(crypto::seed_to_pem(key.seed, password)), {.permissions = 0600U, .durable = true});
+  try {
+    os::create_file(public_key_path(path), File(public_key_text(key.public_key)), {.durable = true});
+  } catch (const Failure&) {
+    os::remove_file(path);
+    throw;
+  }
+  return key.public_key;
 }
 
 }  // namespace ccgs::signing

@@ -38,8 +38,6 @@ struct SecretKey {
 
 /// The key's file, in minisign's format.
 [[nodiscard]] std::string public_key_text(const PublicKey& key);
-/// PKCS#8 in PEM, encrypted when there is a password.
-[[nodiscard]] std::string secret_key_text(const SecretKey& key, const std::optional<std::string>& password);
 
 /// Takes a key file or its base64 line. Throws a `Failure` (bad-key, wrong-key-kind) that names `file`.
 [[nodiscard]] PublicKey parse_public_key(std::string_view text, const std::string& file);

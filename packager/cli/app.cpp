@@ -10,9 +10,9 @@
 #include <optional>
 #include <string>
 #include "cli/command.h"
-#include "cli/command_tree.h"
+#include "cli/commands.h"
 #include "os/environment.h"
-#include "source/git_url.h"
+#include "source/git_source.h"
 #include "util/parallel.h"
 #include "util/unicode.h"
 
@@ -145,14 +145,6 @@ std::optional<std::string> meant_by(const std::string& word, const Strings& name
                                                     : nearest(word, names);
 }
 
-Strings member_words(const Command& group) {
-  Strings names;
-  for (const Command& member : members_of(group)) {
-    names.push_back(last_word(member));
-  }
-  return names;
-}
-
 std::string choices_of(const Command& group) {
   return fmt::format("use {}; `{} --help` explains them", code_list(member_words(group), "or"), full_name(group));
 }
@@ -178,9 +170,7 @@ Failure unknown_command(const Command& group, const std::string& word, const Str
 /// Names the first of `words` that is no option of `command`, and failing that quotes the parser's `complaint`.
 Failure wrong_arguments(const Command& command, const std::string& complaint, const Strings& words) {
   Strings names;
-  for (const Option& flag : flags_of(command)) {
-    names.push_back(flag.name);
-  }
+  std::ranges::transform(flags_of(command), std::back_inserter(names), &Option::name);
   const std::string see_help = fmt::format("see `{} --help`", full_name(command));
   for (const std::string& word : Strings(words.begin(), std::ranges::find(words, "--"))) {
     const std::string name = word.substr(0, word.find('='));

@@ -69,12 +69,6 @@ void describe_pack(const commands::BuiltPack& built, const os::Path& out, bool i
   }
 }
 
-void count_notes(Outcome& outcome) {
-  if (const std::size_t notes = outcome.diagnostics.count(Severity::note); notes > 0) {
-    outcome.lines.push_back(fmt::format("{} not shown; `--json` lists every note.", counted(notes, "note")));
-  }
-}
-
 void describe_catalogue(const os::Path& out, Outcome& outcome) {
   const std::string page = (out / marketplace::kCataloguePage).string();
   const bool is_skipped = outcome.diagnostics.has("own-page");
@@ -84,6 +78,9 @@ void describe_catalogue(const os::Path& out, Outcome& outcome) {
 }
 
 void describe_next_steps(const commands::BuildResult& result, const os::Path& out, Outcome& outcome) {
+  if (const std::size_t notes = outcome.diagnostics.count(Severity::note); notes > 0) {
+    outcome.lines.push_back(fmt::format("{} not shown; `--json` lists every note.", counted(notes, "note")));
+  }
   outcome.lines.push_back(
       result.key_id
           ? fmt::format("Signed with key {}.", *result.key_id)
@@ -138,7 +135,6 @@ void run_build(const Arguments& arguments, Outcome& outcome) {
     outcome.lines = {fmt::format("{} is {}.", request.out.string(),
                                  result->changes.empty() ? "up to date" : "stale; nothing was written")};
   } else {
-    count_notes(outcome);
     describe_next_steps(*result, request.out, outcome);
   }
 }
@@ -149,7 +145,7 @@ Command build_command() {
   return {
       .name = "build",
       .summary = "Make plugins, a marketplace and release archives",
-      .options = with_source_options({source_argument("SOURCE", true),
+      .options = with_source_options({{.name = "SOURCE", .help = kSource.help, .many = true},
                                       {.name = "--out", .value_name = "DIR", .help = "Where to write (default: dist)"},
                                       kKeyOption,
                                       {.name = "--format",

@@ -3,9 +3,10 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "install/project_change.h"
 #include "install/update_review.h"
 
-/// How `diff` and an update show what changed in a pack.
+/// How commands show what changes in a pack or a project, and the flags of those that change projects.
 namespace ccgs::cli {
 
 /// The changes with this effect.
@@ -22,5 +23,27 @@ void describe_updates(const std::vector<install::Update>& updates, Outcome& outc
 
 /// The verb of the last line: "Updated to" only if each of `updates` is one.
 [[nodiscard]] const char* update_verb(const std::vector<install::Update>& updates);
+
+inline const Option kCleanOption = {.name = "--clean",
+                                    .help = "Regenerate all that the pack owns, after saving what you edited"};
+inline const Option kMergeOption = {
+    .name = "--merge", .help = "Add our entries to your config and hooks, and merge your edits with an update"};
+inline const Option kForceOption = {.name = "--force",
+                                    .help = "Replace what is in the way; it is saved under .codex/backups"};
+
+[[nodiscard]] plan::Policy policy_of(const Arguments& arguments);
+[[nodiscard]] std::vector<os::Path> folders_of(const Arguments& arguments, const std::string& option);
+
+/// Adds `projects` to the result and a summary of each to the lines; every step too for a dry run.
+/// After an error it adds the last line instead, and returns false.
+bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& outcome);
+
+/// Adds `commands` to the result, and a line for each of these calls to Codex.
+void describe_commands(const Strings& commands, bool dry_run, Outcome& outcome);
+
+[[nodiscard]] bool changes_anything(const install::ProjectPlans& plans);
+
+/// True if no project gets a new pack or another layout, so that the first steps need no repeating.
+[[nodiscard]] bool had_every_pack(const install::ProjectPlans& plans);
 
 }  // namespace ccgs::cli

@@ -7,7 +7,7 @@
 #include "cli/change_output.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
-#include "source/git_url.h"
+#include "source/git_source.h"
 
 namespace ccgs::cli {
 namespace {

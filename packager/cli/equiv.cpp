@@ -72,7 +72,7 @@ Command equiv_command() {
   return {.name = "equiv",
           .summary = "Check that a pack's plugin and its loose files agree",
           .options = with_source_options(
-              {source_argument("SOURCE"),
+              {kSource,
                {.name = "--live",
                 .help = "Also try it in Codex: both layouts. This runs the pack's hooks, with your rights"},
                {.name = "--plugin-dir", .value_name = "DIR", .help = "A built plugin, in place of SOURCE"},

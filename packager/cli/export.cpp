@@ -7,9 +7,7 @@
 
 #include "cli/change_output.h"
 #include "cli/commands.h"
-#include "cli/plan_output.h"
 #include "cli/source_options.h"
-#include "cli/trust_options.h"
 #include "commands/mistaken_source.h"
 #include "commands/sessions.h"
 #include "commands/uninstall_plugin.h"
@@ -90,12 +88,12 @@ Command export_command() {
   return {.name = "export",
           .summary = "Put a pack into projects as loose files, or update it there",
           .options = with_source_options(with_trust_options(
-              {source_or_release_argument(),
+              {kSourceOrRelease,
                {.name = "--into", .value_name = "PROJECT", .help = "The projects", .many = true, .required = true},
                kDryRunOption,
-               merge_option(),
-               force_option(),
-               clean_option(),
+               kMergeOption,
+               kForceOption,
+               kCleanOption,
                kCheckOption,
                {.name = "--if-installed", .help = "Refresh an existing install, and do nothing elsewhere"}})),
           .examples = {"ccgs-pack export studio-source --into my-game",

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include "cli/command_tree.h"
 #include "cli/commands.h"
 
 namespace ccgs::cli {
@@ -85,10 +84,7 @@ std::string bash_cases(const Command& command) {
       cases += fmt::format("    '{}:{}') {} ;;\n", command.name, flag.name, bash_value(flag));
     }
   }
-  Option operand;
-  for (const Command& member : members_of(command)) {
-    operand.choices.push_back(last_word(member));
-  }
+  const Option operand{.choices = member_words(command)};
   const std::vector<Option> positionals = positionals_of(command);
   return cases + fmt::format("    '{}:'*) flags='{}' {} ;;\n", command.name, join(flags, " "),
                              bash_value(positionals.empty() ? operand : positionals.front()));

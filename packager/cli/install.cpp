@@ -7,9 +7,7 @@
 
 #include "cli/change_output.h"
 #include "cli/commands.h"
-#include "cli/plan_output.h"
 #include "cli/source_options.h"
-#include "cli/trust_options.h"
 #include "commands/mistaken_source.h"
 #include "commands/sessions.h"
 #include "install/command_hints.h"
@@ -135,10 +133,15 @@ void run_install(const Arguments& arguments, Outcome& outcome) {
   describe_updates(result.updates, outcome);
   if (describe_plans(result.projects, request.dry_run, outcome)) {
     describe_commands(result.commands, request.dry_run, outcome);
-    std::ranges::for_each(result.plugins,
-                          [&](const auto& plugin) { describe_plugin(plugin, request.source, outcome.lines); });
+    Strings renewed;
+    for (const InstalledPlugin& plugin : result.plugins) {
+      describe_plugin(plugin, request.source, outcome.lines);
+      if (plugin.is_new) {
+        renewed.push_back(plugin.id);
+      }
+    }
     if (!request.dry_run) {
-      std::ranges::move(commands::restart_notices(result), std::back_inserter(outcome.lines));
+      std::ranges::move(commands::restart_notices(result.projects, renewed), std::back_inserter(outcome.lines));
     }
     outcome.lines.push_back(last_line(result, request.dry_run));
   }
@@ -150,16 +153,16 @@ Command install_command() {
   return {
       .name = "install",
       .summary = "Add a pack to Codex as a plugin and set up projects for it, or update both",
-      .options = with_source_options(with_trust_options({source_or_release_argument(),
+      .options = with_source_options(with_trust_options({kSourceOrRelease,
                                                          {.name = "--into",
                                                           .value_name = "PROJECT",
                                                           .help = "The projects (default: . for a pack that needs one)",
                                                           .many = true},
                                                          {.name = "--plugin-only", .help = "Leave projects alone"},
                                                          kDryRunOption,
-                                                         merge_option(),
-                                                         force_option(),
-                                                         clean_option()})),
+                                                         kMergeOption,
+                                                         kForceOption,
+                                                         kCleanOption})),
       .examples = {"ccgs-pack install studio-source --into my-game",
                    "ccgs-pack install ccgs-1.0.0.tar.gz --pubkey release.key.pub --into my-game",
                    "ccgs-pack install studio --into game-a game-b --dry-run",

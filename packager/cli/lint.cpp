@@ -36,7 +36,7 @@ Command lint_command() {
   return {.name = "lint",
           .summary = "Say what a source would lose or break in Codex, and what it should not publish",
           .options = with_source_options(
-              {source_argument("SOURCE"),
+              {kSource,
                {.name = "--sarif", .value_name = "FILE", .help = "Also write the findings as SARIF 2.1.0"},
                kStrictOption}),
           .examples = {"ccgs-pack lint", "ccgs-pack lint my-plugin --strict --sarif lint.sarif",

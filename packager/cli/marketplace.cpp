@@ -152,86 +152,72 @@ void run_unregister(const Arguments& arguments, Outcome& outcome) {
 
 }  // namespace
 
-Command marketplace_command() {
-  return {.name = "marketplace",
-          .summary = "Edit a marketplace.json, and make Codex know or forget it",
-          .examples = {"ccgs-pack marketplace add plugins/my-studio", "ccgs-pack marketplace register",
-                       "ccgs-pack marketplace list"}};
-}
-
-Command marketplace_add_command() {
+std::vector<Command> marketplace_commands() {
   return {
-      .name = "marketplace add",
-      .summary = "List a plugin in a marketplace.json, or update its entry",
-      .options =
-          {{.name = "SOURCE", .help = "A plugin's folder under the root, or a git URL[#REF]", .required = true},
-           kRootOption,
-           kPersonalOption,
-           {.name = "--path", .value_name = "DIR", .help = "The plugin's folder inside the repository"},
-           {.name = "--ref", .value_name = "REF", .help = "A branch or tag"},
-           {.name = "--sha", .value_name = "HASH", .help = "A commit's full hash; it outranks the ref"},
-           {.name = "--name", .value_name = "NAME", .help = "The plugin's name (default: its manifest's)"},
-           {.name = "--no-fetch", .help = "Do not clone the repository to check it; needs --name"},
-           {.name = "--installation",
-            .value_name = "POLICY",
-            .help = "available, not-available or installed-by-default",
-            .choices = {"available", "not-available", "installed-by-default"}},
-           {.name = "--authentication",
-            .value_name = "POLICY",
-            .help = "on-install or on-use",
-            .choices = {"on-install", "on-use"}},
-           {.name = "--category", .value_name = "TEXT", .help = "The heading that Codex lists it under"},
-           {.name = "--marketplace",
-            .value_name = "NAME",
-            .help = "The name of a new marketplace (default: its folder's, or personal)"},
-           {.name = "--force",
-            .help = "Replace what is in the way: another source of this name, or a Claude marketplace, which it hides"},
-           kDryRunOption},
-      .examples =
-          {"ccgs-pack marketplace add plugins/my-studio",
-           "ccgs-pack marketplace add https://example.com/studio.git#v1.0.0 --path dist/plugins/studio --personal"},
-      .run = run_add,
-      .activity = "Checking the plugin"};
-}
-
-Command marketplace_remove_command() {
-  return {.name = "marketplace remove",
-          .summary = "Take a plugin's entry out of a marketplace.json",
-          .options = {{.name = "PLUGIN", .help = "The entry's name", .required = true},
-                      kRootOption,
-                      kPersonalOption,
-                      kDryRunOption},
-          .examples = {"ccgs-pack marketplace remove my-studio --personal"},
-          .run = run_remove};
-}
-
-Command marketplace_list_command() {
-  return {.name = "marketplace list",
-          .summary = "Show marketplaces and their entries, and flag the broken ones",
-          .options = {{.name = "--root",
-                       .value_name = "DIR",
-                       .help = "The folder that holds .agents; no other marketplace is shown"},
-                      {.name = "--personal", .help = "Use the marketplace in your home folder; no other is shown"}},
-          .examples = {"ccgs-pack marketplace list", "ccgs-pack marketplace list --root dist"},
-          .run = run_list};
-}
-
-Command marketplace_register_command() {
-  return {.name = "marketplace register",
-          .summary = "Make Codex know a marketplace",
-          .options = {{.name = "ROOT", .help = "The folder that holds .agents (default: .)"}, kDryRunOption},
-          .examples = {"ccgs-pack marketplace register", "ccgs-pack marketplace register dist"},
-          .run = run_register,
-          .activity = "Registering with Codex"};
-}
-
-Command marketplace_unregister_command() {
-  return {.name = "marketplace unregister",
-          .summary = "Make Codex forget a marketplace; its plugins stay installed",
-          .options = {{.name = "NAME", .help = "The marketplace's name, or its folder (default: .)"}, kDryRunOption},
-          .examples = {"ccgs-pack marketplace unregister my-studio"},
-          .run = run_unregister,
-          .activity = "Unregistering from Codex"};
+      {.name = "marketplace",
+       .summary = "Edit a marketplace.json, and make Codex know or forget it",
+       .examples = {"ccgs-pack marketplace add plugins/my-studio", "ccgs-pack marketplace register",
+                    "ccgs-pack marketplace list"}},
+      {.name = "marketplace add",
+       .summary = "List a plugin in a marketplace.json, or update its entry",
+       .options =
+           {{.name = "SOURCE", .help = "A plugin's folder under the root, or a git URL[#REF]", .required = true},
+            kRootOption,
+            kPersonalOption,
+            {.name = "--path", .value_name = "DIR", .help = "The plugin's folder inside the repository"},
+            {.name = "--ref", .value_name = "REF", .help = "A branch or tag"},
+            {.name = "--sha", .value_name = "HASH", .help = "A commit's full hash; it outranks the ref"},
+            {.name = "--name", .value_name = "NAME", .help = "The plugin's name (default: its manifest's)"},
+            {.name = "--no-fetch", .help = "Do not clone the repository to check it; needs --name"},
+            {.name = "--installation",
+             .value_name = "POLICY",
+             .help = "available, not-available or installed-by-default",
+             .choices = {"available", "not-available", "installed-by-default"}},
+            {.name = "--authentication",
+             .value_name = "POLICY",
+             .help = "on-install or on-use",
+             .choices = {"on-install", "on-use"}},
+            {.name = "--category", .value_name = "TEXT", .help = "The heading that Codex lists it under"},
+            {.name = "--marketplace",
+             .value_name = "NAME",
+             .help = "The name of a new marketplace (default: its folder's, or personal)"},
+            {.name = "--force",
+             .help =
+                 "Replace what is in the way: another source of this name, or a Claude marketplace, which it hides"},
+            kDryRunOption},
+       .examples =
+           {"ccgs-pack marketplace add plugins/my-studio",
+            "ccgs-pack marketplace add https://example.com/studio.git#v1.0.0 --path dist/plugins/studio --personal"},
+       .run = run_add,
+       .activity = "Checking the plugin"},
+      {.name = "marketplace remove",
+       .summary = "Take a plugin's entry out of a marketplace.json",
+       .options = {{.name = "PLUGIN", .help = "The entry's name", .required = true},
+                   kRootOption,
+                   kPersonalOption,
+                   kDryRunOption},
+       .examples = {"ccgs-pack marketplace remove my-studio --personal"},
+       .run = run_remove},
+      {.name = "marketplace list",
+       .summary = "Show marketplaces and their entries, and flag the broken ones",
+       .options = {{.name = "--root",
+                    .value_name = "DIR",
+                    .help = "The folder that holds .agents; no other marketplace is shown"},
+                   {.name = "--personal", .help = "Use the marketplace in your home folder; no other is shown"}},
+       .examples = {"ccgs-pack marketplace list", "ccgs-pack marketplace list --root dist"},
+       .run = run_list},
+      {.name = "marketplace register",
+       .summary = "Make Codex know a marketplace",
+       .options = {{.name = "ROOT", .help = "The folder that holds .agents (default: .)"}, kDryRunOption},
+       .examples = {"ccgs-pack marketplace register", "ccgs-pack marketplace register dist"},
+       .run = run_register,
+       .activity = "Registering with Codex"},
+      {.name = "marketplace unregister",
+       .summary = "Make Codex forget a marketplace; its plugins stay installed",
+       .options = {{.name = "NAME", .help = "The marketplace's name, or its folder (default: .)"}, kDryRunOption},
+       .examples = {"ccgs-pack marketplace unregister my-studio"},
+       .run = run_unregister,
+       .activity = "Unregistering from Codex"}};
 }
 
 }  // namespace ccgs::cli

@@ -1,17 +1,19 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <vector>
 
 #include "cli/command.h"
+#include "install/update_guard.h"
 #include "source/source_settings.h"
+#include "util/unicode.h"
 
-/// The options that mean the same in every command that takes a SOURCE.
+/// The options and output that mean the same in every command that takes a SOURCE or a RELEASE.
 namespace ccgs::cli {
 
-[[nodiscard]] inline Option source_argument(std::string name, bool many = false) {
-  return {
-      .name = std::move(name), .help = "A folder, a git URL[#REF], or builtin:studio-kit (default: .)", .many = many};
-}
+inline const Option kSource = {.name = "SOURCE",
+                               .help = "A folder, a git URL[#REF], or builtin:studio-kit (default: .)"};
 
 [[nodiscard]] inline std::vector<Option> with_source_options(std::vector<Option> options) {
   options.insert(
@@ -28,6 +30,40 @@ namespace ccgs::cli {
 [[nodiscard]] inline source::SourceOptions source_options(const Arguments& arguments) {
   return {arguments.value("--config"), arguments.values("--set"),
           split_list(join(arguments.values("--pack"), ","), ",")};
+}
+
+inline const Option kSourceOrRelease = {
+    .name = "SOURCE", .help = "A folder, a git URL[#REF], builtin:studio-kit, or a release archive (default: .)"};
+inline const Option kPubkeyOption = {
+    .name = "--pubkey",
+    .value_name = "FILE",
+    .help = "The signer's public key: a file, or the base64 key itself (default: the trusted keys)"};
+
+[[nodiscard]] inline std::vector<Option> with_trust_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {kPubkeyOption,
+                  {.name = "--allow-unsigned", .help = "Accept a release that has no signature"},
+                  {.name = "--allow-downgrade", .help = "Accept a version older than the one installed"},
+                  {.name = "--allow-new-origin", .help = "Accept another git repository than last time"},
+                  {.name = "--allow-new-signer", .help = "Accept another signer than last time, or none"}});
+  return options;
+}
+
+[[nodiscard]] inline install::TrustOptions trust_options(const Arguments& arguments) {
+  return {.pubkey = arguments.value("--pubkey"),
+          .allow_unsigned = arguments.has("--allow-unsigned"),
+          .allow_downgrade = arguments.has("--allow-downgrade"),
+          .allow_new_signer = arguments.has("--allow-new-signer"),
+          .allow_new_origin = arguments.has("--allow-new-origin")};
+}
+
+/// Adds a line, after `indent`, if the pack came from a release.
+inline void describe_release(bundle::Origin origin, std::string_view indent, Strings& lines) {
+  if (origin.contains(install::kReleaseKey)) {
+    const std::string signer = origin[install::kSignerKey];
+    lines.push_back(printable(fmt::format("{}release {}, {}", indent, origin[install::kReleaseKey],
+                                          signer.empty() ? "unsigned" : "signed by key " + signer)));
+  }
 }
 
 }  // namespace ccgs::cli

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
-#include "cli/trust_options.h"
+#include "cli/source_options.h"
 #include "install/command_hints.h"
 #include "install/uninstall.h"
 #include "util/unicode.h"

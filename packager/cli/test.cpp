@@ -25,10 +25,10 @@ Json to_json(const commands::TestRun& run) {
 
 void run_test(const Arguments& arguments, Outcome& outcome) {
   outcome.prints_notes = false;
-  const std::vector<commands::TestRun> runs = commands::test_packs({.source = arguments.value("SOURCE").value_or("."),
-                                                                    .options = source_options(arguments),
-                                                                    .filters = arguments.values("--filter")},
-                                                                   outcome.diagnostics);
+  const commands::TestRequest request{.source = arguments.value("SOURCE").value_or("."),
+                                      .options = source_options(arguments),
+                                      .filters = arguments.values("--filter")};
+  const std::vector<commands::TestRun> runs = commands::test_packs(request, outcome.diagnostics);
   std::size_t passed = 0;
   Json listed = Json::array();
   for (const commands::TestRun& run : runs) {
@@ -48,7 +48,7 @@ void run_test(const Arguments& arguments, Outcome& outcome) {
 Command test_command() {
   return {.name = "test",
           .summary = "Run a pack's behaviour scenarios in both layouts",
-          .options = with_source_options({source_argument("SOURCE"),
+          .options = with_source_options({kSource,
                                           {.name = "--filter",
                                            .value_name = "TEXT",
                                            .help = "Run only the scenarios with this text in their name",

@@ -65,41 +65,33 @@ void run_trust_list(const Arguments& /*arguments*/, Outcome& outcome) {
 
 }  // namespace
 
-Command trust_command() {
-  return {.name = "trust",
-          .summary = "Keep the public keys whose releases you accept",
-          .examples = {"ccgs-pack trust add release.key.pub --pack ccgs", "ccgs-pack trust list"}};
-}
-
-Command trust_add_command() {
-  return {.name = "trust add",
-          .summary = "Accept the releases that a key signs",
-          .options = {{.name = "KEY", .help = "A public key: a file, or the base64 key itself", .required = true},
-                      {.name = "--pack",
-                       .value_name = "NAME",
-                       .help = "Only these packs; the key counts for no others",
-                       .repeats = true}},
-          .examples = {"ccgs-pack trust add release.key.pub", "ccgs-pack trust add release.key.pub --pack ccgs"},
-          .run = run_trust_add};
-}
-
-Command trust_list_command() {
-  return {.name = "trust list",
-          .summary = "List the trusted keys and their packs",
-          .examples = {"ccgs-pack trust list", "ccgs-pack trust list --json"},
-          .run = run_trust_list};
-}
-
-Command trust_remove_command() {
-  return {.name = "trust remove",
-          .summary = "Stop accepting the releases that a key signs",
-          .options = {{.name = "KEY", .help = "The key's id, its file, or the base64 key itself", .required = true},
-                      {.name = "--pack",
-                       .value_name = "NAME",
-                       .help = "Only these packs; the key keeps its others",
-                       .repeats = true}},
-          .examples = {"ccgs-pack trust remove 4F1C09A7D2B3E865", "ccgs-pack trust remove release.key.pub --pack ccgs"},
-          .run = run_trust_remove};
+std::vector<Command> trust_commands() {
+  return {
+      {.name = "trust",
+       .summary = "Keep the public keys whose releases you accept",
+       .examples = {"ccgs-pack trust add release.key.pub --pack ccgs", "ccgs-pack trust list"}},
+      {.name = "trust add",
+       .summary = "Accept the releases that a key signs",
+       .options = {{.name = "KEY", .help = "A public key: a file, or the base64 key itself", .required = true},
+                   {.name = "--pack",
+                    .value_name = "NAME",
+                    .help = "Only these packs; the key counts for no others",
+                    .repeats = true}},
+       .examples = {"ccgs-pack trust add release.key.pub", "ccgs-pack trust add release.key.pub --pack ccgs"},
+       .run = run_trust_add},
+      {.name = "trust list",
+       .summary = "List the trusted keys and their packs",
+       .examples = {"ccgs-pack trust list", "ccgs-pack trust list --json"},
+       .run = run_trust_list},
+      {.name = "trust remove",
+       .summary = "Stop accepting the releases that a key signs",
+       .options = {{.name = "KEY", .help = "The key's id, its file, or the base64 key itself", .required = true},
+                   {.name = "--pack",
+                    .value_name = "NAME",
+                    .help = "Only these packs; the key keeps its others",
+                    .repeats = true}},
+       .examples = {"ccgs-pack trust remove 4F1C09A7D2B3E865", "ccgs-pack trust remove release.key.pub --pack ccgs"},
+       .run = run_trust_remove}};
 }
 
 }  // namespace ccgs::cli

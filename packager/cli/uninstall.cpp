@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "cli/change_output.h"
 #include "cli/commands.h"
-#include "cli/plan_output.h"
 #include "commands/uninstall_plugin.h"
 
 namespace ccgs::cli {
 namespace {
+
+constexpr const char* kUninstalledLine = "Uninstalled. Your edits and the project's own documents stay.";
 
 void run_with_plugin(const Arguments& arguments, Outcome& outcome) {
   const bool dry_run = arguments.has("--dry-run");
@@ -34,10 +36,8 @@ void run_with_plugin(const Arguments& arguments, Outcome& outcome) {
   }
   if (!result.changed) {
     outcome.lines.emplace_back("No such plugin is installed, so nothing was changed.");
-  } else if (dry_run) {
-    outcome.lines.emplace_back(kDryRunLine);
   } else {
-    outcome.lines.emplace_back("Uninstalled. Your edits and the project's own documents stay.");
+    outcome.lines.emplace_back(dry_run ? kDryRunLine : kUninstalledLine);
   }
 }
 
@@ -62,10 +62,8 @@ void run_uninstall(const Arguments& arguments, Outcome& outcome) {
     outcome.lines.emplace_back("Finished an interrupted run, and found nothing more to remove.");
   } else if (!changes_anything(plans)) {
     outcome.lines.emplace_back("No pack is installed, so nothing was changed.");
-  } else if (request.dry_run) {
-    outcome.lines.emplace_back(kDryRunLine);
   } else {
-    outcome.lines.emplace_back("Uninstalled. Your edits and the project's own documents stay.");
+    outcome.lines.emplace_back(request.dry_run ? kDryRunLine : kUninstalledLine);
   }
 }
 

@@ -55,14 +55,13 @@ std::string marketplace_name(const std::vector<source::LoadedPack>& packs) {
   return name.starts_with("openai-") ? "local-" + name : name;
 }
 
-/// One pack in both layouts.
-struct PackBuild {
-  struct BuiltLayout {
-    emit::Emitted emitted;
-    std::vector<marketplace::Archive> archives;
-    Diagnostics diagnostics;
-  };
+struct BuiltLayout {
+  emit::Emitted emitted;
+  std::vector<marketplace::Archive> archives;
+  Diagnostics diagnostics;
+};
 
+struct PackBuild {
   BuiltLayout loose;
   BuiltLayout plugin;
 };
@@ -74,38 +73,25 @@ std::vector<PackBuild> build_packs(const std::vector<source::LoadedPack>& packs,
     parallel_for(2 * packs.size(), [&](std::size_t job) {
       const std::size_t index = job / 2;
       const bundle::Layout layout = job % 2 == 0 ? bundle::Layout::loose : bundle::Layout::plugin;
-      PackBuild::BuiltLayout& half = layout == bundle::Layout::loose ? builds[index].loose : builds[index].plugin;
+      BuiltLayout& half = layout == bundle::Layout::loose ? builds[index].loose : builds[index].plugin;
       if (!half.diagnostics.has_errors()) {
         half.diagnostics.attempt([&] { work(packs[index], layout, builds[index], half); });
       }
     });
   };
-  for_each_half(
-      [&](const source::LoadedPack& loaded, bundle::Layout layout, const PackBuild&, PackBuild::BuiltLayout& half) {
-        half.emitted = source::emit_pack(loaded, layout, half.diagnostics);
-        if (!half.diagnostics.has_errors() && options.key && half.emitted.is_plugin()) {
-          marketplace::add_signed_files(half.emitted.plugin, {half.emitted.name(), loaded.pack.identity.version},
-                                        *options.key);
-        }
-      });
+  for_each_half([&](const source::LoadedPack& loaded, bundle::Layout layout, const PackBuild&, BuiltLayout& half) {
+    half.emitted = source::emit_pack(loaded, layout, half.diagnostics);
+    if (!half.diagnostics.has_errors() && options.key && half.emitted.is_plugin()) {
+      marketplace::add_signed_files(half.emitted.plugin, {half.emitted.name(), loaded.pack.identity.version},
+                                    *options.key);
+    }
+  });
   // A plugin's archive names the loose files, so both must be there first.
-  for_each_half(
-      [&](const source::LoadedPack& loaded, bundle::Layout, const PackBuild& build, PackBuild::BuiltLayout& half) {
-        half.archives =
-            marketplace::make_archives(loaded.pack.identity, half.emitted, build.loose.emitted.project, name, options);
-      });
+  for_each_half([&](const source::LoadedPack& loaded, bundle::Layout, const PackBuild& build, BuiltLayout& half) {
+    half.archives =
+        marketplace::make_archives(loaded.pack.identity, half.emitted, build.loose.emitted.project, name, options);
+  });
   return builds;
-}
-
-FileTree plugins_and_reports(const std::vector<BuiltPack>& packs) {
-  FileTree files;
-  for (const BuiltPack& built : packs) {
-    const std::string& name = built.loaded.pack.identity.name;
-    graft(files, marketplace::plugin_folder(name), built.plugin.plugin);
-    files.emplace(RelPath("reports") / (name + ".json"),
-                  File(marketplace::report_text(built.loaded.pack, built.plugin, built.report)));
-  }
-  return files;
 }
 
 Json listing_for(const os::Path& out, const BuildResult& result) {
@@ -249,7 +235,12 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
   dist.emplace(listing_path, File(json_text(listing)));
   const std::set<RelPath> kept =
       add_catalogue(dist, request.out, catalogue_of(result, listing, archives, options), diagnostics);
-  graft(dist, {}, plugins_and_reports(result.packs));
+  for (const BuiltPack& built : result.packs) {
+    const std::string& name = built.loaded.pack.identity.name;
+    graft(dist, marketplace::plugin_folder(name), built.plugin.plugin);
+    dist.emplace(RelPath("reports") / (name + ".json"),
+                 File(marketplace::report_text(built.loaded.pack, built.plugin, built.report)));
+  }
   marketplace::add_git_attributes(dist, request.out);
   result.marketplace = listing["name"];
   result.key_id = options.key ? std::optional(options.key->public_key.id.str()) : std::nullopt;

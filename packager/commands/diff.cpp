@@ -19,98 +19,80 @@ using Layouts = std::map<Layout, bundle::Bundle>;
 constexpr Layout other_than(Layout layout) { return layout == Layout::loose ? Layout::plugin : Layout::loose; }
 
 /// OLD or NEW.
-class ComparedSide {
- public:
-  ComparedSide(const std::string& argument, const DiffRequest& request)
-      : about_{argument, source::is_release(argument)} {
-    if (about_.is_release) {
-      open_archives(request.pubkeys);
-    } else {
-      sources_ =
-          source::load_packs({argument}, {request.options.config, request.options.assignments}, std::nullopt, found_);
-    }
-  }
-
-  [[nodiscard]] const DiffSide& about() const { return about_; }
-  [[nodiscard]] const Diagnostics& found() const { return found_; }
-  /// That of the archive named.
-  [[nodiscard]] Layout layout() const { return layout_; }
-
-  /// Whether a change in one layout stands for the same change in the other.
-  [[nodiscard]] bool layouts_agree() const { return layouts_agree_; }
+struct ComparedSide : DiffSide {
+  Diagnostics found;
+  std::vector<source::LoadedPack> sources;
+  Layouts archives;
+  Layout layout = Layout::loose;  // of the archive named
+  bool layouts_agree = true;      // a change in one layout stands for the same change in the other
 
   [[nodiscard]] Strings names() const {
-    Strings names;
-    std::ranges::for_each(sources_,
-                          [&](const source::LoadedPack& loaded) { names.push_back(loaded.pack.identity.name); });
-    return about_.is_release ? Strings{archives_.at(layout_).name()} : names;
+    return is_release ? Strings{archives.at(layout).name()} : source::pack_names(sources);
   }
-
-  void rename_only_pack(const std::string& name) { sources_.at(0).pack.identity.name = name; }
-
-  /// Empty if it has no such pack.
-  Layouts files_of(const std::string& name) {
-    Layouts layouts = has_item(names(), name) ? archives_ : Layouts();
-    for (const source::LoadedPack& loaded : sources_) {
-      for (const Layout layout : {Layout::loose, Layout::plugin}) {
-        if (loaded.pack.identity.name == name) {
-          layouts[layout] = source::emit_pack(loaded, layout, found_);
-        }
-      }
-    }
-    return layouts;
-  }
-
- private:
-  void open_archives(const Strings& pubkeys) {
-    std::vector<std::optional<signing::TrustedKey>> signers;
-    const auto check = [&](const os::Path& path, std::string_view bytes) {
-      signers.push_back(install::known_signer(path, bytes, pubkeys, found_));
-    };
-    const source::Release named = source::open_archive(about_.argument, check);
-    layout_ = named.descriptor.layout;
-    std::map<Layout, source::Release> releases = {{layout_, named}};
-    for (const source::Release& sibling : source::open_siblings(named, check)) {
-      const auto [first, is_first] = releases.emplace(sibling.descriptor.layout, sibling);
-      // Both layouts are shown, but only one format of each.
-      if (auto mismatch = source::mismatch_of(is_first ? named : first->second, sibling)) {
-        mismatch->severity = is_first ? Severity::warning : Severity::error;
-        found_.add(std::move(*mismatch));
-      }
-    }
-    layouts_agree_ = releases.size() == 1 || source::say_the_same(named, releases.at(other_than(layout_)));
-    for (const auto& [layout, release] : releases) {
-      archives_[layout] = release;
-    }
-    // Any of them may be the one installed.
-    const std::optional<signing::TrustedKey>& signer = signers.front();
-    if (signer && std::ranges::all_of(signers, [&](const auto& it) { return it == signer; }) &&
-        signer->covers(names().front())) {
-      about_.signer = signer->key.id.str();
-    }
-  }
-
-  DiffSide about_;
-  Diagnostics found_;
-  std::vector<source::LoadedPack> sources_;
-  Layouts archives_;
-  Layout layout_ = Layout::loose;
-  bool layouts_agree_ = true;
 };
+
+void open_archives(ComparedSide& side, const Strings& pubkeys) {
+  std::vector<std::optional<signing::TrustedKey>> signers;
+  const auto check = [&](const os::Path& path, std::string_view bytes) {
+    signers.push_back(install::known_signer(path, bytes, pubkeys, side.found));
+  };
+  const source::Release named = source::open_archive(side.argument, check);
+  side.layout = named.descriptor.layout;
+  std::map<Layout, source::Release> releases = {{side.layout, named}};
+  for (const source::Release& sibling : source::open_siblings(named, check)) {
+    const auto [first, is_first] = releases.emplace(sibling.descriptor.layout, sibling);
+    // Both layouts are shown, but only one format of each.
+    if (auto mismatch = source::mismatch_of(is_first ? named : first->second, sibling)) {
+      mismatch->severity = is_first ? Severity::warning : Severity::error;
+      side.found.add(std::move(*mismatch));
+    }
+  }
+  side.layouts_agree = releases.size() == 1 || source::say_the_same(named, releases.at(other_than(side.layout)));
+  side.archives.insert(releases.begin(), releases.end());
+  // Any of them may be the one installed.
+  const std::optional<signing::TrustedKey>& signer = signers.front();
+  if (signer && std::ranges::all_of(signers, [&](const auto& it) { return it == signer; }) &&
+      signer->covers(named.name())) {
+    side.signer = signer->key.id.str();
+  }
+}
+
+ComparedSide open_side(const std::string& argument, const DiffRequest& request) {
+  ComparedSide side{{argument, source::is_release(argument)}};
+  if (side.is_release) {
+    open_archives(side, request.pubkeys);
+  } else {
+    side.sources =
+        source::load_packs({argument}, {request.options.config, request.options.assignments}, std::nullopt, side.found);
+  }
+  return side;
+}
+
+/// The pack in each layout; empty if the side has no such pack.
+Layouts files_of(ComparedSide& side, const std::string& name) {
+  Layouts layouts = has_item(side.names(), name) ? side.archives : Layouts();
+  for (const source::LoadedPack& loaded : side.sources) {
+    if (loaded.pack.identity.name == name) {
+      layouts[Layout::loose] = source::emit_pack(loaded, Layout::loose, side.found);
+      layouts[Layout::plugin] = source::emit_pack(loaded, Layout::plugin, side.found);
+    }
+  }
+  return layouts;
+}
 
 /// A pack may take its name from its folder, and the name is in most of its files. Returns the name replaced.
 std::string match_names(ComparedSide& before, ComparedSide& after) {
   const Strings old_names = before.names();
   const Strings new_names = after.names();
   if (old_names.size() != 1 || new_names.size() != 1 || old_names == new_names ||
-      (before.about().is_release && after.about().is_release)) {
+      (before.is_release && after.is_release)) {
     return "";
   }
-  if (before.about().is_release) {
-    after.rename_only_pack(old_names.front());
+  if (before.is_release) {
+    after.sources.at(0).pack.identity.name = old_names.front();
     return new_names.front();
   }
-  before.rename_only_pack(new_names.front());
+  before.sources.at(0).pack.identity.name = new_names.front();
   return old_names.front();
 }
 
@@ -182,26 +164,26 @@ DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
                    .message = "`--pubkey` checks a release, and both sides are sources, which have no signature",
                    .hint = "name an archive in the releases folder, or drop `--pubkey`"});
   }
-  ComparedSide before(request.old_argument, request);
-  ComparedSide after(request.new_argument, request);
-  DiffResult result{before.about(), after.about()};
-  if (!before.found().has_errors() && !after.found().has_errors()) {
+  ComparedSide before = open_side(request.old_argument, request);
+  ComparedSide after = open_side(request.new_argument, request);
+  DiffResult result{before, after};
+  if (!before.found.has_errors() && !after.found.has_errors()) {
     const std::string other_name = match_names(before, after);
-    const Layout layout = after.about().is_release ? after.layout() : before.layout();
+    const Layout layout = after.is_release ? after.layout : before.layout;
     for (const std::string& name : picked_names(before, after, request.options.packs)) {
-      const Layouts old_files = before.files_of(name);
-      const Layouts new_files = after.files_of(name);
+      const Layouts old_files = files_of(before, name);
+      const Layouts new_files = files_of(after, name);
       result.packs.push_back(compare(name, old_files, new_files, layout));
-      if (before.about().is_release || after.about().is_release) {
-        add_other_layout(result.packs.back(), old_files, new_files, before.layouts_agree() && after.layouts_agree());
+      if (before.is_release || after.is_release) {
+        add_other_layout(result.packs.back(), old_files, new_files, before.layouts_agree && after.layouts_agree);
       }
       result.packs.back().other_name = other_name;
     }
   }
   // What the translation loses is for `build` to tell.
   for (const ComparedSide* side : {&before, &after}) {
-    for (const Diagnostic& diagnostic : side->found().all()) {
-      if (side->about().is_release || diagnostic.severity == Severity::error) {
+    for (const Diagnostic& diagnostic : side->found.all()) {
+      if (side->is_release || diagnostic.severity == Severity::error) {
         diagnostics.add(diagnostic);
       }
     }

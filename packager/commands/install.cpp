@@ -16,14 +16,17 @@
 namespace ccgs::commands {
 namespace {
 
-bool needs_project(const bundle::Bundle& pack) { return pack.descriptor.scope == model::Scope::project; }
+using bundle::Bundle;
+using install::PluginId;
 
-bool goes_into_projects(const bundle::Bundle& pack, const InstallRequest& request) {
+bool needs_project(const Bundle& pack) { return pack.descriptor.scope == model::Scope::project; }
+
+bool goes_into_projects(const Bundle& pack, const InstallRequest& request) {
   return !request.plugin_only && (needs_project(pack) || !request.projects.empty());
 }
 
 /// Leaves out what has been said of a project already.
-void check_stored_copy(const install::PluginId& id, const bundle::InstalledPack& stored, const bundle::Bundle& pack,
+void check_stored_copy(const PluginId& id, const bundle::InstalledPack& stored, const Bundle& pack,
                        const install::TrustOptions& trust, Diagnostics& diagnostics) {
   Diagnostics found;
   install::check_update(stored, pack, trust, install::store_folder(id.marketplace), found);
@@ -60,7 +63,7 @@ void check_other_copies(const InstalledPlugin& plugin, const codex::CodexConfig&
 void check_loose_copy(const std::string& pack, const Strings& source, Diagnostics& diagnostics) {
   if (os::status(bundle::descriptor_path(pack, bundle::Layout::loose).str()).kind == os::Kind::file &&
       std::ranges::none_of(install::plugin_switches({.descriptor = {.pack = pack}}, install::read_manifest(".")),
-                           [&](const auto& entry) { return entry.first == install::PluginId{pack}.str(); })) {
+                           [&](const auto& entry) { return entry.first == PluginId{pack}.str(); })) {
     diagnostics.warning(
         {.code = "loose-copy",
          .place = {"."},
@@ -71,15 +74,15 @@ void check_loose_copy(const std::string& pack, const Strings& source, Diagnostic
 
 /// One copy of a plugin, and the projects of this run that get it.
 struct PlannedCopy {
-  const bundle::Bundle* pack = nullptr;
+  const Bundle* pack = nullptr;
   Strings projects;
-  Strings holders;                          // the projects outside this run that use it
-  std::optional<install::PluginId> parent;  // the copy that those projects leave
-  Strings kept;                             // the projects that keep the usual copy, in a run that names none
+  Strings holders;                 // the projects outside this run that use it
+  std::optional<PluginId> parent;  // the copy that those projects leave
+  Strings kept;                    // the projects that keep the usual copy, in a run that names none
 };
-using PlannedCopies = std::map<install::PluginId, PlannedCopy>;
+using PlannedCopies = std::map<PluginId, PlannedCopy>;
 
-Failure plugin_in_use(const install::PluginId& id, const Strings& holders, const Strings& source) {
+Failure plugin_in_use(const PluginId& id, const Strings& holders, const Strings& source) {
   const auto is_here = [&](const std::string& path) { return install::copy_used_by(path, id.pack).has_value(); };
   std::string others;
   for (const std::string& path : std::span(holders).subspan(1)) {
@@ -98,10 +101,10 @@ Failure plugin_in_use(const install::PluginId& id, const Strings& holders, const
        .notes = holders});
 }
 
-void place_in_no_project(const bundle::Bundle& pack, const install::CopyChooser& chooser, const InstallRequest& request,
+void place_in_no_project(const Bundle& pack, const install::CopyChooser& chooser, const InstallRequest& request,
                          const codex::CodexConfig& config, PlannedCopies& copies) {
-  const install::PluginId usual{pack.name()};
-  const install::PluginId id = chooser.for_no_project();
+  const PluginId usual{pack.name()};
+  const PluginId id = chooser.for_no_project();
   const Strings kept = id == usual ? Strings() : chooser.holders(usual);
   // Those projects have no switch for a second copy, so it would load beside theirs.
   if (!kept.empty() && (!needs_project(pack) || config.is_enabled(usual.str()) == true)) {
@@ -111,12 +114,10 @@ void place_in_no_project(const bundle::Bundle& pack, const install::CopyChooser&
 }
 
 /// Chooses the copies of `pack`, takes `projects` off the list, and plans the removal of the copies left unused.
-void place_pack(const bundle::Bundle& pack, const std::vector<install::ProjectChange>& projects,
-                const InstallRequest& request, install::PluginStore& store, install::CodexChange& codex,
-                PlannedCopies& copies) {
+void place_pack(const Bundle& pack, const std::vector<install::ProjectChange>& projects, const InstallRequest& request,
+                install::PluginStore& store, install::CodexChange& codex, PlannedCopies& copies) {
   const std::string& name = pack.name();
-  std::multimap<std::optional<install::PluginId>, std::string, std::greater<>>
-      by_copy;  // those that name none come last
+  std::multimap<std::optional<PluginId>, std::string, std::greater<>> by_copy;  // those that name none come last
   Strings paths;
   for (std::size_t index = 0; goes_into_projects(pack, request) && index < projects.size(); ++index) {
     paths.push_back(install::listed_path(projects[index].result().project));
@@ -129,7 +130,7 @@ void place_pack(const bundle::Bundle& pack, const std::vector<install::ProjectCh
     place_in_no_project(pack, chooser, request, codex.config(), copies);
   }
   for (const auto& [named, path] : by_copy) {
-    const install::PluginId id = chooser.for_project(named);
+    const PluginId id = chooser.for_project(named);
     PlannedCopy& planned =
         copies.try_emplace(id, PlannedCopy{.pack = &pack, .holders = chooser.holders(id)}).first->second;
     planned.projects.push_back(path);
@@ -138,12 +139,12 @@ void place_pack(const bundle::Bundle& pack, const std::vector<install::ProjectCh
   for (const auto& entry : copies) {
     store.installs().copies.try_emplace(entry.first);
   }
-  std::vector<install::PluginId> unused = install::unused_copies(name, holders, store.installs(), codex.config());
-  std::erase_if(unused, [&](const install::PluginId& id) { return copies.contains(id); });
+  std::vector<PluginId> unused = install::unused_copies(name, holders, store.installs(), codex.config());
+  std::erase_if(unused, [&](const PluginId& id) { return copies.contains(id); });
   install::plan_removals(unused, store, codex);
 }
 
-bundle::Bundle with_marketplace(bundle::Bundle pack, const install::PluginId& id) {
+Bundle with_marketplace(Bundle pack, const PluginId& id) {
   pack.origin[install::kMarketplaceKey] = id.marketplace;
   return pack;
 }
@@ -151,7 +152,7 @@ bundle::Bundle with_marketplace(bundle::Bundle pack, const install::PluginId& id
 void plan_project(install::ProjectChange& change, const PlannedCopies& copies, const InstallRequest& request,
                   Diagnostics& diagnostics) {
   const std::string path = install::listed_path(change.result().project);
-  std::vector<bundle::Bundle> due;
+  std::vector<Bundle> due;
   for (const auto& [id, planned] : copies) {
     if (has_item(planned.projects, path)) {
       due.push_back(with_marketplace(*planned.pack, id));
@@ -166,9 +167,9 @@ bool is_listed_in(const install::StoredCopy& copy, const Strings& projects) {
 }
 
 /// Brings the list of installs up to date, and says whether a project is new to the copy.
-bool record_copy(const install::PluginId& id, const PlannedCopy& planned, const InstallRequest& request,
+bool record_copy(const PluginId& id, const PlannedCopy& planned, const InstallRequest& request,
                  install::Installs& installs) {
-  const bundle::Bundle pack = with_marketplace(*planned.pack, id);
+  const Bundle pack = with_marketplace(*planned.pack, id);
   install::StoredCopy& copy = installs.copies[id];
   const bool is_replaced = !install::same_build(id, planned.pack->plugin);
   if (is_replaced) {
@@ -191,9 +192,9 @@ bool record_copy(const install::PluginId& id, const PlannedCopy& planned, const 
   return is_new;
 }
 
-InstalledPlugin plan_copy(const install::PluginId& id, const PlannedCopy& planned, const InstallRequest& request,
+InstalledPlugin plan_copy(const PluginId& id, const PlannedCopy& planned, const InstallRequest& request,
                           install::PluginStore& store, install::CodexChange& codex, Diagnostics& diagnostics) {
-  const bundle::Bundle& pack = *planned.pack;
+  const Bundle& pack = *planned.pack;
   const bool in_projects = goes_into_projects(pack, request);
   InstalledPlugin plugin{.descriptor = pack.descriptor,
                          .origin = with_marketplace(pack, id).origin,
@@ -225,18 +226,17 @@ InstalledPlugin plan_copy(const install::PluginId& id, const PlannedCopy& planne
 
 }  // namespace
 
-InstallResult install_packs(const std::vector<bundle::Bundle>& packs, const InstallRequest& request,
-                            Diagnostics& diagnostics) {
+InstallResult install_packs(const std::vector<Bundle>& packs, const InstallRequest& request, Diagnostics& diagnostics) {
   std::optional<os::DeferredInterrupt> interrupt;  // first, so that staged files are gone before Ctrl-C takes effect
   install::PluginStore store(!request.dry_run, diagnostics);
   install::CodexChange codex;
   std::vector<install::ProjectChange> projects;
-  if (std::ranges::any_of(packs, [&](const bundle::Bundle& pack) { return goes_into_projects(pack, request); })) {
+  if (std::ranges::any_of(packs, [&](const Bundle& pack) { return goes_into_projects(pack, request); })) {
     projects = install::open_projects(request.projects.empty() ? std::vector<os::Path>{"."} : request.projects,
                                       !request.dry_run, diagnostics);
   }
   PlannedCopies copies;
-  for (const bundle::Bundle& pack : packs) {
+  for (const Bundle& pack : packs) {
     place_pack(pack, projects, request, store, codex, copies);
   }
   for (install::ProjectChange& change : projects) {
@@ -247,7 +247,7 @@ InstallResult install_packs(const std::vector<bundle::Bundle>& packs, const Inst
   store.installs().made_config |= !codex.config().existed();
   std::set<std::string> reviewed;
   for (const auto& [id, planned] : copies) {
-    const bundle::Bundle& pack = *planned.pack;
+    const Bundle& pack = *planned.pack;
     const install::StoredCopy& copy = store.installs().copies[id];
     // What a copy held for projects that have left it, or still holds for others, sets no limit for these.
     const bool is_update =

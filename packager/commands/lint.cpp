@@ -89,7 +89,11 @@ class Linter {
     settings_ = source::load_settings(source, options, from_build_);
     saved_ = source.tree;
     for (const std::string& name : settings_.layers) {
-      from_build_.attempt([&] { add_layer(source::open_layer(name, source, settings_)); });
+      from_build_.attempt([&] {
+        if (const source::Source layer = source::open_layer(name, source, settings_); layer.folder) {
+          layers_.emplace(source::layer_label(layer), layer);
+        }
+      });
     }
     // Silencing comes last, or what a silenced warning names would come back as `dropped`.
     options.assignments.emplace_back("lint.silence=");
@@ -121,12 +125,7 @@ class Linter {
     return for_people(found.all());
   }
 
-  [[nodiscard]] Strings pack_names() const {
-    Strings names;
-    std::ranges::for_each(packs_,
-                          [&](const source::LoadedPack& loaded) { names.push_back(loaded.pack.identity.name); });
-    return names;
-  }
+  [[nodiscard]] Strings pack_names() const { return source::pack_names(packs_); }
 
   /// From the current folder if the file is below it, as in a checkout under CI, and otherwise from the source.
   [[nodiscard]] SarifResult sarif_result(Diagnostic diagnostic) {
@@ -156,13 +155,6 @@ class Linter {
   }
 
  private:
-  void add_layer(source::Source layer) {
-    if (layer.folder) {
-      const std::string label = source::layer_label(layer);
-      layers_.emplace(label, std::move(layer));
-    }
-  }
-
   void check_pack(const source::LoadedPack& loaded, const lint::Callables& known) {
     emit::Emitted loose = source::emit_pack(loaded, bundle::Layout::loose, from_build_);
     loose.report.append(source::emit_pack(loaded, bundle::Layout::plugin, from_build_).report);

@@ -78,10 +78,13 @@ bool is_own_conversion(const os::Path& game, const Conversion& own, const bundle
                                           : own.has_version || pack.version == "0.0.0";
 }
 
+bundle::Layout layout_of(const bundle::InstalledPack& pack) {
+  return pack.layout == name_of(bundle::Layout::loose) ? bundle::Layout::loose : bundle::Layout::plugin;
+}
+
 /// A folder of skills that was installed into itself. A game can share no more than its name with its pack.
 bool is_own_plugin(const os::Path& game, const std::string& name, bundle::InstalledPack pack) {
-  const auto layout = pack.layout == name_of(bundle::Layout::loose) ? bundle::Layout::loose : bundle::Layout::plugin;
-  const os::Path path = game / bundle::descriptor_path(name, layout).str();
+  const os::Path path = game / bundle::descriptor_path(name, layout_of(pack)).str();
   const auto file = os::read_if_present(path);
   pack.origin.erase(install::kMarketplaceKey);
   return pack.origin.empty() && file &&
@@ -96,9 +99,8 @@ std::string meant_command(const bundle::InstallManifest& manifest, const os::Pat
   }
   Strings hints;
   for (const auto& [name, pack] : manifest.packs) {
-    const auto installed =
-        pack.layout == name_of(bundle::Layout::loose) ? bundle::Layout::loose : bundle::Layout::plugin;
-    hints.push_back(fmt::format("to repair or update `{}`, {}", name, install::rerun_hint(installed, name, game)));
+    hints.push_back(
+        fmt::format("to repair or update `{}`, {}", name, install::rerun_hint(layout_of(pack), name, game)));
   }
   return join(hints, "; ");
 }

@@ -57,15 +57,15 @@ bool is_pack(const codex::EnabledPlugin& plugin) {
 
 bool needs_restart(const codex::Session& session) {
   const os::Time started = session.started();
+  const auto has_install = [&](const os::Path& folder) { return installed_after(folder, started); };
+  const auto is_newer = [&](const auto& plugin) {
+    return placed_after(plugin.manifest.file, started) && is_pack(plugin);
+  };
+  const auto is_outdated = [&] {
+    return std::ranges::any_of(folders_of(session), has_install) || std::ranges::any_of(plugins_of(session), is_newer);
+  };
   // No install has reached a folder that is closed to us.
-  return unless_it_fails([&] {
-           return std::ranges::any_of(folders_of(session),
-                                      [&](const os::Path& it) { return installed_after(it, started); }) ||
-                  std::ranges::any_of(plugins_of(session), [&](const codex::EnabledPlugin& plugin) {
-                    return placed_after(plugin.manifest.file, started) && is_pack(plugin);
-                  });
-         })
-      .value_or(false);
+  return unless_it_fails(is_outdated).value_or(false);
 }
 
 std::string project_name(const codex::Session& session) {
@@ -152,16 +152,6 @@ Strings restart_notices(const install::ProjectPlans& plans, const Strings& renew
     }
   });
   return lines;
-}
-
-Strings restart_notices(const InstallResult& result) {
-  Strings renewed;
-  for (const InstalledPlugin& plugin : result.plugins) {
-    if (plugin.is_new) {
-      renewed.push_back(plugin.id);
-    }
-  }
-  return restart_notices(result.projects, renewed);
 }
 
 }  // namespace ccgs::commands

@@ -33,6 +33,5 @@ struct SessionList {
 /// A line for each Codex that runs in a project which `plans` changed, or uses one of the `renewed` plugin ids from our
 /// Codex home. It never fails: the change is made, whatever can be learnt here.
 [[nodiscard]] Strings restart_notices(const install::ProjectPlans& plans, const Strings& renewed = {});
-[[nodiscard]] Strings restart_notices(const InstallResult& result);
 
 }  // namespace ccgs::commands

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "os/environment.h"
 #include "os/git.h"
 #include "os/process.h"
+#include "util/diagnostic.h"
+#include "util/rel_path.h"
 
 namespace ccgs::source {
 namespace {
@@ -47,10 +50,10 @@ class Fetcher {
       init.emplace_back("--object-format=sha256");
     }
     offline(init);
-    if (named) {
-      fetch_ref(*named, refs);
-    } else {
+    if (!named) {
       fetch_hash(hash, refs);
+    } else if (!fetch_shallow(*named, refs.at(*named), refs)) {
+      check(fetch({*named + ":refs/wanted", "refs/tags/*:refs/tags/*"}, false));
     }
     const auto commit = commit_of(named ? "refs/wanted" : hash);
     if (!commit) {
@@ -142,12 +145,6 @@ class Fetcher {
     return (!has_versions || refspecs.size() > 1) && fetch(refspecs, true).status == 0;
   }
 
-  void fetch_ref(const std::string& name, const Refs& refs) const {
-    if (!fetch_shallow(name, refs.at(name), refs)) {
-      check(fetch({name + ":refs/wanted", "refs/tags/*:refs/tags/*"}, false));
-    }
-  }
-
   void fetch_hash(const std::string& hash, const Refs& refs) const {
     const bool is_whole = !refs.empty() && hash.size() == refs.begin()->second.size();
     if (is_whole && fetch_shallow(hash, hash, refs)) {
@@ -222,6 +219,72 @@ Diagnostics find_gaps(std::string_view listing, const os::Path& folder) {
   return gaps;
 }
 
+constexpr std::size_t kNone = std::string_view::npos;
+
+void expect(bool holds, const std::string& cause) {
+  if (!holds) {
+    throw Failure({.code = "bad-url",
+                   .message = "this git URL cannot be used: " + cause,
+                   .hint = "write https://HOST/PATH, ssh://HOST/PATH, USER@HOST:PATH, git://HOST/PATH or file:///PATH, "
+                           "then #REF if you want one; percent-encode `#`, `/`, `?` and `@` in a password"});
+  }
+}
+
+std::string_view after_last(std::string_view text, std::string_view marks) {
+  return text.substr(text.find_last_of(marks) + 1);
+}
+
+void check_host(std::string_view authority) {
+  const std::string_view host = after_last(authority, "@");
+  expect(!host.empty() && !host.starts_with('-') && !authority.starts_with('-'), "it names no host");
+  const std::string_view outside_brackets = after_last(host, "]");
+  expect(!contains(outside_brackets, ":") || std::ranges::all_of(after_last(outside_brackets, ":"), is_digit),
+         "its port is not a number");
+}
+
+void hide_credentials(GitUrl& url, std::size_t colon) {
+  const std::string scheme = url.for_git.substr(0, colon);
+  expect(has_item({"https", "http", "ssh", "git", "file"}, scheme), "its scheme is not https, http, ssh, git or file");
+  const std::string_view rest = std::string_view(url.for_git).substr(colon + 3);
+  if (scheme == "file") {
+    expect(rest.starts_with('/') || rest.starts_with("localhost/"), "its path is not absolute");
+    return;
+  }
+  const std::string_view authority = rest.substr(0, rest.find_first_of("/?"));
+  check_host(authority);
+  std::string_view path = rest.substr(authority.size());
+  expect(path.starts_with('/'), "it has no path");
+  if (const std::size_t query = path.find('?'); query != kNone) {
+    url.secrets.emplace_back(path.substr(query));
+    path = path.substr(0, query);
+  }
+  std::string account;
+  if (const std::size_t at = authority.rfind('@'); at != kNone) {
+    const std::string_view login = authority.substr(0, at);
+    const std::string user(login.substr(0, login.find(':')));
+    if (contains(login, ":")) {
+      url.secrets.push_back(std::string(login) + "@");
+      url.secrets.emplace_back(login.substr(user.size() + 1));
+    }
+    // An ssh account is part of the address; over HTTP the name is often the token.
+    if (scheme == "ssh") {
+      account = user + "@";
+    } else {
+      url.secrets.push_back(user + "@");
+    }
+  }
+  url.shown = scheme + "://" + account + std::string(after_last(authority, "@")) + std::string(path);
+}
+
+std::string folder_name(std::string_view url) {
+  for (const std::string_view ending : {"/", ".git", "/"}) {
+    while (url.ends_with(ending)) {
+      url.remove_suffix(ending.size());
+    }
+  }
+  return RelPath::parse(after_last(url, "/:")).value_or(RelPath("pack")).str();
+}
+
 }  // namespace
 
 GitCheckout::GitCheckout(const GitUrl& url)
@@ -238,6 +301,53 @@ GitCheckout::GitCheckout(const GitUrl& url)
   os::make_directories(folder);
   fetcher.offline({"--work-tree=" + folder.string(), "read-tree", "--reset", "-u", commit});
   gaps = find_gaps(fetcher.offline({"ls-tree", "-r", "-l", "-z", "--full-tree", commit}), folder);
+}
+
+std::string GitUrl::without_secrets(std::string_view text) const {
+  std::string clean = replace_all(text, for_git, shown);
+  for (const std::string& secret : secrets) {
+    clean = secret.empty() ? clean : replace_all(clean, secret, secret.ends_with('@') ? "" : "***");
+  }
+  return clean;
+}
+
+std::optional<GitUrl> parse_git_url(std::string_view argument) {
+  const std::size_t colon = argument.find(':');
+  // One letter before the colon is a drive.
+  if (colon == kNone || colon < 2 || argument.find_first_of("/#") < colon) {
+    return std::nullopt;
+  }
+  expect(std::ranges::none_of(argument, is_control), "it holds a control character");
+  const std::size_t hash = argument.find('#');
+  GitUrl url{.for_git = std::string(argument.substr(0, hash)),
+             .shown = std::string(argument.substr(0, hash)),
+             .ref = hash == kNone ? "" : std::string(argument.substr(hash + 1))};
+  expect(hash == kNone || !url.ref.empty(), "no ref follows the `#`");
+  expect(!url.ref.starts_with('-'), "a ref cannot start with `-`");
+  const std::string_view rest = argument.substr(colon + 1);
+  if (rest.starts_with("//")) {
+    hide_credentials(url, colon);
+  } else {
+    expect(!rest.starts_with(':') || contains(argument.substr(0, colon), "["),
+           "`NAME::` would make git run another program");
+    expect(!contains(rest.substr(0, rest.find('/')), "@") && !has_item({"https", "http"}, argument.substr(0, colon)),
+           "it lacks `SCHEME://`");
+    expect(!rest.starts_with('-'), "a path cannot start with `-`");
+    check_host(argument.substr(0, colon));
+  }
+  url.name = folder_name(url.shown);
+  return url;
+}
+
+std::string without_credentials(std::string text, const Strings& arguments) {
+  for (const std::string& argument : arguments) {
+    std::optional<GitUrl> url;
+    // A malformed URL may hold credentials anywhere, so all of it is hidden.
+    if (contains(argument, "://") && (!succeeds([&] { url = parse_git_url(argument); }) || url)) {
+      text = replace_all(text, argument, url ? url->label() : "URL");
+    }
+  }
+  return text;
 }
 
 }  // namespace ccgs::source

@@ -233,11 +233,11 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
                  fmt::format("the plugin `{}` holds nothing that Codex can load, and is not built", pack.identity.name),
              .hint = "pick the others with `--pack`"});
       }
-      std::ranges::for_each(found.all(), [&](const Diagnostic& one) {
+      for (const Diagnostic& one : found.all()) {
         if (one.severity == Severity::warning) {
           diagnostics.add(one);
         }
-      });
+      }
       continue;
     }
     diagnostics.append(found);
@@ -391,6 +391,12 @@ std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
   load_opened(source, options, std::nullopt, packs, names, diagnostics);
   check_names(packs, names, options.packs, diagnostics);
   return packs;
+}
+
+Strings pack_names(const std::vector<LoadedPack>& packs) {
+  Strings names;
+  std::ranges::for_each(packs, [&](const LoadedPack& loaded) { names.push_back(loaded.pack.identity.name); });
+  return names;
 }
 
 emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics) {

@@ -32,6 +32,8 @@ struct LoadedPack {
 [[nodiscard]] std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
                                                  Diagnostics& diagnostics);
 
+[[nodiscard]] Strings pack_names(const std::vector<LoadedPack>& packs);
+
 /// One of `source.layers`, without what git ignores. Throws a `Failure` (no-source, path-leaves-source).
 [[nodiscard]] Source open_layer(const std::string& name, const Source& source, const model::Settings& settings);
 /// What goes before a layer's files in places.

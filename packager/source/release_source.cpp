@@ -36,12 +36,9 @@ Failure not_a_release(const os::Path& path, const std::string& cause) {
 
 /// Codex makes a folder of the plugin's name and version.
 bool is_manifest_of(const Json& manifest, const bundle::Descriptor& pack) {
-  if (!manifest.is_object() || manifest.value("name", Json()) != pack.pack ||
-      !manifest.value("version", Json()).is_string()) {
-    return false;
-  }
-  const std::string version = manifest.at("version");
-  return version.starts_with(pack.version) &&
+  const std::string version = text_field(manifest, {"version"});
+  return field(manifest, {"name"}) == pack.pack && field(manifest, {"version"}).is_string() &&
+         version.starts_with(pack.version) &&
          std::ranges::all_of(version, [](char c) { return is_word(c) || c == '.' || c == '+' || c == '-'; });
 }
 

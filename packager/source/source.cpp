@@ -39,13 +39,6 @@ std::string outer_name(const os::Path& repository, const std::string& described)
   return found.empty() ? described : found;
 }
 
-/// The nearest tag behind the HEAD of a `.git` that starts like a version, or empty.
-std::string nearest_version_tag(const os::Path& repository) {
-  const std::string described =
-      output_of(repository, {"describe", "--tags", "--abbrev=0", "--match=v[0-9]*", "--match=[0-9]*"});
-  return contains(described, "-g") ? outer_name(repository, described) : described;
-}
-
 constexpr std::string_view kBuiltin = "builtin:";
 constexpr std::string_view kStudioKit = "studio-kit";
 
@@ -113,7 +106,9 @@ std::optional<std::string> tagged_version(const Source& source) {
   if (os::status(repository).kind == os::Kind::missing || !os::find_program("git")) {
     return std::nullopt;
   }
-  const std::string tag = nearest_version_tag(repository);
+  const std::string described =
+      output_of(repository, {"describe", "--tags", "--abbrev=0", "--match=v[0-9]*", "--match=[0-9]*"});
+  const std::string tag = contains(described, "-g") ? outer_name(repository, described) : described;
   const std::string version = tag.substr(tag.starts_with('v') ? 1 : 0);
   return model::is_version(version) ? std::optional(version) : std::nullopt;
 }

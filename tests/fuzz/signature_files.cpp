@@ -4,7 +4,6 @@
 #include "fuzz.h"
 #include "signing/keys.h"
 #include "signing/signature.h"
-#include "signing/statement.h"
 
 namespace ccgs::signing {
 namespace {

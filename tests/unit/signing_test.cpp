@@ -1,5 +1,4 @@
 #include "signing/signature.h"
-#include "signing/statement.h"
 #include "support.h"
 
 namespace ccgs::signing {

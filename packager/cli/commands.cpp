@@ -1,26 +1,9 @@
-#include "cli/command_tree.h"
+#include "cli/commands.h"
 
 #include <algorithm>
 #include <iterator>
 
-#include "cli/commands.h"
-
 namespace ccgs::cli {
-namespace {
-
-/// The commands in the order of `--help`. A group comes before its members.
-const std::vector<std::pair<std::string, std::vector<Command (*)()>>> kCommandsByAudience = {
-    {"For game developers",
-     {install_command, export_command, status_command, doctor_command, sessions_command, uninstall_command}},
-    {"For authors of packs", {init_command, config_command, lint_command, test_command, equiv_command, build_command}},
-    {"For publishers",
-     {keygen_command, sign_command, marketplace_command, marketplace_add_command, marketplace_remove_command,
-      marketplace_list_command, marketplace_register_command, marketplace_unregister_command}},
-    {"For team leads",
-     {diff_command, verify_command, trust_command, trust_add_command, trust_list_command, trust_remove_command}},
-    {"For everyone", {generate_command}}};
-
-}  // namespace
 
 const std::vector<Command>& command_tree() {
   static const std::vector<Command> tree = [] {
@@ -28,12 +11,21 @@ const std::vector<Command>& command_tree() {
         {.summary = "Turn Claude Code assets into a Codex plugin, a marketplace and loose project files",
          .examples = {"ccgs-pack install studio-source --into my-game", "ccgs-pack build my-plugin",
                       "ccgs-pack build --help"}}};
-    for (const auto& [audience, makers] : kCommandsByAudience) {
-      for (const auto make : makers) {
-        Command& command = commands.emplace_back(make());
+    const auto add = [&](const std::string& audience, std::vector<Command> listed) {
+      for (Command& command : listed) {
         command.audience = group_name(command).empty() ? audience : "";
+        commands.push_back(std::move(command));
       }
-    }
+    };
+    add("For game developers", {install_command(), export_command(), status_command(), doctor_command(),
+                                sessions_command(), uninstall_command()});
+    add("For authors of packs",
+        {init_command(), config_command(), lint_command(), test_command(), equiv_command(), build_command()});
+    add("For publishers", {keygen_command(), sign_command()});
+    add("For publishers", marketplace_commands());
+    add("For team leads", {diff_command(), verify_command()});
+    add("For team leads", trust_commands());
+    add("For everyone", {generate_command()});
     for (Command& command : commands) {
       command.options.push_back({.name = "--json", .help = "Print one JSON object on stdout"});
     }
@@ -48,6 +40,12 @@ std::vector<Command> members_of(const Command& group) {
     return !command.name.empty() && group_name(command) == group.name;
   });
   return members;
+}
+
+Strings member_words(const Command& group) {
+  Strings words;
+  std::ranges::transform(members_of(group), std::back_inserter(words), last_word);
+  return words;
 }
 
 std::string last_word(const Command& command) { return command.name.substr(command.name.find(' ') + 1); }
