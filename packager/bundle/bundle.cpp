@@ -1,10 +1,9 @@
 #include "bundle/bundle.h"
 
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
-
+#include <string>
 #include "util/toml.h"
 
 namespace ccgs::bundle {
@@ -19,6 +18,13 @@ Json manifest_of(const Bundle& bundle) {
 Json table_at(const Json& document, const std::string& key) {
   const Json table = field(document, {key});
   return table.is_object() ? table : Json::object();
+}
+
+Json without(Json config, const std::string& table, const std::string& key) {
+  if (config.contains(table) && config[table].erase(key) > 0 && config[table].empty()) {
+    config.erase(table);
+  }
+  return config;
 }
 
 }  // namespace
@@ -96,5 +102,16 @@ std::string setup_reminder(const std::string& pack, const std::string& setup_ski
   return fmt::format("If the project's top folder has no `{}`, stop and have the user run `{}` first.\n\n",
                      descriptor_path(pack, Layout::plugin).str(), skill_call(Layout::plugin, pack, setup_skill));
 }
+
+Json without_network(Json config) {
+  if (config.contains("permissions")) {
+    for (Json& profile : config["permissions"]) {
+      profile.erase("network");
+    }
+  }
+  return without(std::move(config), "features", "network_proxy");
+}
+
+Json without_status_line(Json config) { return without(std::move(config), "tui", "status_line"); }
 
 }  // namespace ccgs::bundle

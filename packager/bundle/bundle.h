@@ -6,6 +6,7 @@
 #include "bundle/descriptor.h"
 #include "bundle/manifest.h"
 #include "bundle/programs.h"
+#include "util/json.h"
 
 namespace ccgs::bundle {
 
@@ -49,5 +50,10 @@ struct Bundle {
 
 /// The sentence with which a plugin's skill asks for its set-up skill.
 [[nodiscard]] std::string setup_reminder(const std::string& pack, const std::string& setup_skill);
+
+/// These take out the parts of a pack's configuration that give way to the user's own settings.
+/// The profile's network goes with the proxy that limits it.
+[[nodiscard]] Json without_network(Json config);
+[[nodiscard]] Json without_status_line(Json config);
 
 }  // namespace ccgs::bundle

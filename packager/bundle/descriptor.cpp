@@ -82,13 +82,10 @@ std::string descriptor_text(const Descriptor& descriptor) {
     json["translation"] = {{"paths", stored->paths},
                            {"skills", stored->skills},
                            {"agents", stored->agents},
-                           {"rewrites", Json::array()},
+                           {"rewrites", stored->rewrites},
                            {"hooks", stored->hooks_in_place     ? "in-place"
                                      : stored->hooks_in_project ? "project"
                                                                 : "plugin"}};
-    for (const auto& [old_text, new_text] : stored->rewrites) {
-      json["translation"]["rewrites"].push_back(Json::array({old_text, new_text}));
-    }
   }
   return json_text(json);
 }

@@ -21,11 +21,9 @@ std::string memory_scope(Reading& reading, const Page& page) {
 
 model::Agent agent_from(Reading& reading, const Page& page, const RelPath& file, const RelPath& inner) {
   const std::string typed = page.text("name").empty() ? std::string(inner.stem()) : page.text("name");
-  const std::string name = model::plain_name(typed);
-  const std::string description = page.text("description").empty()
-                                      ? shortened(page.first_paragraph(), kMaxDefaultDescription)
-                                      : page.text("description");
-  model::Agent agent{.name = accepted_name(reading, typed, name, page.place("name")),
+  const std::string name = accepted_name(reading, typed, page.place("name"));
+  const std::string description = page.description();
+  model::Agent agent{.name = name,
                      .aliases = {typed, fmt::format("{}:{}", reading.source_name, typed)},
                      .description = description.empty() ? model::title_of(name) : description,
                      .text = page.body(),
@@ -61,11 +59,9 @@ void avoid_builtin_role(Reading& reading, model::Agent& agent) {
        .place = agent.origin,
        .message = fmt::format("`{}` is one of Codex's built-in roles, so this agent is named `{}`", agent.name, name),
        .hint = "rename it to choose the name yourself"});
-  reading.pack.report.record(
-      {.place = {agent.origin.file},
-       .fate = model::Fate::approximated,
-       .reason = fmt::format("It is named `{}`, because `{}` is a role built into Codex.", name, agent.name),
-       .risk = "Prose that uses the bare word can lead to the built-in role."});
+  reading.approximate(agent.origin.file,
+                      fmt::format("It is named `{}`, because `{}` is a role built into Codex.", name, agent.name),
+                      "Prose that uses the bare word can lead to the built-in role.");
   agent.name = name;
 }
 

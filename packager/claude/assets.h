@@ -5,9 +5,6 @@
 /// The readers of each kind of asset, in the order in which they take files.
 namespace ccgs::claude {
 
-/// The longest description that is taken from a first paragraph.
-inline constexpr std::size_t kMaxDefaultDescription = 1024;
-
 void read_identity(Reading& reading);
 void read_scenarios(Reading& reading);
 void read_skills(Reading& reading);

@@ -83,19 +83,13 @@ void report_loose_assets(Reading& reading) {
   }
 }
 
-void add_documents(Reading& reading, const std::vector<RelPath>& files, model::Role role) {
-  for (const RelPath& file : files) {
-    add_document(reading, file, role);
-  }
-}
-
 void read_starters(Reading& reading) {
   for (const std::string& glob : reading.settings.starters) {
-    std::vector<RelPath> files = reading.files_under(glob_base(glob));
-    std::erase_if(files, [&](const RelPath& file) {
-      return !glob_matches(glob, file) || file.is_under(RelPath(".claude")) || to_lower(file.name()) == "agents.md";
-    });
-    add_documents(reading, files, model::Role::starter);
+    for (const RelPath& file : reading.files_under(glob_base(glob))) {
+      if (glob_matches(glob, file) && !file.is_under(RelPath(".claude")) && to_lower(file.name()) != "agents.md") {
+        add_document(reading, file, model::Role::starter);
+      }
+    }
   }
 }
 
@@ -113,13 +107,12 @@ void read_project_support(Reading& reading) {
     if (name == "worktrees") {
       continue;
     }
-    const std::vector<RelPath> files = reading.files_under(entry.path);
-    if (name != "output-styles") {
-      add_documents(reading, files, model::Role::project_support);
-      continue;
-    }
-    for (const RelPath& file : files) {
-      reading.drop(file, "Codex has no output styles.", "Replies keep Codex's own style.");
+    for (const RelPath& file : reading.files_under(entry.path)) {
+      if (name == "output-styles") {
+        reading.drop(file, "Codex has no output styles.", "Replies keep Codex's own style.");
+      } else {
+        add_document(reading, file, model::Role::project_support);
+      }
     }
   }
 }
@@ -147,22 +140,6 @@ bool is_named_by_texts(const model::Pack& pack, std::string_view entry) {
   return std::ranges::any_of(pack.skills, names) || std::ranges::any_of(pack.agents, names);
 }
 
-void report_program(Reading& reading, const RelPath& file) {
-  reading.pack.report.record({.place = reading.place(file),
-                              .fate = model::Fate::approximated,
-                              .reason = "Codex does not put a plugin's bin/ on the PATH.",
-                              .risk = "A command that calls it by its bare name fails."});
-}
-
-void report_workflow(Reading& reading, const RelPath& file) {
-  if (reading.from_root(file).parent() == RelPath("workflows") && file.extension() == ".js") {
-    reading.pack.report.record({.place = reading.place(file),
-                                .fate = model::Fate::approximated,
-                                .reason = "Codex has no Workflow tool, so this script is only copied.",
-                                .risk = "A skill that starts it cannot."});
-  }
-}
-
 /// Scripts reach each other by relative paths, so all of a plugin's own folder comes along.
 void read_plugin_support(Reading& reading) {
   const bool shares_folder =
@@ -187,12 +164,16 @@ void read_plugin_support(Reading& reading) {
       if ((name == "commands" && is_page) || (name == "skills" && to_lower(file.name()) == "skill.md")) {
         reading.drop(file, "The plugin does not list it, and Codex would load it from this folder.",
                      "A script that opens it does not find it.");
-      } else {
-        add_document(reading, file, model::Role::plugin_support);
-        if (name == "bin" && file.parent() == entry.path) {
-          report_program(reading, file);
-        }
-        report_workflow(reading, file);
+        continue;
+      }
+      add_document(reading, file, model::Role::plugin_support);
+      if (name == "bin" && file.parent() == entry.path) {
+        reading.approximate(reading.place(file).file, "Codex does not put a plugin's bin/ on the PATH.",
+                            "A command that calls it by its bare name fails.");
+      }
+      if (reading.from_root(file).parent() == RelPath("workflows") && file.extension() == ".js") {
+        reading.approximate(reading.place(file).file, "Codex has no Workflow tool, so this script is only copied.",
+                            "A skill that starts it cannot.");
       }
     }
   }

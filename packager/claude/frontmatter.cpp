@@ -14,6 +14,7 @@
 #include "claude/yaml.h"
 #include "util/json.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {
@@ -25,8 +26,6 @@ struct Chunk {
   std::string key;
   std::string text;
   int line = 0;
-
-  [[nodiscard]] std::string_view typed_value() const;
 };
 
 constexpr std::size_t kNone = std::string_view::npos;
@@ -120,10 +119,6 @@ bool is_prose_key(std::string_view key) {
   return has_item({"description", "whentouse", "argumenthint"}, folded_key(key));
 }
 
-bool opens_with_known_key(std::string_view block) { return is_known_key(key_of(trim(first_content_line(block)))); }
-
-std::string_view Chunk::typed_value() const { return trim(std::string_view(text).substr(text.find(':') + 1)); }
-
 /// `whole` is the block's value where all of it is YAML.
 std::vector<Chunk> chunks_of(std::string_view block, int first_line, const std::optional<Json>& whole) {
   const std::string_view first = first_content_line(block);
@@ -196,7 +191,7 @@ std::string_view without_block_sign(std::string_view typed) {
 
 /// `whole` is the block's value where all of it is YAML; an alias can only be read there.
 Json value_of(const Chunk& chunk, const std::optional<Json>& whole) {
-  const std::string_view typed = chunk.typed_value();
+  const std::string_view typed = trim(std::string_view(chunk.text).substr(chunk.text.find(':') + 1));
   std::optional<Json> parsed = parse_yaml(chunk.text);
   if (!parsed && whole && whole->contains(chunk.key) && !is_prose_key(chunk.key)) {
     parsed = Json::object({{chunk.key, (*whole)[chunk.key]}});
@@ -243,12 +238,12 @@ bool is_yaml_map(std::string_view block) {
 
 /// The offset of the line that closes the block whose first line starts at `from`.
 std::size_t find_closing_line(std::string_view text, std::size_t from) {
-  for (std::size_t at = text.find("\n---", from - 1); at != std::string_view::npos; at = text.find("\n---", at + 1)) {
+  for (std::size_t at = text.find("\n---", from - 1); at != kNone; at = text.find("\n---", at + 1)) {
     if (trim(rest_of_line(text, at + 1)) == "---") {
       return at + 1;
     }
   }
-  return std::string_view::npos;
+  return kNone;
 }
 
 }  // namespace
@@ -275,8 +270,8 @@ std::optional<std::size_t> Page::read_frontmatter(std::string_view text, std::si
   const std::size_t closing = find_closing_line(text, from);
   std::string_view block = text.substr(from, closing - from);
   std::size_t end = closing + 3;
-  const bool has_keys = opens_with_known_key(block);
-  if (has_keys && (closing == std::string_view::npos || (holds_body(block) && !is_yaml_map(block)))) {
+  const bool has_keys = is_known_key(key_of(trim(first_content_line(block))));
+  if (has_keys && (closing == kNone || (holds_body(block) && !is_yaml_map(block)))) {
     block = block.substr(0, end_of_keys(block));
     end = from + block.size();
     const std::string_view next = rest_of_line(text, end);
@@ -285,7 +280,7 @@ std::optional<std::size_t> Page::read_frontmatter(std::string_view text, std::si
          fmt::format("the frontmatter has no closing `---`, so it is taken to end after line {}",
                      line_at(text, from + block.size() - 1)),
          "add a line with `---` after the last key");
-  } else if (closing == std::string_view::npos) {
+  } else if (closing == kNone) {
     return std::nullopt;
   }
   read_block(block, line_at(text, from));
@@ -429,6 +424,11 @@ std::string Page::first_paragraph() const {
     }
   }
   return paragraph.empty() ? heading : std::string(trim(paragraph));
+}
+
+std::string Page::description() const {
+  constexpr std::size_t kLongestDefault = 1024;
+  return text("description").empty() ? shortened(first_paragraph(), kLongestDefault) : text("description");
 }
 
 }  // namespace ccgs::claude

@@ -41,6 +41,8 @@ class Page {
   [[nodiscard]] std::vector<model::Field> other_fields() const;
   /// The first paragraph of the body, which is Claude Code's default description.
   [[nodiscard]] std::string first_paragraph() const;
+  /// The value of `description`, or else the start of that paragraph.
+  [[nodiscard]] std::string description() const;
 
  private:
   struct KeyValue {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "claude/assets.h"
-#include "claude/script_paths.h"
+#include "claude/named_files.h"
 
 namespace ccgs::claude {
 namespace {
@@ -90,19 +90,12 @@ void read_handler(Reading& reading, const std::string& event, const CheckedField
   reading.pack.hooks.push_back(std::move(hook));
 }
 
-void drop_other_keys(Reading& reading, const CheckedField& group) {
-  for (const CheckedField& key : group.members()) {
-    if (!has_item({"matcher", "hooks"}, key.key())) {
-      reading.drop(key, "Codex has no such key for a group of hooks.", "Its hooks run without it.");
-    }
-  }
-}
-
 void read_event(Reading& reading, const CheckedField& event) {
   for (const CheckedField& group : event.items()) {
     reading.diagnostics.attempt([&] {
       if (group["hooks"].exists()) {
-        drop_other_keys(reading, group);
+        reading.drop_other_keys(group, {"matcher", "hooks"}, "Codex has no such key for a group of hooks.",
+                                "Its hooks run without it.");
       }
       // Some authors leave out the inner list.
       for (const CheckedField& handler : (group["hooks"].exists() ? group["hooks"] : group).items()) {
@@ -133,17 +126,6 @@ void read_hooks(Reading& reading, const CheckedField& events) {
   }
 }
 
-void read_plugin_hooks(Reading& reading) {
-  const auto read_file = [&](const std::optional<RelPath>& path) {
-    if (path && !reading.is_taken(*path)) {
-      read_plugin_events(reading, reading.take_json(*path));
-    }
-  };
-  reading.diagnostics.attempt([&] { read_file(reading.find("hooks/hooks.json")); });
-  for (const CheckedField& listed : reading.root.listed("hooks")) {
-    reading.diagnostics.attempt(
-        [&] { listed.is_text() ? read_file(reading.listed_path(listed)) : read_plugin_events(reading, listed); });
-  }
-}
+void read_plugin_hooks(Reading& reading) { reading.read_json_parts("hooks/hooks.json", "hooks", read_plugin_events); }
 
 }  // namespace ccgs::claude

@@ -36,15 +36,11 @@ void read_manifest(Reading& reading) {
       split_list(join(root.value(root.value("keywords").exists() ? "keywords" : "tags").texts(), ","), ",");
 }
 
-void drop_other_keys(Reading& reading, const CheckedField& definition, const Strings& also_read) {
-  for (const CheckedField& key : definition.members()) {
-    if (!has_item({"$schema", "name", "version", "displayName", "description", "author", "license", "homepage",
-                   "repository", "keywords", "skills", "commands", "agents", "hooks", "mcpServers"},
-                  key.key()) &&
-        !has_item(also_read, key.key())) {
-      reading.drop(key, "A Codex plugin has no such key.", "What it configures is missing.");
-    }
-  }
+void drop_other_keys(Reading& reading, const CheckedField& definition, Strings known) {
+  known.insert(known.end(),
+               {"$schema", "name", "version", "displayName", "description", "author", "license", "homepage",
+                "repository", "keywords", "skills", "commands", "agents", "hooks", "mcpServers"});
+  reading.drop_other_keys(definition, known, "A Codex plugin has no such key.", "What it configures is missing.");
 }
 
 void report_manifest(Reading& reading) {

@@ -22,9 +22,13 @@ class ImportWalk {
  public:
   explicit ImportWalk(Reading& reading) : reading_(reading) {}
 
-  void start_from(const RelPath& file, const model::Text& text) { queue_.push_back({file, text, 0}); }
-
   void run() {
+    for (const model::Instructions& instructions : reading_.pack.instructions) {
+      queue_.push_back({instructions.source, instructions.text});
+    }
+    for (const model::Rule& rule : reading_.pack.rules) {
+      queue_.push_back({rule.source, rule.text});
+    }
     for (; !queue_.empty(); queue_.pop_front()) {
       const Importer& importer = queue_.front();
       for (const model::Mention& mention : imports_of(importer)) {
@@ -72,10 +76,10 @@ class ImportWalk {
   void follow(const Importer& importer, const model::Mention& mention) {
     const Place place = place_of(importer, mention);
     const auto target = target_of(importer, mention);
-    if (target && !reading_.source.has_file(*target) && reading_.source.hidden_kind(*target) == os::Kind::file) {
-      reading_.diagnostics.add(ignored_file(*target, reading_.place({}).file, "the pack names it"));
-    }
     if (!target || !reading_.source.has_file(*target)) {
+      if (target && reading_.source.hidden_kind(*target) == os::Kind::file) {
+        reading_.diagnostics.add(ignored_file(*target, reading_.place({}).file, "the pack names it"));
+      }
       warn(place, "dangling-import",
            fmt::format("the import `{}` {}", mention.target, target ? "does not exist" : "is outside the source"));
       return;
@@ -149,14 +153,7 @@ void read_instructions(Reading& reading) {
           {folder, file, {edit::without_pack_blocks(*text), {reading.place(file).file, 1}}});
     }
   }
-  ImportWalk walk(reading);
-  for (const model::Instructions& instructions : reading.pack.instructions) {
-    walk.start_from(instructions.source, instructions.text);
-  }
-  for (const model::Rule& rule : reading.pack.rules) {
-    walk.start_from(rule.source, rule.text);
-  }
-  walk.run();
+  ImportWalk(reading).run();
 }
 
 }  // namespace ccgs::claude

@@ -1,7 +1,6 @@
 #include "claude/named_files.h"
 
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -9,7 +8,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
 #include "claude/assets.h"
 
 namespace ccgs::claude {
@@ -152,6 +150,36 @@ void report_left_out(Reading& reading, const LeftOut& left_out) {
                            pages.begin()->first)});
 }
 
+/// The words of a command, without their quotes.
+Strings words_of(std::string_view command) {
+  Strings words(1);
+  char quote = 0;
+  for (const char c : command) {
+    if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = c == quote ? '\0' : c;
+    } else if (quote == 0 && (is_space(c) || contains(";&|()<>", {&c, 1}))) {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+std::optional<std::string> after_variable(const std::string& word, const std::string& name) {
+  for (const std::string& prefix : {"$" + name + "/", "${" + name + "}/"}) {
+    if (word.starts_with(prefix)) {
+      return word.substr(prefix.size());
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_script(const RelPath& path) {
+  return has_item({".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".cmd"},
+                  path.extension());
+}
+
 }  // namespace
 
 std::set<std::string_view> paths_in(std::string_view text) {
@@ -188,8 +216,7 @@ void read_named_files(Reading& reading) {
   }
   std::map<RelPath, File> unread;
   for (const model::Document& document : reading.pack.documents) {
-    const bool is_script = document.file.bytes().starts_with("#!") || document.source.extension() == ".sh";
-    if (is_script) {
+    if (document.file.bytes().starts_with("#!") || document.source.extension() == ".sh") {
       unread.emplace(document.source, document.file);
     }
   }
@@ -203,6 +230,25 @@ void read_named_files(Reading& reading) {
     take_named_scripts(reading, {text, script.key(), paths_in(text)}, unread, left_out);
   }
   report_left_out(reading, left_out);
+}
+
+std::optional<std::string> take_scripts(Reading& reading, std::string_view command) {
+  const bool is_plugin = reading.root.is_plugin;
+  for (const std::string& word : words_of(command)) {
+    const auto rooted = after_variable(word, is_plugin ? "CLAUDE_PLUGIN_ROOT" : "CLAUDE_PROJECT_DIR");
+    const auto path = is_plugin && !rooted ? std::nullopt : reading.root.folder.resolve(rooted.value_or(word));
+    if (!path || !is_script(*path) || path->str().find_first_of("$*?") != std::string::npos) {
+      continue;
+    }
+    const bool is_support = is_plugin || path->is_under(RelPath(".claude"));
+    if (is_support && (!reading.source.has_file(*path) || !reading.is_wanted(*path))) {
+      return reading.from_root(*path).str();
+    }
+    if (!is_support && reading.source.has_file(*path)) {
+      add_document(reading, *path, model::Role::starter);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace ccgs::claude

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 
 #include "claude/reading.h"
@@ -13,5 +15,8 @@ void read_named_files(Reading& reading);
 
 /// Each word with a slash, without what only leads to a root: `./`, `../`, `/` or a variable.
 [[nodiscard]] std::set<std::string_view> paths_in(std::string_view text);
+
+/// Makes sure that the pack holds the scripts that `command` names. Returns one that the source should hold and lacks.
+[[nodiscard]] std::optional<std::string> take_scripts(Reading& reading, std::string_view command);
 
 }  // namespace ccgs::claude

@@ -1,7 +1,9 @@
 #include "claude/personal_files.h"
 
+#include <fmt/core.h>
 #include <algorithm>
-
+#include "util/glob.h"
+#include "util/hash.h"
 #include "util/text.h"
 
 namespace ccgs::claude {
@@ -15,20 +17,12 @@ bool is_personal_name(std::string_view typed) {
   if (name.ends_with(".env")) {
     return !has_item({"example", "sample", "template", "dist"}, name.substr(0, name.find('.')));
   }
-  static const Strings kNames = {"ccgs-pack.local.toml",
-                                 "agent-memory-local",
-                                 ".credentials.json",
-                                 "credentials.json",
-                                 ".dev.vars",
-                                 ".envrc",
-                                 ".netrc",
-                                 ".npmrc",
-                                 ".pypirc",
-                                 ".ssh",
-                                 ".git",
-                                 ".git-credentials"};
-  return has_item(kNames, name) || name.ends_with(".local.md") || name.ends_with(".local.json") ||
-         name.ends_with(".p12") || name.ends_with(".pfx") || name.ends_with(".keystore") || name.ends_with(".jks");
+  static const Strings kNames = {"ccgs-pack.local.toml", "agent-memory-local", ".git", ".dev.vars", ".envrc"};
+  static const Strings kLogins = {
+      ".credentials.json", "credentials.json", ".git-credentials", ".netrc", ".npmrc", ".pypirc", ".ssh"};
+  return has_item(kNames, name) || has_item(kLogins, name) || name.ends_with(".local.md") ||
+         name.ends_with(".local.json") || name.ends_with(".p12") || name.ends_with(".pfx") ||
+         name.ends_with(".keystore") || name.ends_with(".jks");
 }
 
 /// What Claude Code keeps of conversations, in a home folder that is given as a source.
@@ -38,6 +32,35 @@ bool is_session_record(const RelPath& path) {
          (has_item({"history.jsonl", "file-history", "shell-snapshots", "session-env", "paste-cache", "plans"},
                    names[1]) ||
           (names[1] == "projects" && names.size() > 2 && names[2].starts_with('-')));
+}
+
+/// A glob for the whole source, or a profile's, is no decision to publish the project's own records.
+bool is_named_by_user(const RelPath& path, const model::Settings& settings) {
+  const auto names = [&](const char* key, const Strings& globs) {
+    const auto origin = settings.origins.find(key);
+    return origin != settings.origins.end() && !origin->second.file.starts_with("builtin:") &&
+           std::ranges::any_of(globs, [&](const std::string& glob) {
+             return !has_item({"*", "**", ".claude", ".claude/", ".claude/*", ".claude/**"}, glob) &&
+                    glob_matches(glob, path);
+           });
+  };
+  return settings.stays_in_project || names("source.include", settings.include) ||
+         names("documents.starters", settings.starters) || names("documents.seeds", settings.seeds);
+}
+
+/// The text between the heading and the next one; all of `text` for no heading.
+std::optional<std::string_view> part_under(std::string_view text, const std::string& heading) {
+  if (heading.empty()) {
+    return text;
+  }
+  for (const std::string_view line : split_lines(text)) {
+    const std::size_t level = line.find_first_not_of('#');
+    if (level > 0 && level != std::string_view::npos && to_lower(trim(line.substr(level))) == to_lower(heading)) {
+      const std::string_view rest = text.substr(static_cast<std::size_t>(line.data() - text.data()) + line.size());
+      return rest.substr(0, rest.find("\n#"));
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -60,6 +83,47 @@ bool is_litter(std::string_view name) {
   static const Strings kNames = {".git",          ".DS_Store",   "Thumbs.db",      "__pycache__",
                                  ".pytest_cache", ".mypy_cache", ".ccgs-pack-work"};
   return has_item(kNames, name) || name.ends_with(".pyc") || name.ends_with(".swp") || name.ends_with('~');
+}
+
+Diagnostic filled_file(const Place& place, std::string_view outcome) {
+  return {.code = "filled-file",
+          .place = place,
+          .message = fmt::format("this holds the project's own records, so {}", outcome),
+          .hint = "to publish it as it is, list it in `source.include`",
+          .severity = Severity::note};
+}
+
+void apply_blank_forms(os::SourceTree& source, model::Settings& settings, Diagnostics& diagnostics) {
+  for (const model::BlankForm& form : settings.blanks) {
+    const os::SourceTree::Entry* entry = source.find_any_case(form.path);
+    if (entry == nullptr || entry->is_folder || entry->problem || is_named_by_user(entry->path, settings)) {
+      continue;
+    }
+    const RelPath path = entry->path;
+    std::string text = clean_text(source.read(path).bytes());
+    const auto part = part_under(text, form.heading);
+    if (!part || sha256_hex(trim(*part)) == form.sha256) {
+      continue;
+    }
+    text.replace(static_cast<std::size_t>(part->data() - text.data()), part->size(),
+                 form.heading.empty() ? form.text : "\n\n" + form.text);
+    source.overlay(path, File(std::move(text)));
+    if (form.heading.empty()) {
+      std::erase_if(settings.patches, [&](const model::Patch& patch) { return patch.file == form.path.str(); });
+    }
+    diagnostics.add(filled_file({path.str()}, "the pack gets a blank form in their place"));
+  }
+}
+
+bool is_left_to_project(const RelPath& path, const model::Settings& settings) {
+  const bool is_filled =
+      to_lower(path.str()).starts_with(".claude/agent-memory/") || any_glob_matches(settings.filled, path);
+  const auto is_its_form = [&](const model::BlankForm& form) {
+    return form.heading.empty() && to_lower(form.path.str()) == to_lower(path.str());
+  };
+  return is_filled && path.name() != ".gitkeep" && !is_named_by_user(path, settings) &&
+         std::ranges::none_of(settings.blanks, is_its_form) &&
+         std::ranges::find(settings.files, path, &model::AddedFile::path) == settings.files.end();
 }
 
 }  // namespace ccgs::claude

@@ -1,5 +1,4 @@
 #include "claude/reading.h"
-#include "claude/filled_files.h"
 
 #include <fmt/core.h>
 
@@ -264,13 +263,10 @@ std::optional<std::string> Reading::take_text(const RelPath& path) {
 
 std::optional<Page> Reading::take_page(const RelPath& path) {
   std::optional<Page> page;
-  if (const auto file = take(path)) {
-    diagnostics.attempt([&] {
-      page.emplace(decode_text(file->bytes(), place(path).file), place(path).file);
-      for (const Diagnostic& warning : page->warnings()) {
-        diagnostics.add(warning);
-      }
-    });
+  if (const auto text = take_text(path); text && diagnostics.attempt([&] { page.emplace(*text, place(path).file); })) {
+    for (const Diagnostic& warning : page->warnings()) {
+      diagnostics.add(warning);
+    }
   }
   return page;
 }
@@ -283,6 +279,19 @@ CheckedField Reading::take_json(const RelPath& path) {
         {.place = place(path), .fate = model::Fate::rewritten, .reason = "Each setting has its own line."});
   }
   return node;
+}
+
+void Reading::read_json_parts(std::string_view name, const std::string& key,
+                              void (*read)(Reading&, const CheckedField&)) {
+  const auto read_file = [&](const std::optional<RelPath>& path) {
+    if (path && !is_taken(*path)) {
+      read(*this, take_json(*path));
+    }
+  };
+  diagnostics.attempt([&] { read_file(find(name)); });
+  for (const CheckedField& listed : root.listed(key)) {
+    diagnostics.attempt([&] { listed.is_text() ? read_file(listed_path(listed)) : read(*this, listed); });
+  }
 }
 
 void Reading::drop(const RelPath& path, std::string reason, const std::optional<std::string>& risk) {
@@ -301,6 +310,20 @@ void Reading::drop(const CheckedField& setting, std::string reason, const std::o
                       .reason = std::move(reason),
                       .risk = risk.value_or(""),
                       .is_harmless = !risk});
+}
+
+void Reading::drop_other_keys(const CheckedField& object, const Strings& known, const std::string& reason,
+                              const std::string& risk) {
+  for (const CheckedField& key : object.members()) {
+    if (!has_item(known, key.key())) {
+      drop(key, reason, risk);
+    }
+  }
+}
+
+void Reading::approximate(const std::string& file, std::string reason, std::string risk) {
+  pack.report.record(
+      {.place = {file}, .fate = model::Fate::approximated, .reason = std::move(reason), .risk = std::move(risk)});
 }
 
 }  // namespace ccgs::claude

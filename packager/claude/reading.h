@@ -43,7 +43,6 @@ class Reading {
   [[nodiscard]] std::optional<RelPath> find(std::string_view name);
   /// The paths that the manifest lists under `key`.
   [[nodiscard]] std::vector<RelPath> listed_paths(const std::string& key);
-  [[nodiscard]] std::optional<RelPath> listed_path(const CheckedField& node);
 
   /// The wanted files at or below `path` that no reader has taken yet.
   [[nodiscard]] std::vector<RelPath> files_under(const RelPath& path);
@@ -55,16 +54,23 @@ class Reading {
   [[nodiscard]] std::optional<std::string> take_text(const RelPath& path);
   [[nodiscard]] std::optional<Page> take_page(const RelPath& path);
   [[nodiscard]] CheckedField take_json(const RelPath& path);
+  /// Gives `read` the JSON file `name`, then each file or object that the manifest lists under `key`.
+  void read_json_parts(std::string_view name, const std::string& key, void (*read)(Reading&, const CheckedField&));
   [[nodiscard]] bool is_taken(const RelPath& path) const { return taken_.contains(path); }
   /// Whether the pack takes the file. One that is excluded or personal gets a line in the report.
   bool is_wanted(const RelPath& path);
 
-  /// Leaves out a whole file, or one setting, with the reason and the risk in the report.
   /// These record that something does not reach Codex. It is harmless if it has no `risk`.
   void drop(const RelPath& path, std::string reason, const std::optional<std::string>& risk);
   void drop(const CheckedField& setting, std::string reason, const std::optional<std::string>& risk);
+  /// Drops each key of `object` that is not `known`.
+  void drop_other_keys(const CheckedField& object, const Strings& known, const std::string& reason,
+                       const std::string& risk);
+  /// Records that a file reaches Codex, but not exactly.
+  void approximate(const std::string& file, std::string reason, std::string risk);
 
  private:
+  [[nodiscard]] std::optional<RelPath> listed_path(const CheckedField& node);
   [[nodiscard]] bool is_excluded(const RelPath& path) const;
   [[nodiscard]] bool is_foreign(const RelPath& folder);
   void report(Diagnostic diagnostic);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "claude/assets.h"
-#include "claude/script_paths.h"
+#include "claude/named_files.h"
 #include "claude/unique_names.h"
 
 namespace ccgs::claude {
@@ -102,9 +102,7 @@ void read_server(Reading& reading, const CheckedField& node) {
   }
   const bool is_accepted =
       !node.key().empty() && std::ranges::all_of(node.key(), [](char c) { return is_word(c) || c == '-'; });
-  model::McpServer server{.name = is_accepted
-                                      ? node.key()
-                                      : accepted_name(reading, node.key(), model::plain_name(node.key()), node.place()),
+  model::McpServer server{.name = is_accepted ? node.key() : accepted_name(reading, node.key(), node.place()),
                           .command = node["command"].text(),
                           .args = node["args"].texts(),
                           .env = node["env"].text_map(),
@@ -125,11 +123,8 @@ void read_server(Reading& reading, const CheckedField& node) {
          .message = fmt::format("`{}` cannot start, because `{}` is missing", server.name, *missing),
          .hint = "build or add that file before packing"});
   }
-  for (const CheckedField& key : node.members()) {
-    if (!has_item({"type", "command", "args", "env", "url", "headers", "disabled", "enabled"}, key.key())) {
-      reading.drop(key, "Codex has no such key for a server.", "The server starts without it.");
-    }
-  }
+  reading.drop_other_keys(node, {"type", "command", "args", "env", "url", "headers", "disabled", "enabled"},
+                          "Codex has no such key for a server.", "The server starts without it.");
   add_server(reading, std::move(server), node.key());
 }
 
@@ -143,17 +138,6 @@ void read_map(Reading& reading, const CheckedField& map) {
 
 }  // namespace
 
-void read_servers(Reading& reading) {
-  const auto read_file = [&](const std::optional<RelPath>& path) {
-    if (path && !reading.is_taken(*path)) {
-      read_map(reading, reading.take_json(*path));
-    }
-  };
-  reading.diagnostics.attempt([&] { read_file(reading.find(".mcp.json")); });
-  for (const CheckedField& listed : reading.root.listed("mcpServers")) {
-    reading.diagnostics.attempt(
-        [&] { listed.is_text() ? read_file(reading.listed_path(listed)) : read_map(reading, listed); });
-  }
-}
+void read_servers(Reading& reading) { reading.read_json_parts(".mcp.json", "mcpServers", read_map); }
 
 }  // namespace ccgs::claude

@@ -11,18 +11,10 @@
 namespace ccgs::claude {
 namespace {
 
-// Codex shows no more of a description.
-
-std::string description_of(const Page& page, const std::string& name) {
-  std::string description = page.text("description");
-  description = description.empty() ? shortened(page.first_paragraph(), kMaxDefaultDescription) : description;
-  description = std::string(trim(description + " " + page.text("when_to_use")));
-  return description.empty() ? model::title_of(name) : description;
-}
-
 model::Skill skill_from(Reading& reading, const Page& page, const RelPath& file, const std::string& name) {
+  const std::string description(trim(page.description() + " " + page.text("when_to_use")));
   model::Skill skill{.name = name,
-                     .description = description_of(page, name),
+                     .description = description.empty() ? model::title_of(name) : description,
                      .text = page.body(),
                      .source = reading.from_root(file),
                      .origin = page.place("name"),
@@ -79,7 +71,7 @@ void read_skill(Reading& reading, const RelPath& file, const std::vector<RelPath
   const std::string folder_name = folder == reading.root.folder ? reading.source_name : std::string(folder.name());
   // In a project the key is only a label.
   const std::string typed = reading.root.is_plugin && !page->text("name").empty() ? page->text("name") : folder_name;
-  const std::string name = accepted_name(reading, typed, model::plain_name(typed), page->place("name"));
+  const std::string name = accepted_name(reading, typed, page->place("name"));
   model::Skill skill = skill_from(reading, *page, file, name);
   skill.files = std::move(files);
   add_alias(reading, skill, typed);
@@ -187,7 +179,7 @@ void read_commands(Reading& reading) {
     const std::string stem(inner.stem());
     const std::string nested = replace_all((inner.parent() / stem).str(), "/", ":");
     const std::string typed = replace_all(nested, ":", "-");
-    const std::string name = accepted_name(reading, typed, model::plain_name(typed), page->place("name"));
+    const std::string name = accepted_name(reading, typed, page->place("name"));
     model::Skill skill = skill_from(reading, *page, file, name);
     skill.is_command = true;
     add_alias(reading, skill, nested);

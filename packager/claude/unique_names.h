@@ -34,10 +34,8 @@ void add_unique(Reading& reading, std::vector<Asset>& assets, NameIndex& names, 
          .message = fmt::format("`{}` is taken, so this one is named `{}`", asset.name, renamed),
          .hint = "rename one of the two to choose the name yourself",
          .notes = {"the other is " + first.origin.file}});
-    reading.pack.report.record({.place = {asset.origin.file},
-                                .fate = model::Fate::approximated,
-                                .reason = fmt::format("It is named `{}`, because `{}` is taken.", renamed, asset.name),
-                                .risk = "Text that uses the shared name leads to the other one."});
+    reading.approximate(asset.origin.file, fmt::format("It is named `{}`, because `{}` is taken.", renamed, asset.name),
+                        "Text that uses the shared name leads to the other one.");
     asset.name = renamed;
   }
   names.emplace(asset.name, assets.size());
@@ -45,7 +43,8 @@ void add_unique(Reading& reading, std::vector<Asset>& assets, NameIndex& names, 
 }
 
 /// `typed` as Codex accepts it, with a warning if that is more than a change of letter case.
-inline std::string accepted_name(Reading& reading, const std::string& typed, std::string name, const Place& place) {
+inline std::string accepted_name(Reading& reading, const std::string& typed, const Place& place) {
+  std::string name = model::plain_name(typed);
   if (contains("/" + replace_all(typed, "\\", "/") + "/", "/../")) {
     reading.diagnostics.error({.code = "path-leaves-source",
                                .place = place,

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "edit/marker_block.h"
-#include "translate/text_kind.h"
+#include "translate/rewriter.h"
 #include "util/unicode.h"
 
 namespace ccgs::emit {
@@ -179,10 +179,10 @@ File Emission::marked(const RelPath& path, const File& file) const {
   return File(translate::with_comment(path, file.bytes(), notice()), file.executable());
 }
 
-void Emission::record(const Place& origin, std::string item, model::Fate fate, std::string target, std::string reason,
-                      std::string risk) {
+void Emission::record(const Place& origin, std::string item, model::Fate fate, std::string_view target,
+                      std::string reason, std::string risk) {
   const Place place = item.empty() ? Place{origin.file} : origin;
-  out.report.record({place, std::move(item), fate, std::move(target), std::move(reason), std::move(risk)});
+  out.report.record({place, std::move(item), fate, std::string(target), std::move(reason), std::move(risk)});
 }
 
 void Emission::record_file(const Place& origin, const RelPath& target, bool changed) {

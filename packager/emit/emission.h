@@ -73,7 +73,7 @@ class Emission {
   /// `file` with that sentence in a comment, if its format has comments.
   [[nodiscard]] File marked(const RelPath& path, const File& file) const;
 
-  void record(const Place& origin, std::string item, model::Fate fate, std::string target, std::string reason = "",
+  void record(const Place& origin, std::string item, model::Fate fate, std::string_view target, std::string reason = "",
               std::string risk = "");
   /// A file that went to `target`, as it was or with its text translated.
   void record_file(const Place& origin, const RelPath& target, bool changed);

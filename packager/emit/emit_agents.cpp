@@ -6,7 +6,6 @@
 #include "bundle/agent_models.h"
 #include "emit/emission.h"
 #include "emit/ported_fields.h"
-#include "emit/tool_limits.h"
 #include "util/parallel.h"
 #include "util/toml.h"
 #include "util/unicode.h"
@@ -34,8 +33,7 @@ Strings duties(const Emission& emission, const model::Agent& agent, std::set<std
   }
   lines.emplace_back(
       "You run as a subagent and cannot reach the user. Where you are to ask or to get approval, end your turn with "
-      "the "
-      "question and any draft; the answer comes as your next task. Approval that your task passes on counts.");
+      "the question and any draft; the answer comes as your next task. Approval that your task passes on counts.");
   Strings calls;
   for (const std::string& alias : agent.skills) {
     const std::string* skill = emission.vocabulary.find_skill(alias);
@@ -54,9 +52,7 @@ Strings duties(const Emission& emission, const model::Agent& agent, std::set<std
   if (agent.plans_only) {
     disallowed.insert(disallowed.end(), {"Write", "Edit"});
   }
-  for (std::string& limit : tool_limits(agent.tools, disallowed)) {
-    lines.push_back(std::move(limit));
-  }
+  std::ranges::move(tool_limits(agent.tools, disallowed), std::back_inserter(lines));
   // That note asks for subagents, which would contradict the limit.
   if (!may_spawn(agent.tools, disallowed)) {
     notes.erase("delegation");

@@ -33,7 +33,7 @@ Json workspace_access(Emission& emission) {
       continue;
     }
     access[rule.pattern.substr(rule.pattern.starts_with("./") ? 2 : rule.pattern.starts_with('/') ? 1 : 0)] = "deny";
-    emission.record(rule.origin, rule.item, model::Fate::approximated, std::string(bundle::kConfigFile),
+    emission.record(rule.origin, rule.item, model::Fate::approximated, bundle::kConfigFile,
                     "The permission profile denies it.",
                     "A tracked file that matches makes `git add -A` and `git diff` fail in the sandbox.");
   }
@@ -64,7 +64,7 @@ void add_network(Emission& emission, Json& config, Json& profile) {
   Place origin = emission.settings.origins.at(key);
   // A `--config` file has a path of this machine.
   origin.file.erase(0, origin.file.starts_with('/') ? origin.file.rfind('/') + 1 : 0);
-  emission.record(origin, key, model::Fate::approximated, std::string(bundle::kConfigFile),
+  emission.record(origin, key, model::Fate::approximated, bundle::kConfigFile,
                   "Codex enforces the list through its experimental `network_proxy` feature, which is switched on.",
                   "A session started with that feature off can reach every host. A program that ignores the proxy "
                   "variables reaches none.");

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "emit/emission.h"
-#include "translate/text_kind.h"
+#include "translate/rewriter.h"
 #include "util/hash.h"
 #include "util/parallel.h"
 #include "util/unicode.h"
@@ -58,12 +58,8 @@ void emit_document(Emission& emission, const model::Document& document, Translat
         has_copy ? bundle::ClaudeCopy{document.source.str(), sha256_hex(clean_text(document.unpatched.bytes()))}
                  : bundle::ClaudeCopy(),
         document.origin);
-  } else if (document.role == model::Role::plugin_support) {
-    if (emission.is_plugin()) {
-      emission.add_to_plugin(translate::without_claude_names(document.source), file, document.origin);
-    } else {
-      emission.add_to_project(target, file, document.origin);
-    }
+  } else if (document.role == model::Role::plugin_support && emission.is_plugin()) {
+    emission.add_to_plugin(translate::without_claude_names(document.source), file, document.origin);
   } else if (const auto in_skills = target.relative_to(RelPath(bundle::kLooseSkills))) {
     emission.add_skill_file(*in_skills, file, document.origin);
   } else if (is_hook_script(document) && emission.vocabulary.placement.hook_home() == translate::HookHome::plugin) {

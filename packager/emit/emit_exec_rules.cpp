@@ -8,6 +8,8 @@
 namespace ccgs::emit {
 namespace {
 
+using model::Fate;
+
 struct Prefix {
   Strings words;
   bool is_exact = false;  // no wildcard, so no further arguments
@@ -48,8 +50,8 @@ std::string rule_text(const model::Permission& permission, const Strings& words)
 
 void record_guarded(Emission& emission, const model::Permission& permission, bool has_prefix_rule) {
   const bool is_command = permission.tool == "Bash";
-  emission.record(permission.origin, permission.item, model::Fate::approximated,
-                  std::string(has_prefix_rule ? bundle::kExecRulesFile : bundle::kHooksFile),
+  emission.record(permission.origin, permission.item, Fate::approximated,
+                  has_prefix_rule ? bundle::kExecRulesFile : bundle::kHooksFile,
                   has_prefix_rule
                       ? "It becomes a rule on the command's first words, and the deny guard refuses other spellings."
                   : is_command ? "The deny guard refuses it."
@@ -64,8 +66,8 @@ void emit_exec_rules(Emission& emission) {
   const RelPath target(bundle::kExecRulesFile);
   std::string rules;
   for (const model::Permission& permission : emission.pack.permissions) {
-    const auto record = [&](model::Fate fate, std::string reason, std::string risk) {
-      emission.record(permission.origin, permission.item, fate, fate == model::Fate::dropped ? "" : target.str(),
+    const auto record = [&](Fate fate, std::string reason, std::string risk) {
+      emission.record(permission.origin, permission.item, fate, fate == Fate::dropped ? "" : target.str(),
                       std::move(reason), std::move(risk));
     };
     const bool allows = permission.decision == model::Decision::allow;
@@ -77,18 +79,18 @@ void emit_exec_rules(Emission& emission) {
         record_guarded(emission, permission, prefix.has_value());
       }
     } else if (allows && !emission.settings.allow_rules) {
-      record(model::Fate::dropped,
+      record(Fate::dropped,
              "Codex runs an allowed command outside the sandbox, so allow rules need `permissions.allow_rules`.",
              "The command runs in the sandbox, or after approval.");
     } else if (permission.tool == "Read" && permission.decision == model::Decision::deny &&
                emission.settings.deny_reads) {
       continue;  // the permission profile carries it
     } else if (!prefix || (allows && prefix->is_exact)) {
-      record(model::Fate::dropped, "A Codex rule is a prefix of a command's words, which cannot say this.",
+      record(Fate::dropped, "A Codex rule is a prefix of a command's words, which cannot say this.",
              allows ? "Codex may ask first." : "Codex's rules do not stop it.");
     } else {
       rules += rule_text(permission, prefix->words);
-      record(model::Fate::approximated, "It becomes a rule on the command's first words.",
+      record(Fate::approximated, "It becomes a rule on the command's first words.",
              prefix->is_exact
                  ? "It also applies with further arguments."
                  : "The rule alone misses a longer last word, a redirection and a variable set before the command.");

@@ -73,36 +73,32 @@ constexpr std::array<std::string_view, 3> kPages = {"README.md", "MIGRATION.md",
 /// A kind of asset that the pack has, and where each tool keeps it.
 struct AssetKindRow {
   std::string name;
-  std::size_t count = 0;  // 1 for what is not counted
+  std::ptrdiff_t count = 0;  // 1 for what is not counted
   std::string in_claude;
   std::string in_codex;
 };
 
-std::size_t count_documents(const model::Pack& pack, const RelPath& folder) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      pack.documents, [&](const model::Document& document) { return document.source.is_under(folder); }));
-}
-
 std::vector<AssetKindRow> parts_of(const Emission& emission) {
   const model::Pack& pack = emission.pack;
-  const auto memories = static_cast<std::size_t>(
-      std::ranges::count_if(pack.agents, [](const model::Agent& agent) { return !agent.memory.empty(); }));
+  const auto memories =
+      std::ranges::count_if(pack.agents, [](const model::Agent& agent) { return !agent.memory.empty(); });
+  const auto documents = std::ranges::count_if(
+      pack.documents, [](const model::Document& one) { return one.source.is_under(RelPath(".claude/docs")); });
   const bool has_exec_rules = emission.out.project.contains(RelPath(bundle::kExecRulesFile));
   std::vector<AssetKindRow> parts = {
-      {"Instructions", pack.instructions.size(), "`CLAUDE.md`", "The pack's block in each `AGENTS.md`"},
-      {"Rules", pack.rules.size(), "`.claude/rules/`", "Held or listed by the root `AGENTS.md`"},
-      {"Skills", pack.skills.size(), "`.claude/skills/`, `.claude/commands/`",
+      {"Instructions", std::ssize(pack.instructions), "`CLAUDE.md`", "The pack's block in each `AGENTS.md`"},
+      {"Rules", std::ssize(pack.rules), "`.claude/rules/`", "Held or listed by the root `AGENTS.md`"},
+      {"Skills", std::ssize(pack.skills), "`.claude/skills/`, `.claude/commands/`",
        fmt::format("`{}/`, or the plugin if you installed one", bundle::kLooseSkills)},
-      {"Agents", pack.agents.size(), "`.claude/agents/`",
+      {"Agents", std::ssize(pack.agents), "`.claude/agents/`",
        fmt::format("`{}/`, with their models and efforts in `{}`", bundle::kAgents, bundle::kModelsFile)},
       {"Agent memories", memories, "`.claude/agent-memory/`", fmt::format("`{}/`", bundle::kAgentMemory)},
-      {"Hooks", pack.hooks.empty() ? 0U : 1U, "`.claude/settings.json`",
+      {"Hooks", pack.hooks.empty() ? 0 : 1, "`.claude/settings.json`",
        "`hooks.json` in `.codex/`, or in the plugin if you installed one"},
-      {"Command rules", has_exec_rules ? 1U : 0U, "`.claude/settings.json`", code_span(bundle::kExecRulesFile)},
-      {"MCP servers", pack.servers.size(), "`.mcp.json`", "`config.toml` in `.codex/`, or the plugin"},
-      {"Documents and templates", count_documents(pack, RelPath(".claude/docs")), "`.claude/docs/`",
-       fmt::format("`{}/`", bundle::kDocs)},
-      {"Settings", emission.out.project.contains(RelPath(bundle::kConfigFile)) ? 1U : 0U, "`.claude/settings.json`",
+      {"Command rules", has_exec_rules ? 1 : 0, "`.claude/settings.json`", code_span(bundle::kExecRulesFile)},
+      {"MCP servers", std::ssize(pack.servers), "`.mcp.json`", "`config.toml` in `.codex/`, or the plugin"},
+      {"Documents and templates", documents, "`.claude/docs/`", fmt::format("`{}/`", bundle::kDocs)},
+      {"Settings", emission.out.project.contains(RelPath(bundle::kConfigFile)) ? 1 : 0, "`.claude/settings.json`",
        code_span(bundle::kConfigFile)},
   };
   std::erase_if(parts, [](const AssetKindRow& part) { return part.count == 0; });
@@ -155,11 +151,9 @@ std::string shared_files(const model::Pack& pack) {
       places.insert(code_span(slash == std::string::npos ? path : path.substr(0, slash + 1)));
     }
   }
-  return places.empty() ? ""
-                        : fmt::format(
-                              "The pack adds its starter files only where they are missing, and both tools then "
-                              "use the same ones: {}.\n\n",
-                              join({places.begin(), places.end()}, ", "));
+  const std::string lead =
+      "The pack adds its starter files only where they are missing, and both tools then use the same ones: ";
+  return places.empty() ? "" : lead + join({places.begin(), places.end()}, ", ") + ".\n\n";
 }
 
 std::string copied_seeds(const bundle::Descriptor& descriptor) {

@@ -16,6 +16,7 @@ namespace ccgs::emit {
 namespace {
 
 using bundle::HookJob;
+using model::Fate;
 
 enum class MatcherTarget { nothing, name, tool };
 
@@ -219,10 +220,8 @@ class HookTable {
     for (const auto& [name, value] : emission_.pack.environment) {
       call.environment.push_back(fmt::format("{}={}", name, value));
     }
-    Json handler =
-        handler_for(std::move(call), event.name == "SessionEnd"
-                                         ? std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd)
-                                         : hook.timeout);
+    const int capped = std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd);
+    Json handler = handler_for(std::move(call), event.name == "SessionEnd" ? capped : hook.timeout);
     if (hook.async && event.name != "SessionEnd") {
       handler["async"] = true;
     }
@@ -246,27 +245,26 @@ class HookTable {
   }
 
   void record(const model::Hook& hook, const Event& event, const Strings& unmatched) {
-    const auto put = [&](model::Fate fate, std::string reason, std::string risk) {
-      emission_.record(hook.origin, hook.item, fate, std::string(bundle::kHooksFile), std::move(reason),
-                       std::move(risk));
+    const auto put = [&](Fate fate, const std::string& reason, const std::string& risk) {
+      emission_.record(hook.origin, hook.item, fate, bundle::kHooksFile, reason, risk);
     };
-    put(model::Fate::rewritten, "It runs through the hook adapter.", "");
+    put(Fate::rewritten, "It runs through the hook adapter.", "");
     if (!unmatched.empty()) {
-      put(model::Fate::approximated, fmt::format("Codex has no {} tool.", code_list(unmatched, "or")),
+      put(Fate::approximated, fmt::format("Codex has no {} tool.", code_list(unmatched, "or")),
           "It fires for the other tools only.");
     }
     if (event.name == "SessionEnd") {
-      put(model::Fate::approximated, "Codex gives this event 3 seconds.", "A slower script is stopped.");
+      put(Fate::approximated, "Codex gives this event 3 seconds.", "A slower script is stopped.");
     }
   }
 
   void leave_out(const model::Hook& hook, const std::string& cause, const std::string& alternative) {
-    emission_.record(hook.origin, hook.item, model::Fate::dropped, "", fmt::format("{}; {}.", cause, alternative),
+    emission_.record(hook.origin, hook.item, Fate::dropped, "", fmt::format("{}; {}.", cause, alternative),
                      "It never runs.");
     for (const model::Document& script : emission_.pack.documents) {
       const auto runs_it = [&](const model::Hook& any) { return contains(any.command, script.source.str()); };
       if (runs_it(hook) && std::ranges::count_if(emission_.pack.hooks, runs_it) == 1) {
-        emission_.record(script.origin, "", model::Fate::approximated, "",
+        emission_.record(script.origin, "", Fate::approximated, "",
                          fmt::format("Its hook is left out: {}; {}.", cause, alternative), "No hook runs it.");
       }
     }

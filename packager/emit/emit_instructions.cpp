@@ -110,10 +110,8 @@ class InstructionsBlock {
     const auto path = mention.is_alone ? part.source.parent().resolve(mention.target) : std::nullopt;
     const auto& documents = emission_.pack.documents;
     const auto found = path ? std::ranges::find(documents, *path, &model::Document::source) : documents.end();
-    const model::Document* document = found == documents.end() ? nullptr : &*found;
-    const bool is_text =
-        document != nullptr && document->source.extension() == ".md" && is_utf8(document->file.bytes());
-    return is_text && !document->is_seed ? document : nullptr;
+    const bool is_text = found != documents.end() && found->source.extension() == ".md" && is_utf8(found->file.bytes());
+    return is_text && !found->is_seed ? &*found : nullptr;
   }
 
   [[nodiscard]] std::vector<std::pair<RelPath, std::size_t>> candidates() const {

@@ -10,6 +10,8 @@
 namespace ccgs::emit {
 namespace {
 
+using model::Fate;
+
 struct ValuePiece {
   std::string text;      // literal, or the default of a variable
   std::string variable;  // empty for a literal
@@ -43,7 +45,6 @@ class LocalServer {
   LocalServer(Emission& emission, const model::McpServer& server) : emission_(emission), server_(server) {}
 
   Json table() {
-    Json table = Json::object();
     Json literal_env = Json::object();
     std::string assignments;
     for (const auto& [name, value] : server_.env) {
@@ -58,11 +59,8 @@ class LocalServer {
     Strings words = {word(server_.command)};
     std::ranges::transform(server_.args, std::back_inserter(words),
                            [&](const std::string& text) { return word(text); });
-    if (expands_ || needs_project_) {
-      table = through_shell(fmt::format("{}exec {}", assignments, join(words, " ")));
-    } else {
-      table = {{"command", server_.command}, {"args", server_.args}};
-    }
+    Json table = expands_ || needs_project_ ? through_shell(fmt::format("{}exec {}", assignments, join(words, " ")))
+                                            : Json{{"command", server_.command}, {"args", server_.args}};
     if (!literal_env.empty()) {
       table["env"] = literal_env;
     }
@@ -127,7 +125,7 @@ class LocalServer {
          {"-c", script + command, bundle::descriptor_path(emission_.name(), emission_.vocabulary.layout).str()}}};
     if (starts_in_plugin) {
       table["cwd"] = ".";
-      emission_.record(server_.origin, server_.item, model::Fate::approximated, "",
+      emission_.record(server_.origin, server_.item, Fate::approximated, "",
                        "As a plugin it starts in the plugin's folder, the only way to reach its files.",
                        "It cannot tell the project from its working folder.");
     }
@@ -150,7 +148,7 @@ std::optional<std::string> with_defaults(Emission& emission, const model::McpSer
   for (const ValuePiece& piece : pieces_of(text)) {
     if (!piece.variable.empty()) {
       const std::string cause = fmt::format("Codex cannot put `{}` into {}", piece.variable, what);
-      emission.record(server.origin, server.item, model::Fate::approximated, "", cause + ".",
+      emission.record(server.origin, server.item, Fate::approximated, "", cause + ".",
                       piece.has_default ? "Its default is always used." : "It is left out.");
       if (!piece.has_default) {
         emission.diagnostics.warning(
@@ -169,7 +167,7 @@ std::optional<std::string> with_defaults(Emission& emission, const model::McpSer
 Json remote_table(Emission& emission, const model::McpServer& server) {
   const auto url = with_defaults(emission, server, server.url, "the address");
   if (!url) {
-    emission.record(server.origin, server.item, model::Fate::dropped, "");
+    emission.record(server.origin, server.item, Fate::dropped, "");
     return {};
   }
   Json table = {{"url", *url}};
@@ -196,7 +194,7 @@ Json server_table(Emission& emission) {
     Json table = server.url.empty() ? LocalServer(emission, server).table() : remote_table(emission, server);
     if (!table.is_null()) {
       servers[server.name] = std::move(table);
-      emission.record(server.origin, server.item, model::Fate::rewritten, std::string(bundle::kConfigFile),
+      emission.record(server.origin, server.item, Fate::rewritten, bundle::kConfigFile,
                       "It is written in Codex's keys.");
     }
   }

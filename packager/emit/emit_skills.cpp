@@ -6,8 +6,6 @@
 
 #include "emit/emission.h"
 #include "emit/ported_fields.h"
-#include "emit/skill_file.h"
-#include "emit/tool_limits.h"
 #include "util/markdown.h"
 #include "util/parallel.h"
 #include "util/unicode.h"
@@ -41,9 +39,7 @@ Strings duties(const Emission& emission, const model::Skill& skill, std::set<std
   if (skill.in_worktree) {
     lines.emplace_back(kWorktreeDuty);
   }
-  for (std::string& limit : tool_limits(std::nullopt, skill.disallowed_tools)) {
-    lines.push_back(std::move(limit));
-  }
+  std::ranges::move(tool_limits(std::nullopt, skill.disallowed_tools), std::back_inserter(lines));
   if (!may_spawn(std::nullopt, skill.disallowed_tools) && !skill.forks_to) {
     notes.erase("delegation");
   }

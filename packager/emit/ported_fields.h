@@ -1,14 +1,34 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "emit/emission.h"
+#include "util/text.h"
 
+/// What stands in Codex for the frontmatter of skills and agents: report lines, instructions and YAML.
 namespace ccgs::emit {
 
 /// Gives each frontmatter key its line in the report, from tables/fields.toml. `kind` is `skill` or `agent`.
 void record_fields(Emission& emission, const std::vector<model::Field>& fields, const std::string& file,
                    const std::string& kind);
+
+/// Instructions that stand for Claude Code's tool lists, which Codex does not enforce. No `allowed` means all tools.
+[[nodiscard]] Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disallowed);
+
+/// Whether those lists leave any role to spawn.
+[[nodiscard]] bool may_spawn(const std::optional<Strings>& allowed, const Strings& disallowed);
+
+inline constexpr std::string_view kSkillPolicy = "agents/openai.yaml";
+
+/// Ends with a blank line. `comment` is one line.
+[[nodiscard]] std::string skill_frontmatter(const std::string& name, const std::string& description,
+                                            const std::string& comment);
+
+/// The policy of a skill that only the user may start.
+[[nodiscard]] std::string manual_only_policy(const std::string& name, const std::string& description,
+                                             const std::string& comment);
 
 }  // namespace ccgs::emit

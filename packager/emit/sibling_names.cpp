@@ -18,6 +18,7 @@ using Holders = std::map<std::string, Packs>;  // by an asset's name
 
 /// A pack that is named after its asset keeps the name.
 void rename_all(SharedNames& names, const std::string& name, const Holders& holders) {
+  names.shared.erase(name);
   const auto is_taken = [&](const std::string& wanted) {
     return holders.contains(wanted) ||
            std::ranges::any_of(names.renamed, [&](const auto& entry) { return entry.second == wanted; });
@@ -53,7 +54,6 @@ Holders gather(const Packs& packs, std::vector<Asset> model::Pack::* assets, Sha
     }
   }
   for (const std::string& name : differing) {
-    names.shared.erase(name);
     rename_all(names, name, holders);
   }
   return holders;
@@ -84,9 +84,8 @@ class DraftOutputs {
   FileTree agent(const model::Pack& pack, const std::string& name) {
     FileTree files;
     for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
-      const FileTree& all = project(pack, layout);
-      if (const auto role = all.find(bundle::role_file(name)); role != all.end()) {
-        files.emplace(RelPath(name_of(layout)), role->second);
+      if (const File* role = find_file(project(pack, layout), bundle::role_file(name))) {
+        files.emplace(RelPath(name_of(layout)), *role);
       }
     }
     return files;
@@ -120,7 +119,6 @@ std::size_t split_unequal(SharedNames& names, const Holders& holders, DraftOutpu
     }
   }
   for (const std::string& name : unequal) {
-    names.shared.erase(name);
     rename_all(names, name, holders);
   }
   return unequal.size();

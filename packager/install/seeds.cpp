@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "os/source_tree.h"
-#include "translate/text_kind.h"
+#include "translate/rewriter.h"
 #include "util/hash.h"
 #include "util/unicode.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "bundle/optional_config.h"
+#include "bundle/bundle.h"
 #include "codex/codex_config.h"
 #include "codex/codex_home.h"
 #include "install/fit_git.h"

@@ -51,18 +51,9 @@ std::vector<Disposition> Report::all() const {
 }
 
 std::vector<Disposition> Report::with_fate(Fate fate) const {
-  std::vector<Disposition> listed;
-  for (const auto& [key, disposition] : all_) {
-    if (disposition.fate == fate) {
-      listed.push_back(disposition);
-    }
-  }
+  std::vector<Disposition> listed = all();
+  std::erase_if(listed, [&](const Disposition& one) { return one.fate != fate; });
   return listed;
-}
-
-std::size_t Report::count(Fate fate) const {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(all_, [&](const auto& entry) { return entry.second.fate == fate; }));
 }
 
 const char* name_of(Fate fate) {

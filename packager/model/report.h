@@ -36,7 +36,7 @@ class Report {
   /// The dispositions, sorted by file and then by item.
   [[nodiscard]] std::vector<Disposition> all() const;
   [[nodiscard]] std::vector<Disposition> with_fate(Fate fate) const;
-  [[nodiscard]] std::size_t count(Fate fate) const;
+  [[nodiscard]] std::size_t count(Fate fate) const { return with_fate(fate).size(); }
 
  private:
   std::map<std::pair<std::string, std::string>, Disposition> all_;

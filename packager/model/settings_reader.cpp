@@ -163,6 +163,14 @@ Strings texts_of(const Json& row, const std::string& name, const Strings& keys, 
   return texts;
 }
 
+RelPath path_in_source(const std::string& path, const std::string& key, const std::string& typed, const Place& place) {
+  const auto resolved = RelPath().resolve(path);
+  if (!resolved || resolved->is_root()) {
+    throw bad_value(place, key, typed, "a relative path that stays inside the source");
+  }
+  return *resolved;
+}
+
 void add_row(Settings& settings, const std::string& name, const Json& row, const Place& place) {
   if (name == "patch") {
     const Strings texts = texts_of(row, name, {"file", "old", "new"}, place);
@@ -173,24 +181,21 @@ void add_row(Settings& settings, const std::string& name, const Json& row, const
   } else if (name == "blank") {
     const Strings texts = texts_of(row, name, {"file", "sha256", "text"}, place);
     const std::size_t mark = std::min(texts[0].find('#'), texts[0].size());
-    const auto path = RelPath().resolve(texts[0].substr(0, mark));
-    if (!path || path->is_root()) {
-      throw bad_value(place, "blank.file", texts[0], "a relative path that stays inside the source");
-    }
+    const RelPath path = path_in_source(texts[0].substr(0, mark), "blank.file", texts[0], place);
     settings.blanks.push_back(
-        {*path, texts[0].substr(std::min(mark + 1, texts[0].size())), to_lower(texts[1]), texts[2], place});
+        {path, texts[0].substr(std::min(mark + 1, texts[0].size())), to_lower(texts[1]), texts[2], place});
   } else {
     const Strings texts = texts_of(row, name, {"path", "text"}, place);
-    const auto path = RelPath().resolve(texts[0]);
-    if (!path || path->is_root()) {
-      throw bad_value(place, "file.path", texts[0], "a relative path that stays inside the source");
-    }
-    settings.files.push_back({*path, texts[1], place});
+    settings.files.push_back({path_in_source(texts[0], "file.path", texts[0], place), texts[1], place});
   }
 }
 
-void apply_document(Settings& settings, const Json& document, KeyLines& lines, const std::string& file,
-                    Diagnostics& diagnostics) {
+}  // namespace
+
+void apply_settings_file(Settings& settings, std::string_view toml, const std::string& file, Diagnostics& diagnostics) {
+  Json document = Json::object();
+  KeyLines lines;
+  diagnostics.attempt([&] { document = parse_toml(toml, file, &lines); });
   if (constexpr std::size_t kMaxValues = 5'000; lines.size() > kMaxValues + 1) {  // one line is the file's own
     diagnostics.error({.code = "bad-toml",
                        .place = {file},
@@ -218,15 +223,6 @@ void apply_document(Settings& settings, const Json& document, KeyLines& lines, c
       diagnostics.attempt([&] { set(settings, name, section.value(), {file, lines[name]}); });
     }
   }
-}
-
-}  // namespace
-
-void apply_settings_file(Settings& settings, std::string_view toml, const std::string& file, Diagnostics& diagnostics) {
-  Json document = Json::object();
-  KeyLines lines;
-  diagnostics.attempt([&] { document = parse_toml(toml, file, &lines); });
-  apply_document(settings, document, lines, file, diagnostics);
 }
 
 void apply_assignment(Settings& settings, std::string_view assignment, Diagnostics& diagnostics) {

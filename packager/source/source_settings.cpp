@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "claude/filled_files.h"
 #include "claude/ignored_files.h"
+#include "claude/personal_files.h"
 #include "embedded/embedded.h"
 #include "lint/silence.h"
 #include "model/settings_reader.h"

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "translate/rewrite_pass.h"
-#include "translate/shell_text.h"
 
 namespace ccgs::translate {
 namespace {

@@ -1,11 +1,10 @@
 // The commands of hooks and servers, with their paths leading to the installed scripts.
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
-
+#include <vector>
 #include "translate/rewrite_pass.h"
-#include "translate/shell_text.h"
+#include "util/text.h"
 
 namespace ccgs::translate {
 namespace {
@@ -72,9 +71,8 @@ bool depends_on_its_place(const model::Document& document) {
     return false;
   }
   return std::ranges::any_of(split_lines(document.file.bytes()), [](std::string_view line) {
-    const bool climbs = contains(line, "../") || contains(line, "/..") || contains(line, "'..'") ||
-                        contains(line, "\"..\"") || contains(line, ".parents[") || contains(line, ".parent.parent");
-    return !trim(line).starts_with('#') && (climbs || contains(line, ".claude/hooks"));
+    static const Strings kSigns = {"../", "/..", "'..'", "\"..\"", ".parents[", ".parent.parent", ".claude/hooks"};
+    return !trim(line).starts_with('#') && contains_any(line, kSigns);
   });
 }
 
@@ -126,6 +124,32 @@ void quote_folder_variables(RewritePass& pass) {
     command = with_quoted_folder(std::move(command), name);
   }
   pass.replace(0, pass.text.size(), std::move(command));
+}
+
+Quoting quoting_after(std::string_view before) {
+  std::vector<Quoting> outer;  // one for each open `$(`
+  Quoting state = Quoting::none;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const char c = before[i];
+    if (state == Quoting::comment || state == Quoting::single_quotes) {
+      state = c == (state == Quoting::comment ? '\n' : '\'') ? Quoting::none : state;
+    } else if (c == '\\') {
+      ++i;
+    } else if (before.substr(i).starts_with("$(")) {
+      outer.push_back(state);
+      state = Quoting::none;
+    } else if (state == Quoting::double_quotes) {
+      state = c == '"' ? Quoting::none : state;
+    } else if (c == '"' || c == '\'') {
+      state = c == '"' ? Quoting::double_quotes : Quoting::single_quotes;
+    } else if (c == '#' && (i == 0 || is_space(before[i - 1]))) {
+      state = Quoting::comment;
+    } else if (c == ')' && !outer.empty()) {
+      state = outer.back();
+      outer.pop_back();
+    }
+  }
+  return state;
 }
 
 }  // namespace ccgs::translate

@@ -61,6 +61,11 @@ class RewritePass {
   std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;  // begin to end and replacement
 };
 
+enum class Quoting { none, single_quotes, double_quotes, comment };
+
+/// How a shell reads the character that follows `before`, which starts at the start of a command.
+[[nodiscard]] Quoting quoting_after(std::string_view before);
+
 /// Past `:-default` in `${NAME:-default}`, which is never used, since Claude Code always sets the name.
 [[nodiscard]] std::size_t skip_default(const RewritePass& pass, std::size_t offset);
 

@@ -24,13 +24,15 @@ std::size_t path_end(const RewritePass& pass, std::size_t from) {
   return end;
 }
 
+bool ends_with_any(std::string_view text, const Strings& endings) {
+  return std::ranges::any_of(endings, [&](const std::string& ending) { return text.ends_with(ending); });
+}
+
 /// `$HOME` and its like, but not `$TOOL_HOME`, which is some program's folder.
 bool names_home_variable(std::string_view text) {
   for (std::size_t at = text.find("HOME"); at != std::string_view::npos; at = text.find("HOME", at + 1)) {
     const std::string_view before = text.substr(0, at);
-    if (!before.ends_with('_') ||
-        std::ranges::any_of(Strings{"USER_", "REAL_", "CONFIG_"},
-                            [&](const std::string& lead) { return before.ends_with(lead); })) {
+    if (!before.ends_with('_') || ends_with_any(before, {"USER_", "REAL_", "CONFIG_"})) {
       return true;
     }
   }
@@ -46,19 +48,15 @@ bool stays_in_place(const RewritePass& pass, std::string_view rest) {
 bool is_written(const RewritePass& pass, std::size_t offset) {
   const std::string_view line = start_of_line(pass.text, offset);
   const std::string clause = to_lower(line.substr(line.rfind(". ") + 1));
-  return std::ranges::any_of(Strings{"write", "writing", "creat", "save", "edit ", "update ", "add ", "mkdir"},
-                             [&](const std::string& verb) { return contains(clause, verb); });
+  return contains_any(clause, {"write", "writing", "creat", "save", "edit ", "update ", "add ", "mkdir"});
 }
 
 /// Stricter than `is_written`: "create the plan from PATH" only reads it.
 bool is_target_of_write(const RewritePass& pass, std::size_t offset) {
   const std::string_view line = start_of_line(pass.text, offset);
   const std::string lead = to_lower(line.substr(0, line.find_last_not_of(" `\"'") + 1));
-  const auto ends_with_any = [&](const Strings& words) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return lead.ends_with(word); });
-  };
-  return ends_with_any({" >", " >>", "write", "update", "edit", "create", "mkdir -p"}) ||
-         (ends_with_any({" to", " into"}) && (is_written(pass, offset) || contains(lead, "append")));
+  return ends_with_any(lead, {" >", " >>", "write", "update", "edit", "create", "mkdir -p"}) ||
+         (ends_with_any(lead, {" to", " into"}) && (is_written(pass, offset) || contains(lead, "append")));
 }
 
 /// Moves a path of a loose install into the plugin, if that is where this layout keeps it.
@@ -148,12 +146,14 @@ void rewrite_quoted_folder(RewritePass& pass, std::size_t begin) {
   }
 }
 
-void rewrite_instruction_file(RewritePass& pass, std::size_t begin, std::string_view name, std::string replacement) {
-  const std::size_t end = begin + name.size();
-  if (!is_word(pass.at(begin - 1)) && pass.at(begin - 1) != '-' && !is_word(pass.at(end)) && !pass.in_home(begin) &&
-      !pass.in_url(begin)) {
-    pass.replace(begin, end, std::move(replacement));
-  }
+void rewrite_instruction_file(RewritePass& pass, std::string_view name, const std::string& replacement) {
+  pass.for_each(name, [&](std::size_t begin) {
+    const std::size_t end = begin + name.size();
+    if (!is_word(pass.at(begin - 1)) && pass.at(begin - 1) != '-' && !is_word(pass.at(end)) && !pass.in_home(begin) &&
+        !pass.in_url(begin)) {
+      pass.replace(begin, end, replacement);
+    }
+  });
 }
 
 void rewrite_plugin_path(RewritePass& pass, std::size_t begin, std::string_view variable) {
@@ -189,20 +189,17 @@ bool RewritePass::in_home(std::size_t offset) const {
   const std::string lead = to_lower(line.substr(line.size() - std::min(line.size(), kReach)));
   static const Strings kHomes = {"homedir",  "home_dir", "home()", "(home,", "(home /",
                                  "env.home", "\"home\"", "'home'", "\"~\"",  "'~'"};
-  return std::ranges::any_of(kHomes, [&](const std::string& home) { return contains(lead, home); });
+  return contains_any(lead, kHomes);
 }
 
 void rewrite_paths(RewritePass& pass) {
   pass.for_each(".claude/", [&](std::size_t begin) { rewrite_project_path(pass, begin); });
   pass.for_each(".claude", [&](std::size_t begin) { rewrite_quoted_folder(pass, begin); });
-  pass.for_each("CLAUDE.md",
-                [&](std::size_t begin) { rewrite_instruction_file(pass, begin, "CLAUDE.md", "AGENTS.md"); });
+  rewrite_instruction_file(pass, "CLAUDE.md", "AGENTS.md");
   if (!pass.is_for_model()) {
     return;  // the hook adapter gives scripts the variable itself
   }
-  pass.for_each("CLAUDE.local.md", [&](std::size_t begin) {
-    rewrite_instruction_file(pass, begin, "CLAUDE.local.md", "~/.codex/AGENTS.md");
-  });
+  rewrite_instruction_file(pass, "CLAUDE.local.md", "~/.codex/AGENTS.md");
   constexpr std::string_view kVariable = "$CLAUDE_PLUGIN_ROOT";
   pass.for_each(kVariable, [&](std::size_t begin) { rewrite_plugin_path(pass, begin, kVariable); });
   constexpr std::string_view kOpening = "${CLAUDE_PLUGIN_ROOT";

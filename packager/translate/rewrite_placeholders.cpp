@@ -62,8 +62,7 @@ bool is_position(RewritePass& pass, std::size_t dollar) {
                                             [&](const std::string& unit) { return rest.starts_with(unit); });
   const Code* code = pass.code_at(dollar);
   const std::string_view around = code == nullptr ? "" : pass.text.substr(code->begin, code->end - code->begin);
-  const bool is_scripts_own = std::ranges::any_of(Strings{"awk", "sed ", "perl", "() {", "#!/", "SELECT", "replace("},
-                                                  [&](const std::string& sign) { return contains(around, sign); });
+  const bool is_scripts_own = contains_any(around, {"awk", "sed ", "perl", "() {", "#!/", "SELECT", "replace("});
   const std::size_t declared =
       std::max(split_list(pass.skill->argument_hint, " ").size(), pass.skill->argument_names.size());
   const std::size_t positions = declared == 0 && pass.skill->is_command ? 3 : declared;
@@ -87,9 +86,7 @@ void rewrite_positions(RewritePass& pass) {
 }
 
 void rewrite_inline_command(RewritePass& pass, std::size_t bang) {
-  const Code* code = pass.code_at(bang + 2);
-  if ((bang == 0 || is_space(pass.at(bang - 1))) && code != nullptr && !code->is_block &&
-      pass.code_at(bang) == nullptr) {
+  if ((bang == 0 || is_space(pass.at(bang - 1))) && pass.in_span(bang + 2) && pass.code_at(bang) == nullptr) {
     put(pass, bang, bang + 1, "the output of ", "commands");
   }
 }

@@ -5,9 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include <optional>
 #include "model/imports.h"
 #include "model/pack.h"
 #include "translate/vocabulary.h"
+#include "util/rel_path.h"
 
 namespace ccgs::translate {
 
@@ -65,5 +67,11 @@ struct TextSource {
 
 /// The explanations for `keys`, as a Markdown list in the order of the table.
 [[nodiscard]] std::string notes_text(const std::set<std::string>& keys, const Vocabulary& vocabulary);
+
+/// How a file is translated, or empty if it passes untouched.
+[[nodiscard]] std::optional<TextKind> text_kind(const RelPath& path, std::string_view bytes);
+
+/// `text` with `sentence` as a comment near its top, or as it is if its format is not known to have comments.
+[[nodiscard]] std::string with_comment(const RelPath& path, std::string_view text, const std::string& sentence);
 
 }  // namespace ccgs::translate

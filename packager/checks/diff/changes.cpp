@@ -11,7 +11,7 @@
 #include "diff/contents.h"
 #include "edit/values.h"
 #include "os/git.h"
-#include "translate/text_kind.h"
+#include "translate/rewriter.h"
 #include "util/diagnostic.h"
 #include "util/unicode.h"
 
