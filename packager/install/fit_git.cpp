@@ -193,7 +193,8 @@ std::vector<Diagnostic> worktree_problems(const os::Path& project, const bundle:
 }
 
 ProjectGit::ProjectGit(const os::Path& project) : project_(os::real_path(project / ".")) {
-  if (os::target_status(project_).kind != os::Kind::directory || !os::find_program("git")) {
+  if (os::target_status(project_).kind != os::Kind::directory || !os::work_tree_around(project_) ||
+      !os::find_program("git")) {
     return;
   }
   const os::ProcessResult answer =

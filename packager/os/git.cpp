@@ -4,6 +4,20 @@
 
 namespace ccgs::os {
 
+bool is_work_tree_top(const Path& folder) {
+  const Kind kind = target_status(folder / ".git").kind;
+  return kind == Kind::file || (kind == Kind::directory && os::status(folder / ".git/HEAD").kind != Kind::missing);
+}
+
+std::optional<Path> work_tree_around(Path folder) {
+  for (; !is_work_tree_top(folder); folder = folder.parent_path()) {
+    if (folder == folder.parent_path()) {
+      return std::nullopt;
+    }
+  }
+  return folder;
+}
+
 ProcessSpec git_command(const Path& folder, const Path& repository, const Strings& arguments) {
   ProcessSpec spec{.argv = {"git"}, .cwd = folder};
   for (const char* setting : {"core.hooksPath=/dev/null", "core.fsmonitor=false", "protocol.ext.allow=never",

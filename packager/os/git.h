@@ -15,4 +15,8 @@ namespace ccgs::os {
 /// does.
 [[nodiscard]] ProcessResult run_git_offline(const Path& folder, const Path& repository, const Strings& arguments);
 
+[[nodiscard]] bool is_work_tree_top(const Path& folder);
+/// The nearest top of a work tree from `folder` up, as the disk alone shows it.
+[[nodiscard]] std::optional<Path> work_tree_around(Path folder);
+
 }  // namespace ccgs::os

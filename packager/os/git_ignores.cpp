@@ -20,21 +20,6 @@ Failure cannot_ask_git(const os::Path& folder, std::string_view cause) {
                   .notes = {one_line(cause)}});
 }
 
-bool is_work_tree_top(const os::Path& folder) {
-  const os::Kind kind = os::target_status(folder / ".git").kind;
-  return kind == os::Kind::file ||
-         (kind == os::Kind::directory && os::status(folder / ".git/HEAD").kind != os::Kind::missing);
-}
-
-std::optional<os::Path> work_tree_around(os::Path folder) {
-  for (; !is_work_tree_top(folder); folder = folder.parent_path()) {
-    if (folder == folder.parent_path()) {
-      return std::nullopt;
-    }
-  }
-  return folder;
-}
-
 /// With no `top`, an empty repository stands in, so that only the folder's own `.gitignore` files count.
 os::ProcessResult ask_git(const os::Path& folder, const std::optional<os::Path>& top, Strings arguments) {
   std::optional<os::TempDirectory> empty;

@@ -94,8 +94,10 @@ void check_glob(std::string_view pattern, const Place& origin) {
 
 bool glob_matches(std::string_view pattern, const RelPath& path) {
   // A path that lacks the pattern's plain start cannot match.
-  if (const std::string_view start = pattern.substr(0, pattern.find_first_of("*?[{\\/"));
-      start != "." && !path.str().starts_with(start)) {
+  const std::string_view start =
+      pattern.substr(0, std::min({pattern.find_first_of("*?[{\\"), pattern.find("//"), pattern.find("/.")}));
+  if (!start.starts_with("./") && !start.starts_with('/') && start != "." &&
+      !path.str().starts_with(start.substr(0, start.find_last_not_of('/') + 1))) {
     return false;
   }
   return std::ranges::any_of(alternatives_of(pattern),

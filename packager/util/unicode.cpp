@@ -45,12 +45,16 @@ std::string mapped(std::string_view text, int options) {
 }  // namespace
 
 std::size_t find_invalid_utf8(std::string_view bytes) {
-  for (std::size_t at = 0; at < bytes.size();) {
-    const std::size_t length = is_ascii(bytes[at]) ? 1 : character_length(bytes.substr(at));
+  const auto next_wide = [&](std::size_t from) {
+    const auto* const found = std::find_if(bytes.begin() + from, bytes.end(), [](char c) { return !is_ascii(c); });
+    return static_cast<std::size_t>(found - bytes.begin());
+  };
+  for (std::size_t at = next_wide(0); at < bytes.size();) {
+    const std::size_t length = character_length(bytes.substr(at));
     if (length == 0) {
       return at;
     }
-    at += length;
+    at = next_wide(at + length);
   }
   return std::string_view::npos;
 }

@@ -49,6 +49,10 @@ bool looks_random(std::string_view value) {
 }
 
 std::optional<Secret> known_token(std::string_view rest) {
+  constexpr std::size_t kShortestForm = 16;
+  if (contains(rest.substr(0, kShortestForm), " ")) {
+    return std::nullopt;
+  }
   for (const TokenForm& form : kTokenForms) {
     if (rest.starts_with(form.prefix.front()) && rest.starts_with(form.prefix)) {
       const std::string_view token = leading(rest, [](char c) { return is_token_char(c) || c == '.'; });
