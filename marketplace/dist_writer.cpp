@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 #include "transaction/transaction.h"
 #include "util/checked_field.h"
 #include "util/text.h"

@@ -14,8 +14,6 @@
 #include "os/interrupt.h"
 #include "os/process.h"
 #include "transaction/transaction.h"
-#include "util/diagnostic.h"
-#include "util/json.h"
 #include "util/unicode.h"
 
 namespace ccgs::marketplace {

@@ -4,12 +4,9 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
-#include <vector>
 
 #include "codex/codex_home.h"
 #include "model/names.h"
-#include "util/json.h"
 #include "util/unicode.h"
 
 namespace ccgs::marketplace {

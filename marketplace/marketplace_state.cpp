@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "marketplace/marketplace_file.h"
 #include "marketplace/registration.h"
 #include "os/environment.h"
 #include "util/json.h"

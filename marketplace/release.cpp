@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "marketplace/marketplace_file.h"
-#include "signing/signature.h"
 #include "util/diagnostic.h"
 #include "util/hash.h"
 #include "util/text.h"

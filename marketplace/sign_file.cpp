@@ -4,9 +4,7 @@
 #include <set>
 
 #include "archive/archive.h"
-#include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
-#include "signing/signature.h"
 #include "util/checked_field.h"
 #include "util/json.h"
 

@@ -5,19 +5,13 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "archive/archive.h"
 #include "bundle/layout.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
-#include "marketplace/sign_file.h"
-#include "signing/signature.h"
 #include "util/file_tree.h"
 #include "util/json.h"
 #include "util/text.h"

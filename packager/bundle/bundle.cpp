@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <string>
 #include "util/toml.h"
 
 namespace ccgs::bundle {

@@ -1,7 +1,5 @@
 #include "bundle/manifest.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 

@@ -2,7 +2,6 @@
 
 #include "claude/assets.h"
 #include "claude/unique_names.h"
-#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {

@@ -1,13 +1,11 @@
 #include "claude/bare_tree.h"
 
 #include <algorithm>
-#include <string_view>
 
 #include "claude/frontmatter.h"
 #include "claude/personal_files.h"
 #include "util/diagnostic.h"
 #include "util/text.h"
-#include "util/unicode.h"
 
 namespace ccgs::claude {
 namespace {

@@ -6,14 +6,7 @@
 #include <iterator>
 #include <nlohmann/json.hpp>
 
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 #include "claude/yaml.h"
-#include "util/json.h"
-#include "util/text.h"
 #include "util/unicode.h"
 
 namespace ccgs::claude {

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "claude/assets.h"
 #include "model/names.h"
 

@@ -3,10 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
 #include <vector>
 #include "claude/assets.h"
 

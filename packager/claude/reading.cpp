@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include "claude/personal_files.h"
 #include "util/diagnostic.h"

@@ -4,7 +4,6 @@
 #include "edit/toml_edit.h"
 #include "edit/values.h"
 #include "util/diagnostic.h"
-#include "util/json.h"
 #include "util/toml.h"
 
 namespace ccgs::codex {

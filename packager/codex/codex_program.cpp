@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "os/environment.h"
-#include "util/diagnostic.h"
 #include "util/toml.h"
 
 namespace ccgs::codex {

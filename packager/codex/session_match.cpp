@@ -1,6 +1,5 @@
 #include "codex/session_match.h"
 
-#include <algorithm>
 #include <ctime>
 #include <iomanip>
 #include <map>

@@ -9,13 +9,11 @@
 #include "commands/directory_zip.h"
 #include "install/snapshot.h"
 #include "marketplace/catalogue.h"
-#include "marketplace/dist_writer.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/pack_report.h"
 #include "marketplace/sign_file.h"
 #include "os/environment.h"
 #include "signing/signature.h"
-#include "source/load.h"
 #include "util/parallel.h"
 
 namespace ccgs::commands {

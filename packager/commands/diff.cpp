@@ -6,7 +6,6 @@
 #include <set>
 #include <tuple>
 
-#include "diff/changes.h"
 #include "install/release_trust.h"
 #include "source/load.h"
 

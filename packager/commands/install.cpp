@@ -11,7 +11,6 @@
 #include "install/wanted.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
-#include "util/json.h"
 
 namespace ccgs::commands {
 namespace {

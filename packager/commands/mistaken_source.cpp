@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "claude/roots.h"
 #include "install/command_hints.h"
 #include "install/project_change.h"

@@ -2,7 +2,6 @@
 #include "edit/entries.h"
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 

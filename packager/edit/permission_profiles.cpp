@@ -4,7 +4,6 @@
 #include <set>
 
 #include "edit/values.h"
-#include "util/json.h"
 
 namespace ccgs::edit {
 namespace {

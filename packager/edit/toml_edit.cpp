@@ -7,13 +7,10 @@
 
 #include <cstddef>
 #include <optional>
-#include <string_view>
 #include <vector>
 #include "edit/line_edit.h"
 #include "edit/values.h"
 #include "util/diagnostic.h"
-#include "util/json.h"
-#include "util/text.h"
 #include "util/toml.h"
 
 namespace ccgs::edit {

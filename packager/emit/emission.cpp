@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "edit/marker_block.h"
-#include "translate/rewriter.h"
 #include "util/unicode.h"
 
 namespace ccgs::emit {

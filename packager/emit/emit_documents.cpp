@@ -5,7 +5,6 @@
 #include "translate/rewriter.h"
 #include "util/hash.h"
 #include "util/parallel.h"
-#include "util/unicode.h"
 
 namespace ccgs::emit {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "edit/marker_block.h"
 #include "emit/emission.h"
-#include "util/glob.h"
 #include "util/markdown.h"
 #include "util/unicode.h"
 

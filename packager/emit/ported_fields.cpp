@@ -6,7 +6,6 @@
 #include "embedded/embedded.h"
 #include "model/names.h"
 #include "util/markdown.h"
-#include "util/text.h"
 #include "util/toml.h"
 #include "util/unicode.h"
 

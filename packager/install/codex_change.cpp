@@ -1,7 +1,5 @@
 #include "install/codex_change.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "codex/codex_home.h"

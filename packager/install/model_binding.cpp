@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "bundle/agent_models.h"
 #include "codex/codex_program.h"
 #include "util/json.h"
 

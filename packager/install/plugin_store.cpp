@@ -7,7 +7,6 @@
 #include "marketplace/marketplace_file.h"
 #include "os/disk.h"
 #include "os/environment.h"
-#include "transaction/transaction.h"
 #include "util/checked_field.h"
 
 namespace ccgs::install {

@@ -9,13 +9,11 @@
 #include "install/command_hints.h"
 #include "install/fit_git.h"
 #include "install/model_binding.h"
-#include "install/wanted.h"
 #include "os/environment.h"
 #include "os/git.h"
 #include "os/process.h"
 #include "transaction/root.h"
 #include "transaction/staging.h"
-#include "transaction/transaction.h"
 
 namespace ccgs::install {
 namespace {

@@ -8,10 +8,8 @@
 #include "archive/archive.h"
 #include "bundle/layout.h"
 #include "install/update_guard.h"
-#include "marketplace/marketplace_file.h"
 #include "marketplace/sign_file.h"
 #include "signing/signature.h"
-#include "signing/trusted_keys.h"
 #include "source/load.h"
 #include "util/json.h"
 

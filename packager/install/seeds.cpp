@@ -1,7 +1,5 @@
 #include "install/seeds.h"
 
-#include <fmt/core.h>
-
 #include "os/source_tree.h"
 #include "translate/rewriter.h"
 #include "util/hash.h"

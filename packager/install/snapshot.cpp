@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "transaction/root.h"
 #include "util/unicode.h"
 
 namespace ccgs::install {

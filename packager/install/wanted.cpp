@@ -5,14 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "bundle/bundle.h"
 #include "codex/codex_config.h"
 #include "codex/codex_home.h"
 #include "install/fit_git.h"
 #include "install/model_binding.h"
 #include "install/plugin_store.h"
 #include "install/seeds.h"
-#include "plan/plan.h"
 #include "util/hash.h"
 #include "util/json.h"
 #include "util/toml.h"

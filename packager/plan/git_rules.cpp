@@ -1,7 +1,5 @@
 #include "plan/git_rules.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 

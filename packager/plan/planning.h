@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "edit/block_edit.h"
 #include "plan/merge_base.h"

@@ -9,7 +9,6 @@
 #include "os/environment.h"
 #include "os/git.h"
 #include "os/process.h"
-#include "util/diagnostic.h"
 #include "util/rel_path.h"
 
 namespace ccgs::source {

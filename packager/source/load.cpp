@@ -4,21 +4,16 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <span>
-#include <vector>
 #include "claude/ignored_files.h"
 #include "claude/reader.h"
-#include "emit/emit.h"
 #include "lint/silence.h"
 #include "lint/source_check.h"
-#include "lint/text_checks.h"
 #include "marketplace/dist_writer.h"
 #include "model/layers.h"
 #include "model/names.h"
 #include "model/settings.h"
 #include "os/source_tree.h"
-#include "source/git_source.h"
 #include "util/glob.h"
-#include "util/hash.h"
 #include "util/parallel.h"
 
 namespace ccgs::source {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <string>
 #include <string_view>
 #include "embedded/embedded.h"
 #include "model/names.h"

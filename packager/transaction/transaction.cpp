@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <ranges>
 #include <set>
 #include <thread>
 #include <utility>
-#include <vector>
 #include "os/environment.h"
-#include "transaction/root.h"
-#include "transaction/staging.h"
 
 namespace ccgs::transaction {
 namespace {

@@ -1,7 +1,6 @@
 // Tool names, with the words around them that grammar needs changed too.
 #include <fmt/core.h>
 #include <algorithm>
-#include <vector>
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
 

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "embedded/embedded.h"
-#include "util/text.h"
 #include "util/toml.h"
 
 namespace ccgs::translate {

@@ -1,7 +1,6 @@
 #include "translate/rewriter.h"
 
 #include <fmt/core.h>
-#include <algorithm>
 #include <utility>
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"

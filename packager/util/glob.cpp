@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "util/diagnostic.h"
 #include "util/unicode.h"
 
 namespace ccgs {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include "util/diagnostic.h"
-#include "util/text.h"
 #include "util/unicode.h"
 
 namespace ccgs {

@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include "util/diagnostic.h"
-#include "util/text.h"
 #include "util/unicode.h"
 
 namespace ccgs {

@@ -1,6 +1,5 @@
 // The input is one rule of settings.json, such as `Bash(git push *)`. It is denied, asked for and allowed.
 #include <nlohmann/json.hpp>
-#include <string>
 
 #include "claude/reader.h"
 #include "emit/emit.h"

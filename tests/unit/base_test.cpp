@@ -1,5 +1,4 @@
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "support.h"
 #include "util/json.h"

@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "diff/contents.h"
 #include "edit/values.h"
 #include "os/git.h"
 #include "translate/rewriter.h"

@@ -1,11 +1,7 @@
 #include "doctor/project_facts.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "codex/codex_home.h"
-#include "codex/codex_program.h"
 #include "install/command_hints.h"
 #include "install/plugin_store.h"
 #include "install/uninstall.h"

@@ -9,7 +9,6 @@
 #include "codex/codex_program.h"
 #include "codex/scripted_model.h"
 #include "equiv/wording.h"
-#include "os/disk.h"
 #include "os/interrupt.h"
 #include "plan/git_rules.h"
 #include "plan/plan.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "equiv/facts.h"
 #include "os/disk.h"
 

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "bundle/programs.h"
-#include "equiv/facts.h"
 #include "translate/rewriter.h"
 
 namespace ccgs::equiv {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "util/glob.h"
-#include "util/text.h"
 
 namespace ccgs::lint {
 namespace {

@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <optional>
 #include <regex>
 #include <string>
 
 #include "os/interrupt.h"
 #include "os/process.h"
-#include "scenario/workspace.h"
 #include "util/json.h"
 
 namespace ccgs::scenario {

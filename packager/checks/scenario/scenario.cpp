@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "util/checked_field.h"
-#include "util/text.h"
 
 namespace ccgs::scenario {
 namespace {

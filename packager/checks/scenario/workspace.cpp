@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include "os/disk.h"
 #include "os/environment.h"
 #include "util/glob.h"
 #include "util/text.h"
