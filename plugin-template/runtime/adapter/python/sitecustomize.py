@@ -14,18 +14,18 @@ OPTIONAL = {"java", "msvcrt", "nt", "org", "sitecustomize", "usercustomize", "wi
 
 
 class ProjectFinder(machinery.FileFinder):
-    def find_spec(self, name, target=None):
+    def find_spec(self, name: str, target: object = None) -> "machinery.ModuleSpec | None":
         if name in OPTIONAL or name in getattr(sys, "stdlib_module_names", ()) or name.startswith("_"):
             return None
         elsewhere = [entry for entry in sys.path if os.path.realpath(entry) != self.path]
-        return None if machinery.PathFinder.find_spec(name, elsewhere) else super().find_spec(name, target)
+        return None if machinery.PathFinder.find_spec(name, elsewhere) else super().find_spec(name)
 
 
-def guard(folder):
+def guard(folder: str) -> None:
     sys.path_importer_cache[folder] = ProjectFinder(folder, (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES))
 
 
-def run_hidden_sitecustomize():
+def run_hidden_sitecustomize() -> None:
     """Homebrew's Python, for one, needs its own."""
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
     own = sys.modules.pop(__name__)
