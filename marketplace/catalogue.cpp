@@ -202,12 +202,6 @@ Json added_hooks(const CataloguePack& entry) {
   return added;
 }
 
-Strings names_in(const std::map<std::string, std::string>& values) {
-  Strings names;
-  std::ranges::transform(values, std::back_inserter(names), [](const auto& value) { return value.first; });
-  return names;
-}
-
 Json servers_of(const model::Pack& pack, const Dispositions& dropped) {
   // Only a word that would read as several is quoted, so `${VARIABLE}` looks as its author wrote it.
   const auto shown = [](const std::string& word) {
@@ -221,8 +215,8 @@ Json servers_of(const model::Pack& pack, const Dispositions& dropped) {
       servers.push_back({{"name", server.name},
                          {"is_remote", !server.url.empty()},
                          {"command", without_secrets(server.url.empty() ? join(words, " ") : server.url)},
-                         {"variables", join(names_in(server.env), ", ")},
-                         {"headers", join(names_in(server.headers), ", ")}});
+                         {"variables", join(keys_of(server.env), ", ")},
+                         {"headers", join(keys_of(server.headers), ", ")}});
     }
   }
   return servers;
@@ -254,14 +248,10 @@ Json differences(const model::Report& report, model::Fate fate) {
                                          {"has_risk", !members.front()->risk.empty()},
                                          {"places", std::move(places)}});
   }
-  Json groups = Json::array();
-  for (auto& group : by_size) {
-    groups.push_back(std::move(group.second));
-  }
   return {{"fate", name_of(fate)},
           {"total", listed.size()},
           {"has_groups", !listed.empty()},
-          {"groups", std::move(groups)}};
+          {"groups", list_of(by_size, [](const auto& group) { return group.second; })}};
 }
 
 /// What the page says of a pack's skills, agents, hooks, servers and differences from its source.
@@ -279,7 +269,7 @@ Json pack_contents(const CataloguePack& entry) {
     contents["has_" + kind + "s"] = count > 0;
   }
   contents["has_entries"] = !contents.at("skills").empty() || !contents.at("agents").empty();
-  contents["hook_variables"] = contents.at("hooks").empty() ? "" : join(names_in(entry.pack->environment), ", ");
+  contents["hook_variables"] = contents.at("hooks").empty() ? "" : join(keys_of(entry.pack->environment), ", ");
   contents["carried"] = entry.report->count(model::Fate::carried);
   contents["rewritten"] = entry.report->count(model::Fate::rewritten);
   contents["fates"].push_back(differences(*entry.report, model::Fate::approximated));

@@ -15,11 +15,7 @@ constexpr int kBuildRecordFormat = 1;
 constexpr std::string_view kBackupFolder = ".ccgs-pack-backups";
 
 File record_of(const FileTree& wanted) {
-  Json paths = Json::array();
-  for (const auto& entry : wanted) {
-    paths.push_back(entry.first.str());
-  }
-  return File(json_text({{"format", kBuildRecordFormat}, {"files", paths}}));
+  return File(json_text({{"format", kBuildRecordFormat}, {"files", list_of(keys_of(wanted), &RelPath::str)}}));
 }
 
 struct DistPlan {

@@ -120,10 +120,7 @@ Diagnostic entry_diagnostic(const std::string& file, const ListedPlugin& plugin)
 }
 
 Diagnostic still_installed(const Strings& ids) {
-  Strings commands;
-  for (const std::string& id : ids) {
-    commands.push_back("codex plugin remove " + shell_quote(id));
-  }
+  const Strings commands = list_of(ids, [](const std::string& id) { return "codex plugin remove " + shell_quote(id); });
   return {.code = "still-installed",
           .message = fmt::format("{} will stay installed, and Codex goes on loading its cached copy", code_list(ids)),
           .hint = "to uninstall, run " + code_list(commands)};

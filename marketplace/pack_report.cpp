@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kReportFormat = 1;
 
-Json to_json(const model::Disposition& disposition) {
+Json disposition_json(const model::Disposition& disposition) {
   Json entry = {{"file", disposition.place.file}};
   if (!disposition.item.empty()) {
     entry["line"] = disposition.place.line;
@@ -39,17 +39,13 @@ std::string report_text(const model::Pack& pack, const bundle::Bundle& plugin, c
        {model::Fate::carried, model::Fate::rewritten, model::Fate::approximated, model::Fate::dropped}) {
     totals[name_of(fate)] = report.count(fate);
   }
-  Json items = Json::array();
-  for (const model::Disposition& disposition : report.all()) {
-    items.push_back(to_json(disposition));
-  }
   return json_text({{"format", kReportFormat},
                     {"pack", pack.identity.name},
                     {"version", pack.identity.version},
                     {"plugin_version", plugin.plugin_version()},
                     {"assets", asset_counts(pack, plugin)},
                     {"totals", totals},
-                    {"items", std::move(items)}});
+                    {"items", list_of(report.all(), disposition_json)}});
 }
 
 }  // namespace ccgs::marketplace

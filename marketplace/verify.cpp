@@ -231,10 +231,7 @@ std::vector<os::Path> plugins_at(const os::Path& path) {
     return {};
   }
   // Codex keeps a plugin in a folder named by its version, whose hash nobody knows by heart.
-  std::vector<os::Path> folders;
-  for (const os::DirectoryEntry& entry : os::list_directory(path)) {
-    folders.push_back(path / entry.name);
-  }
+  const auto folders = list_of(os::list_directory(path), [&](const auto& entry) { return path / entry.name; });
   return std::ranges::all_of(folders, is_plugin) ? folders : std::vector<os::Path>();
 }
 
@@ -301,10 +298,7 @@ class Verifier {
   }
 
   void check_folder(const os::Path& folder) {
-    Strings names;
-    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
-      names.push_back(entry.name);
-    }
+    const Strings names = list_of(os::list_directory(folder), &os::DirectoryEntry::name);
     const bool has_list = has_item(names, kChecksumsName);
     if (!has_list) {
       const bool has_archives = std::ranges::any_of(names, is_archive);

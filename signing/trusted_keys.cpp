@@ -36,10 +36,8 @@ std::vector<TrustedKey> parse_keys(std::string_view bytes, const std::string& fi
 }
 
 void write_keys(const std::vector<TrustedKey>& keys) {
-  Json entries = Json::array();
-  for (const TrustedKey& trusted : keys) {
-    entries.push_back({{"key", trusted.key.base64()}, {"packs", trusted.packs}});
-  }
+  const Json entries =
+      list_of(keys, [](const TrustedKey& it) { return Json{{"key", it.key.base64()}, {"packs", it.packs}}; });
   os::replace_file(os::real_path(trusted_keys_path()), File(json_text({{"format", kFormat}, {"keys", entries}})));
 }
 

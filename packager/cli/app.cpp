@@ -75,7 +75,7 @@ void print_lines(const Outcome& outcome, bool points_to_hints) {
   }
 }
 
-Json to_json(const Diagnostic& diagnostic) {
+Json diagnostic_json(const Diagnostic& diagnostic) {
   const Place& place = diagnostic.place;
   return {{"severity", name_of(diagnostic.severity)},
           {"code", diagnostic.code.str()},
@@ -117,10 +117,7 @@ int print_outcome(const std::string& command, const Outcome& outcome) {
     print_briefly(diagnostics);
   }
   if (outcome.is_json) {
-    Json listed = Json::array();
-    for (const Diagnostic& diagnostic : diagnostics) {
-      listed.push_back(to_json(diagnostic));
-    }
+    const Json listed = list_of(diagnostics, diagnostic_json);
     const Json document = {{"command", command}, {"ok", !failed}, {"result", outcome.result}, {"diagnostics", listed}};
     fmt::print("{}\n", terminal_safe_json(document));
   } else {
@@ -169,8 +166,7 @@ Failure unknown_command(const Command& group, const std::string& word, const Str
 
 /// Names the first of `words` that is no option of `command`, and failing that quotes the parser's `complaint`.
 Failure wrong_arguments(const Command& command, const std::string& complaint, const Strings& words) {
-  Strings names;
-  std::ranges::transform(flags_of(command), std::back_inserter(names), &Option::name);
+  const Strings names = list_of(flags_of(command), &Option::name);
   const std::string see_help = fmt::format("see `{} --help`", full_name(command));
   for (const std::string& word : Strings(words.begin(), std::ranges::find(words, "--"))) {
     const std::string name = word.substr(0, word.find('='));
@@ -185,7 +181,7 @@ Failure wrong_arguments(const Command& command, const std::string& complaint, co
 }
 
 void add_option(CLI::App& parser, const Option& option) {
-  if (option.name.starts_with('-') && option.value_name.empty()) {
+  if (option.has_dashes() && option.value_name.empty()) {
     parser.add_flag(option.name)->description(option.help)->disable_flag_override();
     return;
   }

@@ -27,12 +27,6 @@ std::vector<archive::Format> formats_of(const Arguments& arguments) {
   return formats.empty() ? std::vector{archive::Format::tar_gz} : formats;
 }
 
-Json paths_json(const std::vector<RelPath>& paths) {
-  Json list = Json::array();
-  std::ranges::for_each(paths, [&](const RelPath& path) { list.push_back(path.str()); });
-  return list;
-}
-
 void describe_pack(const commands::BuiltPack& built, const os::Path& out, bool is_alone, Outcome& outcome) {
   const model::Pack& pack = built.loaded.pack;
   const std::string report = (out / "reports" / (pack.identity.name + ".json")).string();
@@ -119,9 +113,9 @@ void run_build(const Arguments& arguments, Outcome& outcome) {
                     {"marketplace", result->marketplace},
                     {"key_id", result->key_id ? Json(*result->key_id) : Json()},
                     {"packs", Json::array()},
-                    {"added", paths_json(result->changes.added)},
-                    {"changed", paths_json(result->changes.changed)},
-                    {"removed", paths_json(result->changes.removed)}};
+                    {"added", list_of(result->changes.added, &RelPath::str)},
+                    {"changed", list_of(result->changes.changed, &RelPath::str)},
+                    {"removed", list_of(result->changes.removed, &RelPath::str)}};
   for (const commands::BuiltPack& built : result->packs) {
     describe_pack(built, request.out, result->packs.size() == 1, outcome);
   }

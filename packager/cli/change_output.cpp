@@ -63,12 +63,10 @@ Json to_json(const install::ProjectPlan& project) {
                        {"backup", step.backup ? Json(step.backup->str()) : Json()}});
     }
   }
-  Json conflicts = Json::array();
-  std::ranges::for_each(project.plan.conflicts, [&](const RelPath& path) { conflicts.push_back(path.str()); });
   return {{"path", project.project.string()},
           {"changed", project.changes_anything()},
           {"steps", std::move(steps)},
-          {"conflicts", std::move(conflicts)}};
+          {"conflicts", list_of(project.plan.conflicts, &RelPath::str)}};
 }
 
 std::string step_line(const Step& step) {

@@ -20,6 +20,8 @@ struct Option {
   bool repeats = false;  // takes one word each time it is given
   bool required = false;
   Strings choices;  // for completion; the command checks the value
+
+  [[nodiscard]] bool has_dashes() const { return name.starts_with('-'); }
 };
 
 /// What the user typed, by option name.

@@ -35,18 +35,12 @@ const std::vector<Command>& command_tree() {
 }
 
 std::vector<Command> members_of(const Command& group) {
-  std::vector<Command> members;
-  std::ranges::copy_if(command_tree(), std::back_inserter(members), [&](const Command& command) {
+  return items_where(command_tree(), [&](const Command& command) {
     return !command.name.empty() && group_name(command) == group.name;
   });
-  return members;
 }
 
-Strings member_words(const Command& group) {
-  Strings words;
-  std::ranges::transform(members_of(group), std::back_inserter(words), last_word);
-  return words;
-}
+Strings member_words(const Command& group) { return list_of(members_of(group), last_word); }
 
 std::string last_word(const Command& command) { return command.name.substr(command.name.find(' ') + 1); }
 
@@ -59,8 +53,7 @@ std::string full_name(const Command& command) {
 }
 
 std::vector<Option> flags_of(const Command& command) {
-  std::vector<Option> flags = command.options;
-  std::erase_if(flags, [](const Option& option) { return !option.name.starts_with('-'); });
+  std::vector<Option> flags = items_where(command.options, &Option::has_dashes);
   flags.push_back({.name = "--help", .help = "Show the options and examples"});
   if (command.name.empty()) {
     flags.push_back({.name = "--version", .help = "Show the version"});
@@ -69,9 +62,7 @@ std::vector<Option> flags_of(const Command& command) {
 }
 
 std::vector<Option> positionals_of(const Command& command) {
-  std::vector<Option> positionals = command.options;
-  std::erase_if(positionals, [](const Option& option) { return option.name.starts_with('-'); });
-  return positionals;
+  return items_where(command.options, std::not_fn(&Option::has_dashes));
 }
 
 }  // namespace ccgs::cli

@@ -38,10 +38,7 @@ void run_doctor(const Arguments& arguments, Outcome& outcome) {
   for (const doctor::Check& check : found.checks) {
     describe_check(check, outcome.lines);
     outcome.diagnostics.append(check.problems);
-    Json codes = Json::array();
-    for (const Diagnostic& problem : check.problems.all()) {
-      codes.push_back(problem.code.str());
-    }
+    const Strings codes = list_of(check.problems.all(), [](const Diagnostic& problem) { return problem.code.str(); });
     outcome.result["checks"].push_back(
         {{"name", check.name}, {"status", name_of(check.status)}, {"summary", check.summary}, {"codes", codes}});
     ++counts[check.status];

@@ -36,11 +36,9 @@ void describe(const commands::ComparedPack& pack, Outcome& outcome) {
   for (const equiv::AreaComparison& row : pack.rows) {
     line(fmt::format("  {}{}", row.live ? "in Codex: " : "", row.area), row.loose, row.plugin,
          row.differences.empty() ? "same" : counted(row.differences.size(), "difference"));
-    Json differences = Json::array();
-    for (const equiv::Difference& difference : row.differences) {
-      differences.push_back(
-          {{"item", difference.item}, {"problem", difference.problem}, {"details", difference.details}});
-    }
+    const Json differences = list_of(row.differences, [](const equiv::Difference& difference) {
+      return Json{{"item", difference.item}, {"problem", difference.problem}, {"details", difference.details}};
+    });
     rows.push_back({{"area", row.area},
                     {"live", row.live},
                     {"loose", row.loose},

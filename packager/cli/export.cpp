@@ -60,11 +60,9 @@ void run_export(const Arguments& arguments, Outcome& outcome) {
       })) {
     result = commands::export_packs(request, outcome.diagnostics);
   }
-  outcome.result["packs"] = Json::array();
-  for (const bundle::Bundle& pack : result.packs) {
-    outcome.result["packs"].push_back(
-        {{"name", pack.descriptor.pack}, {"version", pack.descriptor.version}, {"origin", pack.origin}});
-  }
+  outcome.result["packs"] = list_of(result.packs, [](const bundle::Bundle& pack) {
+    return Json{{"name", pack.descriptor.pack}, {"version", pack.descriptor.version}, {"origin", pack.origin}};
+  });
   describe_updates(result.updates, outcome);
   if (describe_plans(result.projects, request.dry_run, outcome) && !result.projects.all.empty()) {
     for (const bundle::Bundle& pack : result.packs) {

@@ -108,10 +108,8 @@ std::string zsh_function(const Command& command) {
   for (const Option& option : positionals_of(command)) {
     specs.push_back(shell_quote(fmt::format("{}:{}:{}", option.many ? "*" : "", option.name, zsh_value(option))));
   }
-  Strings members;
-  for (const Command& member : members_of(command)) {
-    members.push_back(shell_quote(last_word(member) + ":" + member.summary));
-  }
+  const Strings members = list_of(
+      members_of(command), [](const Command& member) { return shell_quote(last_word(member) + ":" + member.summary); });
   const std::string arguments = join(specs, " \\\n    ");
   const std::string group = replace_all(replace_all(kZshGroup, "@FUNCTION@", name), "@FLAGS@", arguments);
   // zsh loads the file as the function `_ccgs-pack`, and this replaces it.
@@ -142,11 +140,7 @@ std::string fish_lines(const Command& command) {
 }
 
 std::string for_each_command(std::string (*text_of)(const Command&)) {
-  std::string text;
-  for (const Command& command : command_tree()) {
-    text += text_of(command);
-  }
-  return text;
+  return join(list_of(command_tree(), text_of), "");
 }
 
 std::string bash_completions() {
@@ -200,7 +194,7 @@ std::string roff(std::string_view plain) {
 
 std::string usage_of(const Option& option) {
   const char* more = option.many ? "..." : "";
-  if (!option.name.starts_with('-')) {
+  if (!option.has_dashes()) {
     return fmt::format("\\fI{}\\fR{}", option.name, more);
   }
   return fmt::format("\\fB{}\\fR{}", roff(option.name),
@@ -212,7 +206,7 @@ std::string synopsis(const Command& command) {
   for (const Option& option : command.options) {
     if (option.required) {
       text += " " + usage_of(option);
-    } else if (!option.name.starts_with('-')) {
+    } else if (!option.has_dashes()) {
       text += " [" + usage_of(option) + "]";
     }
   }
@@ -260,7 +254,7 @@ std::string markdown_section(const Command& command) {
   std::string rows;
   for (const Option& option : command.options) {
     const std::string typed = std::string(trim(option.name + " " + option.value_name)) + (option.many ? "..." : "");
-    if (option.required || !option.name.starts_with('-')) {
+    if (option.required || !option.has_dashes()) {
       usage += option.required ? " " + typed : " [" + typed + "]";
     }
     if (option.name != "--json") {
@@ -309,32 +303,24 @@ const std::map<std::string, std::string (*)()> kGenerators = {{"bash", bash_comp
                                                               {"man", man_page},
                                                               {"zsh", zsh_completions}};
 
-Strings kinds() {
-  Strings names;
-  for (const auto& entry : kGenerators) {
-    names.push_back(entry.first);
-  }
-  return names;
-}
-
 void run_generate(const Arguments& arguments, Outcome& outcome) {
   const std::string kind = *arguments.value("KIND");
   if (!kGenerators.contains(kind)) {
-    throw usage_error(fmt::format("cannot generate `{}`", kind), "use " + code_list(kinds(), "or"));
+    throw usage_error(fmt::format("cannot generate `{}`", kind), "use " + code_list(keys_of(kGenerators), "or"));
   }
   const std::string text = kGenerators.at(kind)();
   outcome.result = {{"kind", kind}, {"text", text}};
-  for (const std::string_view line : split_lines(trim_end(text))) {
-    outcome.lines.emplace_back(line);
-  }
+  const auto lines = split_lines(trim_end(text));
+  outcome.lines.assign(lines.begin(), lines.end());
 }
 
 }  // namespace
 
 Command generate_command() {
+  const Strings kinds = keys_of(kGenerators);
   return {.name = "generate",
           .summary = "Print the man page, the completions for a shell, or the list of commands or diagnostics",
-          .options = {{.name = "KIND", .help = join(kinds(), ", "), .required = true, .choices = kinds()}},
+          .options = {{.name = "KIND", .help = join(kinds, ", "), .required = true, .choices = kinds}},
           .examples = {"ccgs-pack generate bash", "ccgs-pack generate man"},
           .run = run_generate};
 }

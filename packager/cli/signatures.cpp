@@ -13,19 +13,12 @@ namespace ccgs::cli {
 namespace {
 
 Json packs_json(const std::vector<signing::PackVersion>& packs) {
-  Json list = Json::array();
-  for (const signing::PackVersion& named : packs) {
-    list.push_back({{"pack", named.pack}, {"version", named.version}});
-  }
-  return list;
+  return list_of(packs, [](const auto& named) { return Json{{"pack", named.pack}, {"version", named.version}}; });
 }
 
 /// The packs as " (ccgs 1.0.0, tools 2.1.0)", or nothing.
 std::string packs_suffix(const std::vector<signing::PackVersion>& packs) {
-  Strings names;
-  for (const signing::PackVersion& named : packs) {
-    names.push_back(named.pack + " " + named.version);
-  }
+  const Strings names = list_of(packs, [](const auto& named) { return named.pack + " " + named.version; });
   return names.empty() ? "" : " (" + join(names, ", ") + ")";
 }
 

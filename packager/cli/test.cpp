@@ -7,7 +7,7 @@
 namespace ccgs::cli {
 namespace {
 
-Json to_json(const commands::TestRun& run) {
+Json run_json(const commands::TestRun& run) {
   Json failure;
   if (run.failure) {
     const int line = run.failure->place.line;
@@ -30,14 +30,12 @@ void run_test(const Arguments& arguments, Outcome& outcome) {
                                       .filters = arguments.values("--filter")};
   const std::vector<commands::TestRun> runs = commands::test_packs(request, outcome.diagnostics);
   std::size_t passed = 0;
-  Json listed = Json::array();
   for (const commands::TestRun& run : runs) {
     passed += run.failure ? 0 : 1;
-    listed.push_back(to_json(run));
     outcome.lines.push_back(fmt::format("{}  {:6}  {}: {}{}", run.failure ? "FAIL" : "pass", name_of(run.layout),
                                         run.pack, run.name, run.failure ? ": " + run.failure->message : ""));
   }
-  outcome.result = {{"passed", passed}, {"total", runs.size()}, {"runs", listed}};
+  outcome.result = {{"passed", passed}, {"total", runs.size()}, {"runs", list_of(runs, run_json)}};
   outcome.lines.push_back(runs.empty() ? counted(outcome.diagnostics.count(Severity::error), "error") + "; nothing ran."
                                        : fmt::format("{} of {} passed ({}%).", passed, counted(runs.size(), "run"),
                                                      100 * passed / runs.size()));

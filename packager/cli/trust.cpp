@@ -55,8 +55,8 @@ void run_trust_list(const Arguments& /*arguments*/, Outcome& outcome) {
   const std::string file = signing::trusted_keys_path().string();
   outcome.result = {{"file", file}, {"keys", Json::array()}};
   const auto keys = signing::read_trusted_keys();
+  outcome.result["keys"] = list_of(keys, key_json);
   for (const signing::TrustedKey& trusted : keys) {
-    outcome.result["keys"].push_back(key_json(trusted));
     outcome.lines.push_back(fmt::format("{}  {}  {}", trusted.key.id.str(), trusted.key.base64(), scope_of(trusted)));
   }
   outcome.lines.push_back(keys.empty() ? "No key is trusted; `ccgs-pack trust add` adds one."

@@ -93,11 +93,7 @@ std::vector<PackBuild> build_packs(const std::vector<source::LoadedPack>& packs,
 }
 
 Json listing_for(const os::Path& out, const BuildResult& result) {
-  std::vector<model::Identity> identities;
-  identities.reserve(result.packs.size());
-  for (const BuiltPack& pack : result.packs) {
-    identities.push_back(pack.loaded.pack.identity);
-  }
+  const auto identities = list_of(result.packs, [](const BuiltPack& pack) { return pack.loaded.pack.identity; });
   Json built = marketplace::marketplace_of(result.marketplace, identities);
   const os::Path path = out / marketplace::kMarketplaceFile;
   const auto existing = os::read_if_present(path);

@@ -83,10 +83,7 @@ using PlannedCopies = std::map<PluginId, PlannedCopy>;
 
 Failure plugin_in_use(const PluginId& id, const Strings& holders, const Strings& source) {
   const auto is_here = [&](const std::string& path) { return install::copy_used_by(path, id.pack).has_value(); };
-  std::string others;
-  for (const std::string& path : std::span(holders).subspan(1)) {
-    others += (others.empty() ? "" : " ") + shell_quote(path);
-  }
+  const std::string others = join(list_of(std::span(holders).subspan(1), shell_quote), " ");
   return Failure(
       {.code = "plugin-in-use",
        .message = fmt::format("`{}` would be on everywhere, and so change in {} that the run does not name", id.str(),

@@ -195,9 +195,7 @@ Strings lint_source(const LintRequest& request, Diagnostics& diagnostics) {
   const Diagnostics found = linter.run(request.strict);
   source::add_with_prefix(diagnostics, found, prefix);
   if (request.sarif) {
-    std::vector<SarifResult> results;
-    std::ranges::transform(found.all(), std::back_inserter(results),
-                           [&](const Diagnostic& one) { return linter.sarif_result(one); });
+    const auto results = list_of(found.all(), [&](const Diagnostic& one) { return linter.sarif_result(one); });
     diagnostics.attempt([&] {
       const os::Path path = os::real_path(*request.sarif);
       os::make_directories(path.parent_path());

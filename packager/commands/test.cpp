@@ -117,9 +117,7 @@ std::vector<TestRun> test_packs(const TestRequest& request, Diagnostics& diagnos
   Diagnostics found;
   const std::vector<source::LoadedPack> packs =
       source::load_packs({request.source}, request.options, std::nullopt, found);
-  std::vector<Scenarios> scenarios;
-  std::ranges::transform(packs, std::back_inserter(scenarios),
-                         [&](const source::LoadedPack& loaded) { return parse_scenarios(loaded, found); });
+  auto scenarios = list_of(packs, [&](const source::LoadedPack& loaded) { return parse_scenarios(loaded, found); });
   if (!found.has_errors()) {
     select(scenarios, request.filters, found);
   }

@@ -22,8 +22,7 @@ std::string chosen_pack(const install::UninstallRequest& request, const Strings&
     }
     return pack;
   }
-  Strings used;
-  std::ranges::copy_if(stored, std::back_inserter(used), [&](const std::string& pack) {
+  const Strings used = items_where(stored, [&](const std::string& pack) {
     return install::copy_used_by(request.projects.empty() ? "." : request.projects.front(), pack).has_value();
   });
   const Strings& candidates = used.empty() ? stored : used;
@@ -146,7 +145,7 @@ PluginRemoval remove_plugin(install::UninstallRequest request, Diagnostics& diag
     std::ranges::copy_if(holders[id], std::back_inserter(result.remaining),
                          [&](const std::string& path) { return install::copy_used_by(path, pack) == id; });
   }
-  std::ranges::transform(store.installs().copies_of(pack), std::back_inserter(result.kept), &install::PluginId::str);
+  result.kept = list_of(store.installs().copies_of(pack), &install::PluginId::str);
   result.changed = store.prepare() || codex.changes_anything();
   result.commands = codex.commands();
   interrupt.emplace();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <string_view>
 
 #include "util/toml.h"
@@ -44,11 +45,7 @@ Strings parent_of(Strings path) {
 }
 
 std::string dotted(const Strings& path, std::size_t skipped) {
-  Strings keys;
-  for (std::size_t i = skipped; i < path.size(); ++i) {
-    keys.push_back(toml_key(path[i]));
-  }
-  return join(keys, ".");
+  return join(list_of(std::span(path).subspan(skipped), toml_key), ".");
 }
 
 }  // namespace ccgs::edit

@@ -36,13 +36,10 @@ void register_store(const std::string& name) { marketplace::register_marketplace
 
 std::vector<os::Path> cached_folders(const PluginId& id) {
   const os::Path folder = cache_folder(id.marketplace) / id.pack;
-  std::vector<os::Path> versions;
-  if (os::target_status(folder).kind == os::Kind::directory) {
-    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
-      versions.push_back(folder / entry.name);
-    }
+  if (os::target_status(folder).kind != os::Kind::directory) {
+    return {};
   }
-  return versions;
+  return list_of(os::list_directory(folder), [&](const os::DirectoryEntry& entry) { return folder / entry.name; });
 }
 
 CodexChange::CodexChange() {

@@ -135,8 +135,7 @@ Diagnostic skill_warning(const std::vector<SkillCollision>& group, const bundle:
     warning.message = fmt::format("`{}` also has a skill named `{}`, so {}", pack.pack, first.other.name, effect);
     warning.notes = {"the pack's is " + ours};
   } else {
-    Strings names;
-    std::ranges::transform(group, std::back_inserter(names), [](const auto& skill) { return skill.other.name; });
+    const Strings names = list_of(group, [](const SkillCollision& skill) { return skill.other.name; });
     warning.place = {first.other.root.string()};
     warning.message = fmt::format("{} in {} have the names of skills of `{}`: {}", counted(group.size(), "skill"),
                                   holder, pack.pack, short_code_list(names, kNamesShown));

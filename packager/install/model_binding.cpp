@@ -50,13 +50,11 @@ Catalogue read_catalogue(const os::ProcessResult& listed) {
 void check_choice(const bundle::ModelChoice& choice, const Catalogue& catalogue, Diagnostics& diagnostics) {
   const auto model = catalogue.find(choice.model);
   if (model == catalogue.end()) {
-    Strings slugs;
-    std::ranges::for_each(catalogue, [&](const auto& entry) { slugs.push_back(entry.first); });
     diagnostics.warning(
         {.code = "unknown-model",
          .place = choice.place,
          .message = fmt::format("Codex has no model `{}`; an agent bound to it cannot patch or delegate", choice.model),
-         .hint = slip_hint(choice.model, slugs)});
+         .hint = slip_hint(choice.model, keys_of(catalogue))});
   } else if (const Strings& efforts = model->second;
              !choice.effort.empty() && !efforts.empty() && !has_item(efforts, choice.effort)) {
     diagnostics.warning({.code = "unknown-effort",

@@ -106,13 +106,7 @@ std::optional<PluginId> stored_id(std::string_view id) {
 std::string listed_path(const os::Path& project) { return (os::real_path(project / ".") / "").parent_path().string(); }
 
 std::vector<PluginId> Installs::copies_of(const std::string& pack) const {
-  std::vector<PluginId> ids;
-  for (const auto& entry : copies) {
-    if (entry.first.pack == pack) {
-      ids.push_back(entry.first);
-    }
-  }
-  return ids;
+  return items_where(keys_of(copies), [&](const PluginId& id) { return id.pack == pack; });
 }
 
 void Installs::follow_move(const std::string& project) {
@@ -232,11 +226,9 @@ void PluginStore::replace_folder(const RelPath& folder, const FileTree& files) {
 
 bool PluginStore::prepare() {
   for (const auto& [name, packs] : categories_) {
-    std::vector<model::Identity> identities;
-    identities.reserve(packs.size());
-    for (const auto& [pack, category] : packs) {
-      identities.push_back({.name = pack, .display_name = pack, .category = category});
-    }
+    const auto identities = list_of(packs, [](const auto& entry) {
+      return model::Identity{.name = entry.first, .display_name = entry.first, .category = entry.second};
+    });
     const File listing(json_text(marketplace::marketplace_of(name, identities)));
     set_file(listing_path(name), packs.empty() ? std::nullopt : std::optional(listing));
   }

@@ -181,10 +181,8 @@ plan::PlanRequest ProjectChange::request_for(const std::vector<bundle::Bundle>& 
     if (has_item(unlisted, name) && !policy.force) {
       throw manifest_missing(project, name);
     }
-    Strings switched;
-    std::ranges::for_each(plugin_switches(pack, result_.before), [&](const auto& it) { switched.push_back(it.first); });
     check_collisions(pack.descriptor, assets ? *assets : assets.emplace(project), owned_by(result_.before, name), found,
-                     switched);
+                     keys_of(plugin_switches(pack, result_.before)));
     const auto& wanted = request.wanted[name] = wanted_in(project, pack, taken, found);
     if (const RelPath rules(bundle::kExecRulesFile); wanted.files.contains(rules)) {
       taken.packs[name].files.try_emplace(rules);

@@ -16,15 +16,9 @@ void expect_folder(const os::Path& project) {
   }
 }
 
-Strings pack_names(const bundle::InstallManifest& manifest) {
-  Strings names;
-  std::ranges::for_each(manifest.packs, [&](const auto& pack) { names.push_back(pack.first); });
-  return names;
-}
-
 /// Nothing if the project has no pack at all, so that a second uninstall is no failure.
 Strings leaving_packs(const std::optional<std::string>& asked, const ProjectPlan& project) {
-  Strings names = pack_names(project.before);
+  Strings names = keys_of(project.before.packs);
   const std::string pack = to_lower(asked.value_or(""));
   for (const std::string& unlisted : unlisted_packs(project.project, project.before)) {
     if (!asked || pack == unlisted) {
@@ -79,7 +73,7 @@ ProjectPlan inspect(const os::Path& project, Diagnostics& diagnostics) {
   for (const std::string& pack : unlisted_packs(project, change.result().before)) {
     found.add(manifest_missing(project, pack).diagnostic());
   }
-  if (const Strings names = pack_names(change.result().before); !names.empty()) {
+  if (const Strings names = keys_of(change.result().before.packs); !names.empty()) {
     change.plan({}, names, {});
   }
   for (const Diagnostic& diagnostic : found.all()) {
@@ -91,12 +85,10 @@ ProjectPlan inspect(const os::Path& project, Diagnostics& diagnostics) {
 }
 
 std::vector<plan::Step> changed_files(const ProjectPlan& project, const std::string& pack) {
-  std::vector<plan::Step> changed;
-  std::ranges::copy_if(project.plan.steps, std::back_inserter(changed), [&](const plan::Step& step) {
+  return items_where(project.plan.steps, [&](const plan::Step& step) {
     return step.pack == pack &&
            (step.is_crlf_script || step.found == plan::Found::edited || step.found == plan::Found::absent);
   });
-  return changed;
 }
 
 std::size_t count_drift(const ProjectPlan& project) {

@@ -112,7 +112,7 @@ void add(std::vector<Update>& updates, const bundle::Bundle& before, const bundl
   update.kind = update_kind(record, pack);
   update.old_origin = origin_phrase(record.origin);
   update.new_origin = origin_phrase(pack.origin);
-  std::ranges::copy_if(update.gained, std::back_inserter(update.closed), [](const diff::ItemChange& change) {
+  update.closed = items_where(update.gained, [](const diff::ItemChange& change) {
     return change.effect == diff::Effect::given_up &&
            (change.kind == diff::ItemKind::writable_path || change.kind == diff::ItemKind::network);
   });

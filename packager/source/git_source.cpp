@@ -81,13 +81,7 @@ class Fetcher {
   }
 
   static Strings lines_of(const std::string& text) {
-    Strings lines;
-    for (const std::string_view line : split_lines(text)) {
-      if (!trim(line).empty()) {
-        lines.push_back(one_line(line));
-      }
-    }
-    return lines;
+    return items_where(list_of(split_lines(text), one_line), [](const std::string& line) { return !line.empty(); });
   }
 
   [[nodiscard]] Refs remote_refs() const {

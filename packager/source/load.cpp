@@ -186,8 +186,7 @@ void join_family(std::span<LoadedPack> picked, const std::vector<const claude::P
       add_layers(others.back(), source, settings, unheard);
     }
   }
-  std::vector<const model::Pack*> all;
-  std::ranges::for_each(picked, [&](const LoadedPack& loaded) { all.push_back(&loaded.pack); });
+  auto all = list_of(picked, [](const LoadedPack& loaded) { return &loaded.pack; });
   std::ranges::for_each(others, [&](const model::Pack& pack) { all.push_back(&pack); });
   std::ranges::stable_sort(all, {}, [](const model::Pack* pack) { return pack->identity.name; });
   const auto family = std::make_shared<const emit::SiblingNames>(emit::sibling_names_of(all, settings));
@@ -389,9 +388,7 @@ std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
 }
 
 Strings pack_names(const std::vector<LoadedPack>& packs) {
-  Strings names;
-  std::ranges::for_each(packs, [&](const LoadedPack& loaded) { names.push_back(loaded.pack.identity.name); });
-  return names;
+  return list_of(packs, [](const LoadedPack& loaded) { return loaded.pack.identity.name; });
 }
 
 emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics) {

@@ -175,19 +175,12 @@ class StagingPlanner {
 constexpr int kJournalFormat = 1;
 
 Json steps_json(const std::vector<Move>& steps) {
-  Json list = Json::array();
-  for (const Move& step : steps) {
-    list.push_back({{"path", step.path.str()}, {"before", step.before}});
-  }
-  return list;
+  return list_of(steps, [](const Move& step) { return Json{{"path", step.path.str()}, {"before", step.before}}; });
 }
 
 std::vector<Move> read_moves(const CheckedField& list) {
-  std::vector<Move> moves;
-  for (const CheckedField& move : list.as_list()) {
-    moves.push_back({move["path"].as_path(), move["before"].as_text()});
-  }
-  return moves;
+  return list_of(list.as_list(),
+                 [](const CheckedField& move) { return Move{move["path"].as_path(), move["before"].as_text()}; });
 }
 
 }  // namespace
@@ -233,14 +226,10 @@ RelPath work_path(std::string_view name, std::size_t index) {
 }
 
 std::string journal_text(const Journal& journal) {
-  Json prunings = Json::array();
-  for (const RelPath& folder : journal.prunings) {
-    prunings.push_back(folder.str());
-  }
   return json_text({{"format", kJournalFormat},
                     {"remove", steps_json(journal.removals)},
                     {"place", steps_json(journal.placements)},
-                    {"prune", prunings}});
+                    {"prune", list_of(journal.prunings, &RelPath::str)}});
 }
 
 Journal parse_journal(std::string_view text, const std::string& file) {
@@ -253,11 +242,8 @@ Journal parse_journal(std::string_view text, const std::string& file) {
                            "replaced or removed are in it",
                            kWorkFolder),
        .hint_if_newer = "a newer ccgs-pack was interrupted here; run that version again, so that it can finish"});
-  Journal journal{read_moves(stored["remove"]), read_moves(stored["place"])};
-  for (const CheckedField& folder : stored["prune"].as_list()) {
-    journal.prunings.push_back(folder.as_path());
-  }
-  return journal;
+  return {read_moves(stored["remove"]), read_moves(stored["place"]),
+          list_of(stored["prune"].as_list(), &CheckedField::as_path)};
 }
 
 }  // namespace ccgs::transaction

@@ -197,13 +197,7 @@ std::string CheckedField::text() const {
   return json().is_number() || json().is_boolean() ? json().dump() : as_text();
 }
 
-Strings CheckedField::texts() const {
-  Strings texts;
-  for (const CheckedField& item : items()) {
-    texts.push_back(item.text());
-  }
-  return texts;
-}
+Strings CheckedField::texts() const { return list_of(items(), &CheckedField::text); }
 
 std::map<std::string, std::string> CheckedField::text_map() const {
   std::map<std::string, std::string> map;
@@ -244,13 +238,7 @@ std::string CheckedField::as_text() const {
   return value_->get<std::string>();
 }
 
-Strings CheckedField::as_texts() const {
-  Strings texts;
-  for (const CheckedField& item : as_list()) {
-    texts.push_back(item.as_text());
-  }
-  return texts;
-}
+Strings CheckedField::as_texts() const { return list_of(as_list(), &CheckedField::as_text); }
 
 std::string CheckedField::as_one_of(const Strings& choices) const {
   if (!has_item(choices, as_text())) {

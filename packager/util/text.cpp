@@ -193,10 +193,7 @@ std::string first_few(const Strings& items, std::size_t most) {
 }
 
 std::string short_code_list(const Strings& items, std::size_t most) {
-  Strings quoted;
-  for (const std::string& item : items) {
-    quoted.push_back(code_list({item}));
-  }
+  const Strings quoted = list_of(items, [](const std::string& item) { return code_list({item}); });
   return items.size() > most ? first_few(quoted, most) : code_list(items);
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "util/lists.h"
+
 /// Text helpers that never depend on the locale.
 namespace ccgs {
 

@@ -27,11 +27,7 @@ inline FileTree tree_of(std::initializer_list<std::pair<std::string, std::string
 }
 
 inline Strings codes_of(const Diagnostics& diagnostics) {
-  Strings codes;
-  for (const Diagnostic& diagnostic : diagnostics.all()) {
-    codes.push_back(diagnostic.code.str());
-  }
-  return codes;
+  return list_of(diagnostics.all(), [](const Diagnostic& diagnostic) { return diagnostic.code.str(); });
 }
 
 /// The diagnostic that `work` throws; its code is empty if it throws none.

@@ -57,11 +57,9 @@ Verdict check_packs(const ProjectFacts& facts, Diagnostics& problems) {
                     .message = "no pack is installed here, and no pack's plugin is on",
                     .hint = install::command_hint(bundle::Layout::plugin, {}, facts.project)});
   }
-  Strings names;
-  for (const ExaminedPack& pack : facts.packs) {
-    names.push_back(
-        one_line(fmt::format("{} {} ({})", pack.name(), pack.descriptor.version, name_of(pack.descriptor.layout))));
-  }
+  const Strings names = list_of(facts.packs, [](const ExaminedPack& pack) {
+    return one_line(fmt::format("{} {} ({})", pack.name(), pack.descriptor.version, name_of(pack.descriptor.layout)));
+  });
   return {join(names, ", ")};
 }
 

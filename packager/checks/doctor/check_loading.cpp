@@ -176,10 +176,9 @@ Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems) {
   }
   std::size_t total = 0;
   for (const ExaminedPack& pack : facts.packs) {
-    Strings promised;
-    for (const std::string& skill : pack.descriptor.skills) {
-      promised.push_back(bundle::skill_call(pack.descriptor.layout, pack.name(), skill).substr(1));
-    }
+    const Strings promised = list_of(pack.descriptor.skills, [&](const std::string& skill) {
+      return bundle::skill_call(pack.descriptor.layout, pack.name(), skill).substr(1);
+    });
     std::vector<Json> listed;
     for (const Json& skill : field(view.skills(), {"skills"})) {
       if (text_field(skill, {"pluginId"}) == pack.plugin_id) {
@@ -219,9 +218,7 @@ Verdict check_live_warnings(const ProjectFacts& facts, Diagnostics& problems) {
         one_line(trim(fmt::format("{} {} {}", text_field(warning, {"summary"}), text_field(warning, {"details"}),
                                   text_field(warning, {"path"})))));
     if (contains(text, (facts.project / ".codex").string())) {
-      Strings repairs;
-      std::ranges::transform(facts.packs, std::back_inserter(repairs),
-                             [](const ExaminedPack& pack) { return pack.repair("--clean"); });
+      const Strings repairs = list_of(facts.packs, [](const ExaminedPack& pack) { return pack.repair("--clean"); });
       problems.error({.code = "not-loaded",
                       .message = "Codex says: " + text,
                       .hint = "mend that file; if it is a pack's, " + join(repairs, "; or ")});

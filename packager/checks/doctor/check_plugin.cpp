@@ -18,9 +18,7 @@ namespace ccgs::doctor {
 namespace {
 
 std::vector<ExaminedPack> plugin_packs(const ProjectFacts& facts) {
-  std::vector<ExaminedPack> packs = facts.packs;
-  std::erase_if(packs, [](const ExaminedPack& pack) { return pack.plugin_id.empty(); });
-  return packs;
+  return items_where(facts.packs, [](const ExaminedPack& pack) { return !pack.plugin_id.empty(); });
 }
 
 std::string marketplace_of(const ExaminedPack& pack) { return pack.plugin_id.substr(pack.plugin_id.find('@') + 1); }

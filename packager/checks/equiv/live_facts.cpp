@@ -190,7 +190,7 @@ class LiveFactReader {
         }
       }
     }
-    std::ranges::transform(items, std::back_inserter(result_.warnings), &Items::value_type::first);
+    result_.warnings = keys_of(items);
     return items;
   }
 

@@ -27,10 +27,7 @@ SilenceEntry parse_entry(std::string_view typed) {
 void check_entry(const std::string& name, const std::string& key, const Place& place, Diagnostics& diagnostics) {
   const codes::Row* known = codes::find(name);
   if (known == nullptr) {
-    Strings names;
-    for (const codes::Row& row : codes::kTable) {
-      names.emplace_back(row.name);
-    }
+    const Strings names = list_of(codes::kTable, [](const codes::Row& row) { return std::string(row.name); });
     diagnostics.error(
         {.code = "bad-setting",
          .place = place,

@@ -249,10 +249,7 @@ void check_line(const std::u32string& line, const Place& place, Diagnostics& dia
       first = std::min(first, i);
     }
   }
-  Strings kinds;
-  for (const auto& [kind, count] : counts) {
-    kinds.push_back(counted(count, kind));
-  }
+  const Strings kinds = list_of(counts, [](const auto& entry) { return counted(entry.second, entry.first); });
   if (!kinds.empty()) {
     diagnostics.warning({.code = "hidden-unicode",
                          .place = place,

@@ -64,13 +64,6 @@ std::vector<ExpectationForm> expectation_forms(StepAction action) {
   return forms;
 }
 
-template <typename Form>
-Strings keys_of(const std::vector<Form>& forms) {
-  Strings keys;
-  std::ranges::transform(forms, std::back_inserter(keys), &Form::key);
-  return keys;
-}
-
 Failure mistake(const CheckedField& node, std::string message, std::string hint) {
   return Failure(
       {.code = "bad-scenario", .place = node.place(), .message = std::move(message), .hint = std::move(hint)});
@@ -167,7 +160,8 @@ class Parser {
     }
     if (found == nullptr) {
       check_keys(node, known);
-      throw mistake(node, "this step does nothing", "give it one of " + code_list(keys_of(action_forms()), "or"));
+      throw mistake(node, "this step does nothing",
+                    "give it one of " + code_list(list_of(action_forms(), &ActionForm::key), "or"));
     }
     return *found;
   }
@@ -196,7 +190,7 @@ class Parser {
     }
     made.files = files(node["files"]);
     const auto forms = expectation_forms(form.action);
-    if (node["expect"].exists() && check_keys(node["expect"], keys_of(forms))) {
+    if (node["expect"].exists() && check_keys(node["expect"], list_of(forms, &ExpectationForm::key))) {
       for (const CheckedField& member : node["expect"].members()) {
         add_expectations(member, *std::ranges::find(forms, member.key(), &ExpectationForm::key), made.expectations);
       }
