@@ -22,8 +22,6 @@ namespace {
 constexpr std::string_view kHidden = "•••";
 constexpr std::string_view kShellSyntax = " \t\r\n\"'`$(){}<>|&;\\";
 
-bool is_name_part(char c) { return is_word(c) || c == '-'; }
-
 bool names_secret(std::string_view name) {
   constexpr std::array kEndings = {"token",      "secret", "key",  "password",    "passwd", "pass",
                                    "passphrase", "auth",   "_pat", "credentials", "cookie"};
@@ -51,9 +49,8 @@ class Masker {
 
   std::string run() {
     while (!rest_.empty()) {
-      const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, is_name_part) - rest_.begin());
-      if (length > 0) {
-        word(rest_.substr(0, length));
+      if (const std::string_view name = leading_run(rest_, is_word_or_dash); !name.empty()) {
+        word(name);
       } else if (rest_.starts_with("://")) {
         address();
       } else {
@@ -303,12 +300,7 @@ std::string policy_hash(std::string_view text) {
 }
 
 std::string url_segment(std::string_view name) {
-  std::string encoded;
-  for (const char c : name) {
-    encoded +=
-        is_word(c) || c == '-' || c == '.' ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return encoded;
+  return percent_encoded(name, [](char c) { return is_word_or_dash(c) || c == '.'; });
 }
 
 std::string web_link(const model::Identity& identity) {

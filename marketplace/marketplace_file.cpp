@@ -22,10 +22,6 @@ bool is_one_of(const Json& value, const Strings& choices) {
   return value.is_string() && has_item(choices, value.get<std::string>());
 }
 
-bool is_plain_name(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](char c) { return is_word(c) || c == '-'; });
-}
-
 bool climbs(const std::string& path) { return contains("/" + path + "/", "/../"); }
 
 bool is_git_url(const std::string& url) {
@@ -33,7 +29,7 @@ bool is_git_url(const std::string& url) {
   if (std::ranges::any_of(starts, [&](const std::string& start) { return url.starts_with(start); })) {
     return !url.starts_with("./") || !climbs(url);
   }
-  const auto is_github_name = [](std::string_view part) { return is_plain_name(replace_all(part, ".", "-")); };
+  const auto is_github_name = [](std::string_view part) { return is_bare_name(replace_all(part, ".", "-")); };
   const auto parts = split(url, '/');
   return (url.starts_with("git@") && contains(url, ":")) ||
          (parts.size() == 2 && !climbs(url) && std::ranges::all_of(parts, is_github_name));
@@ -187,7 +183,7 @@ std::string describe(const EntrySource& source) {
 Strings voiding_faults(const Json& listing) {
   Strings faults;
   const std::string name = text_field(listing, {"name"});
-  if (!is_plain_name(name)) {
+  if (!is_bare_name(name)) {
     faults.push_back(fmt::format("its name `{}` is not made of letters, digits, `_` and `-`", name));
   } else if (name.starts_with("openai-curated")) {
     faults.push_back(fmt::format("its name `{}` is reserved", name));
@@ -238,7 +234,7 @@ Fault source_fault(const EntrySource& source) {
 
 Fault entry_fault(const Json& entry, const os::Path& root) {
   const std::string name = text_field(entry, {"name"});
-  if (name.empty() || !std::ranges::all_of(split(name, '.'), is_plain_name)) {
+  if (name.empty() || !std::ranges::all_of(split(name, '.'), is_bare_name)) {
     return "a plugin's name is made of letters, digits, `_`, `-` and single inner dots";
   }
   const Json products = field(entry, {"policy", "products"});

@@ -181,11 +181,8 @@ DiffResult diff_packs(const DiffRequest& request, Diagnostics& diagnostics) {
   }
   // What the translation loses is for `build` to tell.
   for (const ComparedSide* side : {&before, &after}) {
-    for (const Diagnostic& diagnostic : side->found.all()) {
-      if (side->is_release || diagnostic.severity == Severity::error) {
-        diagnostics.add(diagnostic);
-      }
-    }
+    diagnostics.append_if(side->found,
+                          [&](const auto& one) { return side->is_release || one.severity == Severity::error; });
   }
   if (diagnostics.has_errors()) {
     result.packs.clear();

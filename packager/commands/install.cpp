@@ -29,11 +29,9 @@ void check_stored_copy(const PluginId& id, const bundle::InstalledPack& stored, 
                        const install::TrustOptions& trust, Diagnostics& diagnostics) {
   Diagnostics found;
   install::check_update(stored, pack, trust, install::store_folder(id.marketplace), found);
-  for (const Diagnostic& problem : found.all()) {
-    if (std::ranges::count(diagnostics.all(), problem.message, &Diagnostic::message) == 0) {
-      diagnostics.add(problem);
-    }
-  }
+  diagnostics.append_if(found, [&](const Diagnostic& problem) {
+    return std::ranges::count(diagnostics.all(), problem.message, &Diagnostic::message) == 0;
+  });
 }
 
 void check_other_copies(const InstalledPlugin& plugin, const codex::CodexConfig& config, bool in_projects,

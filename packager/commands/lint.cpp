@@ -29,12 +29,7 @@ struct SarifResult {
 };
 
 std::string uri_of(std::string_view path) {
-  std::string uri;
-  for (const char c : path) {
-    uri += is_word(c) || contains("-.~/", {&c, 1}) ? std::string(1, c)
-                                                   : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return uri;
+  return percent_encoded(path, [](char c) { return is_word(c) || contains("-.~/", {&c, 1}); });
 }
 
 /// SARIF reads `{0}` as a placeholder and `[a](b)` as a link.

@@ -15,7 +15,7 @@ namespace {
 std::string chosen_pack(const install::UninstallRequest& request, const Strings& stored) {
   if (request.pack) {
     const std::string pack = to_lower(*request.pack);
-    if (pack.empty() || !std::ranges::all_of(pack, [](char c) { return is_word(c) || c == '-'; })) {
+    if (!is_bare_name(pack)) {
       throw Failure({.code = "not-installed",
                      .message = fmt::format("`{}` is not the name of a pack", *request.pack),
                      .hint = "name the pack alone, without `@` and a marketplace"});

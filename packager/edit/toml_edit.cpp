@@ -58,21 +58,10 @@ class Scanner {
 
  private:
   [[nodiscard]] char peek() const { return at_ < text_.size() ? text_[at_] : '\n'; }
-  [[nodiscard]] bool sees(std::string_view word) const { return text_.substr(at_).starts_with(word); }
   void skip(std::string_view any) { at_ = std::min(text_.find_first_not_of(any, at_), text_.size()); }
   void skip_to(std::string_view any) { at_ = std::min(text_.find_first_of(any, at_), text_.size()); }
-  void advance(std::size_t count = 1) { at_ = std::min(at_ + count, text_.size()); }
-
-  void skip_string() {
-    const char quote = peek();
-    const std::string delimiter(sees(std::string(3, quote)) ? 3 : 1, quote);
-    advance(delimiter.size());
-    while (at_ < text_.size() && !sees(delimiter)) {
-      advance(quote == '"' && peek() == '\\' ? 2 : 1);
-    }
-    // A multi-line string may end in quotes of its own.
-    skip(delimiter);
-  }
+  void advance() { at_ = std::min(at_ + 1, text_.size()); }
+  void skip_string() { at_ = std::min(toml_string_end(text_, at_) + 1, text_.size()); }
 
   Strings keys(Strings path) {
     while (true) {

@@ -76,11 +76,7 @@ ProjectPlan inspect(const os::Path& project, Diagnostics& diagnostics) {
   if (const Strings names = keys_of(change.result().before.packs); !names.empty()) {
     change.plan({}, names, {});
   }
-  for (const Diagnostic& diagnostic : found.all()) {
-    if (diagnostic.severity == Severity::error) {
-      diagnostics.add(diagnostic);
-    }
-  }
+  diagnostics.append_if(found, [](const Diagnostic& one) { return one.severity == Severity::error; });
   return change.result();
 }
 

@@ -28,9 +28,7 @@ auto at_place(const RelPath& path, Work&& work) {
   try {
     return std::forward<Work>(work)();
   } catch (const Failure& failure) {
-    Diagnostic diagnostic = failure.diagnostic();
-    diagnostic.place = {path.is_root() ? "." : path.str()};
-    throw Failure(std::move(diagnostic));
+    throw failure.at({path.is_root() ? "." : path.str()});
   }
 }
 

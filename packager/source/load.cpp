@@ -227,11 +227,7 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
                  fmt::format("the plugin `{}` holds nothing that Codex can load, and is not built", pack.identity.name),
              .hint = "pick the others with `--pack`"});
       }
-      for (const Diagnostic& one : found.all()) {
-        if (one.severity == Severity::warning) {
-          diagnostics.add(one);
-        }
-      }
+      diagnostics.append_if(found, [](const Diagnostic& one) { return one.severity == Severity::warning; });
       continue;
     }
     diagnostics.append(found);

@@ -72,9 +72,8 @@ Release release_in(const FileTree& tree, const os::Path& path) {
   try {
     release = {bundle::read_bundle(name, layout, is_plugin ? subtree(tree, folder) : tree), path};
   } catch (const Failure& failure) {
-    Diagnostic problem = failure.diagnostic();
-    problem.place.file.insert(0, path.string() + "/");
-    throw Failure(problem);
+    const Place& inner = failure.diagnostic().place;
+    throw failure.at({path.string() + "/" + inner.file, inner.line});
   }
   if (!release.project.contains(descriptor)) {
     throw not_a_release(path, fmt::format("it has no `{}`", descriptor.str()));

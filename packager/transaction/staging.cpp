@@ -199,9 +199,7 @@ void write_staging(const Root& root, const Staging& staging) {
     try {
       root.create_file(staged.path, staged.file, {.permissions = staged.permissions, .durable = durable});
     } catch (const Failure& failure) {
-      Diagnostic diagnostic = failure.diagnostic();
-      diagnostic.place = {root.at(staged.target).string()};
-      throw Failure(diagnostic);
+      throw failure.at({root.at(staged.target).string()});
     }
   });
   if (durable) {

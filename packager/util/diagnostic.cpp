@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include "util/lists.h"
 
 namespace ccgs {
 
@@ -9,6 +10,12 @@ static_assert(std::ranges::adjacent_find(codes::kTable, std::greater_equal(), &c
               "the table of codes is sorted, and has no repeats");
 
 std::string Place::str() const { return line > 0 ? file + ":" + std::to_string(line) : file; }
+
+Failure Failure::at(Place place) const {
+  Failure moved = *this;
+  moved.diagnostic_.place = std::move(place);
+  return moved;
+}
 
 void Diagnostics::add(Diagnostic diagnostic) {
   if (seen_.insert(diagnostic).second) {
@@ -37,12 +44,9 @@ void Diagnostics::append(const Diagnostics& other) {
   }
 }
 
-void Diagnostics::escalate_warnings() {
-  for (Diagnostic& diagnostic : all_) {
-    if (diagnostic.severity == Severity::warning) {
-      diagnostic.severity = Severity::error;
-      seen_.insert(diagnostic);
-    }
+void Diagnostics::append_if(const Diagnostics& other, const std::function<bool(const Diagnostic&)>& fits) {
+  for (const Diagnostic& diagnostic : items_where(other.all_, fits)) {
+    add(diagnostic);
   }
 }
 
@@ -53,15 +57,8 @@ std::size_t Diagnostics::count(Severity severity) const {
 bool Diagnostics::has(DiagnosticCode code) const { return std::ranges::count(all_, code, &Diagnostic::code) > 0; }
 
 const char* name_of(Severity severity) {
-  switch (severity) {
-    case Severity::note:
-      return "note";
-    case Severity::warning:
-      return "warning";
-    case Severity::error:
-      break;
-  }
-  return "error";
+  constexpr std::array kNames = {"note", "warning", "error"};
+  return kNames.at(static_cast<std::size_t>(severity));
 }
 
 }  // namespace ccgs

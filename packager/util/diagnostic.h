@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -65,6 +66,8 @@ class Failure : public std::exception {
 
   [[nodiscard]] const Diagnostic& diagnostic() const { return diagnostic_; }
   [[nodiscard]] const char* what() const noexcept override { return diagnostic_.message.c_str(); }
+  /// The same failure, at the place that a caller knows better.
+  [[nodiscard]] Failure at(Place place) const;
 
  private:
   Diagnostic diagnostic_;
@@ -78,6 +81,7 @@ class Diagnostics {
   void warning(Diagnostic diagnostic);
   void note(Diagnostic diagnostic);
   void append(const Diagnostics& other);
+  void append_if(const Diagnostics& other, const std::function<bool(const Diagnostic&)>& fits);
 
   /// Runs `work`, records a `Failure` that it throws, and says whether it finished.
   template <typename Work>
@@ -90,9 +94,6 @@ class Diagnostics {
       return false;
     }
   }
-
-  /// Turns each warning into an error, for `--strict`.
-  void escalate_warnings();
 
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
   [[nodiscard]] std::size_t count(Severity severity) const;

@@ -85,9 +85,7 @@ void check_glob(std::string_view pattern, const Place& origin) {
   try {
     alternatives_of(pattern);
   } catch (const Failure& failure) {
-    Diagnostic diagnostic = failure.diagnostic();
-    diagnostic.place = origin;
-    throw Failure(std::move(diagnostic));
+    throw failure.at(origin);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "util/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -73,6 +73,32 @@ std::string replace_all(std::string_view text, std::string_view old_text, std::s
   return result;
 }
 
+std::string_view leading_run(std::string_view text, bool (*fits)(char)) {
+  return {text.begin(), std::ranges::find_if_not(text, fits)};
+}
+
+bool is_bare_name(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_word_or_dash); }
+
+std::string percent_encoded(std::string_view text, bool (*plain)(char)) {
+  std::string encoded;
+  for (const char c : text) {
+    encoded += plain(c) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return encoded;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string value;
+  while (!text.empty()) {
+    unsigned char byte = 0;
+    const bool is_escape = text.size() >= 3 && text.front() == '%' &&
+                           std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
+    value += is_escape ? static_cast<char>(byte) : text.front();
+    text.remove_prefix(is_escape ? 3 : 1);
+  }
+  return value;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (std::size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
@@ -117,11 +143,7 @@ Strings split_list(std::string_view text, std::string_view separators) {
 }
 
 std::string join(const Strings& parts, std::string_view separator) {
-  std::string result;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    result.append(i == 0 ? "" : separator).append(parts[i]);
-  }
-  return result;
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string_view without_bom(std::string_view text) {

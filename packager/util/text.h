@@ -20,6 +20,7 @@ constexpr bool is_letter(char c) { return is_upper(c) || is_lower(c); }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_alnum(char c) { return is_letter(c) || is_digit(c); }
 constexpr bool is_word(char c) { return is_alnum(c) || c == '_'; }
+constexpr bool is_word_or_dash(char c) { return is_word(c) || c == '-'; }
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
 constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }
 
@@ -35,6 +36,15 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] std::string to_lower(std::string_view text);
 [[nodiscard]] std::string to_upper(std::string_view text);
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view old_text, std::string_view new_text);
+
+/// The start of the text, up to the first character that `fits` refuses.
+[[nodiscard]] std::string_view leading_run(std::string_view text, bool (*fits)(char));
+/// Whether the text is letters, digits, `_` and `-`, and not empty.
+[[nodiscard]] bool is_bare_name(std::string_view text);
+
+/// The text with `%XX` for each byte that is not `plain`, and back. A `%` that starts no such escape stays.
+[[nodiscard]] std::string percent_encoded(std::string_view text, bool (*plain)(char));
+[[nodiscard]] std::string percent_decoded(std::string_view text);
 
 /// Every piece, empty ones included.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);

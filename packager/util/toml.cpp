@@ -18,26 +18,13 @@ namespace {
                  .hint = "flatten it"});
 }
 
-/// The offset of the last character of the string that opens at `at`.
-std::size_t string_end(std::string_view text, std::size_t at) {
-  const char quote = text[at];
-  const bool is_long = text.substr(at).starts_with(std::string(3, quote));
-  const std::string delimiter(is_long ? 3 : 1, quote);
-  for (at += delimiter.size(); at < text.size(); at += quote == '"' && text[at] == '\\' ? 2 : 1) {
-    if (text.substr(at).starts_with(delimiter)) {
-      return is_long ? std::min(text.find_first_not_of(quote, at), text.size()) - 1 : at;
-    }
-  }
-  return text.size();
-}
-
 /// toml++ limits brackets but not the parts of a dotted key, and it recurses once for each part.
 void check_dotted_keys(std::string_view text, const std::string& file) {
   int dots = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"' || c == '\'') {
-      at = string_end(text, at);
+      at = toml_string_end(text, at);
     } else if (c == '#') {
       at += rest_of_line(text, at).size() - 1;
     } else if (c == '\n' || c == '=' || c == ',') {
@@ -122,6 +109,18 @@ void append_section(std::string& text, const Json& table, const std::string& hea
 
 }  // namespace
 
+std::size_t toml_string_end(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  const bool is_long = text.substr(at).starts_with(std::string(3, quote));
+  const std::string delimiter(is_long ? 3 : 1, quote);
+  for (at += delimiter.size(); at < text.size(); at += quote == '"' && text[at] == '\\' ? 2 : 1) {
+    if (text.substr(at).starts_with(delimiter)) {
+      return is_long ? std::min(text.find_first_not_of(quote, at), text.size()) - 1 : at;
+    }
+  }
+  return text.size();
+}
+
 Json parse_toml(std::string_view bytes, const std::string& file, KeyLines* lines) {
   const std::string text = decode_text(bytes, file);
   check_dotted_keys(text, file);
@@ -161,10 +160,7 @@ std::string toml_lines(std::string_view text) {
   return quoted;
 }
 
-std::string toml_key(std::string_view name) {
-  const bool bare = !name.empty() && std::ranges::all_of(name, [](char c) { return is_word(c) || c == '-'; });
-  return bare ? std::string(name) : toml_string(name);
-}
+std::string toml_key(std::string_view name) { return is_bare_name(name) ? std::string(name) : toml_string(name); }
 
 std::string toml_value(const Json& value) {
   if (value.is_string()) {

@@ -15,6 +15,9 @@ using KeyLines = std::map<std::string, int>;
 /// A TOML document as JSON, with dates as text. Throws a `Failure` (bad-toml, not-utf8) with `file` and the line.
 [[nodiscard]] Json parse_toml(std::string_view bytes, const std::string& file, KeyLines* lines = nullptr);
 
+/// The offset of the last character of the string that opens at `at`. A multi-line one may end in quotes of its own.
+[[nodiscard]] std::size_t toml_string_end(std::string_view text, std::size_t at);
+
 [[nodiscard]] std::string toml_string(std::string_view text);
 /// A `"""` string that keeps the lines of `text`, so that people can edit it and git can merge it.
 [[nodiscard]] std::string toml_lines(std::string_view text);

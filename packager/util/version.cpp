@@ -25,9 +25,8 @@ std::vector<VersionPart> parts_of(std::string_view text) {
   std::vector<VersionPart> parts;
   while (!text.empty()) {
     const bool is_number = is_digit(text.front());
-    const auto length =
-        static_cast<std::size_t>(std::ranges::find_if_not(text, is_number ? is_digit : is_letter) - text.begin());
-    std::string_view run = text.substr(0, length);
+    std::string_view run = leading_run(text, is_number ? is_digit : is_letter);
+    const std::size_t length = run.size();
     text.remove_prefix(std::max<std::size_t>(length, 1));
     if (is_number) {
       run.remove_prefix(std::min(run.size(), run.find_first_not_of('0')));

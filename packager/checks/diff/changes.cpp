@@ -81,7 +81,7 @@ class FileKinds {
   void add_names(std::string_view text) {
     for (std::string_view line : split_lines(text)) {
       for (line = trim(line).starts_with('#') ? "" : line; !line.empty();) {
-        const auto length = static_cast<std::size_t>(std::ranges::find_if_not(line, is_path_character) - line.begin());
+        const std::size_t length = leading_run(line, is_path_character).size();
         const auto parts = split(line.substr(0, length), '/');
         names_.emplace(parts.back());
         if (parts.size() > 1) {

@@ -32,8 +32,9 @@ template <typename Pick>
 void report_as_errors(const ProjectFacts& facts, Diagnostics& problems, Pick pick) {
   Diagnostics found;
   report(facts, found, pick);
-  found.escalate_warnings();
-  problems.append(found);
+  for (const Diagnostic& problem : found.all()) {
+    problems.error(problem);
+  }
 }
 
 /// Codex reads the first of these that a folder has.

@@ -31,9 +31,8 @@ const KnownNames& known_names() {
 }
 
 std::string name_at(std::string_view text, std::size_t offset) {
-  const std::string_view rest = text.substr(std::min(offset, text.size()));
-  const std::string_view name(
-      rest.begin(), std::ranges::find_if_not(rest, [](char c) { return is_word(c) || c == '-' || c == ':'; }));
+  const std::string_view name =
+      leading_run(text.substr(std::min(offset, text.size())), [](char c) { return is_word_or_dash(c) || c == ':'; });
   return std::string(name.substr(0, name.find_last_not_of(':') + 1));
 }
 
@@ -190,18 +189,6 @@ bool allows_absence(std::string_view line) {
   return contains_any(to_lower(line), kWords);
 }
 
-std::string percent_decoded(std::string_view link) {
-  std::string text;
-  for (std::size_t i = 0; i < link.size(); ++i) {
-    unsigned char byte = 0;
-    const bool is_escape = link[i] == '%' && i + 2 < link.size() &&
-                           std::from_chars(&link[i + 1], &link[i + 2] + 1, byte, 16).ptr == &link[i + 2] + 1;
-    text += is_escape ? static_cast<char>(byte) : link[i];
-    i += is_escape ? 2 : 0;
-  }
-  return text;
-}
-
 /// Judges only a path whose starting point is certain: `src/main.c` may well be in the user's project.
 class PathFinder {
  public:
@@ -226,8 +213,7 @@ class PathFinder {
 
  private:
   [[nodiscard]] std::string_view path_at(std::size_t offset) const {
-    const std::string_view rest = text_.substr(offset);
-    const std::string_view path(rest.begin(), std::ranges::find_if_not(rest, is_path_char));
+    const std::string_view path = leading_run(text_.substr(offset), is_path_char);
     return path.substr(0, std::min(path.find_last_not_of(".*]>") + 1, path.find("](")));
   }
 

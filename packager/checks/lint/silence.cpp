@@ -55,15 +55,8 @@ bool is_listed(const Strings& entries, const Diagnostic& diagnostic) {
 }
 
 Diagnostics without_silenced(const Diagnostics& found, const model::Settings& settings) {
-  if (settings.silenced.empty()) {
-    return found;
-  }
   Diagnostics kept;
-  for (const Diagnostic& diagnostic : found.all()) {
-    if (!is_listed(settings.silenced, diagnostic)) {
-      kept.add(diagnostic);
-    }
-  }
+  kept.append_if(found, [&](const Diagnostic& one) { return !is_listed(settings.silenced, one); });
   return kept;
 }
 

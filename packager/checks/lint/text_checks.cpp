@@ -20,12 +20,7 @@ struct Secret {
   const char* kind;
 };
 
-bool is_token_char(char c) { return is_word(c) || c == '-'; }
-bool is_value_char(char c) { return is_token_char(c) || contains("+/=.!@#%^&*~", {&c, 1}); }
-
-std::string_view leading(std::string_view text, bool (*fits)(char)) {
-  return {text.begin(), std::ranges::find_if_not(text, fits)};
-}
+bool is_value_char(char c) { return is_word_or_dash(c) || contains("+/=.!@#%^&*~", {&c, 1}); }
 
 bool is_placeholder(std::string_view value) {
   static const Strings kMarks = {"example", "your", "xxxx",   "...",    "****",   "placeholder", "changeme", "dummy",
@@ -55,7 +50,7 @@ std::optional<Secret> known_token(std::string_view rest) {
   }
   for (const TokenForm& form : kTokenForms) {
     if (rest.starts_with(form.prefix.front()) && rest.starts_with(form.prefix)) {
-      const std::string_view token = leading(rest, [](char c) { return is_token_char(c) || c == '.'; });
+      const std::string_view token = leading_run(rest, [](char c) { return is_word_or_dash(c) || c == '.'; });
       const std::string_view body = token.substr(form.prefix.size());
       const bool is_varied = std::set<char>(body.begin(), body.end()).size() > 7;
       const bool is_words = std::ranges::none_of(body, is_upper) && !looks_random(body);
@@ -77,7 +72,7 @@ std::optional<Secret> named_value(std::string_view name, std::string_view rest) 
   if (start == 0 || start == std::string_view::npos) {
     return std::nullopt;
   }
-  const std::string_view value = leading(rest.substr(start), is_value_char);
+  const std::string_view value = leading_run(rest.substr(start), is_value_char);
   if (value.size() < kShortestPassword || !looks_random(value) || is_placeholder(value)) {
     return std::nullopt;
   }
@@ -123,7 +118,7 @@ std::optional<Secret> find_secret(std::string_view line) {
   }
   std::optional<Secret> found;
   while (!line.empty() && !found) {
-    const std::string_view word = leading(line, is_token_char);
+    const std::string_view word = leading_run(line, is_word_or_dash);
     if (word.empty()) {
       found = line.starts_with("://") ? url_password(line.substr(3)) : std::nullopt;
     } else {
@@ -152,7 +147,7 @@ std::optional<std::string> key_material(std::string_view rest) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     std::string_view longest;
     for (std::string_view line = lines[i]; !line.empty();) {
-      const std::string_view run = leading(line, is_base64);
+      const std::string_view run = leading_run(line, is_base64);
       longest = run.size() > longest.size() ? run : longest;
       line.remove_prefix(std::min(run.size() + 1, line.size()));
     }
@@ -280,7 +275,7 @@ std::optional<std::string> find_home(std::string_view line, std::string_view par
     const bool is_mounted = word.size() == 6 && word.starts_with("/mnt/");
     const bool starts_path = word.empty() || word == "file://" || contains(":@<>[|*", word.substr(word.size() - 1));
     const std::string_view rest = line.substr(at + parent.size());
-    const std::string_view user = leading(rest, is_user_char);
+    const std::string_view user = leading_run(rest, is_user_char);
     // `/home/feed` alone may as well be a web page.
     const bool goes_on = parent != "/home/" || rest.substr(user.size()).starts_with('/');
     if ((starts_path || has_drive || is_mounted) && goes_on && !is_nobody(to_lower(user))) {
