@@ -74,17 +74,6 @@ DistPlan plan_dist(const os::Path& out, const FileTree& wanted, std::set<RelPath
   return plan;
 }
 
-void add_strays(const os::Path& out, const std::string& folder, const std::set<std::string>& known, Strings& strays) {
-  for (const os::DirectoryEntry& entry : os::list_directory(out / folder)) {
-    const std::string path = folder + "/" + entry.name;
-    if (entry.kind == os::Kind::directory) {
-      add_strays(out, path, known, strays);
-    } else if (!known.contains(path)) {
-      strays.push_back(path);
-    }
-  }
-}
-
 /// A build leaves the user's files alone, but Codex installs all that lies in a plugin's folder.
 void report_strays(const os::Path& out, const FileTree& wanted, Diagnostics& diagnostics) {
   std::set<std::string> plugins;
@@ -100,8 +89,13 @@ void report_strays(const os::Path& out, const FileTree& wanted, Diagnostics& dia
   }
   Strings strays;
   for (const std::string& plugin : plugins) {
-    if (os::target_status(out / plugin).kind == os::Kind::directory) {
-      add_strays(out, plugin, known, strays);
+    if (!os::leads_to_folder(out / plugin)) {
+      continue;
+    }
+    for (const os::DirectoryEntry& entry : os::files_below(out / plugin)) {
+      if (const std::string path = fmt::format("{}/{}", plugin, entry.name); !known.contains(path)) {
+        strays.push_back(path);
+      }
     }
   }
   if (!strays.empty()) {
@@ -190,7 +184,7 @@ void add_git_attributes(FileTree& dist, const os::Path& out) {
     text += "/" + pattern + " -text\n";
   }
   const std::vector<RelPath> recorded = recorded_files(out);
-  if (os::status(out / path.str()).kind == os::Kind::missing || std::ranges::count(recorded, path) > 0) {
+  if (os::is_missing(out / path.str()) || std::ranges::count(recorded, path) > 0) {
     dist.emplace(path, File(text));
   }
 }

@@ -106,9 +106,7 @@ Failure unusable(const std::string& fault) {
 }
 
 /// As git tells them apart: a colon before the first slash.
-bool is_url(const std::string& source) {
-  return source.find(':') < source.find('/') && os::target_status(source).kind != os::Kind::directory;
-}
+bool is_url(const std::string& source) { return source.find(':') < source.find('/') && !os::leads_to_folder(source); }
 
 bool has_credentials(const std::string& url) {
   const std::size_t scheme = url.find("://");
@@ -142,7 +140,7 @@ EntrySource local_source(const EntryRequest& request, const os::Path& root) {
     throw bad_entry("--path, --ref and --sha are for a git URL, and this is a folder",
                     "leave them out, or name a repository on this machine as file:///PATH");
   }
-  if (os::target_status(request.source).kind != os::Kind::directory) {
+  if (!os::leads_to_folder(request.source)) {
     throw bad_entry(fmt::format("there is no folder `{}`", request.source), "name a plugin's folder or a git URL");
   }
   // Codex follows a link under the root, so the link's own place counts where its target lies outside.

@@ -14,11 +14,7 @@ namespace ccgs::marketplace {
 namespace {
 
 /// Null if the config has no such table.
-Json config_table(const char* name) {
-  const os::Path path = codex::user_config_file();
-  const auto file = os::read_if_present(path);
-  return file ? parse_toml(file->bytes(), path.string()).value(name, Json()) : Json();
-}
+Json config_table(const char* name) { return field(codex::read_toml(codex::user_config_file()), {name}); }
 
 /// Codex's error, without the warnings before it and the backtrace after it.
 Strings error_lines(const os::ProcessResult& result) {

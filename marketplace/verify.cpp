@@ -85,17 +85,6 @@ std::string name_key(const std::string& path) {
   return is_utf8(path) ? fold_name(path) + '\0' + without_accents(path) : path;
 }
 
-/// All but folders, following no link.
-void list_files(const os::Path& root, const std::string& folder, std::map<std::string, os::Kind>& found) {
-  for (const os::DirectoryEntry& entry : os::list_directory(root / folder)) {
-    if (entry.kind == os::Kind::directory) {
-      list_files(root, folder + entry.name + "/", found);
-    } else {
-      found.emplace(folder + entry.name, entry.kind);
-    }
-  }
-}
-
 /// Throws a `Failure` unless `root` holds just the `files` that `signed_file` gives, apart from the `unlisted` ones.
 void expect_files(const Fingerprints& files, const os::Path& root, const os::Path& signed_file,
                   const Strings& unlisted = {}) {
@@ -103,9 +92,9 @@ void expect_files(const Fingerprints& files, const os::Path& root, const os::Pat
   for (const auto& file : files) {
     expected.emplace(name_key(file.first.str()), file);
   }
-  std::map<std::string, os::Kind> found;
-  list_files(root, "", found);
-  std::erase_if(found, [&](const auto& entry) { return has_item(unlisted, entry.first); });
+  std::vector<os::DirectoryEntry> found = os::files_below(root);
+  std::ranges::sort(found, {}, &os::DirectoryEntry::name);
+  std::erase_if(found, [&](const os::DirectoryEntry& entry) { return has_item(unlisted, entry.name); });
   Strings differences;
   for (const auto& [path, kind] : found) {
     const auto match = expected.extract(name_key(path));
@@ -130,19 +119,10 @@ void expect_files(const Fingerprints& files, const os::Path& root, const os::Pat
   }
 }
 
-bool leads_to_folder(const os::Path& path) { return os::target_status(path).kind == os::Kind::directory; }
-
 /// The folders under `plugins`, and the links that stand for one.
 Strings plugin_names(const os::Path& root) {
-  Strings names;
-  if (leads_to_folder(root / "plugins")) {
-    for (const os::DirectoryEntry& entry : os::list_directory(root / "plugins")) {
-      if (entry.kind != os::Kind::file) {
-        names.push_back(entry.name);
-      }
-    }
-  }
-  return names;
+  const auto is_no_file = [](const os::DirectoryEntry& entry) { return entry.kind != os::Kind::file; };
+  return list_of(items_where(os::list_if_folder(root / "plugins"), is_no_file), &os::DirectoryEntry::name);
 }
 
 /// Checks all that Codex could install from `root`: each plugin's folder against its archive among `released`, or else
@@ -160,7 +140,7 @@ class MarketplaceCheck {
     }
     for (const std::string& name : kListingFiles) {
       diagnostics_.attempt([&] {
-        if (const os::Path file = root_ / name; os::status(file).kind != os::Kind::missing) {
+        if (const os::Path file = root_ / name; !os::is_missing(file)) {
           verify_listing(os::read_file(file).bytes(), file.string(),
                          [&](const std::string& plugin, const RelPath& folder) { return accepts(plugin, folder); });
         }
@@ -179,7 +159,7 @@ class MarketplaceCheck {
   bool accepts(const std::string& name, const RelPath& folder) {
     // Another copy, such as an older one, may be signed as well.
     const bool has_own_place = archive_of(name) != nullptr || has_item(plugin_names(root_), name);
-    if ((has_own_place && folder.str() != "plugins/" + name) || !leads_to_folder(root_ / folder.str())) {
+    if ((has_own_place && folder.str() != "plugins/" + name) || !os::leads_to_folder(root_ / folder.str())) {
       return false;
     }
     return !check_once(folder) || plugin_name_in(root_ / folder.str()) == name;
@@ -223,11 +203,13 @@ bool is_marketplace(const os::Path& folder) { return find_marketplace_file(folde
 
 /// `path` itself if it is a plugin, or the plugins of a folder that holds nothing else.
 std::vector<os::Path> plugins_at(const os::Path& path) {
-  const auto is_plugin = [](const os::Path& it) { return leads_to_folder(it / RelPath(kSignedFiles).parent().str()); };
+  const auto is_plugin = [](const os::Path& it) {
+    return os::leads_to_folder(it / RelPath(kSignedFiles).parent().str());
+  };
   if (is_plugin(path)) {
     return {path};
   }
-  if (!leads_to_folder(path) || is_marketplace(path)) {
+  if (!os::leads_to_folder(path) || is_marketplace(path)) {
     return {};
   }
   // Codex keeps a plugin in a folder named by its version, whose hash nobody knows by heart.
@@ -330,8 +312,8 @@ class Verifier {
   /// A dist, a releases folder, or a marketplace without releases.
   void check_root(const os::Path& root) {
     const std::size_t errors = diagnostics_.count(Severity::error);
-    const bool is_dist = leads_to_folder(root / kReleases);
-    if (is_dist || os::status(root / kChecksumsName).kind != os::Kind::missing || !is_marketplace(root)) {
+    const bool is_dist = os::leads_to_folder(root / kReleases);
+    if (is_dist || !os::is_missing(root / kChecksumsName) || !is_marketplace(root)) {
       check_folder(is_dist ? root / kReleases : root);
     }
     // After a fault in the releases, nothing says what the plugins should be.
@@ -415,17 +397,13 @@ VerifiedFile verify_file(const os::Path& path, std::string_view bytes, const sig
 
 std::vector<VerifiedFile> verify_path(const os::Path& path, const signing::PublicKey& key, Diagnostics& diagnostics) {
   Verifier verifier(key, diagnostics);
-  if (const std::vector<os::Path> plugins = plugins_at(path); !plugins.empty()) {
-    std::ranges::for_each(plugins, [&](const os::Path& folder) { verifier.check_plugin(folder); });
-    return verifier.verified();
-  }
-  if (leads_to_folder(path)) {
-    verifier.check_root(path);
-    return verifier.verified();
-  }
   // Whoever names a signature means its file.
   const os::Path file = path.extension() == signing::kSignatureSuffix ? path.parent_path() / path.stem() : path;
-  if (file.filename() == kChecksumsName) {
+  if (const std::vector<os::Path> plugins = plugins_at(path); !plugins.empty()) {
+    std::ranges::for_each(plugins, [&](const os::Path& folder) { verifier.check_plugin(folder); });
+  } else if (os::leads_to_folder(path)) {
+    verifier.check_root(path);
+  } else if (file.filename() == kChecksumsName) {
     verifier.check_list(file, false);
   } else {
     verifier.check_file(file);

@@ -230,8 +230,7 @@ SecretKey parse_secret_key(std::string_view text, const std::string& file, const
 
 PublicKey open_public_key(const std::string& file_or_key) {
   const std::string_view text = trim(file_or_key);
-  const bool is_key =
-      contains(text, "\n") || (looks_like_public_key(text) && os::status(file_or_key).kind == os::Kind::missing);
+  const bool is_key = contains(text, "\n") || (looks_like_public_key(text) && os::is_missing(file_or_key));
   return is_key ? parse_public_key(text, "--pubkey")
                 : parse_public_key(os::read_file(file_or_key, kMaxKeyFileBytes).bytes(), file_or_key);
 }

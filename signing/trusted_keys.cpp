@@ -61,8 +61,7 @@ std::string id_of(const std::string& which) {
   const std::string text = to_upper(trim(which));
   // minisign prints an id without its leading zeros.
   const bool is_id = !text.empty() && text.size() <= 2 * KeyId::kSize &&
-                     text.find_first_not_of("0123456789ABCDEF") == std::string::npos &&
-                     os::status(which).kind == os::Kind::missing;
+                     text.find_first_not_of("0123456789ABCDEF") == std::string::npos && os::is_missing(which);
   return is_id ? fmt::format("{:0>16}", text) : open_public_key(which).id.str();
 }
 

@@ -21,7 +21,7 @@ using commands::InstalledPlugin;
 /// SOURCE and the options that decide what it yields, as they would be typed in any folder. It holds no credentials.
 Strings source_words(const Arguments& arguments, bundle::Origin origin) {
   const auto anywhere = [](const std::string& word) {
-    return os::status(word).kind == os::Kind::missing ? word : os::real_path(word).string();
+    return os::is_missing(word) ? word : os::real_path(word).string();
   };
   Strings words = {origin["url"].empty() ? anywhere(arguments.value("SOURCE").value_or("."))
                                          : origin["url"] + (origin["ref"].empty() ? "" : "#") + origin["ref"]};

@@ -21,7 +21,7 @@ namespace {
 
 /// The table is null if the file is absent or broken. Codex does not start with a broken one, and `doctor` reports it.
 Json read_config(const os::Path& file) {
-  return unless_it_fails([&] { return parse_toml(os::read_file(file).bytes(), file.string()); }).value_or(Json());
+  return unless_it_fails([&] { return read_toml(file); }).value_or(Json());
 }
 
 /// Without a home folder there is no config of the user's.
@@ -56,11 +56,6 @@ std::optional<PluginManifest> manifest_in(const os::Path& folder) {
     }
   }
   return std::nullopt;
-}
-
-bool holds_marker(const os::Path& folder, const Json& markers) {
-  return std::ranges::any_of(
-      markers, [&](const Json& marker) { return os::visible_kind(folder / text_field(marker)) != os::Kind::missing; });
 }
 
 /// The text decides if either version is not semver, or if only the hashes after their `+` differ.
@@ -149,17 +144,18 @@ os::Path codex_home() {
   return chosen ? os::Path(*chosen) : os::home_directory() / ".codex";
 }
 
+Json read_toml(const os::Path& file) {
+  const auto found = os::read_if_present(file);
+  return found ? parse_toml(found->bytes(), file.string()) : Json();
+}
+
 std::optional<os::Path> project_root(const os::Path& folder) {
   const Json chosen = field(user_config(), {"project_root_markers"});
   const Json markers = chosen.is_array() ? chosen : Json::array({".git"});
-  for (os::Path above = os::real_path(folder);; above = above.parent_path()) {
-    if (holds_marker(above, markers)) {
-      return above;
-    }
-    if (!above.has_relative_path()) {
-      return std::nullopt;
-    }
-  }
+  return os::nearest_folder(os::real_path(folder), [&](const os::Path& above) {
+    return std::ranges::any_of(
+        markers, [&](const Json& marker) { return os::visible_kind(above / text_field(marker)) != os::Kind::missing; });
+  });
 }
 
 std::vector<os::Path> project_folders(const os::Path& project) {

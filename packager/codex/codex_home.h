@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "os/disk.h"
+#include "util/json.h"
 
 /// What Codex is set up to load, read from its files. A file that is broken or unreadable counts as absent.
 namespace ccgs::codex {
@@ -12,6 +13,9 @@ namespace ccgs::codex {
 /// `CODEX_HOME`, else `~/.codex`. Throws a `Failure` (no-home) when there is neither.
 [[nodiscard]] os::Path codex_home();
 [[nodiscard]] inline os::Path user_config_file() { return codex_home() / "config.toml"; }
+
+/// The file's table; null if there is no file. Unlike the rest, it throws a `Failure` (bad-toml, cannot-read).
+[[nodiscard]] Json read_toml(const os::Path& file);
 
 /// The nearest real folder, from `folder` upward, that holds one of the user's `project_root_markers`.
 [[nodiscard]] std::optional<os::Path> project_root(const os::Path& folder);

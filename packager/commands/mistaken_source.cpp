@@ -14,14 +14,11 @@ namespace ccgs::commands {
 namespace {
 
 /// The nearest folder upward that has a pack, within the repository.
-std::optional<os::Path> game_around(os::Path folder) {
-  while (os::target_status(folder / bundle::kManifestFolder).kind != os::Kind::directory) {
-    if (!folder.has_relative_path() || os::status(folder / ".git").kind != os::Kind::missing) {
-      return std::nullopt;
-    }
-    folder = folder.parent_path();
-  }
-  return folder;
+std::optional<os::Path> game_around(const os::Path& folder) {
+  const auto has_pack = [](const os::Path& it) { return os::leads_to_folder(it / bundle::kManifestFolder); };
+  const auto top =
+      os::nearest_folder(folder, [&](const os::Path& it) { return has_pack(it) || !os::is_missing(it / ".git"); });
+  return top && has_pack(*top) ? top : std::nullopt;
 }
 
 /// The output of `build`, or one of its plugins.

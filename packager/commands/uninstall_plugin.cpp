@@ -178,8 +178,7 @@ Strings release_plugins(const install::ProjectPlans& plans, bool dry_run, Diagno
   Strings commands;
   Diagnostics found;
   found.attempt([&] {
-    if (!by_pack.empty() && codex::find_codex() &&
-        os::status(install::store_folder().parent_path()).kind != os::Kind::missing) {
+    if (!by_pack.empty() && codex::find_codex() && !os::is_missing(install::store_folder().parent_path())) {
       commands = release_projects(by_pack, dry_run, found);
       if (!dry_run) {
         remove_empty_store();

@@ -36,10 +36,7 @@ void register_store(const std::string& name) { marketplace::register_marketplace
 
 std::vector<os::Path> cached_folders(const PluginId& id) {
   const os::Path folder = cache_folder(id.marketplace) / id.pack;
-  if (os::target_status(folder).kind != os::Kind::directory) {
-    return {};
-  }
-  return list_of(os::list_directory(folder), [&](const os::DirectoryEntry& entry) { return folder / entry.name; });
+  return list_of(os::list_if_folder(folder), [&](const os::DirectoryEntry& entry) { return folder / entry.name; });
 }
 
 CodexChange::CodexChange() {
@@ -79,8 +76,7 @@ bool CodexChange::plan_plugin(const PluginId& id, const FileTree& plugin, bool e
 }
 
 void CodexChange::plan_data_copy(const PluginId& from, const PluginId& to) {
-  if (os::target_status(data_folder(from)).kind == os::Kind::directory &&
-      os::status(data_folder(to)).kind == os::Kind::missing) {
+  if (os::leads_to_folder(data_folder(from)) && os::is_missing(data_folder(to))) {
     data_copies_.emplace(data_folder(to), os::real_path(data_folder(from)));
   }
 }

@@ -81,7 +81,7 @@ std::optional<FileTree> same_build(const PluginId& id, const FileTree& plugin) {
 Strings CopyChooser::holders(const PluginId& id) const { return holders_.contains(id) ? holders_.at(id) : Strings(); }
 
 bool CopyChooser::can_take(const PluginId& id) const {
-  const bool is_lost = os::status(id.folder()).kind == os::Kind::missing && cached_folders(id).empty();
+  const bool is_lost = os::is_missing(id.folder()) && cached_folders(id).empty();
   return holders(id).empty() || is_lost || same_build(id, plugin_);
 }
 

@@ -146,11 +146,9 @@ PluginStore::PluginStore(bool writes, Diagnostics& diagnostics)
   if (const auto file = os::read_if_present(root_ / kInstallsFile)) {
     installs_ = parse_installs(file->bytes(), (root_ / kInstallsFile).string());
   }
-  if (os::status(root_).kind == os::Kind::directory) {
-    for (const os::DirectoryEntry& entry : os::list_directory(root_)) {
-      if (entry.name.starts_with(kMarketplaceFolder)) {
-        read_listing(std::string(kStoreName) + entry.name.substr(kMarketplaceFolder.size()));
-      }
+  for (const os::DirectoryEntry& entry : os::list_if_folder(root_)) {
+    if (entry.name.starts_with(kMarketplaceFolder)) {
+      read_listing(std::string(kStoreName) + entry.name.substr(kMarketplaceFolder.size()));
     }
   }
 }
@@ -213,8 +211,8 @@ void PluginStore::replace_folder(const RelPath& folder, const FileTree& files) {
   FileTree wanted;
   graft(wanted, folder, files);
   if (const transaction::Root root(root_, {}); root.kind(folder) == os::Kind::directory) {
-    for (const auto& [path, kind] : root.contents(folder)) {
-      if (kind != os::Kind::directory && !wanted.contains(path)) {
+    for (const RelPath& path : root.files_in(folder)) {
+      if (!wanted.contains(path)) {
         set_file(path, std::nullopt);
       }
     }

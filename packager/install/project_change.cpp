@@ -52,7 +52,7 @@ bool trusts(const codex::CodexConfig& config, const os::Path& project) {
     return own == "trusted";
   }
   for (; folder.has_relative_path(); folder = folder.parent_path()) {
-    if (os::status(folder / ".git").kind != os::Kind::missing) {
+    if (!os::is_missing(folder / ".git")) {
       return level(folder) == "trusted";
     }
   }
@@ -96,20 +96,14 @@ std::vector<RelPath> files_under(const os::Path& project, const RelPath& path) {
   if (kind != os::Kind::directory) {
     return std::vector<RelPath>(kind == os::Kind::missing ? 0 : 1, path);
   }
-  std::vector<RelPath> files;
-  for (const auto& [inner, inner_kind] : transaction::Root(project, {}).contents(path)) {
-    if (inner_kind != os::Kind::directory) {
-      files.push_back(inner);
-    }
-  }
-  return files;
+  return transaction::Root(project, {}).files_in(path);
 }
 
 /// A folder for this run's backups that `project` does not have yet.
 RelPath new_backup_folder(const os::Path& project) {
   const std::string stamp = fmt::format("{}/{:%Y%m%dT%H%M%SZ}", plan::kBackupsFolder, fmt::gmtime(os::now()));
   RelPath folder(stamp);
-  for (int number = 2; os::status(project / folder.str()).kind != os::Kind::missing; ++number) {
+  for (int number = 2; !os::is_missing(project / folder.str()); ++number) {
     folder = RelPath(fmt::format("{}-{}", stamp, number));
   }
   return folder;
@@ -124,15 +118,12 @@ bundle::InstallManifest read_manifest(const os::Path& project) {
 }
 
 Strings unlisted_packs(const os::Path& project, const bundle::InstallManifest& installed) {
-  const os::Path folder = project / bundle::kManifestFolder;
   Strings names;
-  if (os::target_status(folder).kind == os::Kind::directory) {
-    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
-      const std::string name = entry.name.substr(0, entry.name.find('.'));
-      const bool is_descriptor = entry.name == name + ".loose.json" || entry.name == name + ".plugin.json";
-      if (is_descriptor && !installed.packs.contains(name) && !has_item(names, name)) {
-        names.push_back(name);
-      }
+  for (const os::DirectoryEntry& entry : os::list_if_folder(project / bundle::kManifestFolder)) {
+    const std::string name = entry.name.substr(0, entry.name.find('.'));
+    const bool is_descriptor = entry.name == name + ".loose.json" || entry.name == name + ".plugin.json";
+    if (is_descriptor && !installed.packs.contains(name) && !has_item(names, name)) {
+      names.push_back(name);
     }
   }
   return names;
@@ -156,7 +147,7 @@ ProjectChange::ProjectChange(os::Path project, bool writes, Diagnostics& diagnos
         folder_, transaction::TransactionOptions{.rules = project_rules()}, diagnostics);
     result_.was_interrupted = transaction::is_unfinished(folder_);
     const os::Path ignore = folder_ / plan::kBackupsFolder / ".gitignore";
-    if (!transaction_->recover(new_backup_folder(folder_)).empty() && os::status(ignore).kind == os::Kind::missing) {
+    if (!transaction_->recover(new_backup_folder(folder_)).empty() && os::is_missing(ignore)) {
       os::create_file(ignore, File("*\n"));
     }
   } else if (transaction::is_unfinished(folder_)) {

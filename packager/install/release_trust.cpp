@@ -49,7 +49,7 @@ class SignerCheck {
 
   /// Empty for an unsigned archive that the user allows.
   [[nodiscard]] std::optional<TrustedKey> signer_of(const os::Path& path, std::string_view bytes) const {
-    if (os::status(signing::signature_path(path)).kind == os::Kind::missing) {
+    if (os::is_missing(signing::signature_path(path))) {
       check_unsigned(path, bytes);
       return std::nullopt;
     }
@@ -231,7 +231,7 @@ std::vector<bundle::Bundle> open_bundles(const std::string& argument, bundle::La
 std::optional<TrustedKey> known_signer(const os::Path& path, std::string_view bytes, const Strings& pubkeys,
                                        Diagnostics& diagnostics) {
   const os::Path signature = signing::signature_path(path);
-  const bool is_signed = os::status(signature).kind != os::Kind::missing;
+  const bool is_signed = !os::is_missing(signature);
   const auto is_named = [&](const signing::PublicKey& key) {
     return is_signed && read_signature(signature).key_id == key.id;
   };

@@ -110,7 +110,7 @@ Time time_of(const timespec& time) {
 }
 
 std::string read_end(const Path& path, std::size_t limit, bool is_tail) {
-  const FileHandle handle(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  const FileHandle handle = open_to_read(path);
   struct stat info{};
   if (!handle.is_open() || ::fstat(handle.get(), &info) != 0 || !S_ISREG(info.st_mode)) {
     return "";
@@ -140,6 +140,13 @@ Kind visible_kind(const Path& path) {
 
 std::vector<DirectoryEntry> visible_entries(const Path& folder) {
   return unless_it_fails([&] { return list_directory(folder); }).value_or(std::vector<DirectoryEntry>());
+}
+
+std::optional<Path> nearest_folder(const Path& folder, const std::function<bool(const Path&)>& fits) {
+  if (fits(folder)) {
+    return folder;
+  }
+  return folder.has_relative_path() ? nearest_folder(folder.parent_path(), fits) : std::nullopt;
 }
 
 Path link_target(const Path& link) {
@@ -176,6 +183,24 @@ std::vector<DirectoryEntry> list_directory(const Path& path) {
   }
   std::ranges::sort(entries, {}, &DirectoryEntry::name);
   return entries;
+}
+
+std::vector<DirectoryEntry> list_if_folder(const Path& path) {
+  return leads_to_folder(path) ? list_directory(path) : std::vector<DirectoryEntry>();
+}
+
+std::vector<DirectoryEntry> files_below(const Path& folder) {
+  std::vector<DirectoryEntry> files;
+  for (const DirectoryEntry& entry : list_directory(folder)) {
+    if (entry.kind != Kind::directory) {
+      files.push_back(entry);
+      continue;
+    }
+    for (const DirectoryEntry& inner : files_below(folder / entry.name)) {
+      files.push_back({entry.name + "/" + inner.name, inner.kind});
+    }
+  }
+  return files;
 }
 
 File read_file(const Path& path, std::uint64_t limit) {

@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include "util/file_tree.h"
 
 /// The calls to the file system. Each throws a `Failure` (cannot-read, cannot-write) with the path and the cause.
@@ -36,12 +37,21 @@ struct DirectoryEntry {
 [[nodiscard]] Status target_status(const Path& path);
 /// The path made absolute and with links resolved, as far as the path exists.
 [[nodiscard]] Path real_path(const Path& path);
-/// What a link holds, as it was written.
 /// The kind that `target_status` gives, for a search in which a path that is closed to us counts as missing.
 [[nodiscard]] Kind visible_kind(const Path& path);
+[[nodiscard]] inline bool leads_to_folder(const Path& path) { return target_status(path).kind == Kind::directory; }
+/// Whether nothing is at `path`, not even a dangling link.
+[[nodiscard]] inline bool is_missing(const Path& path) { return os::status(path).kind == Kind::missing; }
+/// The nearest of `folder` and the folders above it that `fits`.
+[[nodiscard]] std::optional<Path> nearest_folder(const Path& folder, const std::function<bool(const Path&)>& fits);
+/// What a link holds, as it was written.
 [[nodiscard]] Path link_target(const Path& link);
 /// The folder's entries, sorted by name.
 [[nodiscard]] std::vector<DirectoryEntry> list_directory(const Path& path);
+/// The same, or none if `path` leads to no folder.
+[[nodiscard]] std::vector<DirectoryEntry> list_if_folder(const Path& path);
+/// All below the folder but folders, depth first and following no link. Each name is a path from `folder`.
+[[nodiscard]] std::vector<DirectoryEntry> files_below(const Path& folder);
 /// The entries of `folder`, for a search in which a folder that is missing or closed to us counts as empty.
 [[nodiscard]] std::vector<DirectoryEntry> visible_entries(const Path& folder);
 

@@ -6,17 +6,10 @@ namespace ccgs::os {
 
 bool is_work_tree_top(const Path& folder) {
   const Kind kind = target_status(folder / ".git").kind;
-  return kind == Kind::file || (kind == Kind::directory && os::status(folder / ".git/HEAD").kind != Kind::missing);
+  return kind == Kind::file || (kind == Kind::directory && !os::is_missing(folder / ".git/HEAD"));
 }
 
-std::optional<Path> work_tree_around(Path folder) {
-  for (; !is_work_tree_top(folder); folder = folder.parent_path()) {
-    if (folder == folder.parent_path()) {
-      return std::nullopt;
-    }
-  }
-  return folder;
-}
+std::optional<Path> work_tree_around(const Path& folder) { return nearest_folder(folder, is_work_tree_top); }
 
 ProcessSpec git_command(const Path& folder, const Path& repository, const Strings& arguments) {
   ProcessSpec spec{.argv = {"git"}, .cwd = folder};

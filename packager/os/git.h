@@ -17,6 +17,6 @@ namespace ccgs::os {
 
 [[nodiscard]] bool is_work_tree_top(const Path& folder);
 /// The nearest top of a work tree from `folder` up, as the disk alone shows it.
-[[nodiscard]] std::optional<Path> work_tree_around(Path folder);
+[[nodiscard]] std::optional<Path> work_tree_around(const Path& folder);
 
 }  // namespace ccgs::os

@@ -108,9 +108,8 @@ GitIgnores::SharedListing GitIgnores::ask(const RelPath& folder) const {
     listing.top.reset();
   }
   if (listing.top) {
-    listing.folds_case = os::status(*listing.top / ".GIT").kind != os::Kind::missing &&
-                         os::status(*listing.top / ".gIt").kind != os::Kind::missing;
-  } else if (os::status(path / ".gitignore").kind == os::Kind::missing) {
+    listing.folds_case = !os::is_missing(*listing.top / ".GIT") && !os::is_missing(*listing.top / ".gIt");
+  } else if (os::is_missing(path / ".gitignore")) {
     return nullptr;
   } else {
     files = kept_files(path, std::nullopt);

@@ -303,7 +303,7 @@ Source find_layer(const std::string& name, const Source& source, const Place& or
                    .message = fmt::format("the layer `{}` is outside the source", name),
                    .hint = "move it inside, or name it with `--set source.layers=FOLDER` or in a `--config` file"});
   }
-  if (os::target_status(folder).kind != os::Kind::directory) {
+  if (!os::leads_to_folder(folder)) {
     throw Failure({.code = "no-source",
                    .place = origin,
                    .message = fmt::format("the layer `{}` is not a folder in the source", name),

@@ -49,11 +49,8 @@ std::optional<GitUrl> as_git_url(const std::string& argument) {
 }  // namespace
 
 bool is_folder_argument(const std::string& argument) {
-  try {
-    return os::target_status(argument).kind == os::Kind::directory;
-  } catch (const Failure&) {
-    return false;  // a long URL is no valid path, and the failure would quote its credentials
-  }
+  // A long URL is no valid path, and the failure would quote its credentials.
+  return os::visible_kind(argument) == os::Kind::directory;
 }
 
 Source open_local_source(const std::string& argument) {
@@ -102,7 +99,7 @@ std::optional<std::string> tagged_version(const Source& source) {
     return std::nullopt;
   }
   const os::Path repository = source.checkout ? source.checkout->repository : *source.folder / ".git";
-  if (os::status(repository).kind == os::Kind::missing || !os::find_program("git")) {
+  if (os::is_missing(repository) || !os::find_program("git")) {
     return std::nullopt;
   }
   const std::string described =

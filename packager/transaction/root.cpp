@@ -1,5 +1,6 @@
 #include "transaction/root.h"
 
+#include "util/lists.h"
 #include "util/unicode.h"
 
 namespace ccgs::transaction {
@@ -31,6 +32,12 @@ std::map<RelPath, os::Kind> Root::contents(const RelPath& folder) const {
     }
   }
   return found;
+}
+
+std::vector<RelPath> Root::files_in(const RelPath& folder) const {
+  std::map<RelPath, os::Kind> found = contents(folder);
+  std::erase_if(found, [](const auto& entry) { return entry.second == os::Kind::directory; });
+  return keys_of(found);
 }
 
 Failure Root::failure(const RelPath& inner, DiagnosticCode code, std::string message, std::string hint) const {

@@ -36,6 +36,8 @@ class Root {
   [[nodiscard]] std::string fingerprint(const RelPath& inner) const;
   /// All that is below a folder, parents first and following no link.
   [[nodiscard]] std::map<RelPath, os::Kind> contents(const RelPath& folder) const;
+  /// Those of the `contents` that are no folders.
+  [[nodiscard]] std::vector<RelPath> files_in(const RelPath& folder) const;
   [[nodiscard]] Failure failure(const RelPath& inner, DiagnosticCode code, std::string message, std::string hint) const;
 
   void create_file(const RelPath& inner, const File& file, const os::WriteOptions& options) const;

@@ -98,8 +98,8 @@ class StagingPlanner {
       throw in_the_way(found.path, "this is not a plain file");
     }
     if (found.status.kind == os::Kind::directory) {
-      for (const auto& [path, kind] : root_.contents(found.path)) {
-        if (kind != os::Kind::directory && !removed_.contains(path)) {
+      for (const RelPath& path : root_.files_in(found.path)) {
+        if (!removed_.contains(path)) {
           throw in_the_way(path, "this is inside `" + found.path.str() + "`, which has to become a file");
         }
       }

@@ -12,11 +12,6 @@
 namespace ccgs::transaction {
 namespace {
 
-bool holds_no_file(const Root& root, const RelPath& folder) {
-  return std::ranges::all_of(root.contents(folder),
-                             [](const auto& entry) { return entry.second == os::Kind::directory; });
-}
-
 void check_staged(const Root& root, const RelPath& staged, const RelPath& path) {
   PathGuard(root).check(path);
   const os::Kind kind = root.kind(staged);
@@ -117,7 +112,7 @@ class Replay {
         return;
       }
     }
-    if (present == os::Kind::directory && holds_no_file(root_, step.path)) {
+    if (present == os::Kind::directory && root_.files_in(step.path).empty()) {
       root_.remove(aside);
       move(step.path, aside);
     } else if (present != os::Kind::missing) {
@@ -252,7 +247,7 @@ void Transaction::make_folders(const os::Path& folder) {
     os::create_directory(folder, root_.rules().exact_modes ? std::optional(0755U) : std::nullopt);
     made_folders_.push_back(folder);
   } catch (const Failure&) {
-    if (os::target_status(folder).kind != os::Kind::directory) {  // else another run was quicker
+    if (!os::leads_to_folder(folder)) {  // else another run was quicker
       throw;
     }
   }
@@ -355,7 +350,7 @@ void Transaction::commit() {
   }
 }
 
-bool is_unfinished(const os::Path& root) { return os::status(root / kWorkFolder).kind != os::Kind::missing; }
+bool is_unfinished(const os::Path& root) { return !os::is_missing(root / kWorkFolder); }
 
 FileChanges inverse_of(const os::Path& root, const FileChanges& changes) {
   const auto kind = [&](const RelPath& path) { return os::target_status(root / path.str()).kind; };

@@ -79,7 +79,7 @@ void check_approval(const ExaminedPack& pack, const std::vector<Json>& hooks, Di
 Verdict check_config(const ProjectFacts& facts, Diagnostics& problems) {
   // Ours is the better message for a syntax error, since it has the line.
   for (const os::Path& file : {codex::user_config_file(), facts.project / bundle::kConfigFile}) {
-    problems.attempt([&] { return read_toml(file); });
+    problems.attempt([&] { return codex::read_toml(file); });
   }
   if (!problems.has_errors()) {
     problems.append(facts.view_problems);
@@ -109,7 +109,7 @@ Verdict check_models(const ProjectFacts& facts, Diagnostics& problems) {
     for (const auto& [name, agent] : pack.descriptor.agents) {
       const os::Path file = facts.project / bundle::kAgents / (name + ".toml");
       Json role;
-      problems.attempt([&] { role = read_toml(file); });
+      problems.attempt([&] { role = codex::read_toml(file); });
       bundle::ModelChoice choice{
           text_field(role, {"model"}), text_field(role, {"model_reasoning_effort"}), {file.string()}};
       const auto is_same = [&](const auto& it) { return it.model == choice.model && it.effort == choice.effort; };

@@ -102,7 +102,7 @@ std::string check_cached_copy(const ProjectFacts& facts, const ExaminedPack& pac
     return fail("differs from the marketplace's in " + some_of(paths), {});
   }
   const auto key = signer_of(pack, problems);
-  if (!key || os::status(copy / marketplace::kSignedFiles).kind == os::Kind::missing) {
+  if (!key || os::is_missing(copy / marketplace::kSignedFiles)) {
     return source ? "is the same as the marketplace's" : "was not compared";
   }
   try {
@@ -168,7 +168,7 @@ void check_switch(const ProjectFacts& facts, const ExaminedPack& pack, Diagnosti
                     .hint = install::rerun_hint(bundle::Layout::plugin, pack.name(), facts.project) +
                             ", or type the pack's set-up skill in Codex"});
   } else if (is_for_projects &&
-             field(read_toml(codex::user_config_file()), {"plugins", pack.plugin_id, "enabled"}) == true &&
+             field(codex::read_toml(codex::user_config_file()), {"plugins", pack.plugin_id, "enabled"}) == true &&
              std::ranges::count(pack.entries(bundle::kConfigFile), Strings{"plugins", pack.plugin_id, "enabled"},
                                 &edit::Entry::path) > 0) {
     problems.warning({.code = "wrong-scope",

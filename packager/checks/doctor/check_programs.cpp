@@ -102,7 +102,7 @@ Verdict check_native_windows(const ProjectFacts& facts, Diagnostics& problems) {
                     .message = "`bash` is the launcher of WSL, so hooks would run in another system",
                     .hint = "install Git for Windows, and put its `bin` folder before System32 on PATH"});
   }
-  const std::string sandbox = text_field(read_toml(codex::user_config_file()), {"windows", "sandbox"});
+  const std::string sandbox = text_field(codex::read_toml(codex::user_config_file()), {"windows", "sandbox"});
   if (sandbox.empty()) {
     problems.add({.code = "windows-setup",
                   .place = {codex::user_config_file().string()},

@@ -16,7 +16,7 @@ namespace {
 os::Path project_of(const os::Path& folder) {
   const std::vector<os::Path> folders = codex::project_folders(folder);
   const auto found = std::find_if(folders.rbegin(), folders.rend(), [](const os::Path& path) {
-    return os::target_status(path / bundle::kManifestFolder).kind == os::Kind::directory;
+    return os::leads_to_folder(path / bundle::kManifestFolder);
   });
   return found == folders.rend() ? folders.back() : *found;
 }
@@ -102,7 +102,7 @@ void anchor_files(Json& table) {
 }
 
 Json config_for_copy() {
-  Json config = read_toml(codex::user_config_file());
+  Json config = codex::read_toml(codex::user_config_file());
   if (config.is_null()) {
     return Json::object();
   }
@@ -143,7 +143,7 @@ std::string ExaminedPack::repair(std::string_view flags) const {
 }
 
 ProjectFacts gather_facts(const os::Path& folder, bool live) {
-  if (os::target_status(folder).kind != os::Kind::directory) {
+  if (!os::leads_to_folder(folder)) {
     throw Failure({.code = "not-a-project",
                    .place = {folder.string()},
                    .message = "there is no such folder",
@@ -158,11 +158,6 @@ ProjectFacts gather_facts(const os::Path& folder, bool live) {
     facts.view_problems.attempt([&] { facts.view = std::make_unique<CodexView>(facts.project, live); });
   }
   return facts;
-}
-
-Json read_toml(const os::Path& file) {
-  const auto found = os::read_if_present(file);
-  return found ? parse_toml(found->bytes(), file.string()) : Json();
 }
 
 CodexView::CodexView(os::Path project, bool live)

@@ -15,9 +15,6 @@
 
 namespace ccgs::doctor {
 
-/// The file's table; null if there is no file. Throws a `Failure` (bad-toml, cannot-read).
-[[nodiscard]] Json read_toml(const os::Path& file);
-
 /// What Codex says of a project. Since Codex writes to its home and calls out whenever it starts, it is asked in a
 /// scratch copy of the user's settings and plugins. All but `is_trusted` is as it will be once the project is trusted.
 class CodexView {
