@@ -155,16 +155,14 @@ void register_marketplace(const os::Path& root, const std::string& name) {
 
 void unregister_marketplace(const std::string& name) { run_plugin_command({"marketplace", "remove", name}); }
 
-os::Path add_plugin(const std::string& id) {
+void add_plugin(const std::string& id) {
   const std::string answer = run_plugin_command({"add", id});
-  const std::string folder = text_field(parse_json(answer, "the answer of `codex plugin add`"), {"installedPath"});
-  if (folder.empty()) {
+  if (text_field(parse_json(answer, "the answer of `codex plugin add`"), {"installedPath"}).empty()) {
     throw Failure({.code = "codex-refused",
                    .message = fmt::format("`codex plugin add {}` did not say where it put the plugin", id),
                    .hint = "update Codex and ccgs-pack",
                    .notes = {"codex: " + one_line(answer)}});
   }
-  return folder;
 }
 
 void remove_plugin(const std::string& id) { run_plugin_command({"remove", id}); }

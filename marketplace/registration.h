@@ -39,8 +39,8 @@ void register_marketplace(const os::Path& root, const std::string& name);
 /// Makes Codex forget a marketplace, whose plugins stay installed.
 void unregister_marketplace(const std::string& name);
 
-/// Installs or refreshes PACK@MARKETPLACE, switches it on for every project, and returns the cached folder.
-os::Path add_plugin(const std::string& id);
+/// Installs or refreshes PACK@MARKETPLACE, and switches it on for every project.
+void add_plugin(const std::string& id);
 /// A plugin that is not installed is fine.
 void remove_plugin(const std::string& id);
 

@@ -16,8 +16,6 @@
 namespace ccgs::archive {
 namespace {
 
-constexpr std::array kFormats = {Format::tar_gz, Format::tar_zst, Format::zip};
-
 la_ssize_t append(::archive* /*writer*/, void* output, const void* bytes, std::size_t size) {
   static_cast<std::string*>(output)->append(static_cast<const char*>(bytes), size);
   return static_cast<la_ssize_t>(size);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,7 @@
 namespace ccgs::archive {
 
 enum class Format { tar_gz, tar_zst, zip };
+inline constexpr std::array kFormats = {Format::tar_gz, Format::tar_zst, Format::zip};
 
 /// Reads "tar.gz", "tar.zst" or "zip", in any letter case.
 [[nodiscard]] std::optional<Format> parse_format(std::string_view name);

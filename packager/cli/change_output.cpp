@@ -288,8 +288,4 @@ bool had_every_pack(const install::ProjectPlans& plans) {
   });
 }
 
-bool changes_anything(const install::ProjectPlans& plans) {
-  return std::ranges::any_of(plans.all, &install::ProjectPlan::changes_anything);
-}
-
 }  // namespace ccgs::cli

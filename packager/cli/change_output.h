@@ -41,8 +41,6 @@ bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& o
 /// Adds `commands` to the result, and a line for each of these calls to Codex.
 void describe_commands(const Strings& commands, bool dry_run, Outcome& outcome);
 
-[[nodiscard]] bool changes_anything(const install::ProjectPlans& plans);
-
 /// True if no project gets a new pack or another layout, so that the first steps need no repeating.
 [[nodiscard]] bool had_every_pack(const install::ProjectPlans& plans);
 

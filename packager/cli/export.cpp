@@ -24,7 +24,7 @@ std::string last_line(const commands::ExportRequest& request, const commands::Ex
     names.push_back(fmt::format("{} {}", pack.pack, pack.version));
     start = start.empty() && !pack.start.empty() ? skill_call(pack.layout, pack.pack, pack.start) : start;
   }
-  if (request.check || !changes_anything(result.projects)) {
+  if (request.check || !result.projects.changes_anything()) {
     return fmt::format("Up to date with {}.", join(names, ", "));
   }
   if (request.dry_run) {

@@ -5,6 +5,7 @@
 #include "marketplace/listing_edit.h"
 #include "marketplace/marketplace_state.h"
 #include "os/disk.h"
+#include "os/environment.h"
 
 namespace ccgs::cli {
 namespace {
@@ -17,8 +18,8 @@ os::Path marketplace_root(const Arguments& arguments) {
   if (arguments.has("--personal") && arguments.has("--root")) {
     throw usage_error("--personal and --root each name a marketplace", "give only one of them");
   }
-  return commands::marketplace_root(
-      arguments.has("--personal") ? std::nullopt : std::optional<os::Path>(arguments.value("--root").value_or(".")));
+  return os::real_path(arguments.has("--personal") ? os::home_directory()
+                                                   : os::Path(arguments.value("--root").value_or(".")));
 }
 
 void run_add(const Arguments& arguments, Outcome& outcome) {

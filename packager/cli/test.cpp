@@ -25,10 +25,9 @@ Json run_json(const commands::TestRun& run) {
 
 void run_test(const Arguments& arguments, Outcome& outcome) {
   outcome.prints_notes = false;
-  const commands::TestRequest request{.source = arguments.value("SOURCE").value_or("."),
-                                      .options = source_options(arguments),
-                                      .filters = arguments.values("--filter")};
-  const std::vector<commands::TestRun> runs = commands::test_packs(request, outcome.diagnostics);
+  const std::vector<commands::TestRun> runs =
+      commands::test_packs(arguments.value("SOURCE").value_or("."), source_options(arguments),
+                           arguments.values("--filter"), outcome.diagnostics);
   std::size_t passed = 0;
   for (const commands::TestRun& run : runs) {
     passed += run.failure ? 0 : 1;

@@ -58,9 +58,9 @@ void run_uninstall(const Arguments& arguments, Outcome& outcome) {
       !commands.empty()) {
     describe_commands(commands, request.dry_run, outcome);
   }
-  if (!changes_anything(plans) && std::ranges::any_of(plans.all, &install::ProjectPlan::was_interrupted)) {
+  if (!plans.changes_anything() && std::ranges::any_of(plans.all, &install::ProjectPlan::was_interrupted)) {
     outcome.lines.emplace_back("Finished an interrupted run, and found nothing more to remove.");
-  } else if (!changes_anything(plans)) {
+  } else if (!plans.changes_anything()) {
     outcome.lines.emplace_back("No pack is installed, so nothing was changed.");
   } else {
     outcome.lines.emplace_back(request.dry_run ? kDryRunLine : kUninstalledLine);

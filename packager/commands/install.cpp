@@ -265,7 +265,7 @@ InstallResult install_packs(const std::vector<Bundle>& packs, const InstallReque
   // Stopping halfway would leave the plugin on everywhere, and the user's config as Codex rewrites it.
   interrupt.emplace();
   result.projects = install::finish_together(steps, store, codex, projects, !request.dry_run, diagnostics);
-  result.changed |= std::ranges::any_of(result.projects.all, &install::ProjectPlan::changes_anything);
+  result.changed |= result.projects.changes_anything();
   return result;
 }
 

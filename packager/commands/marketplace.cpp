@@ -1,13 +1,6 @@
 #include "commands/marketplace.h"
 
-#include "os/environment.h"
-
 namespace ccgs::commands {
-
-os::Path marketplace_root(const std::optional<os::Path>& folder) {
-  const os::Path real = os::real_path(folder ? *folder : os::home_directory());
-  return real.has_filename() ? real : real.parent_path();
-}
 
 std::vector<marketplace::MarketplaceState> list_marketplaces(const os::Path& root, bool only_root,
                                                              Diagnostics& diagnostics) {

@@ -12,9 +12,6 @@
 /// The `marketplace` commands that take more than one step. Each throws a `Failure`, and warns of what is left broken.
 namespace ccgs::commands {
 
-/// The real path of `folder`, or of the home folder if there is none.
-[[nodiscard]] os::Path marketplace_root(const std::optional<os::Path>& folder);
-
 /// The marketplace of `root` and, unless `only_root`, also the personal one and all that are registered.
 [[nodiscard]] std::vector<marketplace::MarketplaceState> list_marketplaces(const os::Path& root, bool only_root,
                                                                            Diagnostics& diagnostics);

@@ -113,13 +113,13 @@ void report_failures(const std::vector<TestRun>& runs, Diagnostics& diagnostics)
 
 }  // namespace
 
-std::vector<TestRun> test_packs(const TestRequest& request, Diagnostics& diagnostics) {
+std::vector<TestRun> test_packs(const std::string& argument, const source::SourceOptions& options,
+                                const Strings& filters, Diagnostics& diagnostics) {
   Diagnostics found;
-  const std::vector<source::LoadedPack> packs =
-      source::load_packs({request.source}, request.options, std::nullopt, found);
+  const std::vector<source::LoadedPack> packs = source::load_packs({argument}, options, std::nullopt, found);
   auto scenarios = list_of(packs, [&](const source::LoadedPack& loaded) { return parse_scenarios(loaded, found); });
   if (!found.has_errors()) {
-    select(scenarios, request.filters, found);
+    select(scenarios, filters, found);
   }
   std::vector<TestRun> runs;
   const os::DeferredInterrupt until_clean;

@@ -9,12 +9,6 @@
 
 namespace ccgs::commands {
 
-struct TestRequest {
-  std::string source;
-  source::SourceOptions options;
-  Strings filters;  // parts of names; empty for all scenarios
-};
-
 /// One scenario in one layout.
 struct TestRun {
   std::string pack;
@@ -25,7 +19,9 @@ struct TestRun {
   std::optional<Diagnostic> failure;
 };
 
-/// Runs nothing if the source or any scenario has an error. Each failure is also added to `diagnostics`.
-[[nodiscard]] std::vector<TestRun> test_packs(const TestRequest& request, Diagnostics& diagnostics);
+/// Runs the scenarios that have one of `filters` in their name, or all; but nothing if the source or any scenario has
+/// an error. Each failure is also added to `diagnostics`.
+[[nodiscard]] std::vector<TestRun> test_packs(const std::string& argument, const source::SourceOptions& options,
+                                              const Strings& filters, Diagnostics& diagnostics);
 
 }  // namespace ccgs::commands

@@ -120,7 +120,7 @@ PluginRemoval remove_plugin(install::UninstallRequest request, Diagnostics& diag
   }
   if (pack.empty()) {
     PluginRemoval result{.projects = install::uninstall(request, diagnostics)};
-    result.changed = std::ranges::any_of(result.projects.all, &install::ProjectPlan::changes_anything);
+    result.changed = result.projects.changes_anything();
     return result;
   }
   install::CodexChange codex;
@@ -150,7 +150,7 @@ PluginRemoval remove_plugin(install::UninstallRequest request, Diagnostics& diag
   result.commands = codex.commands();
   interrupt.emplace();
   result.projects = finish_removal(store, codex, projects, !request.dry_run, diagnostics);
-  result.changed |= std::ranges::any_of(result.projects.all, &install::ProjectPlan::changes_anything);
+  result.changed |= result.projects.changes_anything();
   return result;
 }
 

@@ -62,9 +62,8 @@ class Merge {
     }
     if (!written_.empty()) {
       const std::string shown = file_->show_entries(written_);
-      for (const std::string_view line : split_lines(trim_end(shown))) {
-        result_.added.emplace_back(line);
-      }
+      const auto lines = split_lines(trim_end(shown));
+      result_.added.assign(lines.begin(), lines.end());
     }
     result_.text = file_->text();
     return std::move(result_);
@@ -176,11 +175,6 @@ class Merge {
   EntriesResult result_;
 };
 
-EntriesResult fresh_install(const std::string& file, const Entries& entries) {
-  const EntriesRequest request{.file = file};
-  return Merge(request, open_entries(request)).run(entries);
-}
-
 /// Whether the file holds nothing but what this pack installed.
 bool is_all_ours(const EntriesRequest& request) {
   if (!request.made_by_us || !request.current || !request.shared.empty()) {
@@ -213,7 +207,8 @@ EntriesResult edit_entries(const EntriesRequest& request, std::shared_ptr<Parsed
   const Entries wanted = open_entries({.file = request.file, .current = request.wanted})->entries();
   EntriesResult result = Merge(request, open_entries(request, last)).run(wanted);
   if (result.text && is_all_ours(request)) {
-    EntriesResult fresh = fresh_install(request.file, wanted);
+    const EntriesRequest no_file{.file = request.file};
+    EntriesResult fresh = Merge(no_file, open_entries(no_file)).run(wanted);
     // With nothing new from the pack, the file stays as it is.
     if (fresh.text && (result.text != request.current || result.owned != request.installed)) {
       const std::string& current = *request.current;

@@ -69,7 +69,7 @@ bool CodexChange::plan_plugin(const PluginId& id, const FileTree& plugin, bool e
   const bool is_new = !is_cached(id, plugin) || !config_.is_enabled(id.str()).has_value();
   cached_[id] = cached_folders(id);
   if (is_new) {
-    add_call("add " + id.str(), [id] { std::ignore = marketplace::add_plugin(id.str()); });
+    add_call("add " + id.str(), [id] { marketplace::add_plugin(id.str()); });
   }
   values_.emplace_back(Strings{"plugins", id.str(), "enabled"}, enabled);
   return is_new;
@@ -132,7 +132,7 @@ void CodexChange::undo(Diagnostics& diagnostics) {
         marketplace::remove_plugin(id.str());
       } else {
         register_store(id.marketplace);
-        std::ignore = marketplace::add_plugin(id.str());
+        marketplace::add_plugin(id.str());
       }
     });
   }

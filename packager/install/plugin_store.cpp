@@ -247,7 +247,7 @@ void PluginStore::commit() {
 void PluginStore::undo() {
   if (inverse_) {
     open();
-    transaction_->prepare(transaction::guarded(*inverse_, changes_));
+    transaction_->prepare(*inverse_);
     transaction_->commit();
     inverse_.reset();
   }

@@ -147,7 +147,7 @@ ProjectChange::ProjectChange(os::Path project, bool writes, Diagnostics& diagnos
         folder_, transaction::TransactionOptions{.rules = project_rules()}, diagnostics);
     result_.was_interrupted = transaction::is_unfinished(folder_);
     const os::Path ignore = folder_ / plan::kBackupsFolder / ".gitignore";
-    if (!transaction_->recover(new_backup_folder(folder_)).empty() && os::is_missing(ignore)) {
+    if (transaction_->recover(new_backup_folder(folder_)) && os::is_missing(ignore)) {
       os::create_file(ignore, File("*\n"));
     }
   } else if (transaction::is_unfinished(folder_)) {
@@ -207,9 +207,7 @@ void ProjectChange::plan(const std::vector<bundle::Bundle>& packs, const Strings
   diagnostics_.append(found);
 }
 
-void ProjectChange::allow_undo() {
-  inverse_ = transaction::guarded(transaction::inverse_of(folder_, result_.plan.changes), result_.plan.changes);
-}
+void ProjectChange::allow_undo() { inverse_ = transaction::inverse_of(folder_, result_.plan.changes); }
 
 void ProjectChange::undo() {
   transaction_.reset();

@@ -62,11 +62,14 @@ class ProjectChange {
 [[nodiscard]] std::vector<ProjectChange> open_projects(const std::vector<os::Path>& projects, bool writes,
                                                        Diagnostics& diagnostics);
 
-/// Commits each change unless there is an error, and returns the plans. `committed` counts the projects written.
 struct ProjectPlans {
   std::vector<ProjectPlan> all;
-  std::size_t committed = 0;
+  std::size_t committed = 0;  // how many of them were written
+
+  [[nodiscard]] bool changes_anything() const { return std::ranges::any_of(all, &ProjectPlan::changes_anything); }
 };
+
+/// Commits each change unless there is an error, and returns the plans.
 [[nodiscard]] ProjectPlans finish_projects(std::vector<ProjectChange>& changes, bool writes, Diagnostics& diagnostics);
 
 /// Whether the user's Codex config is known to trust each project, by its own folder or by its repository's.

@@ -10,44 +10,37 @@ namespace {
 
 constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
 
-struct SignalState {
-  std::atomic<int> pending = 0;
-  int holders = 0;
-  std::array<void (*)(int), kSignals.size()> before{};
-};
-
-SignalState& state() {
-  static SignalState state;
-  return state;
-}
+std::atomic<int> pending_signal = 0;
+int deferrals = 0;
+std::array<void (*)(int), kSignals.size()> usual_handlers{};
 
 }  // namespace
 
 DeferredInterrupt::DeferredInterrupt() {
-  if (state().holders++ > 0) {
+  if (deferrals++ > 0) {
     return;
   }
   for (std::size_t index = 0; const int number : kSignals) {
-    const auto before = std::signal(number, [](int caught) { state().pending = caught; });
+    const auto before = std::signal(number, [](int caught) { pending_signal = caught; });
     if (before == SIG_IGN) {  // as under nohup
       std::ignore = std::signal(number, SIG_IGN);
     }
-    state().before.at(index++) = before;
+    usual_handlers.at(index++) = before;
   }
 }
 
 DeferredInterrupt::~DeferredInterrupt() {
-  if (--state().holders > 0) {
+  if (--deferrals > 0) {
     return;
   }
   for (std::size_t index = 0; const int number : kSignals) {
-    std::ignore = std::signal(number, state().before.at(index++));
+    std::ignore = std::signal(number, usual_handlers.at(index++));
   }
-  if (const int caught = state().pending.exchange(0); caught != 0) {
+  if (const int caught = pending_signal.exchange(0); caught != 0) {
     std::ignore = std::raise(caught);
   }
 }
 
-bool DeferredInterrupt::is_pending() { return state().pending != 0; }
+bool DeferredInterrupt::is_pending() { return pending_signal != 0; }
 
 }  // namespace ccgs::os

@@ -79,9 +79,7 @@ Strings environment_for(const ProcessSpec& spec) {
 
 std::vector<char*> pointers_to(Strings& strings) {
   std::vector<char*> pointers;
-  for (std::string& text : strings) {
-    pointers.push_back(text.data());
-  }
+  std::ranges::transform(strings, std::back_inserter(pointers), [](std::string& text) { return text.data(); });
   pointers.push_back(nullptr);
   return pointers;
 }

@@ -34,9 +34,7 @@ auto at_place(const RelPath& path, Work&& work) {
 
 }  // namespace
 
-SourceTree::SourceTree(os::Path folder, SourceLimits limits) : root_(std::move(folder)), limits_(limits) {
-  root_ = os::real_path(*root_);
-}
+SourceTree::SourceTree(const os::Path& folder, SourceLimits limits) : root_(os::real_path(folder)), limits_(limits) {}
 
 SourceTree::SourceTree(const FileTree& files) {
   for (const auto& [path, file] : files) {

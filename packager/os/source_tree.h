@@ -35,7 +35,7 @@ class SourceTree {
     std::optional<Diagnostic> problem;  // why it cannot be read; reported only if it is wanted
   };
 
-  explicit SourceTree(os::Path folder, SourceLimits limits = {});
+  explicit SourceTree(const os::Path& folder, SourceLimits limits = {});
   explicit SourceTree(const FileTree& files);
 
   /// Starts afresh, as if the folder lacked what `git` ignores and no glob in `include` names. `within` leads from

@@ -91,8 +91,6 @@ Release release_in(const FileTree& tree, const os::Path& path) {
   return release;
 }
 
-constexpr std::array kArchiveFormats = {archive::Format::tar_gz, archive::Format::tar_zst, archive::Format::zip};
-
 /// The name comes from the content, since a version may itself end in `-loose`.
 os::Path path_beside(const Release& release, bundle::Layout layout, archive::Format format) {
   return release.archive.parent_path() /
@@ -109,7 +107,7 @@ os::Path sibling_of(const Release& release, bundle::Layout layout) {
   if (os::target_status(same).kind != os::Kind::missing) {
     return same;
   }
-  for (const archive::Format format : kArchiveFormats) {
+  for (const archive::Format format : archive::kFormats) {
     if (os::target_status(path_beside(release, layout, format)).kind != os::Kind::missing) {
       return path_beside(release, layout, format);
     }
@@ -164,9 +162,7 @@ bool is_release(const std::string& argument) {
 Release open_archive(const std::string& argument, const ArchiveCheck& check) {
   const os::Path path = archive_path(argument);
   const File file = os::read_file(path);
-  if (check) {
-    check(path, file.bytes());
-  }
+  check(path, file.bytes());
   return release_in(archive::unpack(file.bytes(), path.string()), path);
 }
 
@@ -188,7 +184,7 @@ std::vector<Release> open_siblings(const Release& named, const ArchiveCheck& che
   const bool has_built_name = named.archive.filename() == path_beside(named, own, format_of(named)).filename();
   std::vector<Release> siblings;
   for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
-    for (const archive::Format format : kArchiveFormats) {
+    for (const archive::Format format : archive::kFormats) {
       const os::Path path = path_beside(named, layout, format);
       if ((layout != own || (has_built_name && format != format_of(named))) &&
           os::target_status(path).kind != os::Kind::missing) {

@@ -25,10 +25,10 @@ using ArchiveCheck = std::function<void(const os::Path&, std::string_view)>;
 
 /// Opens the archive named and, if that has the other layout, its sibling. Each is read once, and only `check` looks
 /// at signatures. Throws a `Failure` (not-a-release, no-sibling, mismatched-release, and those of `archive::unpack`).
-[[nodiscard]] Release open_release(const std::string& argument, bundle::Layout layout, const ArchiveCheck& check = {});
+[[nodiscard]] Release open_release(const std::string& argument, bundle::Layout layout, const ArchiveCheck& check);
 
 /// The archive named, in whichever layout it has.
-[[nodiscard]] Release open_archive(const std::string& argument, const ArchiveCheck& check = {});
+[[nodiscard]] Release open_archive(const std::string& argument, const ArchiveCheck& check);
 
 /// The other archives of `named`'s release that lie beside it, in every layout and format.
 [[nodiscard]] std::vector<Release> open_siblings(const Release& named, const ArchiveCheck& check);

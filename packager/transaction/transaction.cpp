@@ -253,11 +253,11 @@ void Transaction::make_folders(const os::Path& folder) {
   }
 }
 
-std::vector<SavedEdit> Transaction::recover(const RelPath& backup_folder) {
+bool Transaction::recover(const RelPath& backup_folder) {
   const RelPath work(kWorkFolder);
   const os::Kind kind = root_.kind(work);
   if (kind == os::Kind::missing) {
-    return {};
+    return false;
   }
   if (kind != os::Kind::directory) {
     throw root_.failure(work, "in-the-way", "ccgs-pack needs this name for its work folder",
@@ -265,17 +265,18 @@ std::vector<SavedEdit> Transaction::recover(const RelPath& backup_folder) {
   }
   if (root_.kind(journal_path()) == os::Kind::missing) {
     root_.remove(work);
-    return {};
+    return false;
   }
   const os::Path file = root_.at(journal_path());
   const Journal journal = parse_journal(os::read_file(file, kMaxJournalBytes).bytes(), file.string());
-  std::vector<SavedEdit> saved;
+  bool saved = false;
   Replay replay(root_, journal, [&](const RelPath& path) {
-    saved.push_back({path, save_edit(path, backup_folder)});
+    const RelPath backup = save_edit(path, backup_folder);
+    saved = true;
     diagnostics_.warning({.code = "edit-saved",
                           .place = {root_.at(path).string()},
                           .message = fmt::format("this was edited after a run was interrupted; your version is now {}",
-                                                 root_.at(saved.back().backup).string()),
+                                                 root_.at(backup).string()),
                           .hint = "copy back what you want to keep"});
   });
   try {
@@ -358,7 +359,7 @@ FileChanges inverse_of(const os::Path& root, const FileChanges& changes) {
   std::set<RelPath> visited;
   std::set<RelPath> made;
   for (const FileChange& change : changes.files) {
-    FileChange back{.path = change.path};
+    FileChange back{.path = change.path, .seen = change.file ? std::optional(change.file->sha256()) : std::nullopt};
     if (change.seen != "" && kind(change.path) == os::Kind::file) {
       back.file = os::read_file(root / change.path.str());
       back.permissions = os::target_status(root / change.path.str()).permissions;
@@ -373,21 +374,6 @@ FileChanges inverse_of(const os::Path& root, const FileChanges& changes) {
     }
   }
   inverse.prune_folders.assign(made.begin(), made.end());
-  return inverse;
-}
-
-FileChanges guarded(FileChanges inverse, const FileChanges& changes) {
-  std::map<RelPath, std::string> written;
-  for (const FileChange& change : changes.files) {
-    if (change.file) {
-      written.emplace(change.path, change.file->sha256());
-    }
-  }
-  for (FileChange& back : inverse.files) {
-    if (const auto hash = written.find(back.path); hash != written.end()) {
-      back.seen = hash->second;
-    }
-  }
   return inverse;
 }
 

@@ -22,14 +22,6 @@ struct TransactionOptions {
   std::function<void(const Diagnostic&)> on_wait;
 };
 
-/// A file that was edited after a run was interrupted, and where its bytes are now.
-struct SavedEdit {
-  RelPath path;
-  RelPath backup;
-
-  bool operator==(const SavedEdit&) const = default;
-};
-
 /// The one way to change a folder: all or nothing, under a lock. See docs/install.md.
 ///
 ///     Transaction transaction(folder, options, diagnostics);
@@ -48,8 +40,8 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
 
   /// Finishes or discards what an interrupted run left. A target edited since then is moved under `backup_folder`,
-  /// which is made only if needed, with a warning.
-  std::vector<SavedEdit> recover(const RelPath& backup_folder);
+  /// which is made only if needed, with a warning. Says whether any was moved.
+  bool recover(const RelPath& backup_folder);
 
   /// Checks `changes` and stages them, touching only the work folder. Call it once, after `recover`.
   void prepare(const FileChanges& changes);
@@ -73,11 +65,8 @@ class Transaction {
 /// Whether a run in `root` was interrupted or is still going. Only reads.
 [[nodiscard]] bool is_unfinished(const os::Path& root);
 
-/// What takes `changes` back once they are committed to `root`. Call it before they are. Only reads.
+/// What takes `changes` back once they are committed to `root`. It refuses any file that is no longer as they
+/// wrote it. Call it before they are committed. Only reads.
 [[nodiscard]] FileChanges inverse_of(const os::Path& root, const FileChanges& changes);
-
-/// `inverse`, refusing any file that is no longer as `changes` wrote it. Apart from `inverse_of`, because this hashes
-/// all that was written and few runs are undone.
-[[nodiscard]] FileChanges guarded(FileChanges inverse, const FileChanges& changes);
 
 }  // namespace ccgs::transaction

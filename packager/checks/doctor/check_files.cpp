@@ -7,8 +7,7 @@
 namespace ccgs::doctor {
 namespace {
 
-template <typename Fits>
-Strings paths_where(const ProjectFacts& facts, const ExaminedPack& pack, const Fits& fits) {
+Strings paths_where(const ProjectFacts& facts, const ExaminedPack& pack, bool (*fits)(const plan::Step&)) {
   Strings paths;
   for (const plan::Step& step : facts.files.plan.steps) {
     if (step.pack == pack.name() && fits(step)) {

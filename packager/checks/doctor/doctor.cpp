@@ -42,21 +42,16 @@ constexpr std::array kSteps = {
     CheckSpec{"live-warnings", Needs::live, check_live_warnings},
 };
 
-Verdict run_step(const CheckSpec& step, const ProjectFacts& facts, Diagnostics& problems) {
-  if (step.needs >= Needs::packs && facts.packs.empty()) {
-    return skipped("there is no pack");
-  }
-  if (step.needs >= Needs::codex && !facts.view) {
-    return skipped("Codex could not be asked");
-  }
-  Verdict verdict;
-  problems.attempt([&] { verdict = step.run(facts, problems); });
-  return verdict;
-}
-
 Check check_of(const CheckSpec& step, const ProjectFacts& facts) {
   Check check{.name = step.name};
-  const Verdict verdict = run_step(step, facts, check.problems);
+  Verdict verdict;
+  if (step.needs >= Needs::packs && facts.packs.empty()) {
+    verdict = skipped("there is no pack");
+  } else if (step.needs >= Needs::codex && !facts.view) {
+    verdict = skipped("Codex could not be asked");
+  } else {
+    check.problems.attempt([&] { verdict = step.run(facts, check.problems); });
+  }
   if (check.problems.all().empty()) {
     check.status = verdict.applies ? CheckStatus::ok : CheckStatus::skipped;
     check.summary = verdict.summary;
