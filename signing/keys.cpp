@@ -7,7 +7,6 @@
 #include <cstdint>
 
 #include "os/environment.h"
-#include "os/password.h"
 #include "signing/crypto.h"
 #include "util/diagnostic.h"
 #include "util/text.h"

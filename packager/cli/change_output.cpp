@@ -24,28 +24,6 @@ void describe_change(const ItemChange& change, Strings& lines) {
   }
 }
 
-/// The skill, the agent or the folder of documents that a file belongs to.
-std::string owner_of(const ItemChange& change) {
-  const auto parts = split(change.name, '/');
-  if (change.kind == diff::ItemKind::document) {
-    const std::size_t depth = change.name.starts_with('.') && parts.size() > 2 ? 2 : 1;
-    return parts.size() == 1 ? change.name : join({parts.begin(), parts.begin() + static_cast<int>(depth)}, "/") + "/";
-  }
-  return std::string(change.kind == diff::ItemKind::skill ? parts.at(2)
-                                                          : parts.back().substr(0, parts.back().rfind('.')));
-}
-
-void wrap(const std::string& start, const Strings& names, Strings& lines) {
-  constexpr std::size_t kWidth = 110;
-  lines.push_back(start);
-  for (const std::string& name : names) {
-    if (lines.back().size() + name.size() > kWidth) {
-      lines.emplace_back(start.size(), ' ');
-    }
-    lines.back() += fmt::format(" {}{}", name, &name == &names.back() ? "" : ",");
-  }
-}
-
 using plan::Action;
 using plan::Step;
 
@@ -151,35 +129,6 @@ void describe_changes(const std::vector<ItemChange>& changes, Effect effect, Str
     if (change.effect == effect) {
       describe_change(change, lines);
     }
-  }
-}
-
-void summarise_content(const std::vector<ItemChange>& changes, Strings& lines) {
-  using diff::ItemKind;
-  using Group = std::pair<ItemKind, diff::Verb>;
-  std::map<std::string, diff::Verb> skills;  // a skill comes and goes with its SKILL.md
-  for (const ItemChange& change : changes) {
-    if (change.kind == ItemKind::skill && change.name.ends_with("/skills/" + owner_of(change) + "/SKILL.md")) {
-      skills[owner_of(change)] = change.verb;
-    }
-  }
-  std::map<Group, std::map<std::string, int>> groups;
-  for (const ItemChange& change : changes) {
-    if (change.effect == Effect::content) {
-      const std::string owner = owner_of(change);
-      const auto verb =
-          change.kind == ItemKind::skill ? skills.try_emplace(owner, diff::Verb::changed).first->second : change.verb;
-      ++groups[{change.kind, verb}][owner];
-    }
-  }
-  lines.push_back(fmt::format("Skills, agents and documents ({} files; `--patch-all` shows each):",
-                              std::ranges::count(changes, Effect::content, &ItemChange::effect)));
-  for (const auto& [group, owners] : groups) {
-    Strings names;
-    for (const auto& [owner, count] : owners) {
-      names.push_back(owner.ends_with('/') ? fmt::format("{} in {}", count, owner) : owner);
-    }
-    wrap(fmt::format("  {:<7} {:<13}", name_of(group.second), std::string(name_of(group.first)) + "s"), names, lines);
   }
 }
 

@@ -12,8 +12,6 @@ namespace ccgs::cli {
 /// The changes with this effect.
 [[nodiscard]] Json changes_json(const std::vector<diff::ItemChange>& changes, diff::Effect effect);
 void describe_changes(const std::vector<diff::ItemChange>& changes, diff::Effect effect, Strings& lines);
-/// Skills and agents by name, and documents by folder.
-void summarise_content(const std::vector<diff::ItemChange>& changes, Strings& lines);
 
 [[nodiscard]] Json approval_json(const diff::Approval& approval);
 void describe_approval(const diff::Approval& approval, Strings& lines);

@@ -14,6 +14,7 @@ namespace {
 
 using commands::PackDiff;
 using diff::Effect;
+using diff::ItemChange;
 
 // More would push the power gained off the screen.
 constexpr int kMostFiles = 20;
@@ -42,6 +43,58 @@ std::string heading(const PackDiff& pack) {
                          ? fmt::format("{} layout", name_of(pack.new_layout))
                          : fmt::format("{} layout against {}, so wording differs too", name_of(pack.old_layout),
                                        name_of(pack.new_layout)));
+}
+
+/// The skill, the agent or the folder of documents that a file belongs to.
+std::string owner_of(const ItemChange& change) {
+  const auto parts = split(change.name, '/');
+  if (change.kind == diff::ItemKind::document) {
+    const std::size_t depth = change.name.starts_with('.') && parts.size() > 2 ? 2 : 1;
+    return parts.size() == 1 ? change.name : join({parts.begin(), parts.begin() + static_cast<int>(depth)}, "/") + "/";
+  }
+  return std::string(change.kind == diff::ItemKind::skill ? parts.at(2)
+                                                          : parts.back().substr(0, parts.back().rfind('.')));
+}
+
+void wrap(const std::string& start, const Strings& names, Strings& lines) {
+  constexpr std::size_t kWidth = 110;
+  lines.push_back(start);
+  for (const std::string& name : names) {
+    if (lines.back().size() + name.size() > kWidth) {
+      lines.emplace_back(start.size(), ' ');
+    }
+    lines.back() += fmt::format(" {}{}", name, &name == &names.back() ? "" : ",");
+  }
+}
+
+/// Skills and agents by name, and documents by folder.
+void summarise_content(const std::vector<ItemChange>& changes, Strings& lines) {
+  using diff::ItemKind;
+  using Group = std::pair<ItemKind, diff::Verb>;
+  std::map<std::string, diff::Verb> skills;  // a skill comes and goes with its SKILL.md
+  for (const ItemChange& change : changes) {
+    if (change.kind == ItemKind::skill && change.name.ends_with("/skills/" + owner_of(change) + "/SKILL.md")) {
+      skills[owner_of(change)] = change.verb;
+    }
+  }
+  std::map<Group, std::map<std::string, int>> groups;
+  for (const ItemChange& change : changes) {
+    if (change.effect == Effect::content) {
+      const std::string owner = owner_of(change);
+      const auto verb =
+          change.kind == ItemKind::skill ? skills.try_emplace(owner, diff::Verb::changed).first->second : change.verb;
+      ++groups[{change.kind, verb}][owner];
+    }
+  }
+  lines.push_back(fmt::format("Skills, agents and documents ({} files; `--patch-all` shows each):",
+                              std::ranges::count(changes, Effect::content, &ItemChange::effect)));
+  for (const auto& [group, owners] : groups) {
+    Strings names;
+    for (const auto& [owner, count] : owners) {
+      names.push_back(owner.ends_with('/') ? fmt::format("{} in {}", count, owner) : owner);
+    }
+    wrap(fmt::format("  {:<7} {:<13}", name_of(group.second), std::string(name_of(group.first)) + "s"), names, lines);
+  }
 }
 
 Json describe_pack(const PackDiff& pack, bool names_all, Strings& lines) {

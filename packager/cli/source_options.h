@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "install/update_guard.h"
+#include "install/release_trust.h"
 #include "source/source_settings.h"
 #include "util/unicode.h"
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "equiv/live_facts.h"
 #include "os/disk.h"
 #include "os/environment.h"
 #include "source/load.h"

@@ -6,7 +6,6 @@
 
 #include "install/command_hints.h"
 #include "install/fit_git.h"
-#include "install/update_guard.h"
 
 namespace ccgs::commands {
 namespace {

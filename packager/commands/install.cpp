@@ -7,7 +7,6 @@
 
 #include "install/command_hints.h"
 #include "install/plugin_copies.h"
-#include "install/update_guard.h"
 #include "install/wanted.h"
 #include "os/disk.h"
 #include "os/interrupt.h"

@@ -5,7 +5,7 @@
 #include "claude/roots.h"
 #include "install/command_hints.h"
 #include "install/project_change.h"
-#include "install/update_guard.h"
+#include "install/release_trust.h"
 #include "install/wanted.h"
 #include "marketplace/dist_writer.h"
 #include "model/names.h"

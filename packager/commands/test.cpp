@@ -9,7 +9,7 @@
 #include "os/disk.h"
 #include "os/environment.h"
 #include "os/interrupt.h"
-#include "scenario/run.h"
+#include "scenario/scenario.h"
 #include "source/load.h"
 #include "util/parallel.h"
 

@@ -7,7 +7,6 @@
 
 #include "edit/entry_file.h"
 #include "edit/line_edit.h"
-#include "edit/permission_profiles.h"
 #include "edit/values.h"
 
 namespace ccgs::edit {
@@ -22,6 +21,48 @@ std::unique_ptr<EntryFile> open_entries(const EntriesRequest& request, std::shar
 std::unique_ptr<EntryFile> open_entries(const EntriesRequest& request) {
   std::shared_ptr<ParsedHooks> none;
   return open_entries(request, none);
+}
+
+/// Null stands for an absent key.
+Json merged_value(const Json& installed, const Json& edited, const Json& wanted) {
+  if (same_value(edited, installed)) {
+    return wanted;
+  }
+  if (!edited.is_object()) {
+    return edited;
+  }
+  Json merged = Json::object();
+  for (const Json* side : {&edited, &wanted}) {
+    for (const auto& item : side->items()) {
+      const Strings key = {item.key()};
+      if (Json value = merged_value(field(installed, key), field(edited, key), field(wanted, key)); !value.is_null()) {
+        merged[item.key()] = std::move(value);
+      }
+    }
+  }
+  return merged.empty() ? Json() : merged;
+}
+
+/// A profile that the user has edited, with the pack's change from `installed` to `wanted` made wherever the user left
+/// the pack's value. So a grant that the pack gives up is gone, and the user's own grants still work.
+Json merged_profile(const Json& installed, const Json& edited, const Json& wanted) {
+  Json merged = merged_value(installed, edited, wanted);
+  if (!merged.is_object()) {
+    return merged;
+  }
+  // Lines that only deny hosts are no reason to keep the network on.
+  const Json network = field(merged, {"network"});
+  const Json domains = field(network, {"domains"});
+  const bool only_denies = network.size() == 1 && !domains.empty() && std::ranges::count(domains, "allow") == 0;
+  // The user's lines mean something else without these.
+  for (const Strings& path : {Strings{"extends"}, {"network", "enabled"}, {"filesystem", "glob_scan_max_depth"}}) {
+    const Json* table = value_at(merged, parent_of(path));
+    if (const Json* value = value_at(edited, path);
+        value != nullptr && !(only_denies && path.front() == "network") && table != nullptr && table->is_object()) {
+      (path.size() == 1 ? merged : merged[path.front()]).emplace(path.back(), Json(*value));
+    }
+  }
+  return merged;
 }
 
 class Merge {

@@ -10,6 +10,9 @@
 
 namespace ccgs::edit {
 
+/// Whether the entry is a permission profile.
+[[nodiscard]] inline bool is_profile(const Strings& path) { return path.size() == 2 && path.front() == "permissions"; }
+
 /// What stands at an entry's place.
 struct Occupant {
   std::string value;  // as compact JSON

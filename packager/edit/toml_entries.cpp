@@ -1,10 +1,10 @@
 // A configuration's entries: each server and permission profile as a whole, and every other key by itself.
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "edit/entry_file.h"
 #include "edit/line_edit.h"
-#include "edit/permission_profiles.h"
 #include "edit/toml_edit.h"
 #include "edit/values.h"
 #include "util/json.h"
@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kConfigNotice =
     "# Made by ccgs-pack. Add your own settings: an update or an uninstall keeps them.";
+constexpr const char* kCodexDefaultProfile = ":workspace";
 
 void collect(const Json& table, const Strings& path, std::vector<Entry>& entries) {
   const bool holds_units = path == Strings{"mcp_servers"} || path == Strings{"permissions"};
@@ -25,6 +26,40 @@ void collect(const Json& table, const Strings& path, std::vector<Entry>& entries
       entries.push_back({child_of(path, key), value.dump()});
     }
   }
+}
+
+struct ConfigValue {
+  Strings path;
+  Json value;
+};
+
+/// What `after` needs back from `before`, so that Codex starts and the profiles that remain open no more network.
+std::vector<ConfigValue> settings_still_needed(const Json& before, const Json& after) {
+  const Json profiles = field(after, {"permissions"});
+  std::set<std::string> named = {text_field(after, {"default_permissions"})};
+  bool has_network = false;
+  for (const Json& profile : profiles) {
+    named.insert(text_field(profile, {"extends"}));
+    has_network |= field(profile, {"network", "enabled"}) == true;
+  }
+  std::vector<ConfigValue> needed;
+  const auto is_gone = [&](const Strings& path) {
+    return value_at(before, path) != nullptr && value_at(after, path) == nullptr;
+  };
+  for (const std::string& name : named) {
+    if (is_gone({"permissions", name})) {
+      needed.push_back({{"permissions", name, "extends"}, kCodexDefaultProfile});
+    }
+  }
+  if (!profiles.empty() && is_gone({"default_permissions"})) {
+    const std::string selected = text_field(before, {"default_permissions"});
+    needed.push_back({{"default_permissions"}, profiles.contains(selected) ? selected : kCodexDefaultProfile});
+  }
+  // Without the proxy, Codex ignores a list of hosts and allows every one.
+  if (const Strings proxy = {"features", "network_proxy"}; has_network && is_gone(proxy)) {
+    needed.push_back({proxy, field(before, proxy)});
+  }
+  return needed;
 }
 
 class TomlEntries final : public EntryFile {

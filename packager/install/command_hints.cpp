@@ -6,7 +6,7 @@
 
 #include "install/plugin_store.h"
 #include "install/project_change.h"
-#include "install/update_guard.h"
+#include "install/release_trust.h"
 
 namespace ccgs::install {
 

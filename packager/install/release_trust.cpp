@@ -7,7 +7,6 @@
 
 #include "archive/archive.h"
 #include "bundle/layout.h"
-#include "install/update_guard.h"
 #include "marketplace/sign_file.h"
 #include "signing/signature.h"
 #include "source/load.h"

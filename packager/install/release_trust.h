@@ -21,6 +21,11 @@ struct TrustOptions {
   bool allow_new_origin = false;
 };
 
+/// Keys of an `Origin`. A key's id is its maker's choice, so only the public key tells two signers apart.
+inline constexpr const char* kReleaseKey = "release";
+inline constexpr const char* kSignerKey = "signer";
+inline constexpr const char* kPublicKeyKey = "public_key";
+
 /// The packs of a SOURCE or RELEASE argument in one layout; none after an error. Each archive that is needed is
 /// verified, and then those same bytes are unpacked.
 [[nodiscard]] std::vector<bundle::Bundle> open_bundles(const std::string& argument, bundle::Layout layout,

@@ -19,6 +19,8 @@ void use_utc();
 
 /// Says at once what slow work is under way, if stderr is a terminal.
 void show_progress(std::string_view line);
+/// Shows `prompt` on stderr and reads one line without echo. Empty when stdin is not a terminal.
+[[nodiscard]] std::optional<std::string> prompt_password(std::string_view prompt);
 
 /// `HOME`, else the account's home folder. Throws a `Failure` (no-home) when there is neither.
 [[nodiscard]] std::filesystem::path home_directory();

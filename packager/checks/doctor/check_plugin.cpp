@@ -7,7 +7,7 @@
 #include "doctor/checks.h"
 #include "install/command_hints.h"
 #include "install/plugin_store.h"
-#include "install/update_guard.h"
+#include "install/release_trust.h"
 #include "marketplace/marketplace_state.h"
 #include "marketplace/sign_file.h"
 #include "marketplace/verify.h"

@@ -1,4 +1,3 @@
-#include "equiv/live_facts.h"
 
 #include <fmt/core.h>
 

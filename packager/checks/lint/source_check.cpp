@@ -106,22 +106,6 @@ Place description_place(const model::Skill& skill, os::SourceTree& source) {
 
 }  // namespace
 
-void check_text(const File& file, const std::string& name, Diagnostics& diagnostics) {
-  const std::string_view text = without_bom(file.bytes());
-  int last_line = 0;
-  for (FoundSecret& secret : find_secrets(text, name)) {
-    if (std::exchange(last_line, secret.warning.place.line) != secret.warning.place.line) {
-      diagnostics.add(std::move(secret.warning));
-    }
-  }
-  if (text.find('\0') == std::string_view::npos) {
-    check_machine_paths(text, name, diagnostics);
-    if (is_utf8(text)) {
-      check_hidden_unicode(text, name, diagnostics);
-    }
-  }
-}
-
 void check_files(const CheckedTrees& source, const model::Pack& pack, const model::Report& report,
                  const Callables& known, Diagnostics& diagnostics) {
   std::set<RelPath> taken;

@@ -18,9 +18,6 @@ struct CheckedTrees {
   std::string label;  // what goes before its files in places
 };
 
-/// Checks the text of one file, if it is UTF-8: secrets, machine paths and hidden characters.
-void check_text(const File& file, const std::string& name, Diagnostics& diagnostics);
-
 /// Checks each file that `report` says the pack takes from `source`, as saved, so that lines are the author's.
 void check_files(const CheckedTrees& source, const model::Pack& pack, const model::Report& report,
                  const Callables& known, Diagnostics& diagnostics);

@@ -254,6 +254,17 @@ void check_line(const std::u32string& line, const Place& place, Diagnostics& dia
   }
 }
 
+/// Characters that a model reads and a reviewer does not see. `text` is UTF-8, without its byte-order mark.
+void check_hidden_unicode(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
+  int number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    if (std::ranges::any_of(line, [](char c) { return static_cast<unsigned char>(c) > 0x7F; })) {
+      check_line(code_points(line), {file, number}, diagnostics);
+    }
+  }
+}
+
 /// Names that stand for anyone, or that an image or a service has on every machine.
 bool is_nobody(const std::string& user) {
   static const Strings kNames = {"user",    "username",  "user_name", "name",  "me",   "you",
@@ -283,6 +294,24 @@ std::optional<std::string> find_home(std::string_view line, std::string_view par
     }
   }
   return std::nullopt;
+}
+
+/// Paths into one person's home folder.
+void check_machine_paths(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
+  std::set<std::string> seen;
+  int number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    for (const std::string_view parent : {"/Users/", "/home/", R"(\Users\)", R"(\\Users\\)"}) {
+      if (const auto home = find_home(line, parent); home && seen.insert(*home).second) {
+        diagnostics.warning({.code = "machine-path",
+                             .place = {file, number},
+                             .message = fmt::format("`{}` is a folder on one person's machine", *home),
+                             .hint = "use a path from the project, `${CLAUDE_PLUGIN_ROOT}` or `~`"});
+        break;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -336,29 +365,18 @@ Diagnostic with_secrets_hidden(Diagnostic diagnostic) {
   return diagnostic;
 }
 
-void check_hidden_unicode(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
-  int number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    ++number;
-    if (std::ranges::any_of(line, [](char c) { return static_cast<unsigned char>(c) > 0x7F; })) {
-      check_line(code_points(line), {file, number}, diagnostics);
+void check_text(const File& file, const std::string& name, Diagnostics& diagnostics) {
+  const std::string_view text = without_bom(file.bytes());
+  int last_line = 0;
+  for (FoundSecret& secret : find_secrets(text, name)) {
+    if (std::exchange(last_line, secret.warning.place.line) != secret.warning.place.line) {
+      diagnostics.add(std::move(secret.warning));
     }
   }
-}
-
-void check_machine_paths(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
-  std::set<std::string> seen;
-  int number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    ++number;
-    for (const std::string_view parent : {"/Users/", "/home/", R"(\Users\)", R"(\\Users\\)"}) {
-      if (const auto home = find_home(line, parent); home && seen.insert(*home).second) {
-        diagnostics.warning({.code = "machine-path",
-                             .place = {file, number},
-                             .message = fmt::format("`{}` is a folder on one person's machine", *home),
-                             .hint = "use a path from the project, `${CLAUDE_PLUGIN_ROOT}` or `~`"});
-        break;
-      }
+  if (text.find('\0') == std::string_view::npos) {
+    check_machine_paths(text, name, diagnostics);
+    if (is_utf8(text)) {
+      check_hidden_unicode(text, name, diagnostics);
     }
   }
 }

@@ -5,15 +5,13 @@
 #include <vector>
 
 #include "util/diagnostic.h"
+#include "util/file_tree.h"
 
 /// Checks that need only the text of one file. Each reports a line at most once.
 namespace ccgs::lint {
 
-/// Characters that a model reads and a reviewer does not see. `text` is UTF-8, without its byte-order mark.
-void check_hidden_unicode(std::string_view text, const std::string& file, Diagnostics& diagnostics);
-
-/// Paths into one person's home folder.
-void check_machine_paths(std::string_view text, const std::string& file, Diagnostics& diagnostics);
+/// Checks the text of one file, if it is UTF-8: secrets, machine paths and hidden characters.
+void check_text(const File& file, const std::string& name, Diagnostics& diagnostics);
 
 struct FoundSecret {
   Diagnostic warning;  // names the kind, and never the value

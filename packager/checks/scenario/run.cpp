@@ -1,4 +1,3 @@
-#include "scenario/run.h"
 
 #include <fmt/core.h>
 
@@ -10,6 +9,7 @@
 
 #include "os/interrupt.h"
 #include "os/process.h"
+#include "scenario/workspace.h"
 #include "util/json.h"
 
 namespace ccgs::scenario {

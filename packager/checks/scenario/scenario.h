@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bundle/bundle.h"
 #include "util/diagnostic.h"
 #include "util/file_tree.h"
 #include "util/text.h"
@@ -52,6 +53,9 @@ struct Scenario {
 
 /// Adds each mistake to `diagnostics`, with its line.
 [[nodiscard]] Scenario parse_scenario(std::string_view bytes, const std::string& file, Diagnostics& diagnostics);
+
+/// Runs the scenario in a scratch folder, up to its first failure, which it returns as a `scenario-failed`.
+[[nodiscard]] std::optional<Diagnostic> run_scenario(const Scenario& scenario, const bundle::Bundle& pack);
 
 /// What ends a scenario as failed. The runner adds the place.
 [[nodiscard]] inline Failure failed(std::string message, std::string hint, Strings notes = {}) {
