@@ -61,12 +61,8 @@ std::string_view extension(Format format) {
 }
 
 std::optional<Format> parse_format(std::string_view name) {
-  for (const Format format : kFormats) {
-    if (to_lower(name) == extension(format)) {
-      return format;
-    }
-  }
-  return std::nullopt;
+  const auto found = std::ranges::find(kFormats, to_lower(name), extension);
+  return found == kFormats.end() ? std::nullopt : std::optional(*found);
 }
 
 std::optional<Format> format_of_name(std::string_view file_name) {

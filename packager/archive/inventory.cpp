@@ -8,10 +8,6 @@
 
 namespace ccgs::archive {
 
-RelPath Inventory::add_file(std::string_view name) { return add(name, false); }
-
-void Inventory::add_folder(std::string_view name) { add(name, true); }
-
 void Inventory::add_bytes(std::uint64_t count) {
   if (count > limits_.bytes - bytes_) {
     throw too_many_bytes();

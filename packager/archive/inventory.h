@@ -16,8 +16,8 @@ class Inventory {
  public:
   Inventory(std::string file, const Limits& limits) : file_(std::move(file)), limits_(limits) {}
 
-  RelPath add_file(std::string_view name);
-  void add_folder(std::string_view name);
+  RelPath add_file(std::string_view name) { return add(name, false); }
+  void add_folder(std::string_view name) { add(name, true); }
   void add_bytes(std::uint64_t count);
 
   [[nodiscard]] Failure unsafe(std::string_view name, std::string_view cause) const;

@@ -7,7 +7,6 @@
 #include "cli/source_options.h"
 #include "commands/directory_zip.h"
 #include "marketplace/catalogue.h"
-#include "marketplace/pack_report.h"
 #include "os/environment.h"
 
 namespace ccgs::cli {
@@ -33,7 +32,7 @@ void describe_pack(const commands::BuiltPack& built, const os::Path& out, bool i
   outcome.result["packs"].push_back({{"name", pack.identity.name},
                                      {"version", pack.identity.version},
                                      {"plugin_version", built.plugin.plugin_version()},
-                                     {"assets", marketplace::asset_counts(pack, built.plugin)},
+                                     {"assets", commands::asset_counts(built)},
                                      {"archives", built.archives},
                                      {"report", report}});
   Strings assets;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include "cli/commands.h"
@@ -61,13 +62,8 @@ std::string completer(const Option& option, const Completers& shell) {
 }
 
 std::string command_names(std::string_view separator) {
-  Strings names;
-  for (const Command& command : command_tree()) {
-    if (!command.name.empty()) {
-      names.push_back(shell_quote(command.name));
-    }
-  }
-  return join(names, separator);
+  const Strings names = list_of(std::span(command_tree()).subspan(1), &Command::name);  // the root has none
+  return join(list_of(names, shell_quote), separator);
 }
 
 std::string bash_value(const Option& option) {

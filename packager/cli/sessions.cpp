@@ -33,8 +33,9 @@ void add_table(const std::vector<RunningSession>& sessions, Strings& lines) {
   }
   lines.push_back(fmt::format(kRow, "PROCESS", "PROJECT", width, "KIND", "AGE", "STATE", "RESTART"));
   for (const RunningSession& session : sessions) {
-    lines.push_back(fmt::format(kRow, session.process, printable(session.project), width, session.kind,
-                                age_text(session.age), session.state, session.needs_restart ? "needed" : "no"));
+    lines.push_back(fmt::format(kRow, session.found.process.id, printable(session.project), width,
+                                session.found.process.kind(), age_text(session.age), session.state,
+                                session.needs_restart ? "needed" : "no"));
   }
 }
 
@@ -52,11 +53,12 @@ void run_sessions(const Arguments& /*arguments*/, Outcome& outcome) {
   const commands::SessionList list = commands::list_sessions();
   outcome.result = {{"codex_home", list.home.string()}, {"sessions", Json::array()}, {"elsewhere", list.elsewhere}};
   for (const RunningSession& session : list.sessions) {
-    outcome.result["sessions"].push_back({{"pid", session.process},
-                                          {"kind", session.kind},
+    const codex::Session& found = session.found;
+    outcome.result["sessions"].push_back({{"pid", found.process.id},
+                                          {"kind", found.process.kind()},
                                           {"project", session.project},
-                                          {"folder", session.folder ? Json(session.folder->string()) : Json()},
-                                          {"id", session.id ? Json(*session.id) : Json()},
+                                          {"folder", found.folder() ? Json(found.folder()->string()) : Json()},
+                                          {"id", found.file ? Json(found.file->id) : Json()},
                                           {"age_seconds", session.age.count()},
                                           {"state", session.state},
                                           {"needs_restart", session.needs_restart}});

@@ -13,10 +13,10 @@ void describe_pack(const std::string& name, const install::ProjectPlan& project,
   const bundle::InstalledPack& pack = project.before.packs.at(name);
   outcome.lines.push_back(
       fmt::format("{} {} ({}): {}", name, pack.version, pack.layout, counted(pack.files.size(), "file")));
-  if (const auto url = pack.origin.find("url"); url != pack.origin.end()) {
-    bundle::Origin origin = pack.origin;
-    outcome.lines.push_back(printable(fmt::format("  from {}{}{} at {}", url->second, origin["ref"].empty() ? "" : "#",
-                                                  origin["ref"], origin["commit"].substr(0, 12))));
+  if (bundle::Origin origin = pack.origin; origin.contains("url")) {
+    outcome.lines.push_back(
+        printable(fmt::format("  from {}{}{} at {}", origin["url"], origin["ref"].empty() ? "" : "#", origin["ref"],
+                              origin["commit"].substr(0, 12))));
   }
   describe_release(pack.origin, "  from ", outcome.lines);
   Json changed = Json::array();

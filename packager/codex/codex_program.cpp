@@ -34,11 +34,6 @@ os::FileLock lock_catalogue(const os::Path& root) {
 
 constexpr int kNoSuchMethod = -32601;
 
-os::ProcessSpec as_server(os::ProcessSpec codex) {
-  codex.argv.emplace_back("app-server");
-  return codex;
-}
-
 }  // namespace
 
 std::optional<os::Path> find_codex() { return os::find_program(os::environment("CODEX_BIN").value_or("codex")); }
@@ -117,7 +112,7 @@ Json ScratchHome::ask(const Strings& args, const os::Path& cwd) const {
   return answer;
 }
 
-AppServer::AppServer(os::ProcessSpec codex) : process_(as_server(std::move(codex))) {
+AppServer::AppServer(const ScratchHome& home, const os::Path& cwd) : process_(home.codex(cwd, {"app-server"})) {
   call("initialize",
        {{"clientInfo", {{"name", "ccgs-pack"}, {"version", "0"}}}, {"capabilities", {{"experimentalApi", true}}}});
   send({{"method", "initialized"}});

@@ -36,7 +36,7 @@ class ScratchHome {
   void set(const Json& settings) { settings_.update(settings, true); }
 
   [[nodiscard]] os::ProcessSpec program(Strings argv, const os::Path& cwd) const;
-  [[nodiscard]] os::ProcessSpec codex(const os::Path& cwd, const Strings& args = {}) const;
+  [[nodiscard]] os::ProcessSpec codex(const os::Path& cwd, const Strings& args) const;
   /// What `codex ARGS --json` prints. Throws a `Failure` (codex-failed).
   [[nodiscard]] Json ask(const Strings& args, const os::Path& cwd) const;
 
@@ -51,8 +51,8 @@ class ScratchHome {
 /// user. Every call throws a `Failure` (codex-failed, timed-out).
 class AppServer {
  public:
-  /// `codex` is the program with its settings, folder and environment. Its timeout covers the whole conversation.
-  explicit AppServer(os::ProcessSpec codex);
+  /// Starts it with the settings of `home`. The timeout of one run covers the whole conversation.
+  AppServer(const ScratchHome& home, const os::Path& cwd);
 
   /// Returns the `result` of the reply.
   Json call(const std::string& method, const Json& params);

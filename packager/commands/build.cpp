@@ -10,7 +10,6 @@
 #include "install/snapshot.h"
 #include "marketplace/catalogue.h"
 #include "marketplace/marketplace_file.h"
-#include "marketplace/pack_report.h"
 #include "marketplace/sign_file.h"
 #include "os/environment.h"
 #include "signing/signature.h"
@@ -21,6 +20,7 @@ namespace {
 
 // 1980-01-01, the earliest time that a zip can hold.
 constexpr std::int64_t kDefaultTime = 315'532'800;
+constexpr int kReportFormat = 1;
 
 std::int64_t archive_time() {
   const auto text = os::environment("SOURCE_DATE_EPOCH");
@@ -110,6 +110,39 @@ Json listing_for(const os::Path& out, const BuildResult& result) {
                                            earlier);
 }
 
+Json disposition_json(const model::Disposition& disposition) {
+  Json entry = {{"file", disposition.place.file}};
+  if (!disposition.item.empty()) {
+    entry["line"] = disposition.place.line;
+    entry["setting"] = disposition.item;
+  }
+  entry["disposition"] = name_of(disposition.fate);
+  const std::string risk = disposition.risk_text();
+  for (const auto& [key, text] :
+       {std::pair{"target", &disposition.target}, {"reason", &disposition.reason}, {"risk", &risk}}) {
+    if (!text->empty()) {
+      entry[key] = *text;
+    }
+  }
+  return entry;
+}
+
+/// The text of `reports/PACK.json`.
+std::string report_text(const BuiltPack& built) {
+  Json totals = Json::object();
+  for (const model::Fate fate :
+       {model::Fate::carried, model::Fate::rewritten, model::Fate::approximated, model::Fate::dropped}) {
+    totals[name_of(fate)] = built.report.count(fate);
+  }
+  return json_text({{"format", kReportFormat},
+                    {"pack", built.loaded.pack.identity.name},
+                    {"version", built.loaded.pack.identity.version},
+                    {"plugin_version", built.plugin.plugin_version()},
+                    {"assets", asset_counts(built)},
+                    {"totals", totals},
+                    {"items", list_of(built.report.all(), disposition_json)}});
+}
+
 marketplace::Catalogue catalogue_of(const BuildResult& result, const Json& listing,
                                     const std::vector<marketplace::Archive>& archives,
                                     const marketplace::ReleaseOptions& options) {
@@ -179,6 +212,17 @@ void report_stale(const BuildRequest& request, const marketplace::DistChanges& c
 
 }  // namespace
 
+Json asset_counts(const BuiltPack& built) {
+  const model::Pack& pack = built.loaded.pack;
+  return {{"skills", pack.skills.size()},
+          {"agents", pack.agents.size()},
+          {"hooks", built.plugin.source_hook_count()},
+          {"instructions", pack.instructions.size()},
+          {"rules", pack.rules.size()},
+          {"mcp_servers", pack.servers.size()},
+          {"documents", pack.documents.size()}};
+}
+
 std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagnostics) {
   marketplace::ReleaseOptions options{.formats = request.formats};
   source::SourceOptions publishing = request.options;
@@ -232,8 +276,7 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
   for (const BuiltPack& built : result.packs) {
     const std::string& name = built.loaded.pack.identity.name;
     graft(dist, marketplace::plugin_folder(name), built.plugin.plugin);
-    dist.emplace(RelPath("reports") / (name + ".json"),
-                 File(marketplace::report_text(built.loaded.pack, built.plugin, built.report)));
+    dist.emplace(RelPath("reports") / (name + ".json"), File(report_text(built)));
   }
   marketplace::add_git_attributes(dist, request.out);
   result.marketplace = listing["name"];

@@ -27,6 +27,9 @@ struct BuiltPack {
   Strings archives;
 };
 
+/// How many assets of each kind the pack holds.
+[[nodiscard]] Json asset_counts(const BuiltPack& built);
+
 struct BuildResult {
   std::string marketplace;
   std::vector<BuiltPack> packs;

@@ -72,26 +72,13 @@ void report_differences(const ComparedPack& pack, Diagnostics& diagnostics) {
   }
 }
 
-/// Files given by hand and Codex's answers can be sound JSON of the wrong shape.
-template <typename Work>
-void attempt_comparison(Diagnostics& diagnostics, const Work& work) {
-  try {
-    diagnostics.attempt(work);
-  } catch (const Json::exception& error) {
-    diagnostics.error({.code = "cannot-compare",
-                       .message = "a file of the pack or an answer of Codex has an unexpected form",
-                       .hint = "build both layouts again, and check that this version of Codex is supported",
-                       .notes = {error.what()}});
-  }
-}
-
 }  // namespace
 
 std::vector<ComparedPack> compare_layouts(const EquivRequest& request, Diagnostics& diagnostics) {
   std::vector<ComparedPack> packs;
   for (const equiv::Outputs& outputs : outputs_of(request, diagnostics)) {
     ComparedPack pack{.name = outputs.loose.name()};
-    attempt_comparison(diagnostics, [&] {
+    try {
       pack.rows =
           equiv::compare(equiv::file_facts(outputs, Layout::loose), equiv::file_facts(outputs, Layout::plugin), false);
       if (request.live) {
@@ -99,7 +86,15 @@ std::vector<ComparedPack> compare_layouts(const EquivRequest& request, Diagnosti
         const equiv::Facts plugin = live_facts(outputs, Layout::plugin, pack, diagnostics);
         std::ranges::move(equiv::compare(loose, plugin, true), std::back_inserter(pack.rows));
       }
-    });
+    } catch (const Failure& failure) {
+      diagnostics.add(failure.diagnostic());
+    } catch (const Json::exception& error) {
+      // Files given by hand and Codex's answers can be sound JSON of the wrong shape.
+      diagnostics.error({.code = "cannot-compare",
+                         .message = "a file of the pack or an answer of Codex has an unexpected form",
+                         .hint = "build both layouts again, and check that this version of Codex is supported",
+                         .notes = {error.what()}});
+    }
     report_differences(pack, diagnostics);
     packs.push_back(std::move(pack));
   }

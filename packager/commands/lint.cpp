@@ -167,9 +167,7 @@ class Linter {
   /// In the order of files, and with no secret in a message that quotes the source.
   static Diagnostics for_people(std::vector<Diagnostic> found) {
     std::ranges::stable_sort(found, {}, [](const Diagnostic& one) { return std::tie(one.place.file, one.place.line); });
-    Diagnostics sorted;
-    std::ranges::for_each(found, [&](const Diagnostic& one) { sorted.add(lint::with_secrets_hidden(one)); });
-    return sorted;
+    return lint::with_secrets_hidden(std::move(found));
   }
 
   source::Source& source_;

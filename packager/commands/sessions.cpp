@@ -7,7 +7,6 @@
 
 #include "bundle/layout.h"
 #include "codex/codex_home.h"
-#include "codex/session_match.h"
 #include "util/unicode.h"
 
 namespace ccgs::commands {
@@ -112,11 +111,8 @@ SessionList list_sessions() {
       continue;
     }
     const auto age = std::chrono::system_clock::now() - session.started();
-    list.sessions.push_back({.process = session.process.id,
-                             .kind = session.process.kind(),
+    list.sessions.push_back({.found = session,
                              .project = project_name(session),
-                             .folder = session.folder(),
-                             .id = session.file ? std::optional(session.file->id) : std::nullopt,
                              .age = std::chrono::duration_cast<std::chrono::seconds>(age),
                              .state = state_of(session),
                              .needs_restart = needs_restart(session)});

@@ -1,21 +1,17 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "commands/install.h"
+#include "codex/session_match.h"
 #include "install/project_change.h"
 
 namespace ccgs::commands {
 
 struct RunningSession {
-  int process = 0;
-  std::string kind;
+  codex::Session found;
   std::string project;  // a short name for people
-  std::optional<os::Path> folder;
-  std::optional<std::string> id;
   std::chrono::seconds age{};
   std::string state;  // working, idle, stopped or unknown
   bool needs_restart = false;

@@ -29,6 +29,7 @@ struct TomlItem {
   std::size_t value_end = 0;  // of a header, after its bracket
 };
 
+/// Lists the items of valid TOML in the order of their start. toml++ gives neither bytes nor the extent of a key.
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : text_(text), at_(text_start(text)) {}
@@ -138,10 +139,6 @@ class Scanner {
   std::vector<TomlItem> items_;
 };
 
-/// The items in the order of their start. `text` must be valid TOML. toml++ gives neither bytes nor the extent of a
-/// key.
-std::vector<TomlItem> outline_toml(std::string_view text) { return Scanner(text).scan(); }
-
 using Syntax = TomlItem::Syntax;
 
 bool is_filled_table(const Json& value) { return value.is_object() && !value.empty(); }
@@ -183,7 +180,7 @@ class Editor {
  private:
   template <typename Test>
   [[nodiscard]] std::optional<TomlItem> last(Test test) const {
-    const std::vector<TomlItem> items = outline_toml(text_);
+    const std::vector<TomlItem> items = Scanner(text_).scan();
     const auto found = std::find_if(items.rbegin(), items.rend(), test);
     return found == items.rend() ? std::nullopt : std::optional(*found);
   }
@@ -366,7 +363,7 @@ std::string without_toml_marks(std::string_view text, const Strings& path, const
 }
 
 int line_of_toml_key(std::string_view text, const Strings& path) {
-  for (const TomlItem& item : outline_toml(text)) {
+  for (const TomlItem& item : Scanner(text).scan()) {
     if (is_within(item.path, path)) {
       return line_at(text, item.value_begin);
     }

@@ -165,10 +165,7 @@ void mark_private(std::span<LoadedPack> packs, Source& source, os::SourceTree& s
 /// Without what the settings silence, and with no secret in a message that quotes the source.
 void pass_on(const Diagnostics& found, const model::Settings& settings, const std::string& prefix,
              Diagnostics& diagnostics) {
-  const Diagnostics heard = lint::without_silenced(found, settings);
-  Diagnostics shown;
-  std::ranges::for_each(heard.all(), [&](const Diagnostic& one) { shown.add(lint::with_secrets_hidden(one)); });
-  add_with_prefix(diagnostics, shown, prefix);
+  add_with_prefix(diagnostics, lint::with_secrets_hidden(lint::without_silenced(found, settings).all()), prefix);
 }
 
 /// The packs that were not picked count too. Their problems and their size are no concern of this run.

@@ -18,19 +18,20 @@ const utf8proc_uint8_t* unsigned_bytes(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-/// The length of the first character, or 0 if it is invalid.
-std::size_t character_length(std::string_view text) {
-  utf8proc_int32_t code_point = 0;
-  const auto length = utf8proc_iterate(unsigned_bytes(text), static_cast<utf8proc_ssize_t>(text.size()), &code_point);
-  return length < 0 ? 0 : static_cast<std::size_t>(length);
+struct Character {
+  char32_t point = U'\uFFFD';
+  std::size_t length = 0;  // 0 if it is invalid
+};
+
+Character first_character(std::string_view text) {
+  utf8proc_int32_t point = 0;
+  const auto length = utf8proc_iterate(unsigned_bytes(text), std::ssize(text), &point);
+  return length > 0 ? Character{static_cast<char32_t>(point), static_cast<std::size_t>(length)} : Character();
 }
 
-/// Whether the first character is a control of C0 or C1, a line separator, or one that reorders the text after it.
-bool steers_terminal(std::string_view text) {
-  utf8proc_int32_t code_point = 0;
-  utf8proc_iterate(unsigned_bytes(text), static_cast<utf8proc_ssize_t>(text.size()), &code_point);
-  return utf8proc_category(code_point) == UTF8PROC_CATEGORY_CC || (code_point >= 0x2028 && code_point <= 0x202E) ||
-         (code_point >= 0x2066 && code_point <= 0x2069);
+/// Whether `c` is a control of C0 or C1, a line separator, or a character that reorders the text after it.
+bool steers_terminal(char32_t c) {
+  return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
 }
 
 /// `text` composed, with utf8proc's `options` applied. Invalid text stays as it is.
@@ -50,7 +51,7 @@ std::size_t find_invalid_utf8(std::string_view bytes) {
     return static_cast<std::size_t>(found - bytes.begin());
   };
   for (std::size_t at = next_wide(0); at < bytes.size();) {
-    const std::size_t length = character_length(bytes.substr(at));
+    const std::size_t length = first_character(bytes.substr(at)).length;
     if (length == 0) {
       return at;
     }
@@ -85,7 +86,8 @@ std::string without_accents(std::string_view text) { return mapped(text, UTF8PRO
 std::string printable(std::string_view bytes) {
   std::string result;
   while (!bytes.empty()) {
-    const std::size_t length = steers_terminal(bytes) ? 0 : character_length(bytes);
+    const Character first = first_character(bytes);
+    const std::size_t length = steers_terminal(first.point) ? 0 : first.length;
     result += length == 0 ? fmt::format("\\x{:02X}", static_cast<unsigned char>(bytes[0]))
                           : std::string(bytes.substr(0, length));
     bytes.remove_prefix(std::max<std::size_t>(length, 1));
@@ -98,7 +100,7 @@ std::string shortened(std::string_view text, std::size_t limit) {
   std::size_t end = 0;
   for (std::size_t count = 0; count < limit && end < text.size(); ++count) {
     last_start = end;
-    end += std::max<std::size_t>(character_length(text.substr(end)), 1);
+    end += std::max<std::size_t>(first_character(text.substr(end)).length, 1);
   }
   if (end == text.size()) {
     return std::string(text);
@@ -110,11 +112,9 @@ std::string shortened(std::string_view text, std::size_t limit) {
 std::u32string code_points(std::string_view text) {
   std::u32string points;
   while (!text.empty()) {
-    utf8proc_int32_t point = 0;
-    const auto length =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &point);
-    points += length > 0 ? static_cast<char32_t>(point) : U'\uFFFD';
-    text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
+    const Character first = first_character(text);
+    points += first.point;
+    text.remove_prefix(std::max<std::size_t>(first.length, 1));
   }
   return points;
 }

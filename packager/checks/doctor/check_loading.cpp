@@ -75,21 +75,12 @@ std::pair<std::uint64_t, os::Path> largest_chain(const ProjectFacts& facts) {
 /// Reports the items that Codex does not list, and those that it lists as switched off.
 void compare(const ExaminedPack& pack, const Strings& promised, const std::vector<Json>& listed, const Strings& causes,
              const char* switch_hint, Diagnostics& problems) {
-  Strings on;
-  Strings known;
+  std::map<std::string, bool> is_on;
   for (const Json& item : listed) {
-    known.push_back(text_field(item, {"name"}));
-    if (field(item, {"enabled"}) != false) {
-      on.push_back(known.back());
-    }
+    is_on[text_field(item, {"name"})] |= field(item, {"enabled"}) != false;
   }
-  Strings missing;
-  Strings off;
-  for (const std::string& name : promised) {
-    if (!has_item(on, name)) {
-      (has_item(known, name) ? off : missing).push_back(name);
-    }
-  }
+  const Strings missing = items_where(promised, [&](const std::string& name) { return !is_on.contains(name); });
+  const Strings off = items_where(promised, [&](const auto& name) { return is_on.contains(name) && !is_on.at(name); });
   if (!missing.empty()) {
     problems.error({.code = "not-loaded",
                     .message = fmt::format("Codex did not load {} of `{}`", some_of(missing), pack.name()),
@@ -171,10 +162,9 @@ Verdict check_instructions(const ProjectFacts& facts, Diagnostics& problems) {
 
 Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems) {
   const CodexView& view = *facts.view;
-  Strings causes;
-  for (const Json& error : field(view.skills(), {"errors"})) {
-    causes.push_back(view.as_at_home(text_field(error, {"path"}) + ": " + text_field(error, {"message"})));
-  }
+  const Strings causes = list_of(field(view.skills(), {"errors"}), [&](const Json& error) {
+    return view.as_at_home(text_field(error, {"path"}) + ": " + text_field(error, {"message"}));
+  });
   std::size_t total = 0;
   for (const ExaminedPack& pack : facts.packs) {
     const Strings promised = list_of(pack.descriptor.skills, [&](const std::string& skill) {

@@ -203,7 +203,7 @@ void CodexView::write_config(const Json& config) const {
 }
 
 void CodexView::ask(bool live) {
-  codex::AppServer server(home_.codex(project_));
+  codex::AppServer server(home_, project_);
   const Json folders = {{"cwds", Json::array({project_.string()})}};
   config_ = server.call("config/read", {{"cwd", project_.string()}, {"includeLayers", true}});
   hooks_ = only_entry(server.call("hooks/list", folders));

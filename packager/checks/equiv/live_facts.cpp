@@ -368,7 +368,7 @@ class Stage {
   }
 
   void play() {
-    codex::AppServer app(home_.codex(project_));
+    codex::AppServer app(home_, project_);
     app.on_turn_end([this](const std::string& thread) { model_.turn_ended(thread); });
     const Json cwds = Json::array({project_.string()});
     trial_.skills = app.call("skills/list", {{"cwds", cwds}, {"forceReload", true}}).at("data").at(0);

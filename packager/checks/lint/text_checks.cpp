@@ -353,16 +353,20 @@ std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& 
   return found;
 }
 
-Diagnostic with_secrets_hidden(Diagnostic diagnostic) {
+Diagnostics with_secrets_hidden(std::vector<Diagnostic> found) {
   const auto hide = [](std::string& line) {
     while (const auto secret = find_secret(line)) {
       line = replace_all(line, secret->value, "•••");
     }
   };
-  hide(diagnostic.message);
-  hide(diagnostic.hint);
-  std::ranges::for_each(diagnostic.notes, hide);
-  return diagnostic;
+  Diagnostics shown;
+  for (Diagnostic& diagnostic : found) {
+    hide(diagnostic.message);
+    hide(diagnostic.hint);
+    std::ranges::for_each(diagnostic.notes, hide);
+    shown.add(std::move(diagnostic));
+  }
+  return shown;
 }
 
 void check_text(const File& file, const std::string& name, Diagnostics& diagnostics) {

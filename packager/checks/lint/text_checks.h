@@ -21,7 +21,7 @@ struct FoundSecret {
 /// Each likely secret. In a binary file, only private keys.
 [[nodiscard]] std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file);
 
-/// The diagnostic with `•••` for each likely secret, since a message may quote the source.
-[[nodiscard]] Diagnostic with_secrets_hidden(Diagnostic diagnostic);
+/// The diagnostics with `•••` for each likely secret, since a message may quote the source.
+[[nodiscard]] Diagnostics with_secrets_hidden(std::vector<Diagnostic> found);
 
 }  // namespace ccgs::lint
