@@ -8,9 +8,6 @@
 namespace ccgs {
 namespace {
 
-using ::testing::Each;
-using ::testing::ElementsAre;
-
 TEST(Text, SplitsAndCleansLinesAsEditorsSaveThem) {
   EXPECT_THAT(split("a,,b,", ','), ElementsAre("a", "", "b", ""));
   EXPECT_THAT(split_lines("a\r\n\nb\n"), ElementsAre("a", "", "b"));

@@ -12,11 +12,6 @@
 namespace ccgs::install {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::UnorderedElementsAre;
-
 std::string skill(const std::string& name) { return "---\nname: " + name + "\ndescription: d\n---\n"; }
 
 class InProject : public testing::Test {
@@ -40,12 +35,9 @@ class InProject : public testing::Test {
     return diagnostics;
   }
   [[nodiscard]] Strings places(const std::set<RelPath>& ours = {}) const {
-    const Diagnostics diagnostics = check(ours);
-    Strings found;
-    for (const Diagnostic& diagnostic : diagnostics.all()) {
-      found.push_back(os::Path(diagnostic.place.file).lexically_relative(root).string());
-    }
-    return found;
+    return list_of(check(ours).all(), [&](const Diagnostic& diagnostic) {
+      return os::Path(diagnostic.place.file).lexically_relative(root).string();
+    });
   }
   void install_plugin(const std::string& name) const {
     const std::string folder = "home/.codex/plugins/cache/m/" + name + "/1/";

@@ -6,9 +6,6 @@
 namespace ccgs::marketplace {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
-
 class DistWriter : public ::testing::Test {
  protected:
   DistChanges write(const FileTree& wanted, const std::set<RelPath>& replaceable = {}) {

@@ -11,10 +11,6 @@
 namespace ccgs::edit {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-
 constexpr int kRounds = 60;
 const std::string toml_file = "config.toml";
 const std::string hooks_file = "hooks.json";

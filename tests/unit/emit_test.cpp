@@ -15,10 +15,6 @@
 namespace ccgs::emit {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-
 model::Document document(const std::string& source) {
   return {.source = RelPath(source), .file = File("text\n"), .origin = {source}};
 }
@@ -47,12 +43,8 @@ Emitted emitted(const model::Pack& pack, bundle::Layout layout) {
 std::string text_of(const FileTree& tree, const std::string& path) { return tree.at(RelPath(path)).bytes(); }
 
 Strings printed_words(const Strings& argv) {
-  Strings words;
   const std::string out = os::run_process({.argv = argv}).out;
-  for (const std::string_view word : split(out, '\x1e')) {
-    words.emplace_back(word);
-  }
-  return words;
+  return list_of(split(out, '\x1e'), [](std::string_view word) { return std::string(word); });
 }
 
 TEST(ContentHash, IsStableAndChangesWithAnyByte) {

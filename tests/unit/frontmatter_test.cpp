@@ -1,32 +1,18 @@
 #include "claude/frontmatter.h"
 
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include <string>
+#include "support.h"
 
 namespace ccgs {
 namespace {
 
-using testing::ElementsAre;
-using testing::IsEmpty;
-
 claude::Page closed(const std::string& block) { return {"---\n" + block + "\n---\nBody", "f.md"}; }
 
 Strings fields_of(const claude::Page& page) {
-  Strings fields;
-  for (const model::Field& field : page.other_fields()) {
-    fields.push_back(field.key + "=" + field.value);
-  }
-  return fields;
+  return list_of(page.other_fields(), [](const model::Field& field) { return field.key + "=" + field.value; });
 }
 
 Strings warnings_of(const claude::Page& page) {
-  Strings warnings;
-  for (const Diagnostic& warning : page.warnings()) {
-    warnings.push_back(warning.code.str() + " " + warning.place.str());
-  }
-  return warnings;
+  return list_of(page.warnings(), [](const Diagnostic& one) { return one.code.str() + " " + one.place.str(); });
 }
 
 TEST(LooseFrontmatter, AnOddKeyEndsADescription) {

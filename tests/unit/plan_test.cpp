@@ -16,10 +16,6 @@
 namespace ccgs::plan {
 namespace {
 
-using ::testing::Contains;
-using ::testing::HasSubstr;
-using ::testing::IsSupersetOf;
-
 constexpr const char* kConfig = ".codex/config.toml";
 constexpr const char* kHooks = ".codex/hooks.json";
 

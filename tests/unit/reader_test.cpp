@@ -8,11 +8,6 @@
 namespace ccgs {
 namespace {
 
-using ::testing::Contains;
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
-using ::testing::UnorderedElementsAre;
-
 struct Read {
   Read(os::SourceTree source, model::Settings settings = {}) {
     settings.identity.name = "game";
@@ -34,11 +29,7 @@ struct Read {
   }
 
   [[nodiscard]] Strings documents() const {
-    Strings paths;
-    for (const model::Document& document : pack.documents) {
-      paths.push_back(document.source.str());
-    }
-    return paths;
+    return list_of(pack.documents, [](const model::Document& document) { return document.source.str(); });
   }
 
   Diagnostics found;

@@ -1,17 +1,14 @@
 #include "translate/rewriter.h"
 
-#include <gmock/gmock.h>
-
 #include <random>
 
+#include "support.h"
 #include "translate/rewrite_table.h"
 #include "util/text.h"
 
 namespace ccgs::translate {
 namespace {
 
-using testing::ElementsAre;
-using testing::IsEmpty;
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 Vocabulary names(bundle::Layout layout) {

@@ -5,10 +5,6 @@
 namespace ccgs::model {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::IsEmpty;
-
 TEST(Settings, LaterValuesReplaceAndTablesAdd) {
   Settings settings;
   Diagnostics found;
@@ -51,10 +47,8 @@ TEST(Settings, EachFaultHasItsLineAndChangesNothing) {
                       "[pack]\nnmae = 'x'\nname = 'My Game'\nversion = 1.10\n[instructions]\nmax_bytes = 5\n"
                       "[[patch]]\nfile = 'a'\n[[file]]\npath = '../a'\ntext = ''\n",
                       "s.toml", found);
-  Strings problems;
-  for (const Diagnostic& one : found.all()) {
-    problems.push_back(one.code.str() + " " + std::to_string(one.place.line));
-  }
+  const Strings problems =
+      list_of(found.all(), [](const Diagnostic& one) { return one.code.str() + " " + std::to_string(one.place.line); });
   ASSERT_THAT(problems, ElementsAre("unknown-setting 2", "bad-setting 3", "bad-setting 4", "bad-setting 6",
                                     "bad-setting 7", "bad-setting 9"));
   EXPECT_THAT(found.all()[0].hint, HasSubstr("`pack.name`"));
@@ -76,12 +70,6 @@ TEST(Names, BecomePlainAndStayApart) {
   EXPECT_TRUE(is_version("1.0.0-rc.1+a"));
   EXPECT_FALSE(is_version("../1"));
 }
-
-}  // namespace
-}  // namespace ccgs::model
-
-namespace ccgs::model {
-namespace {
 
 TEST(Report, SaysEachSentenceOnce) {
   Report report;

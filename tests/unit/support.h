@@ -14,6 +14,15 @@
 
 namespace ccgs {
 
+using ::testing::AnyOf;
+using ::testing::Contains;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::IsSupersetOf;
+using ::testing::UnorderedElementsAre;
+
 inline std::ostream& operator<<(std::ostream& out, const RelPath& path) { return out << path.str(); }
 inline std::ostream& operator<<(std::ostream& out, const File& file) { return out << file.bytes(); }
 

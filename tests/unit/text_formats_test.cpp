@@ -12,8 +12,6 @@
 namespace ccgs {
 namespace {
 
-using ::testing::ElementsAre;
-
 TEST(Toml, AnyTextComesBackAsWritten) {
   const Strings pieces = {
       "\"", R"(""")", "'''", "\\", "\n",    "\r", "\t", " ",      "\x7f",   "\x1b",  std::string(1, '\0'),
@@ -44,10 +42,9 @@ TEST(Toml, KeepsTheOrderAndLinesOfKeys) {
 TEST(Markdown, MapsCodeInTagsAndListsButNotIndentedProse) {
   const std::string text = "<x>\n`a` \\`no\\` ``b`c``\n</x>\n\n    prose\n\n- item\n  ```Bash\n  d\n  ```\n\n~~~\nopen";
   const CodeMap map(text);
-  Strings found;
-  for (const Code& code : map.all()) {
-    found.push_back(code.language + ":" + text.substr(code.begin, code.end - code.begin));
-  }
+  const Strings found = list_of(map.all(), [&](const Code& code) {
+    return code.language + ":" + text.substr(code.begin, code.end - code.begin);
+  });
   EXPECT_THAT(found, ElementsAre(":a", ":b`c", "bash:d", ":open"));
   EXPECT_EQ(map.at(text.find("prose")), nullptr);
   EXPECT_NE(map.at(text.find("open")), nullptr);

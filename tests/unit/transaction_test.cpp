@@ -10,11 +10,6 @@
 namespace ccgs::transaction {
 namespace {
 
-using ::testing::AnyOf;
-using ::testing::Contains;
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
-
 FileChange write(const char* path, const std::string& bytes) {
   return {RelPath(path), File(bytes, bytes.starts_with("#!"))};
 }
