@@ -110,8 +110,7 @@ Fault folder_fault(const Json& entry, const os::Path& folder) {
 
 std::optional<os::Path> find_marketplace_file(const os::Path& root) {
   for (const std::string& name : kListingFiles) {
-    const os::Path file = root / name;
-    if (os::visible_kind(file) == os::Kind::file) {
+    if (os::Path file = root / name; os::visible_kind(file) == os::Kind::file) {
       return file;
     }
   }

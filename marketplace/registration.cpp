@@ -8,7 +8,6 @@
 #include "codex/codex_program.h"
 #include "marketplace/marketplace_file.h"
 #include "util/json.h"
-#include "util/toml.h"
 
 namespace ccgs::marketplace {
 namespace {

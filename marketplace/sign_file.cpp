@@ -60,10 +60,10 @@ std::vector<PackVersion> packs_in_release(const FileTree& tree) {
   for (const auto& [path, file] : tree) {
     const RelPath plugin = path.parent().parent();
     PackVersion found;
-    if (plugin.parent().str() == "plugins" && path == plugin / ".codex-plugin/plugin.json") {
+    if (plugin.parent().str() == "plugins" && path == plugin / bundle::kPluginManifest) {
       found = {std::string(plugin.name()),
                without_content_hash(text_field(parse_json(file.bytes(), path.str()), {"version"}))};
-    } else if (path.parent().str() == ".codex/manifest" && path.name().ends_with(".loose.json")) {
+    } else if (path.parent().str() == bundle::kManifestFolder && path.name().ends_with(".loose.json")) {
       const Json manifest = parse_json(file.bytes(), path.str());
       found = {text_field(manifest, {"pack"}), text_field(manifest, {"version"})};
     }

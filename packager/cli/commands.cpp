@@ -1,8 +1,5 @@
 #include "cli/commands.h"
 
-#include <algorithm>
-#include <iterator>
-
 namespace ccgs::cli {
 
 const std::vector<Command>& command_tree() {

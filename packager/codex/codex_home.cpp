@@ -11,7 +11,6 @@
 #include "model/names.h"
 #include "os/environment.h"
 #include "util/diagnostic.h"
-#include "util/json.h"
 #include "util/toml.h"
 #include "util/unicode.h"
 #include "util/version.h"

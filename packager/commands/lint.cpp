@@ -1,9 +1,6 @@
 #include "commands/lint.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <tuple>

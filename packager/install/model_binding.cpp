@@ -89,7 +89,7 @@ void bind_models(plan::WantedPack& wanted, const bundle::Descriptor& descriptor,
   }
   const bundle::ModelMap models = read_models(project);
   for (const auto& [name, agent] : descriptor.agents) {
-    if (const auto role = wanted.files.find(RelPath(bundle::kAgents) / (name + ".toml")); role != wanted.files.end()) {
+    if (const auto role = wanted.files.find(bundle::role_file(name)); role != wanted.files.end()) {
       role->second.file = File(bundle::with_model(role->second.file.bytes(), models.choice_for(name, agent)));
       role->second.carry_over = bundle::with_new_binding;
     }

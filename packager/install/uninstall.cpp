@@ -1,8 +1,6 @@
 #include "install/uninstall.h"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <iterator>
 
 namespace ccgs::install {
 namespace {

@@ -39,7 +39,7 @@ struct LoadedPack {
 /// What goes before a layer's files in places.
 [[nodiscard]] std::string layer_label(const Source& layer);
 
-/// `codex::emit`, with places as the user would type them.
+/// `emit::emit`, with places as the user would type them.
 [[nodiscard]] emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnostics& diagnostics);
 
 /// For `--strict`: turns each warning into an error, unless `lint.accept` of its source lists it.

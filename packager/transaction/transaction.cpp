@@ -1,8 +1,6 @@
 #include "transaction/transaction.h"
 
 #include <fmt/core.h>
-#include <algorithm>
-#include <map>
 #include <ranges>
 #include <set>
 #include <thread>

@@ -1,7 +1,7 @@
 #include "util/diagnostic.h"
 
 #include <algorithm>
-#include <functional>
+#include <array>
 #include "util/lists.h"
 
 namespace ccgs {
