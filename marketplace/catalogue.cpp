@@ -279,13 +279,9 @@ constexpr std::string_view kGeneratorTag = R"(<meta name="generator" content="cc
 /// Controls are spelt out, since a direction control could make a command read as another.
 std::string html_text(const std::string& text) {
   std::string html;
-  for (const std::string_view line : split(text, '\n')) {
-    for (const char c : printable(line)) {
-      html += contains("&<>\"'", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-    }
-    html += '\n';
+  for (const char c : join(list_of(split(text, '\n'), printable), "\n")) {
+    html += contains("&<>\"'", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
-  html.pop_back();
   return html;
 }
 

@@ -77,24 +77,22 @@ DistPlan plan_dist(const os::Path& out, const FileTree& wanted, std::set<RelPath
 /// A build leaves the user's files alone, but Codex installs all that lies in a plugin's folder.
 void report_strays(const os::Path& out, const FileTree& wanted, Diagnostics& diagnostics) {
   std::set<std::string> plugins;
-  std::set<std::string> known;
   for (const auto& entry : wanted) {
-    known.insert(entry.first.str());
     if (const auto names = split(entry.first.str(), '/'); names.size() > 2 && names[0] == "plugins") {
       plugins.insert(fmt::format("plugins/{}", names[1]));
     }
   }
-  for (const RelPath& path : recorded_files(out)) {
-    known.insert(path.str());
-  }
+  const std::vector<RelPath> recorded = recorded_files(out);
   Strings strays;
   for (const std::string& plugin : plugins) {
     if (!os::leads_to_folder(out / plugin)) {
       continue;
     }
     for (const os::DirectoryEntry& entry : os::files_below(out / plugin)) {
-      if (const std::string path = fmt::format("{}/{}", plugin, entry.name); !known.contains(path)) {
-        strays.push_back(path);
+      const std::string name = fmt::format("{}/{}", plugin, entry.name);
+      const auto path = RelPath::parse(name);
+      if (!path || !(wanted.contains(*path) || std::ranges::binary_search(recorded, *path))) {
+        strays.push_back(name);
       }
     }
   }

@@ -157,13 +157,8 @@ void AppServer::shut_down() {
 }
 
 std::vector<Json> AppServer::notified(const std::string& method) const {
-  std::vector<Json> found;
-  for (const Json& message : notifications_) {
-    if (message.at("method") == method) {
-      found.push_back(message.value("params", Json::object()));
-    }
-  }
-  return found;
+  const auto found = items_where(notifications_, [&](const Json& message) { return message.at("method") == method; });
+  return list_of(found, [](const Json& message) { return message.value("params", Json::object()); });
 }
 
 void AppServer::send(const Json& message) { process_.write(message.dump() + "\n"); }

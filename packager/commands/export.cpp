@@ -64,12 +64,10 @@ void report_stale(const install::ProjectPlan& project, const std::vector<bundle:
     }
   }
   const std::set<RelPath> excused = never_cloned(project);
-  Strings paths;
-  for (const RelPath& path : changing) {
-    if (!path.is_under(RelPath(plan::kBackupsFolder)) && !excused.contains(path)) {
-      paths.push_back(path.str());
-    }
-  }
+  std::erase_if(changing, [&](const RelPath& path) {
+    return path.is_under(RelPath(plan::kBackupsFolder)) || excused.contains(path);
+  });
+  const Strings paths = list_of(changing, &RelPath::str);
   if (!paths.empty()) {
     diagnostics.error({.code = "stale",
                        .place = {project.project.string()},

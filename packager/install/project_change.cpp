@@ -19,21 +19,15 @@ namespace ccgs::install {
 namespace {
 
 void check_project(const os::Path& project) {
-  const auto refuse = [&](std::string cause) {
-    return Failure({.code = "not-a-project",
-                    .place = {project.string()},
-                    .message = std::move(cause),
-                    .hint = "name the folder of a project"});
-  };
   const os::Kind kind = os::target_status(project).kind;
   if (project.empty() || (kind != os::Kind::directory && kind != os::Kind::missing)) {
-    throw refuse("this is not a folder");
+    throw not_a_project(project, "this is not a folder");
   }
   if (is_in_claude_folder(project)) {
-    throw refuse("this is in a .claude folder, which ccgs-pack never writes");
+    throw not_a_project(project, "this is in a .claude folder, which ccgs-pack never writes");
   }
   if (os::real_path(project / ".codex") == os::real_path(codex::codex_home())) {
-    throw refuse("the .codex folder here is Codex's own home, which every project shares");
+    throw not_a_project(project, "the .codex folder here is Codex's own home, which every project shares");
   }
 }
 
@@ -127,6 +121,11 @@ Strings unlisted_packs(const os::Path& project, const bundle::InstallManifest& i
     }
   }
   return names;
+}
+
+Failure not_a_project(const os::Path& folder, const std::string& cause) {
+  return Failure(
+      {.code = "not-a-project", .place = {folder.string()}, .message = cause, .hint = "name the folder of a project"});
 }
 
 Failure manifest_missing(const os::Path& project, const std::string& pack) {

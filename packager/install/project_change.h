@@ -16,6 +16,7 @@ namespace ccgs::install {
 
 /// The packs whose files are in `project` although `installed` does not list them.
 [[nodiscard]] Strings unlisted_packs(const os::Path& project, const bundle::InstallManifest& installed);
+[[nodiscard]] Failure not_a_project(const os::Path& folder, const std::string& cause);
 [[nodiscard]] Failure manifest_missing(const os::Path& project, const std::string& pack);
 
 /// One project's Plan, and what applying it did or would do.

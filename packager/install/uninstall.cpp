@@ -7,10 +7,7 @@ namespace {
 
 void expect_folder(const os::Path& project) {
   if (os::target_status(project).kind == os::Kind::missing) {
-    throw Failure({.code = "not-a-project",
-                   .place = {project.string()},
-                   .message = "there is no such folder",
-                   .hint = "name the folder of a project"});
+    throw not_a_project(project, "there is no such folder");
   }
 }
 

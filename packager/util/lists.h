@@ -23,9 +23,9 @@ template <typename Map>
 }
 
 /// The items for which `fits(item)` holds, in order.
-template <typename Item, typename Fits>
-[[nodiscard]] std::vector<Item> items_where(const std::vector<Item>& items, const Fits& fits) {
-  std::vector<Item> list;
+template <typename Items, typename Fits>
+[[nodiscard]] auto items_where(const Items& items, const Fits& fits) {
+  std::vector<typename Items::value_type> list;
   std::ranges::copy_if(items, std::back_inserter(list), fits);
   return list;
 }

@@ -31,14 +31,10 @@ Strings our_profiles(const ProjectFacts& facts) {
 constexpr const char* kApprove = "start Codex in the project, type `/hooks`, and review and trust them";
 
 std::vector<Json> loaded_hooks(const CodexView& view, const ExaminedPack& pack, const Strings& commands) {
-  std::vector<Json> hooks;
-  for (const Json& hook : field(view.hooks(), {"hooks"})) {
-    if (text_field(hook, {"pluginId"}) == pack.plugin_id &&
-        (!pack.plugin_id.empty() || has_item(commands, text_field(hook, {"command"})))) {
-      hooks.push_back(hook);
-    }
-  }
-  return hooks;
+  return items_where(field(view.hooks(), {"hooks"}), [&](const Json& hook) {
+    return text_field(hook, {"pluginId"}) == pack.plugin_id &&
+           (!pack.plugin_id.empty() || has_item(commands, text_field(hook, {"command"})));
+  });
 }
 
 Diagnostic not_loaded(const CodexView& view, const ExaminedPack& pack, std::size_t loaded, std::size_t declared) {

@@ -8,13 +8,9 @@ namespace ccgs::doctor {
 namespace {
 
 Strings paths_where(const ProjectFacts& facts, const ExaminedPack& pack, bool (*fits)(const plan::Step&)) {
-  Strings paths;
-  for (const plan::Step& step : facts.files.plan.steps) {
-    if (step.pack == pack.name() && fits(step)) {
-      paths.push_back(step.path.str());
-    }
-  }
-  return paths;
+  const auto steps =
+      items_where(facts.files.plan.steps, [&](const auto& it) { return it.pack == pack.name() && fits(it); });
+  return list_of(steps, [](const plan::Step& step) { return step.path.str(); });
 }
 
 bool is_absent(const plan::Step& step) { return step.found == plan::Found::absent && step.mode != bundle::Mode::seed; }

@@ -170,12 +170,9 @@ Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems) {
     const Strings promised = list_of(pack.descriptor.skills, [&](const std::string& skill) {
       return bundle::skill_call(pack.descriptor.layout, pack.name(), skill).substr(1);
     });
-    std::vector<Json> listed;
-    for (const Json& skill : field(view.skills(), {"skills"})) {
-      if (text_field(skill, {"pluginId"}) == pack.plugin_id) {
-        listed.push_back(skill);
-      }
-    }
+    const auto listed = items_where(field(view.skills(), {"skills"}), [&](const Json& skill) {
+      return text_field(skill, {"pluginId"}) == pack.plugin_id;
+    });
     compare(pack, promised, listed, causes, "to use it, remove its `[[skills.config]]` from your Codex config",
             problems);
     total += promised.size();

@@ -6,18 +6,17 @@
 #include "codex/codex_program.h"
 #include "doctor/checks.h"
 #include "os/environment.h"
+#include "util/version.h"
 
 namespace ccgs::doctor {
 namespace {
 
 constexpr std::chrono::seconds kProgramTimeout(60);
 
-using Version = std::pair<int, int>;
-
-constexpr Version kOldestCodex = {0, 177};
-constexpr Version kOldestBash = {3, 2};
-constexpr Version kOldestJq = {1, 6};
-constexpr Version kOldestGit = {2, 0};
+constexpr const char* kOldestCodex = "0.177";
+constexpr const char* kOldestBash = "3.2";
+constexpr const char* kOldestJq = "1.6";
+constexpr const char* kOldestGit = "2.0";
 
 /// The first dotted number in `text`.
 std::string version_in(std::string_view text) {
@@ -25,25 +24,24 @@ std::string version_in(std::string_view text) {
   return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));
 }
 
-Verdict check_version(os::ProcessSpec program, const std::string& name, Version oldest, const std::string& hint,
+Verdict check_version(os::ProcessSpec program, const std::string& name, const char* oldest, const std::string& hint,
                       Diagnostics& problems) {
   program.argv.emplace_back("--version");
   program.timeout = kProgramTimeout;
   const os::ProcessResult result = os::run_process(program);
   const std::string version = version_in(result.out);
-  const auto parts = split(version, '.');
   const auto fail = [&](const std::string& message) {
     problems.error({.code = "program-version", .place = {program.argv.front()}, .message = message, .hint = hint});
   };
-  if (result.status != 0 || parts.size() < 2) {
+  if (result.status != 0 || !contains(version, ".")) {
     fail(fmt::format("`{} --version` gave no version, and status {}", name, result.status));
-  } else if (Version(parse_int(parts[0]).value_or(0), parse_int(parts[1]).value_or(0)) < oldest) {
-    fail(fmt::format("{} is {}, and the packs need {}.{} or later", name, version, oldest.first, oldest.second));
+  } else if (std::is_lt(compare_versions(version, oldest))) {
+    fail(fmt::format("{} is {}, and the packs need {} or later", name, version, oldest));
   }
   return {version};
 }
 
-Verdict check_tool(const std::string& name, Version oldest, Severity if_missing, const std::string& effect,
+Verdict check_tool(const std::string& name, const char* oldest, Severity if_missing, const std::string& effect,
                    Diagnostics& problems) {
   const std::string hint = fmt::format("install a current {} with your system's package manager", name);
   const auto program = os::find_program(name);

@@ -144,10 +144,7 @@ std::string ExaminedPack::repair(std::string_view flags) const {
 
 ProjectFacts gather_facts(const os::Path& folder, bool live) {
   if (!os::leads_to_folder(folder)) {
-    throw Failure({.code = "not-a-project",
-                   .place = {folder.string()},
-                   .message = "there is no such folder",
-                   .hint = "name the folder of a project"});
+    throw install::not_a_project(folder, "there is no such folder");
   }
   ProjectFacts facts{.project = project_of(folder)};
   facts.file_problems.attempt([&] { facts.files = install::inspect(facts.project, facts.file_problems); });

@@ -1,4 +1,3 @@
-
 #include <fmt/core.h>
 
 #include <regex>
@@ -20,7 +19,7 @@ using bundle::Layout;
 
 /// What the real Codex said and did in one session with one layout.
 struct LiveSession {
-  os::Path root;    // of the scratch machine, which is gone
+  os::Path root;    // of the scratch machine
   os::Path plugin;  // where Codex had put it; empty in the loose layout
   std::vector<codex::ModelCall> calls;
   Json servers;  // from `codex mcp list`
@@ -398,16 +397,12 @@ class Stage {
   codex::ScratchHome home_;
 };
 
-LiveSession run_live_session(const Outputs& outputs, Layout layout) {
-  const os::DeferredInterrupt until_clean;
-  const os::TempDirectory scratch;
-  return Stage(outputs, layout, os::real_path(scratch.path())).run();
-}
-
 }  // namespace
 
 LiveFacts live_facts(const Outputs& outputs, Layout layout) {
-  const LiveSession trial = run_live_session(outputs, layout);
+  const os::DeferredInterrupt until_clean;
+  const os::TempDirectory scratch;
+  const LiveSession trial = Stage(outputs, layout, os::real_path(scratch.path())).run();
   return LiveFactReader(trial, outputs, layout).read();
 }
 

@@ -1,11 +1,10 @@
-#include "lint/references.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "embedded/embedded.h"
+#include "lint/source_check.h"
 #include "util/markdown.h"
 #include "util/text.h"
 #include "util/toml.h"

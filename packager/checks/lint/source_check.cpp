@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <set>
 
 #include "claude/frontmatter.h"
 #include "lint/silence.h"
