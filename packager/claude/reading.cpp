@@ -50,18 +50,16 @@ std::size_t levels_opened(std::string_view line) {
 
 /// Throws a `Failure` (too-deep) if lists and quotes nest past the limit. md4c visits every open level on each line.
 void check_markdown_depth(std::string_view text, const std::string& file) {
-  text = without_bom(text);
-  for (std::size_t at = 0; at < text.size();) {
-    const std::string_view rest = text.substr(at);
-    const std::string_view line(rest.begin(),
-                                std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }));
+  const std::string lines = replace_all(clean_text(text), "\r", "\n");
+  int number = 0;
+  for (const std::string_view line : split(lines, '\n')) {
+    ++number;
     if (levels_opened(line) > kMaxLevels) {
       throw Failure({.code = "too-deep",
-                     .place = {file, line_at(text, at)},
+                     .place = {file, number},
                      .message = fmt::format("lists and quotes are nested more than {} levels deep here", kMaxLevels),
                      .hint = "flatten them"});
     }
-    at += line.size() + 1;
   }
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr int kMergeBaseFormat = 2;
 
 void add_text(MergeBase& base, const RelPath& path, const File& file) {
-  base.emplace(std::pair(path, file.sha256()), File(file.bytes()));
+  base.emplace(std::pair(path, file.sha256()), file.executable() ? File(file.bytes()) : file);
 }
 
 }  // namespace
@@ -36,10 +36,12 @@ MergeBase merge_base_of(const WantedPack& pack) {
 
 std::string merge_base_text(const MergeBase& base) {
   const std::vector<MergeBase::value_type> texts(base.begin(), base.end());
-  const Strings lines = parallel_map(texts, [](const MergeBase::value_type& text) {
-    return Json{{"path", text.first.first.str()}, {"text", text.second.bytes()}}.dump() + "\n";
+  Strings lines = parallel_map(texts, [](const MergeBase::value_type& text) {
+    return Json{{"path", text.first.first.str()}, {"text", text.second.bytes()}}.dump();
   });
-  return Json{{"format", kMergeBaseFormat}}.dump() + "\n" + join(lines, "");
+  lines.insert(lines.begin(), Json{{"format", kMergeBaseFormat}}.dump());
+  lines.emplace_back();
+  return join(lines, "\n");
 }
 
 MergeBase read_merge_base(const FileTree& files, const std::string& pack) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "translate/rewriter.h"
 #include "util/markdown.h"
@@ -50,13 +51,17 @@ class RewritePass {
   /// Calls `visit` with the offset of each occurrence of `needle`.
   template <typename Visit>
   void for_each(std::string_view needle, const Visit& visit) {
-    for (std::size_t offset = text.find(needle); offset != std::string_view::npos;
-         offset = text.find(needle, offset + 1)) {
+    for (std::size_t offset = may_hold(needle) ? text.find(needle) : std::string_view::npos;
+         offset != std::string_view::npos; offset = text.find(needle, offset + 1)) {
       visit(offset);
     }
   }
 
  private:
+  /// A round looks for a hundred words, and a text has few of them. This rules most out with no search.
+  [[nodiscard]] bool may_hold(std::string_view needle);
+
+  std::vector<unsigned char> triples_;  // 1 at the hash of each run of three bytes in the text
   std::optional<CodeMap> code_;
   std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;  // begin to end and replacement
 };

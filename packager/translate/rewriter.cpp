@@ -1,6 +1,7 @@
 #include "translate/rewriter.h"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <utility>
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
@@ -68,6 +69,29 @@ const Code* RewritePass::code_at(std::size_t offset) {
   return code_->at(offset);
 }
 
+bool RewritePass::may_hold(std::string_view needle) {
+  constexpr std::size_t kHashes = 1U << 15U;
+  constexpr std::size_t kShortText = 512;
+  if (needle.size() < 3 || text.size() < kShortText) {
+    return true;
+  }
+  const auto roll = [](std::size_t hash, char c) { return ((hash << 5U) ^ static_cast<unsigned char>(c)) % kHashes; };
+  if (triples_.empty()) {
+    triples_.resize(kHashes);
+    unsigned char* const seen = triples_.data();
+    std::size_t hash = 0;
+    for (const char c : text) {
+      hash = roll(hash, c);
+      seen[hash] = 1;
+    }
+  }
+  std::size_t hash = roll(roll(0, needle[0]), needle[1]);
+  return std::ranges::all_of(needle.substr(2), [&](char c) {
+    hash = roll(hash, c);
+    return triples_[hash] != 0;
+  });
+}
+
 bool RewritePass::in_span(std::size_t offset) {
   const Code* code = code_at(offset);
   return code != nullptr && !code->is_block;
@@ -98,6 +122,7 @@ bool RewritePass::replace(std::size_t begin, std::size_t end, std::string replac
 
 Rewritten RewritePass::apply_edits() {
   std::size_t copied = 0;
+  result.text.reserve(text.size() + text.size() / 8);
   for (const auto& [begin, edit] : edits_) {
     result.text.append(text.substr(copied, begin - copied)).append(edit.second);
     copied = edit.first;

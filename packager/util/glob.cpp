@@ -90,7 +90,10 @@ void check_glob(std::string_view pattern, const Place& origin) {
 }
 
 bool glob_matches(std::string_view pattern, const RelPath& path) {
-  // A path that lacks the pattern's plain start cannot match.
+  // A path that lacks the pattern's plain start cannot match, and the first letter mostly tells.
+  if (!pattern.empty() && is_alnum(pattern.front()) && !path.str().starts_with(pattern.front())) {
+    return false;
+  }
   const std::string_view start =
       pattern.substr(0, std::min({pattern.find_first_of("*?[{\\"), pattern.find("//"), pattern.find("/.")}));
   if (!start.starts_with("./") && !start.starts_with('/') && start != "." &&

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "util/diagnostic.h"
 #include "util/text.h"
@@ -106,7 +107,16 @@ RelPath RelPath::operator/(const RelPath& inner) const {
 }
 
 std::strong_ordering RelPath::operator<=>(const RelPath& other) const {
-  const auto [mine, theirs] = std::ranges::mismatch(text_, other.text_);
+  // Neighbours in a tree share most of their path.
+  constexpr std::size_t kStep = 8;
+  std::size_t same = 0;
+  while (same + kStep <= std::min(text_.size(), other.text_.size()) &&
+         std::memcmp(&text_[same], &other.text_[same], kStep) == 0) {
+    same += kStep;
+  }
+  const auto skipped = static_cast<std::ptrdiff_t>(same);
+  const auto [mine, theirs] =
+      std::mismatch(text_.begin() + skipped, text_.end(), other.text_.begin() + skipped, other.text_.end());
   if (mine == text_.end() || theirs == other.text_.end()) {
     return text_.size() <=> other.text_.size();
   }

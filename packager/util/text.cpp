@@ -143,7 +143,13 @@ Strings split_list(std::string_view text, std::string_view separators) {
 }
 
 std::string join(const Strings& parts, std::string_view separator) {
-  return fmt::format("{}", fmt::join(parts, separator));
+  std::string text;
+  text.reserve(std::transform_reduce(parts.begin(), parts.end(), parts.size() * separator.size(), std::plus(),
+                                     [](const std::string& part) { return part.size(); }));
+  for (const std::string& part : parts) {
+    text.append(&part == parts.data() ? "" : separator).append(part);
+  }
+  return text;
 }
 
 std::string_view without_bom(std::string_view text) {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <iterator>
 #include <memory>
 #include "util/diagnostic.h"
@@ -47,6 +49,12 @@ std::string mapped(std::string_view text, int options) {
 
 std::size_t find_invalid_utf8(std::string_view bytes) {
   const auto next_wide = [&](std::size_t from) {
+    for (std::uint64_t eight = 0; from + sizeof eight <= bytes.size(); from += sizeof eight) {
+      std::memcpy(&eight, &bytes[from], sizeof eight);
+      if ((eight & 0x8080808080808080U) != 0) {
+        break;
+      }
+    }
     const auto* const found = std::find_if(bytes.begin() + from, bytes.end(), [](char c) { return !is_ascii(c); });
     return static_cast<std::size_t>(found - bytes.begin());
   };

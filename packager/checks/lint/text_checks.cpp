@@ -15,6 +15,8 @@
 namespace ccgs::lint {
 namespace {
 
+constexpr std::size_t kShortestPassword = 8;
+
 struct Secret {
   std::string_view value;  // a part of the line
   const char* kind;
@@ -65,7 +67,6 @@ std::optional<Secret> known_token(std::string_view rest) {
 /// `API_KEY=…`, `"token": "…"`, `--password …` or `Bearer …`.
 std::optional<Secret> named_value(std::string_view name, std::string_view rest) {
   constexpr std::size_t kShortest = 16;
-  constexpr std::size_t kShortestPassword = 8;
   static const Strings kEndings = {"token",     "secret", "password",   "passwd", "apikey", "accesskey",
                                    "secretkey", "pat",    "privatekey", "bearer", "basic",  "credentials"};
   const std::size_t start = rest.find_first_not_of(" \t\"'`:=");
@@ -99,14 +100,21 @@ std::optional<Secret> url_password(std::string_view rest) {
              : std::nullopt;
 }
 
-/// Every build scans every line, and most are plain words: no digit, and none as long as the shortest token.
+/// Every build scans every line, and most are plain words: none with a digit is as long as the shortest password, and
+/// no name as long as the shortest token.
 bool may_hold_secret(std::string_view line) {
   constexpr std::size_t kShortestToken = 20;
-  std::size_t run = 0;
-  for (const char c : line) {
-    run = c == ' ' ? 0 : run + 1;
-    if (run == kShortestToken || is_digit(c)) {
-      return true;
+  for (std::size_t begin = 0, end = 0; begin < line.size(); begin = end + 1) {
+    end = std::min(line.find(' ', begin), line.size());
+    if (end - begin < kShortestPassword) {
+      continue;
+    }
+    std::size_t run = 0;
+    for (const char c : line.substr(begin, end - begin)) {
+      run = is_word_or_dash(c) || c == '.' ? run + 1 : 0;
+      if (run == kShortestToken || is_digit(c)) {
+        return true;
+      }
     }
   }
   return false;
