@@ -144,7 +144,8 @@ def test_it_shows_what_runs_and_groups_what_differs(world, browser, site):
 
 
 def test_a_total_of_zero_is_shown(world):
-    world.run("build", plugin(world))
+    world.write({"skills/ship/SKILL.md": markdown("Releases the build.")}, under="plain")
+    world.run("build", "plain")
     assert "<b>0</b> dropped" in world.read("dist/index.html")
 
 
