@@ -14,6 +14,7 @@ enum class Layout { loose, plugin };
 
 inline constexpr std::string_view kLooseSkills = ".agents/skills";
 inline constexpr std::string_view kLooseHooks = ".codex/hooks";
+inline constexpr std::string_view kLoosePacks = ".codex/packs";
 inline constexpr std::string_view kHooksFile = ".codex/hooks.json";
 inline constexpr std::string_view kConfigFile = ".codex/config.toml";
 inline constexpr std::string_view kExecRulesFile = ".codex/rules/settings.rules";
@@ -37,7 +38,17 @@ inline constexpr std::string_view kSetupPlan = "scripts/plan.json";
 inline constexpr std::string_view kProjectFiles = "assets/project";
 
 /// What stands in for a Claude plugin's root in a loose install.
-[[nodiscard]] inline RelPath loose_plugin_root(const std::string& pack) { return RelPath(".codex/packs") / pack; }
+[[nodiscard]] inline RelPath loose_plugin_root(const std::string& pack) { return RelPath(kLoosePacks) / pack; }
+
+/// The file for what does not fit into the pack's block in the `AGENTS.md` of `folder`.
+[[nodiscard]] inline RelPath continuation_file(const std::string& pack, const RelPath& folder) {
+  return RelPath(kDocs) / "instructions" / pack / folder / "continued.md";
+}
+
+/// Whether `path` lies below one of the folders named here.
+[[nodiscard]] inline bool is_in(std::string_view folder, std::string_view path) {
+  return path.starts_with(folder) && path.substr(folder.size()).starts_with('/');
+}
 
 [[nodiscard]] inline RelPath role_file(const std::string& agent) { return RelPath(kAgents) / (agent + ".toml"); }
 

@@ -150,7 +150,7 @@ class InstructionsBlock {
     if (text.size() <= budget_) {
       return text;
     }
-    const RelPath rest = RelPath(bundle::kDocs) / "instructions" / emission_.name() / folder_ / "continued.md";
+    const RelPath rest = bundle::continuation_file(emission_.name(), folder_);
     const std::string pointer =
         fmt::format("These instructions go on in {}. Read it before you start work.\n\n", code_span(rest.str()));
     const CodeMap code(text);

@@ -44,7 +44,7 @@ class FileKinds {
     for (bool grew = has_programs_; grew;) {
       grew = false;
       for (const auto& [key, file] : contents.files) {
-        const bool may_run = is_named(file) || key.starts_with(".codex/hooks/");
+        const bool may_run = is_named(file) || bundle::is_in(bundle::kLooseHooks, key);
         if (may_run && !is_prose(file) && followed.insert(key).second) {
           add_names(file.file.bytes());
           grew = true;
@@ -55,11 +55,11 @@ class FileKinds {
 
   /// `key` is one of `Contents::files`, though perhaps of another version.
   [[nodiscard]] ItemKind kind_of(const std::string& key, const PackFile& file) const {
-    const bool is_skill = key.starts_with(".agents/skills/");
-    const bool is_agent = key.starts_with(".codex/agents/") || file.name.starts_with("<plugin>/agents/");
+    const bool is_skill = bundle::is_in(bundle::kLooseSkills, key);
+    const bool is_agent = bundle::is_in(bundle::kAgents, key) || file.name.starts_with("<plugin>/agents/");
     const bool is_beside_programs =
-        key.starts_with(".codex/hooks/") ||
-        (key.starts_with(".codex/packs/") && !is_prose(file) && !file.path.str().starts_with("assets/plugin-icon."));
+        bundle::is_in(bundle::kLooseHooks, key) || (bundle::is_in(bundle::kLoosePacks, key) && !is_prose(file) &&
+                                                    !file.path.str().starts_with("assets/plugin-icon."));
     if (is_script(file)) {
       return ItemKind::script;
     }

@@ -228,8 +228,9 @@ void add_hook(Items& items, bundle::EmittedHook hook, const bundle::Bundle& pack
     }
   }
   const ItemKind kind = hook.call.job == bundle::HookJob::guard ? ItemKind::guard : ItemKind::hook;
-  std::string key =
-      pack.is_plugin() ? hook_heading(hook) : replace_all(hook_heading(hook), ".codex/hooks/", kPluginScripts);
+  std::string key = pack.is_plugin()
+                        ? hook_heading(hook)
+                        : replace_all(hook_heading(hook), std::string(bundle::kLooseHooks) + "/", kPluginScripts);
   while (items.contains({kind, key})) {
     key += '\n';
   }

@@ -50,10 +50,11 @@ void add_plugin_words(Swaps& swaps, const Outputs& outputs) {
 
 Swaps launch_words(const Outputs& outputs, Layout layout) {
   const std::string& pack = outputs.loose.name();
+  const std::string hooks = std::string(bundle::kLooseHooks) + "/";
   Swaps swaps;
   if (layout == Layout::plugin) {
-    swaps.emplace_back(R"("$PACK_HOOKS_DIR"/)", ".codex/hooks/");
-    swaps.emplace_back("$PACK_HOOKS_DIR/", ".codex/hooks/");
+    swaps.emplace_back(R"("$PACK_HOOKS_DIR"/)", hooks);
+    swaps.emplace_back("$PACK_HOOKS_DIR/", hooks);
     swaps.emplace_back(bundle::kPluginServerLauncher, "ROOTS; ");
   }
   swaps.emplace_back(bundle::project_server_launcher(pack), "ROOTS; ");
@@ -61,7 +62,7 @@ Swaps launch_words(const Outputs& outputs, Layout layout) {
   // A hook starts in the project's root, so these all name one folder.
   for (const char* root : {R"("$CLAUDE_PROJECT_DIR"/)", R"("${CLAUDE_PROJECT_DIR}"/)", "$CLAUDE_PROJECT_DIR/",
                            "${CLAUDE_PROJECT_DIR}/", "./"}) {
-    swaps.emplace_back(fmt::format("{}.codex/hooks/", root), ".codex/hooks/");
+    swaps.emplace_back(root + hooks, hooks);
   }
   return swaps;
 }

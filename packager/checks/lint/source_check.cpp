@@ -83,17 +83,6 @@ void add_dangling(std::vector<Dangling> found, const std::string& patched_text, 
 constexpr std::size_t kLongestDescription = 1024;
 constexpr std::size_t kMostListed = 3;
 
-/// The file that holds what did not fit into an AGENTS.md block, if `disposition` names one.
-const RelPath* continuation_of(const model::Disposition& disposition, const FileTree& project) {
-  const RelPath folder = RelPath(bundle::kDocs) / "instructions";
-  for (auto file = project.lower_bound(folder); file != project.end() && file->first.is_under(folder); ++file) {
-    if (contains(disposition.reason, file->first.str())) {
-      return &file->first;
-    }
-  }
-  return nullptr;
-}
-
 Place description_place(const model::Skill& skill, os::SourceTree& source) {
   const std::string& file = skill.origin.file;
   // A skill from a layer has no file in the source, and keeps the place that it has.
@@ -168,12 +157,14 @@ void check_lengths(const model::Pack& pack, const emit::Emitted& loose, os::Sour
     }
   }
   for (const model::Disposition& disposition : loose.report.all()) {
-    if (const RelPath* rest = continuation_of(disposition, loose.project)) {
+    const RelPath target = RelPath::parse(disposition.target).value_or(RelPath());
+    const RelPath rest = bundle::continuation_file(loose.name(), target.parent());
+    if (target.name() == "AGENTS.md" && loose.project.contains(rest)) {
       diagnostics.warning({.code = "long-instructions",
                            .place = disposition.place,
                            .message = fmt::format("these instructions pass their budget, so the model must open `{}` "
                                                   "for their end",
-                                                  rest->str()),
+                                                  rest.str()),
                            .hint = "move detail into skills or imported files, or raise `instructions.max_bytes`"});
     }
   }
