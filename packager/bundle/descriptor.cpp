@@ -75,6 +75,9 @@ std::string descriptor_text(const Descriptor& descriptor) {
                {"blocks", descriptor.blocks},
                {"entries", descriptor.entries},
                {"seeds", seeds}};
+  for (const model::Withholding& rule : descriptor.withholdings) {
+    json["withhold"].push_back({{"file", rule.starter.str()}, {"sign", rule.sign.str()}, {"unfilled", rule.unfilled}});
+  }
   if (!descriptor.untracked.empty()) {
     json["untracked"] = descriptor.untracked;
   }
@@ -118,6 +121,10 @@ Descriptor parse_descriptor(std::string_view bytes, const std::string& file) {
     seed.require(RelPath::parse(seed.key()).has_value(), "named by a path");
     const CheckedField copy = seed["claude_copy"];
     descriptor.seeds[seed.key()] = {copy.text().empty() ? "" : copy.as_path().str(), seed["sha256"].text()};
+  }
+  for (const CheckedField& rule : stored["withhold"].items()) {
+    rule["file"].require(descriptor.seeds.contains(rule["file"].as_text()), "a seed");
+    descriptor.withholdings.push_back({rule["file"].as_path(), rule["sign"].as_path(), rule["unfilled"].as_text()});
   }
   if (stored["translation"].exists()) {
     descriptor.translation = read_translation(stored["translation"]);

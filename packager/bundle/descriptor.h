@@ -47,6 +47,7 @@ struct Descriptor {
   Strings blocks;   // Markdown files of which the pack owns one marker block
   Strings entries;  // files of which the pack owns some entries
   std::map<std::string, ClaudeCopy> seeds;
+  std::vector<model::Withholding> withholdings;
   Strings untracked;  // files and folders that belong to one user's sessions, and so stay out of git
   std::optional<Translation> translation;  // only if a seed can have a Claude Code copy
 };

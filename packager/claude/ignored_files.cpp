@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "claude/named_files.h"
 #include "claude/personal_files.h"
+#include "model/named_paths.h"
 #include "util/glob.h"
 
 namespace ccgs::claude {
@@ -85,7 +85,7 @@ void report_ignored_needs(Reading& reading) {
     }
   };
   const auto scan = [&](std::string_view text, const RelPath& folder, bool is_run = false) {
-    for (const std::string_view word : paths_in(text)) {
+    for (const std::string_view word : model::paths_in(text)) {
       check(top.resolve(word), is_run);
       check((top / folder).resolve(word), is_run);
     }

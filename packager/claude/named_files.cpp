@@ -5,30 +5,40 @@
 #include <map>
 #include <vector>
 #include "claude/assets.h"
+#include "claude/personal_files.h"
+#include "model/named_paths.h"
 
 namespace ccgs::claude {
 namespace {
 
 /// A text, and the paths that it may name.
 struct TextWithPaths {
+  TextWithPaths(std::string_view whole, RelPath path, Place first_line)
+      : text(whole), source(std::move(path)), origin(std::move(first_line)), words(model::paths_in(whole)) {}
+
+  /// `word` is a view of the text.
+  [[nodiscard]] Place place_of(std::string_view word) const {
+    return {origin.file, std::max(origin.line, 1) + line_at(text, offset_in(text, word)) - 1};
+  }
+
   std::string_view text;
   RelPath source;
+  Place origin;
   std::set<std::string_view> words;
 };
 
+/// The texts that the model follows as the pack's workflows.
 std::vector<TextWithPaths> texts_of(const model::Pack& pack) {
   std::vector<TextWithPaths> texts;
   for (const model::Skill& skill : pack.skills) {
-    texts.push_back({skill.text.body, skill.source});
+    texts.emplace_back(skill.text.body, skill.source, skill.text.origin);
     for (const auto& [path, file] : skill.files) {
-      texts.push_back({file.bytes(), skill.source.parent() / path});
+      const RelPath source = skill.source.parent() / path;
+      texts.emplace_back(file.bytes(), source, Place{source.str()});
     }
   }
   for (const model::Agent& agent : pack.agents) {
-    texts.push_back({agent.text.body, agent.source});
-  }
-  for (TextWithPaths& naming : texts) {
-    naming.words = paths_in(naming.text);
+    texts.emplace_back(agent.text.body, agent.source, agent.text.origin);
   }
   return texts;
 }
@@ -101,49 +111,92 @@ void take_named_material(Reading& reading, const std::vector<TextWithPaths>& tex
   }
 }
 
-using LeftOut = std::map<RelPath, RelPath>;  // each file, to the first one that names it
+using LeftOut = std::map<RelPath, Place>;  // each file, to the first place that names it
 
-void take_named_scripts(Reading& reading, const TextWithPaths& naming, std::map<RelPath, File>& unread,
+/// A script among the files that `naming` names ships, and joins `unread`, unless that is null.
+void take_named_scripts(Reading& reading, const TextWithPaths& naming, std::map<RelPath, File>* unread,
                         LeftOut& left_out) {
   for (const std::string_view word : naming.words) {
     for (const RelPath& base : {RelPath(), naming.source.parent()}) {
-      const auto path = base.resolve(word);
+      const auto path = word.starts_with('.') ? std::nullopt : base.resolve(word);
       if (!path || path->parent().is_root() || left_out.contains(*path) || !is_loose_file(reading, *path)) {
         continue;
       }
-      if (const auto script = script_at(reading, *path)) {
+      if (const auto script = unread == nullptr ? std::nullopt : script_at(reading, *path)) {
         add_document(reading, *path, model::Role::starter);
-        unread.emplace(*path, *script);
+        unread->emplace(*path, *script);
       } else {
-        left_out.emplace(*path, naming.source);
+        left_out.emplace(*path, naming.place_of(word));
       }
     }
   }
 }
 
-void report_left_out(Reading& reading, const LeftOut& left_out) {
-  std::map<std::string, std::size_t> pages;  // by top folder
-  for (const auto& [path, namer] : left_out) {
-    reading.drop(path, fmt::format("`{}` names it, but it is not in `documents.starters`.", namer.str()),
-                 "A project that lacks its own copy does not find it.");
-    if (path.extension() == ".md") {
-      ++pages[std::string(split(path.str(), '/').front())];
+/// The first use in `texts` of the file name `name` with no folder of its own.
+std::optional<Place> first_use(const std::vector<TextWithPaths>& texts, std::string_view name) {
+  for (const TextWithPaths& naming : texts) {
+    const std::string_view text = naming.text;
+    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+      const auto joins = [&](std::size_t i) { return i < text.size() && (is_word(text[i]) || text[i] == '-'); };
+      const std::string_view lead = start_of_line(text, at);
+      const bool in_folder = lead.ends_with('/') && joins(at - 2) && !is_upper(text[at - 2]);
+      if (!joins(at - 1) && !joins(at + name.size()) && !lead.ends_with('.') && !in_folder) {
+        return naming.place_of(text.substr(at, name.size()));
+      }
     }
   }
-  if (pages.empty()) {
-    return;
+  return std::nullopt;
+}
+
+/// A build tool's file describes the project's own code, whoever reads it.
+bool may_be_settings_of_pack(const RelPath& path) {
+  static const Strings kTools = {"package", "config",  "lock",     "compose",  "pyproject", "cargo",
+                                 "pubspec", "deno",    "setup",    "tox",      "pytest",    "biome",
+                                 "turbo",   "pnpm",    "vercel",   "netlify",  "ruff",      "mypy",
+                                 "mkdocs",  "openapi", "manifest", "ccgs-pack"};
+  return has_item({".yaml", ".yml", ".toml", ".json", ".ini", ".cfg"}, path.extension()) &&
+         !path.name().starts_with('.') && !contains_any(to_lower(path.stem()), kTools) && !is_personal_path(path);
+}
+
+/// A file at the root that scripts read and skills speak of holds the pack's settings, so each project needs one.
+void take_named_settings(Reading& reading, const std::vector<TextWithPaths>& texts,
+                         const std::vector<TextWithPaths>& scripts, LeftOut& left_out) {
+  for (const os::SourceTree::Entry& entry : reading.source.list({})) {
+    const auto use =
+        !entry.is_folder && may_be_settings_of_pack(entry.path) ? first_use(scripts, entry.path.name()) : std::nullopt;
+    if (!use) {
+      continue;
+    }
+    if (reading.settings.starters.empty() && first_use(texts, entry.path.name())) {
+      add_document(reading, entry.path, model::Role::starter);
+    } else if (is_loose_file(reading, entry.path)) {
+      left_out.emplace(entry.path, *use);
+    }
+    const std::string personal = fmt::format("{}.local{}", entry.path.stem(), entry.path.extension());
+    if (first_use(scripts, personal)) {
+      reading.pack.personal_files.push_back(personal);
+    }
   }
-  Strings folders;
-  for (const auto& [folder, count] : pages) {
-    folders.push_back(fmt::format("{}/ ({})", folder, count));
+}
+
+void report_left_out(Reading& reading, const LeftOut& left_out) {
+  for (const auto& [path, place] : left_out) {
+    reading.drop(path, fmt::format("`{}` names it, but it is not in `documents.starters`.", place.file),
+                 "A project that lacks its own copy does not find it.");
+    // Any other kind is the project's own code or art, which a text names as an example.
+    const bool is_read =
+        has_item({".md", ".txt", ".yaml", ".yml", ".toml", ".json", ".csv", ".tsv", ".sh", ".awk"}, path.extension());
+    if (is_read && !reading.settings.stays_in_project) {
+      const std::string glob = path.parent().is_root() ? path.str() : path.parent().str() + "/**";
+      reading.diagnostics.warning(
+          {.code = "pages-left-out",
+           .place = place,
+           .message = fmt::format("this names `{}`, which the source has and the pack does not ship", path.str()),
+           .hint = fmt::format("to ship it, list `{}` in `documents.starters`; if each project has its own, "
+                               "list it in `source.exclude`",
+                               glob)});
+    }
   }
-  reading.diagnostics.warning(
-      {.code = "pages-left-out",
-       .place = reading.place(RelPath(".claude")),
-       .message = "the pack names pages of the project that it does not ship, in " + join(folders, ", "),
-       .hint = fmt::format("to ship them, list globs such as `{}/**` in `documents.starters`; if each project has its "
-                           "own, list them in `source.exclude`",
-                           pages.begin()->first)});
 }
 
 /// The words of a command, without their quotes.
@@ -178,33 +231,6 @@ bool is_script(const RelPath& path) {
 
 }  // namespace
 
-std::set<std::string_view> paths_in(std::string_view text) {
-  std::set<std::string_view> paths;
-  if (contains(text, std::string_view("\0", 1))) {
-    return paths;
-  }
-  const auto is_part = [](char c) { return is_word(c) || c == '-' || c == '.' || c == '/' || c == '$'; };
-  for (std::size_t end = text.find('/'); end != std::string_view::npos; end = text.find('/', end)) {
-    std::size_t begin = end;
-    while (begin > 0 && is_part(text[begin - 1])) {
-      --begin;
-    }
-    while (end < text.size() && is_part(text[end])) {
-      ++end;
-    }
-    std::string_view word = text.substr(begin, end - begin);
-    if (word.starts_with("//")) {
-      continue;
-    }
-    while (contains(word, "/") &&
-           (word.starts_with('$') || word.starts_with('/') || word.starts_with("./") || word.starts_with("../"))) {
-      word.remove_prefix(word.find('/') + 1);
-    }
-    paths.insert(word.substr(0, word.find_last_not_of('.') + 1));
-  }
-  return paths;
-}
-
 void read_named_files(Reading& reading) {
   const std::vector<TextWithPaths> texts = texts_of(reading.pack);
   if (reading.settings.starters.empty()) {
@@ -218,12 +244,27 @@ void read_named_files(Reading& reading) {
   }
   LeftOut left_out;
   for (const TextWithPaths& naming : texts) {
-    take_named_scripts(reading, naming, unread, left_out);
+    take_named_scripts(reading, naming, &unread, left_out);
   }
+  std::vector<File> kept;
+  std::vector<TextWithPaths> scripts;  // views of those files
   while (!unread.empty()) {
     const auto script = unread.extract(unread.begin());
-    const std::string_view text = script.mapped().bytes();
-    take_named_scripts(reading, {text, script.key(), paths_in(text)}, unread, left_out);
+    scripts.emplace_back(kept.emplace_back(script.mapped()).bytes(), script.key(), reading.place(script.key()));
+    take_named_scripts(reading, scripts.back(), &unread, left_out);
+  }
+  take_named_settings(reading, texts, scripts, left_out);
+  // These pages may describe the project itself, so no script ships on their word.
+  for (const model::Document& document : reading.pack.documents) {
+    if (document.role == model::Role::project_support && document.source.extension() == ".md") {
+      take_named_scripts(reading, {document.file.bytes(), document.source, document.origin}, nullptr, left_out);
+    }
+  }
+  for (const model::Rule& rule : reading.pack.rules) {
+    take_named_scripts(reading, {rule.text.body, rule.source, rule.text.origin}, nullptr, left_out);
+  }
+  for (const model::Instructions& page : reading.pack.instructions) {
+    take_named_scripts(reading, {page.text.body, page.source, page.text.origin}, nullptr, left_out);
   }
   report_left_out(reading, left_out);
 }

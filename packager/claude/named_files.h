@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -10,11 +9,8 @@
 /// Files outside the usual folders that a pack's texts and scripts name.
 namespace ccgs::claude {
 
-/// Takes the scripts among those of a project as starters, and reports the rest.
+/// Takes the scripts and the settings files among those of a project as starters, and reports the rest.
 void read_named_files(Reading& reading);
-
-/// Each word with a slash, without what only leads to a root: `./`, `../`, `/` or a variable.
-[[nodiscard]] std::set<std::string_view> paths_in(std::string_view text);
 
 /// Makes sure that the pack holds the scripts that `command` names. Returns one that the source should hold and lacks.
 [[nodiscard]] std::optional<std::string> take_scripts(Reading& reading, std::string_view command);

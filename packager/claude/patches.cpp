@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "claude/personal_files.h"
 #include "claude/reader.h"
 #include "util/unicode.h"
 
@@ -8,20 +9,46 @@ namespace {
 
 enum class Match { applied, no_text, no_file };
 
+bool patch_file(os::SourceTree& source, const RelPath& path, const model::Patch& patch, bool is_named) {
+  const File file = source.read(path);
+  if (!is_named && !is_text(file.bytes())) {
+    return false;
+  }
+  const std::string text = decode_text(file.bytes(), path.str());
+  if (!contains(text, patch.old_text)) {
+    return false;
+  }
+  source.patch(path, File(replace_all(text, patch.old_text, patch.new_text), file.executable()));
+  return true;
+}
+
+/// Patches the other pages below the folder of the page `done`, or with no such page the shell scripts below `folder`.
+bool patch_folder(os::SourceTree& source, const RelPath& folder, const RelPath& done, const model::Patch& patch) {
+  bool is_applied = false;
+  for (const os::SourceTree::Entry& entry : std::vector(source.list(folder))) {
+    if (entry.is_folder && !entry.target) {
+      is_applied |= patch_folder(source, entry.path, done, patch);
+    } else if (!entry.is_folder && !entry.problem && entry.path != done && !is_personal_path(entry.path) &&
+               entry.path.extension() == (done.is_root() ? ".sh" : ".md")) {
+      is_applied |= patch_file(source, entry.path, patch, false);
+    }
+  }
+  return is_applied;
+}
+
 Match apply_patch(os::SourceTree& source, const model::Patch& patch) {
   const auto named = RelPath().resolve(patch.file);
   const os::SourceTree::Entry* entry = named ? source.find_any_case(*named) : nullptr;
-  if (entry == nullptr || entry->is_folder) {
+  if (entry == nullptr || (entry->is_folder && !patch.is_built_in())) {
     return Match::no_file;
   }
   const RelPath path = entry->path;
-  const File file = source.read(path);
-  const std::string text = decode_text(file.bytes(), path.str());
-  if (!contains(text, patch.old_text)) {
-    return Match::no_text;
+  bool is_applied = entry->is_folder ? patch_folder(source, path, {}, patch) : patch_file(source, path, patch, true);
+  // A skill that grows moves its text to other pages in its folder.
+  if (path.name() == "SKILL.md" && !path.parent().is_root() && (!is_applied || patch.is_built_in())) {
+    is_applied |= patch_folder(source, path.parent(), path, patch);
   }
-  source.patch(path, File(replace_all(text, patch.old_text, patch.new_text), file.executable()));
-  return Match::applied;
+  return is_applied ? Match::applied : Match::no_text;
 }
 
 std::string sought(const model::Patch& patch) {
@@ -39,17 +66,20 @@ void report_own(const model::Patch& patch, Match match, Diagnostics& diagnostics
                        .notes = {"it looks for: " + sought(patch)}});
 }
 
-/// The user cannot mend a built-in profile, and another version of the source misses many of its patches at once.
-void report_built_in(const Strings& unmatched, const Strings& absent, Diagnostics& diagnostics) {
+/// The user cannot mend a built-in profile, so one line stands for all its patches.
+void report_built_in(const Strings& unmatched, const Strings& absent, const std::string& version,
+                     Diagnostics& diagnostics) {
   if (!unmatched.empty()) {
-    diagnostics.warning(
-        {.code = "stale-patch",
-         .place = {"."},
-         .message = fmt::format("{} of the built-in profile's patches found no match, because the source is another "
-                                "version or was edited",
-                                unmatched.size()),
-         .hint = "these files are translated without them; read the result, and mend it with a `[[patch]]` of your own",
-         .notes = unmatched});
+    diagnostics.warning({.code = "stale-patch",
+                         .place = {"."},
+                         .message = fmt::format("this copy differs from version {} where {} of the built-in patches "
+                                                "would apply, so the general rules translate those places; `--json` "
+                                                "lists them",
+                                                version, unmatched.size())});
+    diagnostics.note({.code = "stale-patch",
+                      .place = {"."},
+                      .message = "these built-in patches found no match",
+                      .notes = unmatched});
   }
   // No text is left unmended by these, so they must not fail `--strict`.
   if (!absent.empty()) {
@@ -70,10 +100,11 @@ void apply_patches(os::SourceTree& source, const model::Settings& settings, Diag
   Strings absent;
   for (const model::Patch& patch : settings.patches) {
     Match match = Match::applied;
-    if (!diagnostics.attempt([&] { match = apply_patch(source, patch); }) || match == Match::applied) {
+    if (!diagnostics.attempt([&] { match = apply_patch(source, patch); }) || match == Match::applied ||
+        patch.is_for_any_version) {
       continue;
     }
-    if (!patch.origin.file.starts_with("builtin:profiles/")) {
+    if (!patch.is_built_in()) {
       report_own(patch, match, diagnostics);
     } else if (match == Match::no_text) {
       unmatched.push_back(fmt::format("{}: {}", patch.file, sought(patch)));
@@ -81,7 +112,7 @@ void apply_patches(os::SourceTree& source, const model::Settings& settings, Diag
       absent.push_back(patch.file);
     }
   }
-  report_built_in(unmatched, absent, diagnostics);
+  report_built_in(unmatched, absent, settings.source_version, diagnostics);
 }
 
 }  // namespace ccgs::claude

@@ -17,12 +17,12 @@ bool is_personal_name(std::string_view typed) {
   if (name.ends_with(".env")) {
     return !has_item({"example", "sample", "template", "dist"}, name.substr(0, name.find('.')));
   }
-  static const Strings kNames = {"ccgs-pack.local.toml", "agent-memory-local", ".git", ".dev.vars", ".envrc"};
+  static const Strings kNames = {"agent-memory-local", ".git", ".dev.vars", ".envrc"};
   static const Strings kLogins = {
       ".credentials.json", "credentials.json", ".git-credentials", ".netrc", ".npmrc", ".pypirc", ".ssh"};
-  return has_item(kNames, name) || has_item(kLogins, name) || name.ends_with(".local.md") ||
-         name.ends_with(".local.json") || name.ends_with(".p12") || name.ends_with(".pfx") ||
-         name.ends_with(".keystore") || name.ends_with(".jks");
+  static const Strings kEndings = {".local.md", ".local.json", ".local.yaml", ".local.yml", ".local.toml",
+                                   ".p12",      ".pfx",        ".keystore",   ".jks"};
+  return has_item(kNames, name) || has_item(kLogins, name) || ends_with_any(name, kEndings);
 }
 
 /// What Claude Code keeps of conversations, in a home folder that is given as a source.
@@ -56,11 +56,41 @@ std::optional<std::string_view> part_under(std::string_view text, const std::str
   for (const std::string_view line : split_lines(text)) {
     const std::size_t level = line.find_first_not_of('#');
     if (level > 0 && level != std::string_view::npos && to_lower(trim(line.substr(level))) == to_lower(heading)) {
-      const std::string_view rest = text.substr(static_cast<std::size_t>(line.data() - text.data()) + line.size());
+      const std::string_view rest = text.substr(offset_in(text, line) + line.size());
       return rest.substr(0, rest.find("\n#"));
     }
   }
   return std::nullopt;
+}
+
+/// A YAML text with only the top-level keys in `kept`, and no comment. Empty if it has no other key.
+std::optional<std::string> with_keys_only(std::string_view yaml, const Strings& kept) {
+  std::string text;
+  bool is_kept = false;
+  bool has_others = false;
+  for (const std::string_view line : split_lines(yaml)) {
+    if (trim(line).empty() || trim(line).starts_with('#') || line.starts_with("---")) {
+      continue;
+    }
+    is_kept = is_space(line.front()) ? is_kept : has_item(kept, trim(line.substr(0, line.find(':'))));
+    has_others = has_others || !is_kept;
+    if (is_kept) {
+      text.append(trim_end(line.substr(0, line.find(" #")))).push_back('\n');
+    }
+  }
+  return has_others ? std::optional(text) : std::nullopt;
+}
+
+/// `text` with the part that a project has filled in as a blank form, or nothing if it is still unfilled.
+std::optional<std::string> blanked(std::string text, const model::BlankForm& form) {
+  if (!form.kept_keys.empty()) {
+    return with_keys_only(text, form.kept_keys);
+  }
+  const auto part = part_under(text, form.heading);
+  if (!part || sha256_hex(trim(*part)) == form.sha256) {
+    return std::nullopt;
+  }
+  return text.replace(offset_in(text, *part), part->size(), form.heading.empty() ? form.text : "\n\n" + form.text);
 }
 
 }  // namespace
@@ -100,14 +130,11 @@ void apply_blank_forms(os::SourceTree& source, model::Settings& settings, Diagno
       continue;
     }
     const RelPath path = entry->path;
-    std::string text = clean_text(source.read(path).bytes());
-    const auto part = part_under(text, form.heading);
-    if (!part || sha256_hex(trim(*part)) == form.sha256) {
+    const auto text = blanked(clean_text(source.read(path).bytes()), form);
+    if (!text) {
       continue;
     }
-    text.replace(static_cast<std::size_t>(part->data() - text.data()), part->size(),
-                 form.heading.empty() ? form.text : "\n\n" + form.text);
-    source.overlay(path, File(std::move(text)));
+    source.overlay(path, File(*text));
     if (form.heading.empty()) {
       std::erase_if(settings.patches, [&](const model::Patch& patch) { return patch.file == form.path.str(); });
     }

@@ -293,6 +293,7 @@ void Reading::read_json_parts(std::string_view name, const std::string& key,
 
 void Reading::drop(const RelPath& path, std::string reason, const std::optional<std::string>& risk) {
   taken_.insert(path);
+  pack.left_out.insert(from_root(path));
   pack.report.record({.place = place(path),
                       .fate = model::Fate::dropped,
                       .reason = std::move(reason),

@@ -2,6 +2,7 @@
 
 #include "install/snapshot.h"
 #include "model/settings.h"
+#include "source/profile.h"
 #include "source/source_settings.h"
 
 namespace ccgs::commands {
@@ -26,7 +27,7 @@ os::Path init_settings(const std::string& folder) {
   }
   Diagnostics of_profile;
   os::Path path = source.prefix + std::string(source::kSettingsFile);
-  os::create_file(path, File(model::commented_settings(source::profile_settings(source, of_profile))));
+  os::create_file(path, File(model::commented_settings(source::profile_settings(source.tree, of_profile))));
   return path;
 }
 

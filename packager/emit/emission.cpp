@@ -50,18 +50,31 @@ translate::Rewritten Emission::translate(std::string_view markdown, translate::T
   return translate::rewrite(markdown, translate::TextKind::markdown, vocabulary, source);
 }
 
-std::string Emission::translate_command(std::string_view command, translate::Speaker speaker) {
+std::string Emission::translate_command(std::string_view command, translate::Speaker speaker, const Place& origin) {
   const auto kind = speaker == translate::Speaker::hook ? translate::TextKind::shell : translate::TextKind::script;
   translate::Rewritten result = translate::rewrite(command, kind, vocabulary, {.speaker = speaker, .pack = &pack});
   for (const model::Skill* skill : result.run_skills) {
-    const RelPath folder = vocabulary.placement.program_copy_of(*skill);
-    for (const auto& [path, file] : out.skill_files(skill->name)) {
-      if (path != RelPath("SKILL.md") && !out.project.contains(folder / path)) {
-        add_to_project(folder / path, file);
-      }
-    }
+    copy_for_programs(*skill);
+  }
+  for (translate::NamedPath& path : result.paths) {
+    path_uses.push_back({std::move(path), {}, origin, kind});
   }
   return std::move(result.text);
+}
+
+void Emission::copy_for_programs(const model::Skill& skill, bool with_main_page) {
+  const RelPath folder = vocabulary.placement.program_copy_of(skill);
+  const bool in_plugin = is_plugin() && !skill.source.is_under(RelPath(".claude"));
+  for (const auto& [path, file] : out.skill_files(skill.name)) {
+    if (path == RelPath("SKILL.md") && !with_main_page) {
+      continue;
+    }
+    if (in_plugin && skill.source.parent() != RelPath(bundle::kPluginSkills) / skill.name) {
+      add_to_plugin(skill.source.parent() / path, file);
+    } else if (!in_plugin && !out.project.contains(folder / path)) {
+      add_to_project(folder / path, file);
+    }
+  }
 }
 
 TranslatedFile Emission::translate_file(const File& file, translate::TextSource source, const Place& origin) const {
@@ -84,14 +97,8 @@ TranslatedFile Emission::translate_file(const File& file, translate::TextSource 
 }
 
 void Emission::remember(const translate::Rewritten& result, const Place& origin, translate::TextKind kind) {
-  for (const translate::NamedPath& named : result.project_paths) {
-    const Place place{origin.file, origin.line + named.line - 1};
-    if (kind == translate::TextKind::markdown) {
-      named_paths.emplace_back(named.path, place);
-    }
-    if (const auto folder = vocabulary.placement.state_folder(named.path, named.is_written)) {
-      state_folders.try_emplace(*folder, place);
-    }
+  for (const translate::NamedPath& named : result.paths) {
+    path_uses.push_back({named, result.from, {origin.file, origin.line + named.line - 1}, kind});
   }
   if (result.names_plugin_skills) {
     naming_plugin_skills.insert(origin.file);

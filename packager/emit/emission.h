@@ -20,6 +20,14 @@ struct TranslatedFile {
   std::optional<Diagnostic> problem;
 };
 
+/// A path that a text of the source names.
+struct PathUse {
+  translate::NamedPath path;
+  RelPath from;  // the text's own path in the source
+  Place place;
+  translate::TextKind kind = translate::TextKind::markdown;
+};
+
 /// One layout of one pack while it is made, shared by the emitters of each kind of asset. They translate on
 /// several threads, which may only read this, and then add the results in order.
 class Emission {
@@ -37,10 +45,8 @@ class Emission {
   std::set<std::string> notes_in_documents;
   /// Source files whose text names a skill's files, which a plugin keeps read-only.
   std::set<std::string> naming_plugin_skills;
-  /// Installed files that texts name, to be checked once all are made.
-  std::vector<std::pair<std::string, Place>> named_paths;
-  /// The pack's own folders in .codex that seem to take run-time state, each with the first text that says so.
-  std::map<std::string, Place> state_folders;
+  /// To be checked once all files are made.
+  std::vector<PathUse> path_uses;
 
   [[nodiscard]] const std::string& name() const { return pack.identity.name; }
   [[nodiscard]] bool is_plugin() const { return vocabulary.layout == bundle::Layout::plugin; }
@@ -52,7 +58,10 @@ class Emission {
                                               const Place& origin) const;
   /// Translates the command of a hook or a server. Each skill whose files it names is copied into the project, so
   /// skills must be emitted first.
-  [[nodiscard]] std::string translate_command(std::string_view command, translate::Speaker speaker);
+  [[nodiscard]] std::string translate_command(std::string_view command, translate::Speaker speaker,
+                                              const Place& origin);
+  /// Puts the files of an emitted skill where programs find them, unless they are there.
+  void copy_for_programs(const model::Skill& skill, bool with_main_page = false);
   void remember(const translate::Rewritten& result, const Place& origin,
                 translate::TextKind kind = translate::TextKind::markdown);
   void remember(const TranslatedFile& result, const Place& origin);
@@ -95,6 +104,11 @@ void emit_config(Emission& emission);
 void emit_guides(Emission& emission);
 void emit_setup(Emission& emission);
 void emit_plugin_manifest(Emission& emission);
+
+/// Reports each path in a text or a command that leads to no installed file.
+void check_paths(Emission& emission);
+/// Names in the report each script that a hook runs and that uses the network.
+void report_hook_network(Emission& emission);
 
 /// The name of the skill by which a plugin puts its project files in place. Empty where the pack needs no set-up.
 [[nodiscard]] std::string setup_skill(const Emission& emission);

@@ -11,42 +11,6 @@
 namespace ccgs::emit {
 namespace {
 
-void check_named_paths(Emission& emission) {
-  constexpr int kMaxNotes = 1'000;
-  int notes = 0;
-  for (const auto& [text, place] : emission.named_paths) {
-    const auto path = RelPath::parse(text);
-    const bool is_one_file = path && text.find_first_of("*[<{$~") == std::string::npos && !path->extension().empty();
-    if (is_one_file && !emission.out.project.contains(*path) && text != bundle::kConfigFile) {
-      emission.diagnostics.note({.code = "dangling-reference",
-                                 .place = place,
-                                 .message = fmt::format("this names a file that the pack does not hold, `{}`", text),
-                                 .hint = "that is fine if a workflow creates it; otherwise add it, or correct the text",
-                                 .notes = ++notes == kMaxNotes ? Strings{"later ones are not listed"} : Strings()});
-    }
-    if (notes == kMaxNotes) {
-      return;
-    }
-  }
-}
-
-void report_state_folders(Emission& emission) {
-  for (const auto& [folder, place] : emission.state_folders) {
-    emission.diagnostics.warning(
-        {.code = "read-only-state",
-         .place = place,
-         .message = fmt::format("this seems to keep state in `.claude/{0}/`, which becomes `.codex/{0}/`, where "
-                                "Codex's sandbox lets the model write only with approval",
-                                folder),
-         .hint = fmt::format("keep the state in a folder that ships no files, or list `.claude/{}` in "
-                             "`source.exclude`; such a folder keeps its path",
-                             folder)});
-    emission.record({place.file}, "", model::Fate::approximated, "",
-                    fmt::format("It seems to keep state in .codex/{}/, which the sandbox makes read-only.", folder),
-                    "A write there fails or asks for approval.");
-  }
-}
-
 void choose_start(Emission& emission) {
   const std::string& start = emission.settings.start_skill;
   if (const std::string* skill = emission.vocabulary.find_skill(start)) {
@@ -69,7 +33,7 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
   }
   Emission emission(renamed ? *renamed : pack, family, settings, layout, diagnostics);
   for (const auto step : {emit_skills, choose_start, emit_agents, emit_documents, emit_hooks, emit_instructions,
-                          report_state_folders, emit_exec_rules, emit_config, emit_guides}) {
+                          emit_exec_rules, emit_config, check_paths, emit_guides}) {
     step(emission);
   }
   Emitted& out = emission.out;
@@ -78,6 +42,12 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
   for (const std::string& folder : settings.untracked) {
     untracked.insert(RelPath().resolve(folder).value());
   }
+  for (const std::string& file : pack.personal_files) {
+    untracked.emplace(file);
+  }
+  std::ranges::copy_if(
+      settings.withholdings, std::back_inserter(out.descriptor.withholdings),
+      [&](const model::Withholding& rule) { return out.descriptor.seeds.contains(rule.starter.str()); });
   out.descriptor.untracked.clear();
   std::ranges::transform(untracked, std::back_inserter(out.descriptor.untracked), &RelPath::str);
   if (std::ranges::any_of(out.descriptor.seeds, [](const auto& seed) { return !seed.second.path.empty(); })) {
@@ -86,7 +56,6 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
   emission.add_to_project(bundle::descriptor_path(emission.name(), layout),
                           File(bundle::descriptor_text(out.descriptor)));
   if (layout == bundle::Layout::loose) {
-    check_named_paths(emission);
     return std::move(out);
   }
   for (const std::string& file : emission.naming_plugin_skills) {

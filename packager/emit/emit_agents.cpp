@@ -35,9 +35,16 @@ Strings duties(const Emission& emission, const model::Agent& agent, std::set<std
       "You run as a subagent and cannot reach the user. Where you are to ask or to get approval, end your turn with "
       "the question and any draft; the answer comes as your next task. Approval that your task passes on counts.");
   Strings calls;
+  Strings commands;  // Claude Code runs these itself, whatever the agent's tools
   for (const std::string& alias : agent.skills) {
     const std::string* skill = emission.vocabulary.find_skill(alias);
     calls.push_back(skill == nullptr ? alias : emission.vocabulary.call(*skill));
+    const auto& skills = emission.pack.skills;
+    const auto own = skill == nullptr ? skills.end() : std::ranges::find(skills, *skill, &model::Skill::name);
+    if (own != skills.end()) {
+      std::ranges::move(translate::opening_commands(*own, emission.vocabulary, emission.pack),
+                        std::back_inserter(commands));
+    }
   }
   if (!calls.empty()) {
     lines.push_back(
@@ -52,7 +59,7 @@ Strings duties(const Emission& emission, const model::Agent& agent, std::set<std
   if (agent.plans_only) {
     disallowed.insert(disallowed.end(), {"Write", "Edit"});
   }
-  std::ranges::move(tool_limits(agent.tools, disallowed), std::back_inserter(lines));
+  std::ranges::move(tool_limits(agent.tools, disallowed, commands), std::back_inserter(lines));
   // That note asks for subagents, which would contradict the limit.
   if (!may_spawn(agent.tools, disallowed)) {
     notes.erase("delegation");

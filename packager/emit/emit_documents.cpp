@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "emit/emission.h"
-#include "translate/rewriter.h"
+#include "translate/script_reach.h"
 #include "util/hash.h"
 #include "util/parallel.h"
 
@@ -23,7 +23,12 @@ struct TranslatedDocument {
   bool is_changed = false;
 };
 
-TranslatedDocument translate_document(const Emission& emission, const model::Document& document) {
+bool is_in(const std::set<RelPath>& places, const RelPath& path) {
+  return !path.is_root() && (places.contains(path) || is_in(places, path.parent()));
+}
+
+TranslatedDocument translate_document(const Emission& emission, const model::Document& document,
+                                      const std::set<RelPath>& script_data) {
   const bool is_plugins = document.role == model::Role::plugin_support;
   const bool has_imports = !is_plugins && document.source.extension() == ".md";
   TranslatedFile text = emission.translate_file(
@@ -31,8 +36,9 @@ TranslatedDocument translate_document(const Emission& emission, const model::Doc
       document.origin);
   RelPath target = emission.vocabulary.placement.of(document);
   const bool is_changed = is_translated(document.file, text.file);
-  // A seed is the user's own, and scripts may parse the files of a plugin or a skill.
-  if (!document.is_seed && !is_plugins && !target.is_under(RelPath(bundle::kLooseSkills))) {
+  // A seed is the user's own. Scripts may parse or copy the files of a plugin or a skill, and those that they name.
+  if (!document.is_seed && !is_plugins && !target.is_under(RelPath(bundle::kLooseSkills)) &&
+      !is_in(script_data, document.source)) {
     text.file = emission.marked(target, text.file);
   }
   return {std::move(text), std::move(target), is_changed};
@@ -71,12 +77,9 @@ void emit_document(Emission& emission, const model::Document& document, Translat
 /// Whether a program of a Claude plugin reaches into a skill's folder from the plugin's root.
 bool programs_name(const model::Pack& pack, const std::string& path) {
   const auto in_script = [&](const model::Document& document) {
-    if (document.role != model::Role::plugin_support) {
-      return false;
-    }
-    const auto kind = translate::text_kind(document.source, document.file.bytes());
-    return (kind == translate::TextKind::shell || kind == translate::TextKind::script) &&
-           !document.source.str().starts_with("test") && contains(document.file.bytes(), path);
+    return document.role == model::Role::plugin_support &&
+           translate::is_script(document.source, document.file.bytes()) && !document.source.str().starts_with("test") &&
+           contains(document.file.bytes(), path);
   };
   const auto in_hook = [&](const model::Hook& hook) {
     return contains(hook.command, "ROOT}/" + path) || contains(hook.command, "ROOT/" + path);
@@ -93,25 +96,12 @@ bool programs_name(const model::Pack& pack, const std::string& path) {
 void copy_skills_for_programs(Emission& emission) {
   for (const model::Skill& skill : emission.pack.skills) {
     const RelPath folder = skill.source.parent();
-    if (skill.is_command || folder.is_root() || !programs_name(emission.pack, folder.str() + "/")) {
-      continue;
-    }
-    const RelPath in_plugin = RelPath(bundle::kPluginSkills) / skill.name;
-    if (emission.is_plugin() && folder == in_plugin) {
-      continue;
-    }
-    // A second SKILL.md under a plugin's skills/ would load as a skill.
-    const bool with_main = programs_name(emission.pack, skill.source.str()) &&
-                           (folder == in_plugin || !folder.is_under(RelPath(bundle::kPluginSkills)));
-    for (const auto& [path, file] : emission.out.skill_files(skill.name)) {
-      if (path == RelPath("SKILL.md") && !with_main) {
-        continue;
-      }
-      if (emission.is_plugin()) {
-        emission.add_to_plugin(folder / path, file);
-      } else {
-        emission.add_to_project(bundle::loose_plugin_root(emission.name()) / folder / path, file);
-      }
+    const bool is_named = !skill.is_command && !folder.is_root() && programs_name(emission.pack, folder.str() + "/");
+    if (is_named || emission.vocabulary.placement.runs_from_copy(skill)) {
+      // A second SKILL.md under a plugin's skills/ would load as a skill.
+      const RelPath skills(bundle::kPluginSkills);
+      emission.copy_for_programs(skill, programs_name(emission.pack, skill.source.str()) &&
+                                            (folder == skills / skill.name || !folder.is_under(skills)));
     }
   }
 }
@@ -119,8 +109,10 @@ void copy_skills_for_programs(Emission& emission) {
 }  // namespace
 
 void emit_documents(Emission& emission) {
+  const std::set<RelPath> script_data = translate::data_of_scripts(emission.pack);
   auto translated = parallel_map(emission.pack.documents, [&](const model::Document& document) {
-    return stays_in_place(emission, document) ? TranslatedDocument() : translate_document(emission, document);
+    return stays_in_place(emission, document) ? TranslatedDocument()
+                                              : translate_document(emission, document, script_data);
   });
   for (std::size_t i = 0; i < translated.size(); ++i) {
     emit_document(emission, emission.pack.documents[i], std::move(translated[i]));

@@ -87,7 +87,8 @@ std::vector<AssetKindRow> parts_of(const Emission& emission) {
   const bool has_exec_rules = emission.out.project.contains(RelPath(bundle::kExecRulesFile));
   std::vector<AssetKindRow> parts = {
       {"Instructions", std::ssize(pack.instructions), "`CLAUDE.md`", "The pack's block in each `AGENTS.md`"},
-      {"Rules", std::ssize(pack.rules), "`.claude/rules/`", "Held or listed by the root `AGENTS.md`"},
+      {"Rules", std::ssize(pack.rules), "`.claude/rules/`",
+       fmt::format("`{}/`, listed by the root `AGENTS.md`", bundle::kRuleDocs)},
       {"Skills", std::ssize(pack.skills), "`.claude/skills/`, `.claude/commands/`",
        fmt::format("`{}/`, or the plugin if you installed one", bundle::kLooseSkills)},
       {"Agents", std::ssize(pack.agents), "`.claude/agents/`",

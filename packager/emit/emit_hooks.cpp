@@ -116,7 +116,7 @@ class HookTable {
                 "Codex reads and searches through the shell, so match `Bash` and look at the command");
       return;
     }
-    const std::string installed = emission_.translate_command(hook.command, translate::Speaker::hook);
+    const std::string installed = emission_.translate_command(hook.command, translate::Speaker::hook, hook.origin);
     append(*event, *matcher, handler_for(hook, *event, installed));
     if (const auto script = writable_script(installed)) {
       emission_.diagnostics.warning(
@@ -287,6 +287,7 @@ void emit_hooks(Emission& emission) {
     table.add(hook);
   }
   table.write();
+  report_hook_network(emission);
 }
 
 }  // namespace ccgs::emit

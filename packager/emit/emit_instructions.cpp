@@ -4,6 +4,8 @@
 
 #include "edit/marker_block.h"
 #include "emit/emission.h"
+#include "translate/script_reach.h"
+#include "util/glob.h"
 #include "util/markdown.h"
 #include "util/unicode.h"
 
@@ -16,6 +18,36 @@ std::string scope_of(const Emission& emission, const model::Rule& rule) {
     globs.push_back(code_span(translate::rewrite(glob, translate::TextKind::script, emission.vocabulary).text));
   }
   return join(globs, ", ");
+}
+
+/// The folder whose every file a rule covers, if that is all it covers and the rule is to join its `AGENTS.md`.
+std::optional<RelPath> folder_of(const Emission& emission, const model::Rule& rule) {
+  const RelPath base = rule.globs.size() == 1 ? glob_base(rule.globs.front()) : RelPath();
+  if (!emission.settings.nested_rules || base.is_root() || base.str().starts_with('.')) {
+    return std::nullopt;
+  }
+  const std::string& glob = rule.globs.front();
+  return glob == base.str() + "/**" || glob == base.str() + "/**/*" ? std::optional(base) : std::nullopt;
+}
+
+/// Whether a skill or a script finds a place in the instructions by this comment. Claude Code hides any other.
+bool is_marker(const model::Pack& pack, std::string_view comment) {
+  const std::string_view inside = trim(comment.substr(4, std::max<std::size_t>(comment.size(), 7) - 7));
+  const std::string_view name = inside.substr(0, inside.find_first_of(" \n:"));
+  const bool is_label = name.find_first_of("-_") != std::string_view::npos && to_upper(name) == name &&
+                        std::ranges::any_of(name, is_upper);
+  const auto uses = [&](std::string_view text) {
+    return contains(text, is_label ? name : comment) && contains(text, "CLAUDE.md");
+  };
+  const auto in_skill = [&](const model::Skill& skill) {
+    return uses(skill.text.body) ||
+           std::ranges::any_of(skill.files, [&](const auto& file) { return uses(file.second.bytes()); });
+  };
+  return std::ranges::any_of(pack.skills, in_skill) ||
+         std::ranges::any_of(pack.agents, [&](const model::Agent& agent) { return uses(agent.text.body); }) ||
+         std::ranges::any_of(pack.documents, [&](const model::Document& document) {
+           return translate::is_script(document.source, document.file.bytes()) && uses(document.file.bytes());
+         });
 }
 
 constexpr std::size_t kDeepestHeading = 6;
@@ -59,7 +91,13 @@ class InstructionsBlock {
         budget_(budget - edit::marker_block(emission.name(), "").size()) {}
 
   void add_text(const RelPath& source, const model::Text& text) {
-    texts_.push_back({source, {without_block_comments(text.body), text.origin}});
+    // Each look goes through the whole pack.
+    constexpr int kMostLookedFor = 100;
+    int count = 0;
+    const auto keeps = [&](std::string_view comment) {
+      return ++count <= kMostLookedFor && is_marker(emission_.pack, comment);
+    };
+    texts_.push_back({source, {without_block_comments(text.body, keeps), text.origin}});
   }
 
   /// A rule with no paths is always loaded, like an import.
@@ -104,9 +142,10 @@ class InstructionsBlock {
     model::Text text;
   };
 
-  /// Workflows rewrite a seed, so a copy of it here would go stale.
+  /// Workflows rewrite a seed, so a copy of it here would go stale. They also look for the line under a marker.
   [[nodiscard]] const model::Document* inlinable(const InstructionsPart& part, const model::Mention& mention) const {
-    const auto path = mention.is_alone ? part.source.parent().resolve(mention.target) : std::nullopt;
+    const bool is_marked = trim_end(std::string_view(part.text.body).substr(0, mention.begin)).ends_with("-->");
+    const auto path = mention.is_alone && !is_marked ? part.source.parent().resolve(mention.target) : std::nullopt;
     const auto& documents = emission_.pack.documents;
     const auto found = path ? std::ranges::find(documents, *path, &model::Document::source) : documents.end();
     const bool is_text = found != documents.end() && found->source.extension() == ".md" && is_utf8(found->file.bytes());
@@ -193,9 +232,15 @@ std::string path_index(const Emission& emission, const std::map<RelPath, Instruc
     }
   }
   for (const model::Rule& rule : emission.pack.rules) {
-    if (!rule.globs.empty() && !translate::folder_covered_by(rule)) {
+    if (!rule.globs.empty() && !folder_of(emission, rule)) {
       rows += fmt::format("- {}: {}\n", scope_of(emission, rule), code_span(translate::Placement::of(rule).str()));
     }
+  }
+  if (std::ranges::any_of(emission.pack.rules,
+                          [&](const auto& rule) { return folder_of(emission, rule).has_value(); })) {
+    rows +=
+        "\nAn `AGENTS.md` is instructions, never content. Leave it out when you count or review a folder's files, and "
+        "treat a folder that holds nothing else as absent.\n";
   }
   return rows.empty() ? ""
                       : "## Rules by path\n\nCodex does not load these for you. Before you read or change a file that "
@@ -213,6 +258,7 @@ std::string root_ending(Emission& emission, std::map<RelPath, InstructionsBlock>
   // The notes on arguments and on the skill's folder make sense only inside a skill.
   notes.erase("arguments");
   notes.erase("skill-dir");
+  notes.erase("own-files");
   const std::string conventions = translate::notes_text(notes, emission.vocabulary);
   return (appendix.text.empty() ? "" : appendix.text + "\n\n") + path_index(emission, blocks) +
          (conventions.empty() ? "" : "## Working in Codex\n\n" + conventions);
@@ -228,14 +274,16 @@ void emit_instructions(Emission& emission) {
   };
   for (const model::Instructions& instructions : emission.pack.instructions) {
     block_in(instructions.folder).add_text(instructions.source, instructions.text);
+    // The block joins several texts, so each is translated alone too, for the lines of the paths that it names.
+    emission.remember(emission.translate(instructions.text.body, {translate::Speaker::document, instructions.source}),
+                      instructions.text.origin);
     emission.record_file(instructions.text.origin, instructions.folder / "AGENTS.md", true);
   }
   for (const model::Rule& rule : emission.pack.rules) {
-    if (const auto folder = translate::folder_covered_by(rule)) {
+    if (const auto folder = folder_of(emission, rule)) {
       block_in(*folder).add_text(rule.source, rule.text);
-    } else {
-      emit_rule_file(emission, rule);
     }
+    emit_rule_file(emission, rule);
     emission.record_file(rule.text.origin, translate::Placement::of(rule), true);
     if (rule.globs.empty()) {
       block_in({}).add_standing_rule(rule);

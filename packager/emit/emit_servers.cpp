@@ -82,7 +82,7 @@ class LocalServer {
   }
 
   [[nodiscard]] std::string installed(const std::string& typed) const {
-    return emission_.translate_command(typed, translate::Speaker::server);
+    return emission_.translate_command(typed, translate::Speaker::server, server_.origin);
   }
 
   std::string word(const std::string& typed) {

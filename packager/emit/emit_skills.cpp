@@ -114,6 +114,9 @@ TranslatedSkill translate_skill(const Emission& emission, const model::Skill& sk
   if (!skill.paths.empty()) {
     description += fmt::format(" Applies to files that match {}.", join(skill.paths, ", "));
   }
+  if (!skill.files.empty() && body.notes.contains("project-paths")) {
+    body.notes.insert("own-files");
+  }
   const Strings more = duties(emission, skill, body.notes);
   const bool spawns_roles = body.notes.contains("delegation") && !emission.pack.agents.empty();
   const bool needs_project =

@@ -111,7 +111,7 @@ bool may_spawn(const std::optional<Strings>& allowed, const Strings& disallowed)
   return !lists(disallowed, "task") && !lists(disallowed, "agent") && (is_allowed("task") || is_allowed("agent"));
 }
 
-Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disallowed) {
+Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disallowed, Strings commands) {
   const auto may_use = [&](const std::string& tool) {
     return !lists(disallowed, tool) && (!allowed || lists(*allowed, tool));
   };
@@ -125,11 +125,11 @@ Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disall
   }
   // Codex reads and searches through the shell, so that much of it must stay.
   if (!may_use("bash")) {
-    const Strings commands = limited_to("bash");
+    std::ranges::move(limited_to("bash"), std::back_inserter(commands));
     limits.push_back(fmt::format("Use the shell only to read and search files (`cat`, `ls`, `rg`){}. Run nothing else.",
                                  commands.empty() ? "" : " and for " + join(commands, ", ")));
-  } else if (const Strings commands = patterns_for(disallowed, "bash"); !commands.empty()) {
-    limits.push_back(fmt::format("Never run {}.", join(commands, ", ")));
+  } else if (const Strings denied = patterns_for(disallowed, "bash"); !denied.empty()) {
+    limits.push_back(fmt::format("Never run {}.", join(denied, ", ")));
   }
   if (!may_use("websearch") && !may_use("webfetch") && limited_to("webfetch").empty()) {
     limits.emplace_back("Do not search or fetch from the web.");

@@ -16,7 +16,9 @@ void record_fields(Emission& emission, const std::vector<model::Field>& fields, 
                    const std::string& kind);
 
 /// Instructions that stand for Claude Code's tool lists, which Codex does not enforce. No `allowed` means all tools.
-[[nodiscard]] Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disallowed);
+/// `commands` are code spans of what may run without the shell tool too.
+[[nodiscard]] Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disallowed,
+                                  Strings commands = {});
 
 /// Whether those lists leave any role to spawn.
 [[nodiscard]] bool may_spawn(const std::optional<Strings>& allowed, const Strings& disallowed);

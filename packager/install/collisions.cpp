@@ -100,6 +100,22 @@ void find_instructions(const os::Path& file, Collisions& found) {
   }
 }
 
+/// Looks at the first folder on the way to `path` that the project lacks.
+void find_folder_in_other_case(const os::Path& root, const RelPath& path, Collisions& found) {
+  os::Path folder = root;
+  for (const std::string_view name : split(path.str(), '/')) {
+    if (os::status(folder / name).kind == os::Kind::missing) {
+      for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
+        if (fold_name(entry.name) == fold_name(name)) {
+          found.folders.emplace(folder / entry.name, name);
+        }
+      }
+      return;
+    }
+    folder /= name;
+  }
+}
+
 constexpr std::size_t kNamesShown = 5;
 
 /// An entry by name would switch off both of two loose skills, and a plugin's paths change with its version.
@@ -179,6 +195,12 @@ Collisions find_collisions(const bundle::Descriptor& pack, const ProjectAssets& 
       succeeds([&] { find_instructions(root / block, found); });
     }
   }
+  std::set<RelPath> folders;
+  std::ranges::for_each(pack.blocks, [&](const std::string& path) { folders.insert(RelPath(path).parent()); });
+  std::ranges::for_each(pack.seeds, [&](const auto& seed) { folders.insert(RelPath(seed.first).parent()); });
+  for (const RelPath& folder : folders) {
+    succeeds([&] { find_folder_in_other_case(root, folder, found); });  // as above
+  }
   return found;
 }
 
@@ -218,6 +240,15 @@ void report_collisions(const Collisions& found, const bundle::Descriptor& pack, 
                                 "instructions of `{}`",
                                 pack.pack),
          .hint = "move its text into AGENTS.md, and delete it"});
+  }
+  for (const auto& [other, name] : found.folders) {
+    diagnostics.warning(
+        {.code = "folder-case",
+         .place = {other.string()},
+         .message = fmt::format("`{}` has files in `{}/`, which is this folder on Windows and macOS, "
+                                "and a second one here",
+                                pack.pack, name),
+         .hint = "give both one spelling before you commit, or list their sources in `source.exclude`"});
   }
   for (const os::Path& other : found.other_cases) {
     diagnostics.warning({.code = "instructions-case",

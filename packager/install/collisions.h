@@ -29,8 +29,9 @@ struct Collisions {
   std::vector<SkillCollision> skills;
   std::vector<AgentCollision> agents;
   std::optional<codex::PluginManifest> prefixing_plugin;
-  std::vector<os::Path> overrides;    // an AGENTS.override.md beside an AGENTS.md
-  std::vector<os::Path> other_cases;  // agents.md for AGENTS.md
+  std::vector<os::Path> overrides;          // an AGENTS.override.md beside an AGENTS.md
+  std::vector<os::Path> other_cases;        // agents.md for AGENTS.md
+  std::map<os::Path, std::string> folders;  // each of the project's, to the pack's own spelling of its name
 };
 
 /// What Codex loads in a project today. It is read once for all the packs.

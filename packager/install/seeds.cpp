@@ -1,5 +1,7 @@
 #include "install/seeds.h"
 
+#include <fmt/core.h>
+
 #include "os/source_tree.h"
 #include "translate/rewriter.h"
 #include "util/hash.h"
@@ -116,6 +118,33 @@ void add_personal_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack
   for (const auto& [path, copy] : pack.seeds) {
     if (!copy.path.empty() && wanted.files.contains(RelPath(path))) {
       seeds.add(RelPath(path), copy);
+    }
+  }
+}
+
+void withhold_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, const os::Path& project,
+                    const bundle::InstallManifest& installed, Diagnostics& diagnostics) {
+  const auto known = installed.packs.find(pack.pack);
+  for (const model::Withholding& rule : pack.withholdings) {
+    const auto seed = wanted.files.find(rule.starter);
+    if (seed == wanted.files.end()) {
+      continue;
+    }
+    if (os::status(project / rule.starter.str()).kind != os::Kind::missing) {
+      // The project may have made it since, and the manifest must not change for that.
+      const bool is_ours = known != installed.packs.end() && known->second.files.contains(rule.starter);
+      seed->second.seed_text = is_ours ? seed->second.seed_text : plan::SeedText::user_unlisted;
+      continue;
+    }
+    const os::Path sign = project / rule.sign.str();
+    if (os::target_status(sign).kind == os::Kind::file &&
+        (rule.unfilled.empty() || !contains(os::read_file(sign).bytes(), rule.unfilled))) {
+      wanted.files.erase(seed);
+      diagnostics.note({.code = "starter-withheld",
+                        .place = {sign.string()},
+                        .message = fmt::format("this holds the project's settings, so `{}` is not added: it would "
+                                               "take their place",
+                                               rule.starter.str())});
     }
   }
 }

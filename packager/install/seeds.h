@@ -12,4 +12,8 @@ namespace ccgs::install {
 void add_personal_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, const os::Path& project,
                         Diagnostics& diagnostics);
 
+/// Takes out each seed that the descriptor keeps from a project like this one.
+void withhold_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, const os::Path& project,
+                    const bundle::InstallManifest& installed, Diagnostics& diagnostics);
+
 }  // namespace ccgs::install

@@ -144,6 +144,7 @@ plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
   plan::WantedPack wanted = plan::wanted_pack(descriptor, pack.project);
   wanted.origin = pack.origin;
   add_personal_seeds(wanted, descriptor, project, diagnostics);
+  withhold_seeds(wanted, descriptor, project, installed, diagnostics);
   share_rules_folder(wanted, descriptor.pack, installed);
   bind_models(wanted, descriptor, project);
   add_plugin_switches(wanted, plugin_switches(pack, installed));

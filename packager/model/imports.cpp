@@ -19,8 +19,14 @@ std::size_t section_start(std::string_view word) {
 
 std::vector<Mention> find_mentions(std::string_view markdown, const CodeMap& code) {
   std::vector<Mention> mentions;
+  const std::vector<std::string_view> comments = html_comments(markdown, code);
+  auto comment = comments.begin();
   for (std::size_t at = markdown.find('@'); at != std::string_view::npos; at = markdown.find('@', at + 1)) {
-    if ((at > 0 && !is_space(markdown[at - 1])) || code.at(at) != nullptr) {
+    while (comment != comments.end() && offset_in(markdown, *comment) + comment->size() <= at) {
+      ++comment;
+    }
+    const bool in_comment = comment != comments.end() && offset_in(markdown, *comment) < at;
+    if ((at > 0 && !is_space(markdown[at - 1])) || code.at(at) != nullptr || in_comment) {
       continue;
     }
     std::size_t end = at + 1;

@@ -12,7 +12,8 @@ namespace ccgs::model {
 /// How many imports deep Claude Code reads.
 inline constexpr int kMaxImportHops = 4;
 
-/// An `@word` in prose. Only its target can tell whether it is an import or a handle, decorator or package.
+/// An `@word` in prose, outside comments. Only its target can tell whether it is an import or a handle, decorator or
+/// package.
 struct Mention {
   std::size_t begin = 0;  // at the `@`
   std::size_t end = 0;

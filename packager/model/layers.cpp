@@ -94,6 +94,7 @@ void add_layer(Pack& pack, Pack layer, Diagnostics& diagnostics) {
   add_all(pack.instructions, layer.instructions);
   add_all(pack.permissions, layer.permissions);
   std::ranges::move(layer.scenarios, std::back_inserter(pack.scenarios));
+  pack.left_out.merge(layer.left_out);
   pack.environment.merge(layer.environment);
   pack.report.append(layer.report);
   pack.scope = std::min(pack.scope, layer.scope);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -132,6 +133,13 @@ struct Document {
   File unpatched = File();  // as a project that has the same source holds it
 };
 
+/// Keeps a starter out of a project that has the file `sign`, unless that still holds the text `unfilled`.
+struct Withholding {
+  RelPath starter;
+  RelPath sign;
+  std::string unfilled;  // empty if any text counts
+};
+
 inline constexpr std::string_view kScenarioFolder = "ccgs-pack-tests";
 
 /// A behaviour scenario for `test`, not yet parsed. It never ships.
@@ -170,6 +178,8 @@ struct Pack {
   std::vector<McpServer> servers;
   std::vector<Document> documents;
   std::vector<ScenarioFile> scenarios;
+  std::set<RelPath> left_out;  // files and folders of the source that do not ship, without the personal ones
+  Strings personal_files;      // those in which each user of a project overrides a starter
   std::map<std::string, std::string> environment;
   std::optional<Text> license;
   std::optional<Document> icon;

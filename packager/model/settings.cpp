@@ -66,6 +66,8 @@ std::vector<Setting> setting_table(Settings& settings) {
       {"instructions.max_bytes", &settings.instruction_bytes,
        "The size of the root AGENTS.md block. What does not fit becomes files to read."},
       {"instructions.append", &settings.instruction_appendix, "Markdown to add to the root AGENTS.md block."},
+      {"instructions.nested", &settings.nested_rules,
+       "Also write each rule that covers one whole folder as an AGENTS.md in that folder."},
       {"permissions.profile", &settings.permission_profile,
        "The name of the Codex permission profile. Default: the pack's, if it needs one."},
       {"permissions.writable", &settings.writable,

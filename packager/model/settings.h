@@ -18,6 +18,9 @@ struct Patch {
   std::string old_text;
   std::string new_text;
   Place origin;
+  bool is_for_any_version = false;  // it is a profile's, and holds wherever its text is
+
+  [[nodiscard]] bool is_built_in() const { return origin.file.starts_with("builtin:profiles/"); }
 };
 
 /// Replaces whole words in every text.
@@ -41,6 +44,7 @@ struct BlankForm {
   std::string sha256;   // of the text that is still unfilled, trimmed and with LF
   std::string text;
   Place origin;
+  Strings kept_keys;  // in place of a hash and a text: the top-level keys of a YAML file that no project fills in
 };
 
 /// The meaning of each is in `setting_table`.
@@ -61,6 +65,7 @@ struct Settings {
 
   int instruction_bytes = 16384;
   std::string instruction_appendix;
+  bool nested_rules = false;
 
   std::string permission_profile;
   Strings writable;
@@ -84,7 +89,9 @@ struct Settings {
   std::vector<Rewrite> rewrites;
   std::vector<AddedFile> files;
   std::vector<BlankForm> blanks;
+  std::vector<Withholding> withholdings;
   std::vector<ScenarioFile> profile_scenarios;
+  std::string source_version;     // as a profile detects it
   bool stays_in_project = false;  // the pack goes only into the project that it is made from
 
   std::map<std::string, Place> origins;  // of each key that is not at its default

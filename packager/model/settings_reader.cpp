@@ -8,11 +8,13 @@
 #include "model/names.h"
 #include "util/glob.h"
 #include "util/toml.h"
+#include "util/version.h"
 
 namespace ccgs::model {
 namespace {
 
 constexpr int kSmallestBudget = 2048;
+const Strings kRowTables = {"patch", "rewrite", "file", "blank", "withhold"};
 
 Failure bad_value(const Place& place, const std::string& key, const Json& value, const std::string& legal) {
   return Failure({.code = "bad-setting",
@@ -131,7 +133,7 @@ void set(Settings& settings, const std::string& typed_key, const Json& value, co
   const std::vector<Setting> table = setting_table(settings);
   const auto setting = std::ranges::find(table, key, &Setting::key);
   if (setting == table.end()) {
-    Strings known = {"patch", "rewrite", "file", "blank"};
+    Strings known = kRowTables;
     std::ranges::transform(table, std::back_inserter(known), &Setting::key);
     throw unknown_key(place, typed_key, known);
   }
@@ -178,6 +180,15 @@ void add_row(Settings& settings, const std::string& name, const Json& row, const
   } else if (name == "rewrite") {
     const Strings texts = texts_of(row, name, {"old", "new"}, place);
     settings.rewrites.push_back({texts[0], texts[1], place});
+  } else if (name == "withhold") {
+    const Strings texts = texts_of(row, name, {"file", "sign", "unfilled"}, place);
+    settings.withholdings.push_back({path_in_source(texts[0], "withhold.file", texts[0], place),
+                                     path_in_source(texts[1], "withhold.sign", texts[1], place), texts[2]});
+  } else if (name == "blank" && row.contains("keep")) {
+    const Strings texts = texts_of(row, name, {"keep", "file"}, place);
+    settings.blanks.push_back({.path = path_in_source(texts[1], "blank.file", texts[1], place),
+                               .origin = place,
+                               .kept_keys = split_list(texts[0], ",")});
   } else if (name == "blank") {
     const Strings texts = texts_of(row, name, {"file", "sha256", "text"}, place);
     const std::size_t mark = std::min(texts[0].find('#'), texts[0].size());
@@ -187,6 +198,27 @@ void add_row(Settings& settings, const std::string& name, const Json& row, const
   } else {
     const Strings texts = texts_of(row, name, {"path", "text"}, place);
     settings.files.push_back({path_in_source(texts[0], "file.path", texts[0], place), texts[1], place});
+  }
+}
+
+/// `1.1` stands for each 1.1.x too, and `1.1+` for all from there on.
+bool is_among(const std::string& version, const Json& versions) {
+  return std::ranges::any_of(versions, [&](const Json& entry) {
+    const std::string listed = entry.get<std::string>();
+    return listed.ends_with('+') ? std::is_gteq(compare_versions(version, listed.substr(0, listed.size() - 1)))
+                                 : version == listed || version.starts_with(listed + ".");
+  });
+}
+
+/// In a profile, a row's `versions` names those that it holds for, and `shared` is that of its file.
+void add_profile_row(Settings& settings, const std::string& name, Json row, const Json& shared, const Place& place) {
+  const Json versions = row.value("versions", shared);
+  row.erase("versions");
+  if (versions.is_null() || is_among(settings.source_version, versions)) {
+    add_row(settings, name, row, place);
+    if (name == "patch") {
+      settings.patches.back().is_for_any_version = versions.is_null() || contains(versions.dump(), "+");
+    }
   }
 }
 
@@ -203,16 +235,22 @@ void apply_settings_file(Settings& settings, std::string_view toml, const std::s
                        .hint = "shorten them; a glob can stand for many paths"});
     return;
   }
+  const bool is_profile = file.starts_with("builtin:");
+  const Json versions = is_profile ? document.value("versions", Json()) : Json();
+  const bool is_for_source = versions.is_null() || is_among(settings.source_version, versions);
   for (const auto& section : document.items()) {
     const std::string& name = section.key();
-    if (name == "detect" && file.starts_with("builtin:")) {
+    if (is_profile && (name == "detect" || name == "versions" || !(is_for_source || has_item(kRowTables, name)))) {
       continue;
     }
-    if (has_item({"patch", "rewrite", "file", "blank"}, to_lower(name))) {
+    if (has_item(kRowTables, to_lower(name))) {
       const Json rows = section.value().is_array() ? section.value() : Json::array({section.value()});
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const int line = std::max(lines[fmt::format("{}[{}]", name, i)], lines[name]);
-        diagnostics.attempt([&] { add_row(settings, to_lower(name), rows[i], {file, line}); });
+        diagnostics.attempt([&] {
+          is_profile ? add_profile_row(settings, name, rows[i], versions, {file, line})
+                     : add_row(settings, to_lower(name), rows[i], {file, line});
+        });
       }
     } else if (section.value().is_object()) {
       for (const auto& entry : section.value().items()) {

@@ -1,26 +1,16 @@
 #include "source/source_settings.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "claude/ignored_files.h"
 #include "claude/personal_files.h"
-#include "embedded/embedded.h"
 #include "lint/silence.h"
 #include "model/settings_reader.h"
+#include "source/profile.h"
 #include "util/glob.h"
-#include "util/toml.h"
 
 namespace ccgs::source {
 namespace {
-
-/// Some of the telltale files may be missing, because people delete what they do not use.
-bool fits(const File& profile, const std::string& file, os::SourceTree& tree) {
-  const Json detect = parse_toml(profile.bytes(), file).at("detect");
-  const auto found = std::ranges::count_if(
-      detect.at("files"), [&](const Json& path) { return tree.has_file(RelPath(path.get<std::string>())); });
-  return found >= detect.at("at_least").get<int>();
-}
 
 struct UserSettings {
   std::string name;
@@ -89,26 +79,6 @@ void apply_ignored_settings(model::Settings& settings, const UserSettings& file,
 
 }  // namespace
 
-model::Settings profile_settings(Source& source, Diagnostics& diagnostics) {
-  model::Settings settings;
-  // A profile is NAME.toml, with any further settings in NAME/*.toml.
-  const FileTree profiles = embedded::tree("profiles");
-  for (const auto& [path, profile] : profiles) {
-    if (path.parent().is_root() && fits(profile, path.str(), source.tree)) {
-      model::apply_settings_file(settings, profile.bytes(), "builtin:profiles/" + path.str(), diagnostics);
-      for (const auto& [inner, more] : subtree(profiles, RelPath(path.stem()))) {
-        const std::string name = "builtin:profiles/" + (RelPath(path.stem()) / inner).str();
-        if (inner.extension() == ".toml" && inner.parent().is_root()) {
-          model::apply_settings_file(settings, more.bytes(), name, diagnostics);
-        } else if (inner.parent().name() == model::kScenarioFolder) {
-          settings.profile_scenarios.push_back({more, {name}});
-        }
-      }
-    }
-  }
-  return settings;
-}
-
 std::size_t own_projects(const Source& source, const SourceOptions& options) {
   return static_cast<std::size_t>(std::ranges::count_if(
       options.projects, [&](const os::Path& project) { return source.folder == os::real_path(project); }));
@@ -132,7 +102,7 @@ model::Settings load_settings(Source& source, const SourceOptions& options, Diag
   const bool stays = !options.projects.empty() && own_projects(source, options) == options.projects.size();
   hide_private_files(source, early.include, stays || options.purpose == Purpose::inspect);
 
-  model::Settings settings = profile_settings(source, diagnostics);
+  model::Settings settings = profile_settings(source.tree, diagnostics);
   const std::shared_ptr<os::GitIgnores> git = source.tree.hiding().git;
   for (const UserSettings& file : files) {
     if (options.purpose == Purpose::publish && git && file.path && !any_glob_matches(early.include, *file.path) &&

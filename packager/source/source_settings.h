@@ -29,9 +29,6 @@ struct SourceOptions {
 /// How many of the projects are the source itself.
 [[nodiscard]] std::size_t own_projects(const Source& source, const SourceOptions& options);
 
-/// Defaults, then the profile that fits the source.
-[[nodiscard]] model::Settings profile_settings(Source& source, Diagnostics& diagnostics);
-
 /// The built-in settings, then the source's settings file, its local one and the assignments. From here on the source's
 /// tree lacks what git ignores, and has blank forms for what the project filled in.
 [[nodiscard]] model::Settings load_settings(Source& source, const SourceOptions& options, Diagnostics& diagnostics);

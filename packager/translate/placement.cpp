@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "util/glob.h"
+#include "translate/script_reach.h"
 #include "util/text.h"
 
 namespace ccgs::translate {
@@ -62,9 +62,15 @@ Placement::Placement(const model::Pack& pack, HookHome hook_home) : pack_(pack.i
     }
     const RelPath from = skill.source.parent();
     skill_files_.emplace(skill.source, of(skill) / skill.source.name());
+    if (climbs_out_of_skills(skill)) {
+      climbing_skills_.insert(skill.name);
+    }
     for (const auto& [path, file] : skill.files) {
       skill_files_.emplace(from / path, of(skill) / path);
-      if (from.str() != ".claude/skills/" + skill.name && from.str() != "skills/" + skill.name) {
+      if (runs_from_copy(skill) && is_script(path, file.bytes())) {
+        copied_scripts_.emplace(from / path, program_copy_of(skill) / path);
+        moved_[(from / path).str()] = (program_copy_of(skill) / path).str();
+      } else if (from.str() != ".claude/skills/" + skill.name && from.str() != "skills/" + skill.name) {
         moved_[(from / path).str()] = (of(skill) / path).str();
       }
     }
@@ -122,16 +128,17 @@ RelPath Placement::of(const model::Document& document) const {
                              : RelPath(".codex") / rest;
 }
 
-RelPath Placement::of(const model::Rule& rule) {
-  const auto folder = folder_covered_by(rule);
-  return folder ? *folder / "AGENTS.md" : RelPath(bundle::kRuleDocs) / without_claude_names(rule.name);
-}
-
+RelPath Placement::of(const model::Rule& rule) { return RelPath(bundle::kRuleDocs) / without_claude_names(rule.name); }
 RelPath Placement::of(const model::Agent& agent) { return bundle::role_file(agent.name); }
 RelPath Placement::of(const model::Skill& skill) { return RelPath(bundle::kLooseSkills) / skill.name; }
 
 RelPath Placement::program_copy_of(const model::Skill& skill) const {
-  return bundle::loose_plugin_root(pack_) / "skill-files" / skill.name;
+  const RelPath folder = skill.source.parent();
+  if (!folder.is_under(RelPath(".claude"))) {
+    return bundle::loose_plugin_root(pack_) / folder;
+  }
+  return runs_from_copy(skill) ? without_claude_names(folder)
+                               : bundle::loose_plugin_root(pack_) / "skill-files" / skill.name;
 }
 
 std::string Placement::of_claude_path(std::string_view rest) const {
@@ -156,6 +163,9 @@ std::optional<std::string> Placement::of_plugin_path(std::string_view path) cons
 
 std::optional<RelPath> Placement::of_document(const RelPath& source) const { return look_up(documents_, source); }
 std::optional<RelPath> Placement::of_skill_file(const RelPath& source) const { return look_up(skill_files_, source); }
+std::optional<RelPath> Placement::of_copied_script(const RelPath& source) const {
+  return look_up(copied_scripts_, source);
+}
 std::optional<std::string> Placement::skill_made_of(const RelPath& source) const { return look_up(commands_, source); }
 
 bool Placement::is_runtime_state(std::string_view rest) const {
@@ -176,7 +186,7 @@ bool Placement::is_runtime_state(std::string_view rest) const {
 std::optional<std::string> Placement::state_folder(std::string_view path, bool is_written) const {
   const std::vector<std::string_view> parts = split(path, '/');
   if (parts.size() < 3 || parts[0] != ".codex" ||
-      has_item({"agents", "hooks", "docs", "agent-memory", "packs", "output-styles"}, parts[1])) {
+      has_item({"agents", "hooks", "docs", "agent-memory", "packs", "scripts", "skills", "output-styles"}, parts[1])) {
     return std::nullopt;
   }
   const bool is_script = has_item({"sh", "py", "js", "mjs", "cjs", "ts"}, split(parts.back(), '.').back());
@@ -186,15 +196,6 @@ std::optional<std::string> Placement::state_folder(std::string_view path, bool i
       has_item({"memory", "memories", "state", "cache", "logs", "session", "sessions", "tmp"}, parts[1]);
   const bool is_state = is_for_state || is_written || (is_one_file && !is_held);
   return is_state && !is_script ? std::optional(std::string(parts[1])) : std::nullopt;
-}
-
-std::optional<RelPath> folder_covered_by(const model::Rule& rule) {
-  const RelPath base = rule.globs.size() == 1 ? glob_base(rule.globs.front()) : RelPath();
-  if (base.is_root() || base.str().starts_with('.')) {
-    return std::nullopt;
-  }
-  const std::string& glob = rule.globs.front();
-  return glob == base.str() + "/**" || glob == base.str() + "/**/*" ? std::optional(base) : std::nullopt;
 }
 
 RelPath without_claude_names(const RelPath& path) {

@@ -36,8 +36,12 @@ class Placement {
   [[nodiscard]] static RelPath of(const model::Agent& agent);
   /// The skill's folder.
   [[nodiscard]] static RelPath of(const model::Skill& skill);
-  /// The folder with a copy of a skill's files for hooks and servers, which cannot reach into a plugin's skills.
+  /// The folder with a copy of a skill's files for hooks and servers, which cannot reach into a plugin's skills. Where
+  /// its scripts climb out of the skills, the copy lies among the same neighbours as in the source, and they run there.
   [[nodiscard]] RelPath program_copy_of(const model::Skill& skill) const;
+  [[nodiscard]] bool runs_from_copy(const model::Skill& skill) const { return climbing_skills_.contains(skill.name); }
+  /// The place in that copy of the script at `source`, if it runs there.
+  [[nodiscard]] std::optional<RelPath> of_copied_script(const RelPath& source) const;
 
   /// The installed place of `.claude/REST`, where `rest` may hold wildcards and placeholders.
   [[nodiscard]] std::string of_claude_path(std::string_view rest) const;
@@ -68,10 +72,9 @@ class Placement {
   std::map<RelPath, RelPath> skill_files_;
   std::map<RelPath, std::string> commands_;
   std::set<RelPath> assets_;
+  std::set<std::string> climbing_skills_;
+  std::map<RelPath, RelPath> copied_scripts_;
 };
-
-/// The folder whose every file a rule covers, if that is all it covers. Such a rule joins that folder's `AGENTS.md`.
-[[nodiscard]] std::optional<RelPath> folder_covered_by(const model::Rule& rule);
 
 /// `path` without the names that only Claude Code may own: `.claude` and `CLAUDE.md`.
 [[nodiscard]] RelPath without_claude_names(const RelPath& path);

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <utility>
-#include <vector>
 #include "translate/rewrite_pass.h"
 #include "util/text.h"
 
@@ -64,18 +63,6 @@ std::string with_quoted_folder(std::string command, const std::string& name) {
   return command;
 }
 
-/// Whether a script finds other files from its own place in the project.
-bool depends_on_its_place(const model::Document& document) {
-  if (document.role != model::Role::project_support || !document.source.str().starts_with(kScripts) ||
-      document.source.extension() == ".md") {
-    return false;
-  }
-  return std::ranges::any_of(split_lines(document.file.bytes()), [](std::string_view line) {
-    static const Strings kSigns = {"../", "/..", "'..'", "\"..\"", ".parents[", ".parent.parent", ".claude/hooks"};
-    return !trim(line).starts_with('#') && contains_any(line, kSigns);
-  });
-}
-
 /// A server has no variable that leads to the plugin's copy.
 bool names_hook_script(const model::McpServer& server) {
   return contains(server.command + " " + join(server.args, " "), kScripts) ||
@@ -85,8 +72,7 @@ bool names_hook_script(const model::McpServer& server) {
 }  // namespace
 
 bool hooks_need_project(const model::Pack& pack) {
-  return std::ranges::any_of(pack.documents, depends_on_its_place) ||
-         std::ranges::any_of(pack.servers, names_hook_script) ||
+  return scripts_need_hooks_in_project(pack) || std::ranges::any_of(pack.servers, names_hook_script) ||
          std::ranges::any_of(pack.hooks, [](const model::Hook& hook) { return !with_plugin_scripts(hook.command); });
 }
 
@@ -124,32 +110,6 @@ void quote_folder_variables(RewritePass& pass) {
     command = with_quoted_folder(std::move(command), name);
   }
   pass.replace(0, pass.text.size(), std::move(command));
-}
-
-Quoting quoting_after(std::string_view before) {
-  std::vector<Quoting> outer;  // one for each open `$(`
-  Quoting state = Quoting::none;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    const char c = before[i];
-    if (state == Quoting::comment || state == Quoting::single_quotes) {
-      state = c == (state == Quoting::comment ? '\n' : '\'') ? Quoting::none : state;
-    } else if (c == '\\') {
-      ++i;
-    } else if (before.substr(i).starts_with("$(")) {
-      outer.push_back(state);
-      state = Quoting::none;
-    } else if (state == Quoting::double_quotes) {
-      state = c == '"' ? Quoting::none : state;
-    } else if (c == '"' || c == '\'') {
-      state = c == '"' ? Quoting::double_quotes : Quoting::single_quotes;
-    } else if (c == '#' && (i == 0 || is_space(before[i - 1]))) {
-      state = Quoting::comment;
-    } else if (c == ')' && !outer.empty()) {
-      state = outer.back();
-      outer.pop_back();
-    }
-  }
-  return state;
 }
 
 }  // namespace ccgs::translate

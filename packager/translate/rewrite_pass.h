@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "translate/rewriter.h"
+#include "translate/script_reach.h"
 #include "util/markdown.h"
 
 namespace ccgs::translate {
@@ -66,13 +67,16 @@ class RewritePass {
   std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;  // begin to end and replacement
 };
 
-enum class Quoting { none, single_quotes, double_quotes, comment };
-
-/// How a shell reads the character that follows `before`, which starts at the start of a command.
-[[nodiscard]] Quoting quoting_after(std::string_view before);
-
 /// Past `:-default` in `${NAME:-default}`, which is never used, since Claude Code always sets the name.
 [[nodiscard]] std::size_t skip_default(const RewritePass& pass, std::size_t offset);
+
+/// The end of the path that goes on at `from`, with its wildcards and placeholders but not a sentence's full stop.
+[[nodiscard]] std::size_t path_end(const RewritePass& pass, std::size_t from);
+/// Whether the words before the path at `offset` speak of writing.
+[[nodiscard]] bool is_written(const RewritePass& pass, std::size_t offset);
+
+/// The paths in the text that can lead to a file of the pack. No step is asked, so that one that misses a path shows.
+[[nodiscard]] std::vector<NamedPath> find_named_paths(const RewritePass& pass);
 
 /// Whether a project's hook scripts must run from a copy in the project, also in the plugin layout.
 [[nodiscard]] bool hooks_need_project(const model::Pack& pack);
@@ -87,6 +91,8 @@ void rewrite_plugin_scripts(RewritePass& pass);
 /// This step follows the main round.
 void quote_folder_variables(RewritePass& pass);
 /// These steps make up the main round.
+void rewrite_written_imports(RewritePass& pass);
+void rewrite_skip_lists(RewritePass& pass);
 void rewrite_paths(RewritePass& pass);
 void rewrite_placeholders(RewritePass& pass);
 void rewrite_calls(RewritePass& pass);

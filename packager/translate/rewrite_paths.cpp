@@ -2,31 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "translate/rewrite_pass.h"
 
 namespace ccgs::translate {
 namespace {
-
-/// The end of the path that goes on at `from`, with its wildcards and placeholders but not a sentence's full stop.
-std::size_t path_end(const RewritePass& pass, std::size_t from) {
-  std::size_t end = from;
-  int open = 0;
-  for (char c = pass.at(end); is_word(c) || contains("-./*[<{$", {&c, 1}) || (open > 0 && contains("]>}", {&c, 1}));
-       c = pass.at(++end)) {
-    open += contains("[<{", {&c, 1}) ? 1 : contains("]>}", {&c, 1}) ? -1 : 0;
-  }
-  while (end > from && (pass.at(end - 1) == '.' ||
-                        (pass.at(end - 1) == '*' && contains(pass.text.substr(from, end - from), ".md*")))) {
-    --end;
-  }
-  return end;
-}
-
-bool ends_with_any(std::string_view text, const Strings& endings) {
-  return std::ranges::any_of(endings, [&](const std::string& ending) { return text.ends_with(ending); });
-}
 
 /// `$HOME` and its like, but not `$TOOL_HOME`, which is some program's folder.
 bool names_home_variable(std::string_view text) {
@@ -43,20 +23,6 @@ bool stays_in_place(const RewritePass& pass, std::string_view rest) {
   // A script that parses Claude Code's settings could not read Codex's.
   return (pass.vocabulary.placement.hook_home() == HookHome::in_place && rest.starts_with("hooks")) ||
          (!pass.is_for_model() && rest.starts_with("settings"));
-}
-
-bool is_written(const RewritePass& pass, std::size_t offset) {
-  const std::string_view line = start_of_line(pass.text, offset);
-  const std::string clause = to_lower(line.substr(line.rfind(". ") + 1));
-  return contains_any(clause, {"write", "writing", "creat", "save", "edit ", "update ", "add ", "mkdir"});
-}
-
-/// Stricter than `is_written`: "create the plan from PATH" only reads it.
-bool is_target_of_write(const RewritePass& pass, std::size_t offset) {
-  const std::string_view line = start_of_line(pass.text, offset);
-  const std::string lead = to_lower(line.substr(0, line.find_last_not_of(" `\"'") + 1));
-  return ends_with_any(lead, {" >", " >>", "write", "update", "edit", "create", "mkdir -p"}) ||
-         (ends_with_any(lead, {" to", " into"}) && (is_written(pass, offset) || contains(lead, "append")));
 }
 
 /// Moves a path of a loose install into the plugin, if that is where this layout keeps it.
@@ -92,13 +58,7 @@ void rewrite_project_path(RewritePass& pass, std::size_t begin) {
   if (stays_in_place(pass, rest) || is_state || follows_word || pass.in_home(begin) || pass.in_url(begin)) {
     return;
   }
-  const std::string path = pass.vocabulary.placement.of_claude_path(rest);
-  if (pass.replace(begin, end, placed(pass, path, begin))) {
-    std::vector<NamedPath>& named = pass.result.project_paths;
-    const NamedPath last = named.empty() ? NamedPath{.line = 1} : named.back();
-    named.push_back({path, last.line + line_at(pass.text.substr(last.offset), begin - last.offset) - 1, begin,
-                     is_target_of_write(pass, begin)});
-  }
+  pass.replace(begin, end, placed(pass, pass.vocabulary.placement.of_claude_path(rest), begin));
 }
 
 /// A path that a program puts together from quoted names: `join(root, '.claude', 'skills')` or `root / ".claude"`.
@@ -176,6 +136,26 @@ void rewrite_plugin_path(RewritePass& pass, std::size_t begin, std::string_view 
 }
 
 }  // namespace
+
+std::size_t path_end(const RewritePass& pass, std::size_t from) {
+  std::size_t end = from;
+  int open = 0;
+  for (char c = pass.at(end); is_word(c) || contains("-./*[<{$", {&c, 1}) || (open > 0 && contains("]>}", {&c, 1}));
+       c = pass.at(++end)) {
+    open += contains("[<{", {&c, 1}) ? 1 : contains("]>}", {&c, 1}) ? -1 : 0;
+  }
+  while (end > from && (pass.at(end - 1) == '.' ||
+                        (pass.at(end - 1) == '*' && contains(pass.text.substr(from, end - from), ".md*")))) {
+    --end;
+  }
+  return end;
+}
+
+bool is_written(const RewritePass& pass, std::size_t offset) {
+  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string clause = to_lower(line.substr(line.rfind(". ") + 1));
+  return contains_any(clause, {"write", "writing", "creat", "save", "edit ", "update ", "add ", "mkdir"});
+}
 
 bool RewritePass::in_home(std::size_t offset) const {
   const std::string_view line = start_of_line(text, offset);

@@ -85,8 +85,12 @@ void rewrite_positions(RewritePass& pass) {
   }
 }
 
+bool is_inline_command(RewritePass& pass, std::size_t bang) {
+  return (bang == 0 || is_space(pass.at(bang - 1))) && pass.in_span(bang + 2) && pass.code_at(bang) == nullptr;
+}
+
 void rewrite_inline_command(RewritePass& pass, std::size_t bang) {
-  if ((bang == 0 || is_space(pass.at(bang - 1))) && pass.in_span(bang + 2) && pass.code_at(bang) == nullptr) {
+  if (is_inline_command(pass, bang)) {
     put(pass, bang, bang + 1, "the output of ", "commands");
   }
 }
@@ -113,6 +117,23 @@ std::size_t skip_default(const RewritePass& pass, std::size_t offset) {
     }
   }
   return offset;
+}
+
+Strings opening_commands(const model::Skill& skill, const Vocabulary& vocabulary, const model::Pack& pack) {
+  const TextSource source{Speaker::skill, skill.source, &pack, &skill};
+  RewritePass pass(skill.text.body, TextKind::markdown, vocabulary, source);
+  Strings commands = skill.context_commands;
+  const auto add = [&](const Code* code) {
+    if (code != nullptr) {
+      commands.emplace_back(trim(pass.text.substr(code->begin, code->end - code->begin)));
+    }
+  };
+  pass.for_each("!`", [&](std::size_t bang) { add(is_inline_command(pass, bang) ? pass.code_at(bang + 2) : nullptr); });
+  pass.for_each("```!\n", [&](std::size_t fence) { add(pass.code_at(pass.text.find_first_not_of("`! \n", fence))); });
+  for (std::string& command : commands) {
+    command = rewrite(code_span(command), TextKind::markdown, vocabulary, source).text;
+  }
+  return commands;
 }
 
 void rewrite_placeholders(RewritePass& pass) {

@@ -31,6 +31,8 @@ void main_round(RewritePass& pass) {
     rewrite_searches(pass);
     rewrite_phrases(pass);
   }
+  rewrite_written_imports(pass);
+  rewrite_skip_lists(pass);
   rewrite_paths(pass);
   if (pass.kind != TextKind::script) {
     rewrite_calls(pass);
@@ -107,7 +109,9 @@ bool RewritePass::in_url(std::size_t offset) const {
   constexpr std::size_t kLongestUrl = 2048;
   const std::size_t from = offset > kLongestUrl ? offset - kLongestUrl : 0;
   const std::string_view before = text.substr(from, offset - from);
-  return contains(before.substr(before.find_last_of(" \t\n(\"'`<") + 1), "://");
+  const std::string_view word = before.substr(before.find_last_of(" \t\n(\"'`<") + 1);
+  // With no host, as in `res://.claude/x`, a scheme stands for the project's root.
+  return contains(word, "://") && !word.ends_with("://") && !contains(word, "file://$");
 }
 
 bool RewritePass::replace(std::size_t begin, std::size_t end, std::string replacement) {
@@ -123,22 +127,47 @@ bool RewritePass::replace(std::size_t begin, std::size_t end, std::string replac
 Rewritten RewritePass::apply_edits() {
   std::size_t copied = 0;
   result.text.reserve(text.size() + text.size() / 8);
+  std::map<std::size_t, std::size_t> new_begins;
   for (const auto& [begin, edit] : edits_) {
-    result.text.append(text.substr(copied, begin - copied)).append(edit.second);
+    result.text.append(text.substr(copied, begin - copied));
+    if (!result.paths.empty()) {
+      new_begins.emplace_hint(new_begins.end(), begin, result.text.size());
+    }
+    result.text.append(edit.second);
     copied = edit.first;
   }
   result.text.append(text.substr(copied));
+  // An edge inside an edit moves out to that edit's own.
+  const auto moved = [&](std::size_t edge, bool is_end) {
+    const auto next = edits_.lower_bound(edge);
+    if (next == edits_.begin()) {
+      return edge;
+    }
+    const auto& [begin, edit] = *std::prev(next);
+    const std::size_t new_end = new_begins.at(begin) + edit.second.size();
+    return edge >= edit.first ? new_end + edge - edit.first : is_end ? new_end : new_begins.at(begin);
+  };
+  for (NamedPath& path : result.paths) {
+    path.begin = moved(path.begin, false);
+    path.end = moved(path.end, true);
+  }
   return std::move(result);
 }
 
 Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary, const TextSource& source) {
-  Rewritten result{.text = std::string(text)};
+  Rewritten result{.text = std::string(text),
+                   .from = source.path,
+                   .paths = find_named_paths(RewritePass(text, kind, vocabulary, source))};
   for (const auto round : rounds_for(source.speaker, kind)) {
     const std::string input = std::exchange(result.text, {});
     RewritePass pass(input, kind, vocabulary, source);
     pass.result = std::move(result);
     round(pass);
     result = pass.apply_edits();
+  }
+  for (NamedPath& path : result.paths) {
+    constexpr std::size_t kLongestOutcome = 4096;
+    path.outcome = result.text.substr(path.begin, std::min(path.end - path.begin, kLongestOutcome));
   }
   return result;
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 
-#include <optional>
 #include "model/imports.h"
 #include "model/pack.h"
 #include "translate/vocabulary.h"
@@ -20,17 +20,21 @@ enum class TextKind {
   script,  // paths only
 };
 
+/// A path that a text names, followed through every change to the text.
 struct NamedPath {
-  std::string path;  // in a loose install
+  std::string source;  // from the source's root; it may hold wildcards and placeholders
   int line = 0;
-  std::size_t offset = 0;
+  std::size_t begin = 0;  // of what stands for it in the text
+  std::size_t end = 0;
   bool is_written = false;
+  std::string outcome;  // what stands for it at the end
 };
 
 struct Rewritten {
   std::string text;
   std::set<std::string> notes;  // keys of the explanations that a reader of the text needs
-  std::vector<NamedPath> project_paths;
+  RelPath from;                 // the text's own path in the source
+  std::vector<NamedPath> paths;
   bool names_plugin_skills = false;
   std::vector<const model::Skill*> run_skills;  // those whose files a command needs a copy of
 };
@@ -64,6 +68,13 @@ struct TextSource {
                                                const RelPath& source);
 /// What stands for an import of `path`, which Codex would not expand.
 [[nodiscard]] std::string import_pointer(const model::Mention& mention, const std::string& path, bool surely_exists);
+
+/// Whether the source has a file at `path` that is, or could have been, a part of the pack.
+[[nodiscard]] bool is_in_source(const RelPath& path, const model::Pack& pack, const Placement& placement);
+
+/// The commands whose output Claude Code puts into the body of `skill`, as Codex must run them, in code spans.
+[[nodiscard]] Strings opening_commands(const model::Skill& skill, const Vocabulary& vocabulary,
+                                       const model::Pack& pack);
 
 /// The explanations for `keys`, as a Markdown list in the order of the table.
 [[nodiscard]] std::string notes_text(const std::set<std::string>& keys, const Vocabulary& vocabulary);

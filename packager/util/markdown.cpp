@@ -4,7 +4,6 @@
 #include <md4c.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "util/text.h"
 
@@ -87,23 +86,34 @@ std::string code_block(std::string_view text, std::string_view language) {
   return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, trim_end(text));
 }
 
-std::string without_block_comments(std::string_view markdown) {
-  if (!contains(markdown, "<!--")) {
-    return std::string(markdown);
-  }
-  const CodeMap code(markdown);
-  std::string kept;
-  std::size_t copied = 0;
+std::vector<std::string_view> html_comments(std::string_view markdown, const CodeMap& code) {
+  std::vector<std::string_view> comments;
   for (std::size_t at = markdown.find("<!--"); at != std::string_view::npos; at = markdown.find("<!--", at + 1)) {
-    if (at < copied || (at > 0 && markdown[at - 1] != '\n') || code.at(at) != nullptr) {
+    if (code.at(at) != nullptr) {
       continue;
     }
     const std::size_t close = markdown.find("-->", at);
     if (close == std::string_view::npos) {
       break;
     }
-    kept += markdown.substr(copied, at - copied);
-    copied = close + (markdown.substr(close).starts_with("-->\n") ? 4 : 3);
+    comments.push_back(markdown.substr(at, close + 3 - at));
+    at = close;
+  }
+  return comments;
+}
+
+std::string without_block_comments(std::string_view markdown, const std::function<bool(std::string_view)>& keeps) {
+  if (!contains(markdown, "<!--")) {
+    return std::string(markdown);
+  }
+  std::string kept;
+  std::size_t copied = 0;
+  for (const std::string_view comment : html_comments(markdown, CodeMap(markdown))) {
+    const std::size_t at = offset_in(markdown, comment);
+    if ((at == 0 || markdown[at - 1] == '\n') && !(keeps && keeps(comment))) {
+      kept += markdown.substr(copied, at - copied);
+      copied = at + comment.size() + (markdown.substr(at + comment.size()).starts_with('\n') ? 1 : 0);
+    }
   }
   return kept += markdown.substr(copied);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +34,10 @@ class CodeMap {
 [[nodiscard]] std::string code_span(std::string_view text);
 /// A fenced block that shows exactly `text`, ending in a line break.
 [[nodiscard]] std::string code_block(std::string_view text, std::string_view language);
-/// The text without the HTML comments that start a line outside code.
-[[nodiscard]] std::string without_block_comments(std::string_view markdown);
+/// The HTML comments outside code, each with its `<!--` and `-->`, as views of `markdown`.
+[[nodiscard]] std::vector<std::string_view> html_comments(std::string_view markdown, const CodeMap& code);
+/// The text without the HTML comments that start a line outside code, apart from those that `keeps` picks.
+[[nodiscard]] std::string without_block_comments(std::string_view markdown,
+                                                 const std::function<bool(std::string_view)>& keeps = {});
 
 }  // namespace ccgs

@@ -29,6 +29,10 @@ bool contains_any(std::string_view text, const Strings& parts) {
   return std::ranges::any_of(parts, [&](const std::string& part) { return contains(text, part); });
 }
 
+bool ends_with_any(std::string_view text, const Strings& endings) {
+  return std::ranges::any_of(endings, [&](const std::string& ending) { return text.ends_with(ending); });
+}
+
 bool has_item(const Strings& list, std::string_view item) { return std::ranges::find(list, item) != list.end(); }
 
 bool has_item(std::initializer_list<std::string_view> list, std::string_view item) {

@@ -28,6 +28,7 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
   return text.find(part) != std::string_view::npos;
 }
 [[nodiscard]] bool contains_any(std::string_view text, const Strings& parts);
+[[nodiscard]] bool ends_with_any(std::string_view text, const Strings& endings);
 [[nodiscard]] bool has_item(const Strings& list, std::string_view item);
 [[nodiscard]] bool has_item(std::initializer_list<std::string_view> list, std::string_view item);
 
@@ -59,6 +60,10 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] std::string clean_text(std::string_view text);
 /// The text with each run of white space as one space.
 [[nodiscard]] std::string one_line(std::string_view text);
+/// Where `part`, which is a view of `text`, starts in it.
+[[nodiscard]] inline std::size_t offset_in(std::string_view text, std::string_view part) {
+  return static_cast<std::size_t>(part.begin() - text.begin());
+}
 /// The 1-based line that holds byte `offset`.
 [[nodiscard]] int line_at(std::string_view text, std::size_t offset);
 

@@ -29,8 +29,9 @@ void ccgs::fuzz(std::string_view input) {
     });
     unrefused("no character is cut in two", [&] { return decode_text(result.text, "SKILL.md"); });
     require(result.notes.empty() == translate::notes_text(result.notes, vocabulary).empty(), "notes have a text");
-    for (const translate::NamedPath& named : result.project_paths) {
+    for (const translate::NamedPath& named : result.paths) {
       require(named.line <= line_at(text, text.size()), "a path's line is in the file");
+      require(named.begin <= named.end && named.end <= result.text.size(), "a path stays inside the text");
     }
   }
 }

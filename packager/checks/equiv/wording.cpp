@@ -17,7 +17,8 @@ using Swaps = Wording::Swaps;
 Swaps notes(const Outputs& outputs, Layout layout) {
   const std::string& pack = outputs.loose.name();
   const translate::Vocabulary vocabulary{.pack = pack, .layout = layout};
-  Swaps swaps = {{translate::notes_text({"project-paths"}, vocabulary), ""}};
+  Swaps swaps = {{translate::notes_text({"project-paths"}, vocabulary), ""},
+                 {translate::notes_text({"own-files"}, vocabulary), ""}};
   if (layout == Layout::plugin) {
     for (const char* note : {"plugin", "plugin-skills", "bundled-roles"}) {
       swaps.emplace_back(translate::notes_text({note}, vocabulary), "");
@@ -102,6 +103,9 @@ Wording::Wording(const Outputs& outputs, Layout layout)
   if (layout == Layout::plugin) {
     add_plugin_words(text_, outputs);
   }
+  // A script that runs from a copy of its skill is the same file.
+  text_.emplace_back((bundle::loose_plugin_root(outputs.loose.name()) / "skills").str() + "/",
+                     std::string(bundle::kLooseSkills) + "/");
 }
 
 std::string Wording::text(std::string_view original) const { return swapped(std::string(original), text_); }

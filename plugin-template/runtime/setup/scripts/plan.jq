@@ -51,6 +51,8 @@ input as $installed
   if $question == "files" then
     $files[] | $descriptor.seeds[.path] as $seed
     | [.mode, .path, owner, $seed.claude_copy // "", $seed.sha256 // ""] | join("\u001f") + "\n"
+  elif $question == "signs" then $descriptor.withhold[]? | select(.file == $path) | "\(.sign)\u001f\(.unfilled)\n"
+  elif $question == "withholdable" then [$descriptor.withhold[]?.file] | unique[] + "\n"
   elif $question == "manifest" then manifest
   elif $question == "layout" then $installed.packs[$pack].layout // ""
   elif $question == "outdated" then $ours[] | select(is_compared and ($plan.git_rules[.path] | not) and .sha256 != $files[.path].sha256)

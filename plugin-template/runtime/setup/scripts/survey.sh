@@ -95,11 +95,21 @@ is_ignored_on_purpose() {
   return 1
 }
 
+# Whether the project has settings whose place the starter at $path would take.
+is_withheld() {
+  local sign unfilled
+  [[ $'\n'$withholdable$'\n' == *$'\n'"$path"$'\n'* ]] || return 1
+  while IFS=$'\037' read -r sign unfilled; do
+    [ ! -f "./$sign" ] || { [ -n "$unfilled" ] && grep -qF -e "$unfilled" "./$sign"; } || return 0
+  done < <(ask signs "$path")
+  return 1
+}
+
 survey() {
-  local mode path owner claude_copy claude_hash files
+  local mode path owner claude_copy claude_hash files withholdable
   created='' appended='' outcomes='' skipped='' notes='' lines_to_add=''
   choose_config_form
-  files=$(ask files)
+  files=$(ask files) withholdable=$(ask withholdable)
   while IFS=$'\037' read -r mode path owner claude_copy claude_hash; do
     look_at "$path"
     [ "$owner" != forbidden ] || obstacle='set-up never writes this path'
@@ -112,6 +122,8 @@ survey() {
       skip "$obstacle"
     elif [ "$mode:$owner" = whole-file:rival ]; then
       skip "another pack has a different file here"
+    elif [ -n "$missing" ] && is_withheld; then
+      skip "it would take the place of the settings that the project has"
     elif [ -n "$missing" ]; then
       survey_new_file
     else

@@ -1,0 +1,84 @@
+// Hooks run outside the sandbox, so its closed network does not stop them. The report names each that uses one.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emit/emission.h"
+#include "model/named_paths.h"
+#include "translate/script_reach.h"
+
+namespace ccgs::emit {
+namespace {
+
+/// A guard also names `curl`, in the pattern by which it refuses that.
+bool runs(std::string_view line, std::string_view program) {
+  for (std::size_t at = line.find(program); at != std::string_view::npos; at = line.find(program, at + 1)) {
+    const std::string_view before = trim(line.substr(0, at));
+    const bool starts_command =
+        before.empty() || ends_with_any(before, {"(", "|", ";", "&", "{", "!", "if", "then", "else", "do", "exec"});
+    if (starts_command && translate::quoting_after(before) == translate::Quoting::none) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool uses_network(std::string_view line) {
+  static const Strings kPrograms = {"curl ", "wget ", "git fetch", "git pull", "git ls-remote", "gh api ", "npm view "};
+  static const Strings kCalls = {" fetch(",  "https.get(",    "https.request(", "axios.",
+                                 "urlopen(", "requests.get(", "requests.post(", "httpx."};
+  return contains_any(line, kCalls) ||
+         std::ranges::any_of(kPrograms, [&](const std::string& program) { return runs(line, program); });
+}
+
+void report_use(Emission& emission, std::string_view script, const Place& origin, const std::string& item) {
+  const std::vector<std::string_view> lines = translate::code_lines(script);
+  const auto use = std::ranges::find_if(lines, uses_network);
+  if (use == lines.end()) {
+    return;
+  }
+  Strings hosts;
+  for (const std::string_view line : lines) {
+    const std::size_t scheme = line.find("://");
+    const std::string_view rest = scheme == std::string_view::npos ? "" : line.substr(scheme + 3);
+    const std::string_view place = rest.substr(0, rest.find_first_of("/ \"'`)?"));
+    const std::string_view host = place.substr(place.rfind('@') + 1);
+    if (contains(host, ".") && !contains(host, "$") && !has_item(hosts, host) &&
+        (uses_network(line) || !contains_any(line, {"echo ", "print", "log("}))) {
+      hosts.emplace_back(host);
+    }
+  }
+  const Place place{origin.file, origin.line > 0 ? origin.line : line_at(script, offset_in(script, *use))};
+  const std::string what = "uses the network" + (hosts.empty() ? "" : ", to reach " + code_list(hosts));
+  emission.record(place, item, model::Fate::carried, "", fmt::format("A hook runs this, and it {}.", what),
+                  "Hooks run outside the sandbox, so Codex does not ask first.");
+  emission.diagnostics.note({.code = "hook-network", .place = place, .message = "a hook runs this, and it " + what});
+}
+
+}  // namespace
+
+void report_hook_network(Emission& emission) {
+  // Scripts name each other from many roots, so the file's name alone counts.
+  std::multimap<std::string_view, const model::Document*> unreached;
+  for (const model::Document& document : emission.pack.documents) {
+    if (!emission.pack.hooks.empty() && translate::is_script(document.source, document.file.bytes())) {
+      unreached.emplace(document.source.name(), &document);
+    }
+  }
+  std::vector<std::string_view> lines;
+  for (const model::Hook& hook : emission.pack.hooks) {
+    report_use(emission, hook.command, hook.origin, hook.item + " network");
+    lines.emplace_back(hook.command);
+  }
+  for (std::size_t next = 0; next < lines.size(); ++next) {
+    for (const std::string_view word : model::paths_in(lines[next])) {
+      while (const auto node = unreached.extract(word.substr(word.rfind('/') + 1))) {
+        const std::string& text = node.mapped()->file.bytes();
+        report_use(emission, text, {node.mapped()->origin.file}, "network");
+        std::ranges::copy(translate::code_lines(text), std::back_inserter(lines));
+      }
+    }
+  }
+}
+
+}  // namespace ccgs::emit

@@ -1,0 +1,97 @@
+// Finds the paths by which a text names files of its own source.
+#include <algorithm>
+
+#include "translate/rewrite_pass.h"
+
+namespace ccgs::translate {
+namespace {
+
+/// Stricter than `is_written`: "create the plan from PATH" only reads it.
+bool is_target_of_write(const RewritePass& pass, std::size_t offset) {
+  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string lead = to_lower(line.substr(0, line.find_last_not_of(" `\"'") + 1));
+  return ends_with_any(lead, {" >", " >>", "write", "update", "edit", "create", "mkdir -p"}) ||
+         (ends_with_any(lead, {" to", " into"}) && (is_written(pass, offset) || contains(lead, "append")));
+}
+
+bool in_comment(const RewritePass& pass, std::size_t offset) {
+  const std::string_view lead = pass.is_for_model() ? "" : trim(start_of_line(pass.text, offset));
+  return lead.starts_with('#') || lead.starts_with("//") || lead.starts_with("* ");
+}
+
+struct Start {
+  std::size_t begin = 0;  // of all that names the path
+  std::size_t rest = 0;   // of the part that goes on from `folder`
+  RelPath folder;
+};
+
+/// How the path with a slash at `slash` starts, if it is one that can lead into the pack.
+std::optional<Start> start_of_path(const RewritePass& pass, std::size_t slash) {
+  std::size_t name = slash;
+  while (is_word(pass.at(name - 1)) || pass.at(name - 1) == '-' || pass.at(name - 1) == '.') {
+    --name;
+  }
+  const std::string_view before = pass.text.substr(0, slash - (pass.at(slash - 1) == '"' ? 1 : 0));
+  const model::Skill* skill = pass.source.skill;
+  for (const std::string_view variable : {"${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT"}) {
+    if (before.ends_with(variable)) {
+      return Start{before.size() - variable.size(), slash + 1, {}};
+    }
+  }
+  for (const std::string_view variable : {"${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR"}) {
+    if (skill != nullptr && !skill->is_command && before.ends_with(variable)) {
+      return Start{before.size() - variable.size(), slash + 1, skill->source.parent()};
+    }
+  }
+  const std::string_view first = pass.text.substr(name, slash - name);
+  if (first == ".claude" || (first == "n.claude" && pass.at(name - 1) == '\\')) {
+    name = slash - std::string_view(".claude").size();
+    return Start{name, name, {}};
+  }
+  if (first == "..") {
+    return Start{name, name, pass.source.path.parent()};
+  }
+  const bool may_be_own = skill != nullptr && !skill->files.empty() && !first.empty() && pass.at(name - 1) != '/' &&
+                          pass.kind == TextKind::markdown;
+  return may_be_own ? std::optional(Start{name, name, skill->source.parent()}) : std::nullopt;
+}
+
+}  // namespace
+
+bool is_in_source(const RelPath& path, const model::Pack& pack, const Placement& placement) {
+  return placement.is_asset(path) || placement.of_skill_file(path) || pack.left_out.contains(path);
+}
+
+std::vector<NamedPath> find_named_paths(const RewritePass& pass) {
+  std::vector<NamedPath> paths;
+  if (pass.source.pack == nullptr) {
+    return paths;
+  }
+  NamedPath last{.line = 1};
+  for (std::size_t slash = pass.text.find('/'); slash != std::string_view::npos;
+       slash = pass.text.find('/', std::max(slash + 1, last.end))) {
+    const auto start = start_of_path(pass, slash);
+    if (!start || in_comment(pass, slash)) {
+      continue;
+    }
+    const std::size_t end = path_end(pass, slash);
+    const auto source = start->folder.resolve(pass.text.substr(start->rest, std::max(end, start->rest) - start->rest));
+    if (!source) {
+      continue;
+    }
+    // Any word may look like a relative path, so only one from the root counts where the source has no such file.
+    const bool is_rooted = start->folder.is_root() && source->is_under(RelPath(".claude"));
+    if ((is_rooted || is_in_source(*source, *pass.source.pack, pass.vocabulary.placement)) &&
+        start->begin >= last.end && !pass.in_home(start->begin) && !pass.in_url(start->begin)) {
+      last = {.source = source->str() + (pass.at(end - 1) == '/' ? "/" : ""),
+              .line = last.line + line_at(pass.text.substr(last.begin), start->begin - last.begin) - 1,
+              .begin = start->begin,
+              .end = end,
+              .is_written = is_target_of_write(pass, start->begin)};
+      paths.push_back(last);
+    }
+  }
+  return paths;
+}
+
+}  // namespace ccgs::translate

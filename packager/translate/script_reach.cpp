@@ -1,0 +1,162 @@
+#include "translate/script_reach.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "model/named_paths.h"
+#include "translate/rewriter.h"
+
+namespace ccgs::translate {
+namespace {
+
+std::size_t count_of(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + part.size())) {
+    ++count;
+  }
+  return count;
+}
+
+/// How many folders above a script's own this line of it goes.
+std::size_t levels_climbed(std::string_view line) {
+  std::size_t longest = 0;
+  std::size_t run = 0;
+  for (std::size_t begin = 0, end = 0; begin < line.size(); begin = end + 1) {
+    end = std::min(line.find_first_of("/\"'`, ()", begin), line.size());
+    const std::string_view name = line.substr(begin, end - begin);
+    run = name == ".." ? run + 1 : name.empty() ? run : 0;
+    longest = std::max(longest, run);
+  }
+  constexpr std::string_view kParents = ".parents[";
+  if (const std::size_t at = line.find(kParents); at != std::string_view::npos) {
+    longest += static_cast<std::size_t>(parse_int(line.substr(at + kParents.size(), 1)).value_or(0));
+  }
+  // The first step from a file only reaches its own folder.
+  const std::size_t steps = count_of(line, ".parent") - count_of(line, ".parents") + count_of(line, "dirname");
+  return longest + std::max<std::size_t>(steps, 1) - 1;
+}
+
+bool knows_its_place(std::string_view script) {
+  static const Strings kSigns = {"$0",      "${0",         "BASH_SOURCE", "__file__", "__dirname",
+                                 "__dir__", "import.meta", "require",     "from '..", "from \".."};
+  return contains_any(script, kSigns);
+}
+
+/// Calls `visit` with the source path and the text of each script of a project's `.claude/`.
+void for_each_project_script(const model::Pack& pack,
+                             const std::function<void(const RelPath&, std::string_view)>& visit) {
+  const auto offer = [&](const RelPath& source, const File& file) {
+    if (source.is_under(RelPath(".claude")) && is_script(source, file.bytes())) {
+      visit(source, file.bytes());
+    }
+  };
+  for (const model::Document& document : pack.documents) {
+    offer(document.source, document.file);
+  }
+  for (const model::Skill& skill : pack.skills) {
+    for (const auto& [path, file] : skill.files) {
+      offer(skill.source.parent() / path, file);
+    }
+  }
+}
+
+/// The files and folders under `.claude/` that `word` can mean in the script at `source`.
+std::vector<RelPath> places_meant(const RelPath& source, std::string_view word) {
+  const RelPath claude(".claude");
+  // What comes before a variable is a folder, from which the script picks.
+  word = word.substr(0, contains(word, "$") ? word.rfind('/', word.find('$')) : word.size());
+  std::vector<RelPath> places;
+  for (const RelPath& base : {RelPath(), claude, source.parent()}) {
+    const auto path = base.resolve(word);
+    const bool holds_a_kind = path && path->parent() == claude &&
+                              has_item({"docs", "hooks", "scripts", "rules", "agents", "skills"}, path->name());
+    if (path && path->is_under(claude) && !holds_a_kind && !source.is_under(*path)) {
+      places.push_back(*path);
+    }
+  }
+  return places;
+}
+
+}  // namespace
+
+bool is_script(const RelPath& path, std::string_view bytes) {
+  const auto kind = text_kind(path, bytes);
+  return kind == TextKind::shell || kind == TextKind::script;
+}
+
+std::vector<std::string_view> code_lines(std::string_view script) {
+  std::vector<std::string_view> lines = split_lines(script);
+  std::erase_if(lines, [](std::string_view line) {
+    line = trim(line);
+    return line.empty() || line.starts_with('#') || line.starts_with("//");
+  });
+  return lines;
+}
+
+Quoting quoting_after(std::string_view before) {
+  std::vector<Quoting> outer;  // one for each open `$(`
+  Quoting state = Quoting::none;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const char c = before[i];
+    if (state == Quoting::comment || state == Quoting::single_quotes) {
+      state = c == (state == Quoting::comment ? '\n' : '\'') ? Quoting::none : state;
+    } else if (c == '\\') {
+      ++i;
+    } else if (before.substr(i).starts_with("$(")) {
+      outer.push_back(state);
+      state = Quoting::none;
+    } else if (state == Quoting::double_quotes) {
+      state = c == '"' ? Quoting::none : state;
+    } else if (c == '"' || c == '\'') {
+      state = c == '"' ? Quoting::double_quotes : Quoting::single_quotes;
+    } else if (c == '#' && (i == 0 || is_space(before[i - 1]))) {
+      state = Quoting::comment;
+    } else if (c == ')' && !outer.empty()) {
+      state = outer.back();
+      outer.pop_back();
+    }
+  }
+  return state;
+}
+
+bool climbs_out_of_skills(const model::Skill& skill) {
+  return !skill.source.parent().is_root() && std::ranges::any_of(skill.files, [](const auto& entry) {
+    const std::string& text = entry.second.bytes();
+    const std::size_t to_skills_folder = count_of(entry.first.str(), "/") + 1;
+    return is_script(entry.first, text) && knows_its_place(text) &&
+           std::ranges::any_of(code_lines(text),
+                               [&](std::string_view line) { return levels_climbed(line) > to_skills_folder; });
+  });
+}
+
+bool scripts_need_hooks_in_project(const model::Pack& pack) {
+  static const Strings kNamesHooks = {".claude/hooks", "../hooks", "'hooks'", "\"hooks\""};
+  bool is_needed = false;
+  for_each_project_script(pack, [&](const RelPath& source, std::string_view text) {
+    const bool is_hook = source.is_under(RelPath(".claude/hooks"));
+    is_needed = is_needed || std::ranges::any_of(code_lines(text), [&](std::string_view line) {
+                  return is_hook ? levels_climbed(line) > 0 || contains(line, kNamesHooks.front())
+                                 : contains_any(line, kNamesHooks);
+                });
+  });
+  return is_needed;
+}
+
+std::set<RelPath> data_of_scripts(const model::Pack& pack) {
+  static const Strings kCopiers = {"cp ", "cat ", "rsync ", "install ", "copy", "cpSync"};
+  std::set<RelPath> data;
+  for_each_project_script(pack, [&](const RelPath& source, std::string_view text) {
+    for (const std::string_view line : code_lines(text)) {
+      for (const std::string_view word : model::paths_in(line)) {
+        const bool is_run = has_item({"sh", "bash", "awk", "jq", "py"}, word.substr(word.rfind('.') + 1));
+        if (!is_run || contains_any(line, kCopiers)) {
+          const std::vector<RelPath> places = places_meant(source, word);
+          data.insert(places.begin(), places.end());
+        }
+      }
+    }
+  });
+  return data;
+}
+
+}  // namespace ccgs::translate
