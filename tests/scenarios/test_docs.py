@@ -54,7 +54,7 @@ def test_every_diagnostic_code_is_used():
 
 def test_the_table_of_settings_has_exactly_the_keys_of_the_source():
     keys = re.findall(r'\{"(\w+\.[\w.]+)",\s*&', (REPO / "packager/model/settings.cpp").read_text())
-    tables = re.search(r"has_item\(\{(.+)\}, to_lower", (REPO / "packager/model/settings_reader.cpp").read_text())[1]
+    tables = re.search(r"kRowTables = \{(.+)\}", (REPO / "packager/model/settings_reader.cpp").read_text())[1]
     documented = first_column("settings.md")
     assert sorted(key for key in documented if key[0].isalpha()) == sorted(keys)
     assert {key.strip("[]") for key in documented if key.startswith("[[")} == set(re.findall(r"\w+", tables))

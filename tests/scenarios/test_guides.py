@@ -105,7 +105,7 @@ def test_a_game_developer_installs_edits_updates_and_uninstalls(world, codex, st
     append(world, "upstream/.claude/agents/producer.md", "\nName the biggest risk.\n")
     append(world, "upstream/.claude/hooks/session-start.sh", "true\n")
     world.git("upstream", "commit", "--quiet", "--all", "--message=Improve")
-    world.git("upstream", "tag", "v1.1.0")
+    world.git("upstream", "tag", "v1.3.0")
     guide.follow("Update")
     (producer,) = codex.session("my-game", calls=[spawn("producer")]).assert_clean().subagents
     assert "Keep sprints short." in producer["instructions"]
