@@ -87,7 +87,7 @@ std::optional<std::string> blanked(std::string text, const model::BlankForm& for
     return with_keys_only(text, form.kept_keys);
   }
   const auto part = part_under(text, form.heading);
-  if (!part || sha256_hex(trim(*part)) == form.sha256) {
+  if (!part || contains(form.sha256, sha256_hex(trim(*part)))) {
     return std::nullopt;
   }
   return text.replace(offset_in(text, *part), part->size(), form.heading.empty() ? form.text : "\n\n" + form.text);

@@ -41,7 +41,7 @@ struct AddedFile {
 struct BlankForm {
   RelPath path;
   std::string heading;  // empty for the whole file
-  std::string sha256;   // of the text that is still unfilled, trimmed and with LF
+  std::string sha256;   // of each text that is still unfilled, trimmed and with LF
   std::string text;
   Place origin;
   Strings kept_keys;  // in place of a hash and a text: the top-level keys of a YAML file that no project fills in

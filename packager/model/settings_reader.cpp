@@ -201,15 +201,6 @@ void add_row(Settings& settings, const std::string& name, const Json& row, const
   }
 }
 
-/// `1.1` stands for each 1.1.x too, and `1.1+` for all from there on.
-bool is_among(const std::string& version, const Json& versions) {
-  return std::ranges::any_of(versions, [&](const Json& entry) {
-    const std::string listed = entry.get<std::string>();
-    return listed.ends_with('+') ? std::is_gteq(compare_versions(version, listed.substr(0, listed.size() - 1)))
-                                 : version == listed || version.starts_with(listed + ".");
-  });
-}
-
 /// In a profile, a row's `versions` names those that it holds for, and `shared` is that of its file.
 void add_profile_row(Settings& settings, const std::string& name, Json row, const Json& shared, const Place& place) {
   const Json versions = row.value("versions", shared);
@@ -223,6 +214,14 @@ void add_profile_row(Settings& settings, const std::string& name, Json row, cons
 }
 
 }  // namespace
+
+bool is_among(const std::string& version, const Json& versions) {
+  return std::ranges::any_of(versions, [&](const Json& entry) {
+    const std::string listed = entry.get<std::string>();
+    return listed.ends_with('+') ? std::is_gteq(compare_versions(version, listed.substr(0, listed.size() - 1)))
+                                 : version == listed || version.starts_with(listed + ".");
+  });
+}
 
 void apply_settings_file(Settings& settings, std::string_view toml, const std::string& file, Diagnostics& diagnostics) {
   Json document = Json::object();

@@ -8,6 +8,9 @@
 
 namespace ccgs::model {
 
+/// Whether a profile's list of versions holds `version`: `1.1` stands for each 1.1.x, and `1.1+` for all from there on.
+[[nodiscard]] bool is_among(const std::string& version, const Json& versions);
+
 /// Lays a settings file over `settings`: a value replaces the earlier one, and `[[tables]]` add to the earlier ones.
 void apply_settings_file(Settings& settings, std::string_view toml, const std::string& file, Diagnostics& diagnostics);
 

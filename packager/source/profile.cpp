@@ -61,7 +61,11 @@ void apply_profile(model::Settings& settings, const FileTree& profiles, const Re
     if (inner.extension() == ".toml" && inner.parent().is_root()) {
       model::apply_settings_file(settings, more.bytes(), name, diagnostics);
     } else if (inner.parent().name() == model::kScenarioFolder) {
-      settings.profile_scenarios.push_back({more, {name}});
+      const Json versions = parse_toml(more.bytes(), name).value("versions", Json());
+      if (versions.is_null() || model::is_among(settings.source_version, versions)) {
+        // Only a profile knows that key. As a comment it keeps the lines in place.
+        settings.profile_scenarios.push_back({File(replace_all(more.bytes(), "\nversions =", "\n#")), {name}});
+      }
     }
   }
 }

@@ -102,10 +102,12 @@ def test_the_root_block_is_small_and_says_how_the_studio_works(game):
     assert len(phases) == 7
     assert ", ".join(phases) in " ".join(text.split())
     indexed = set(re.findall(r"(?m)^- `.*/\*\*`: `(.*)`$", text))
-    assert indexed == {str(path.relative_to(game)) for path in game.glob("*/**/AGENTS.md")}
-    rules = re.findall(r"(?m)^\| `(.*?)` \| `(.*?)/\*\*`", (game / ".codex/docs/rules-reference.md").read_text())
+    rules = re.findall(r"(?m)^\| `(.*?)` \| `.*?/\*\*`", (game / ".codex/docs/rules-reference.md").read_text())
     assert len(rules) == 11
-    assert all(file == f"{folder}/AGENTS.md" and file in indexed for file, folder in rules)
+    nested = {str(path.relative_to(game)) for path in game.glob("*/**/AGENTS.md")}
+    assert nested == {f"{folder}/AGENTS.md" for folder in ("design", "docs", "src", FRAMEWORK)}
+    assert indexed == nested | {f".codex/docs/rules/{name}" for name in rules}
+    assert all((game / file).is_file() for file in indexed)
 
 
 @pytest.mark.parametrize("place", ["root", "subfolder", "worktree", "no git"])
@@ -116,9 +118,9 @@ def test_codex_gets_the_root_instructions(world, codex, game, place):
     if place == "worktree":
         world.git("game", "worktree", "add", "../linked")
         project = world.path / "linked"
-    session = codex.session(project, subdir="src/gameplay" if place == "subfolder" else ".").assert_clean()
+    session = codex.session(project, subdir="src" if place == "subfolder" else ".").assert_clean()
     assert (game / "AGENTS.md").read_text().strip() in session.instructions
-    has_rule = (game / "src/gameplay/AGENTS.md").read_text().strip() in session.instructions
+    has_rule = (game / "src/AGENTS.md").read_text().strip() in session.instructions
     assert has_rule == (place == "subfolder")
 
 
@@ -178,7 +180,7 @@ def test_the_personal_rules_example_is_one_that_codex_accepts(world, codex, game
     assert json.loads(answer.stdout)["decision"] == "forbidden"
 
 
-@pytest.mark.parametrize("name", ["instructions", "documents", "framework"])
+@pytest.mark.parametrize("name", ["instructions", "documents", "framework", "phrases", "v1.1", "v1.3.0"])
 def test_each_change_to_upstream_text_says_why(name):
     lines = (REPO / f"plugin-template/profiles/ccgs/{name}.toml").read_text().splitlines()
     before = [lines[number - 1] for number, line in enumerate(lines) if re.fullmatch(r"\[\[\w+\]\]", line)]

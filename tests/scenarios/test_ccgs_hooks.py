@@ -87,7 +87,7 @@ def test_each_hook_has_its_effect(world, codex, ccgs_full, layout, subdir):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_only_paths_skill_names_logging_and_the_json_check_differ_from_upstream(world, codex, ccgs_full, layout):
+def test_only_paths_skill_names_logging_and_python_differ_from_upstream(world, codex, ccgs_full, layout):
     world.git_init(GAME)
     installed = deliver(world, layout, ccgs_full, GAME)
     skills = "|".join(path.name for path in (ccgs_full / ".claude/skills").iterdir())
@@ -100,4 +100,5 @@ def test_only_paths_skill_names_logging_and_the_json_check_differ_from_upstream(
         body = body.replace(".agents/skills/", ".claude/skills/").replace(".codex/docs/", ".claude/docs/")
         body = body.replace('| bash "$(dirname "$0")/append-log.sh"', ">>")
         body = body.replace('(cd / && "$PYTHON_CMD" -I -m json.tool) <', '"$PYTHON_CMD" -m json.tool')
+        body = re.sub(r'"\$\(cd / && for name in (python python3 py); .*\)"; do', r"\1; do", body)
         assert f"{shebang}\n{body}" == world.read(script), script.name

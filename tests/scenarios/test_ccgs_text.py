@@ -58,7 +58,7 @@ def test_the_audit_finds_nothing_in_skills_agents_or_memories(world, game, share
 def test_no_skill_relies_on_what_codex_lacks(skills):
     assert len(skills) >= 73
     lacking = [
-        r"`@` import",
+        r"@docs/",
         r"(your|updates|if) the status line|your status line|context reaches|X% context",
         r"can click|multi-tab|`tabs`|multiSelect|\btab\*\*",
         r"`\[?/(validate|command|skill-name)\]?`|: /\[name\]",
@@ -71,7 +71,7 @@ def test_no_skill_relies_on_what_codex_lacks(skills):
 
 def test_skills_say_what_works_instead(skills):
     meanings = {
-        "setup-engine": ["`BEGIN CCGS` and `END CCGS`", "inside its `developer_instructions` string"],
+        "setup-engine": ["`BEGIN CCGS` and `END CCGS`", "inside its `developer_instructions` string", "no `@` import"],
         "skill-test": ["a `Usage:` line", "the skill creates or changes files but"],
         "skill-improve": ["write back the content recorded in Phase 5", "version to `.agents/skills/[name]/SKILL.md`"],
         "help": ["Run this first, and use its output as context: ```sh echo"],
@@ -83,13 +83,6 @@ def test_skills_say_what_works_instead(skills):
         "vertical-slice": ["git worktree add", "from the main checkout"],
     }
     assert [(name, text) for name, texts in meanings.items() for text in texts if text not in skills[name]] == []
-
-
-def test_skills_that_count_files_leave_out_the_rules(skills):
-    counting = matching(skills, r"Count [^.]{0,20}(\.md` )?files[^.]{0,5} `design/gdd/|contain any `\*\.md`")
-    assert {"start", "adopt", "art-bible", "project-stage-detect"} <= set(counting)
-    excluding = matching(skills, r"(apart from|other than|excluding|An) `?AGENTS\.md")
-    assert set(counting) <= set(excluding)
 
 
 def test_setup_engine_shows_the_line_that_is_installed(game):
@@ -139,19 +132,18 @@ def test_each_patch_of_the_profile_matches(world, ccgs_full):
 
 def test_each_rewrite_has_text_to_replace(ccgs_full):
     """A patch that finds nothing is reported, but a rewrite is not."""
-    in_claude, anywhere = ("\n".join(map(Path.read_text, ccgs_full.glob(f"{top}**/*.md"))) for top in (".claude/", ""))
-    for path in PROFILE.glob("*.toml"):
-        text = in_claude if path.stem in ("skills", "agents") else anywhere
-        rewrites = tomllib.loads(path.read_text()).get("rewrite", [])
-        assert [row["old"] for row in rewrites if row["old"] not in text] == [], path.name
+    text = "\n".join(map(Path.read_text, ccgs_full.glob("**/*.md")))
+    rewrites = tomllib.loads((PROFILE / "phrases.toml").read_text())["rewrite"]
+    assert [row["old"] for row in rewrites if row["old"] not in text] == []
 
 
-def test_another_version_gets_one_warning_with_a_line_a_patch(world, studio):
+def test_an_edited_copy_gets_one_line_for_all_its_stale_patches(world, studio):
     for name in ("localize", "patch-notes"):
         (studio / f".claude/skills/{name}/SKILL.md").write_text(f"---\nname: {name}\ndescription: New.\n---\nNew.\n")
-    outcome = export(world, studio)
-    assert outcome.stderr.count("[stale-patch]") == 1
-    assert re.findall(r"(?m)^ +\.claude/skills/([\w-]+)/SKILL\.md: ", outcome.stderr) == ["localize", "patch-notes"]
+    warning, note = stale_patches(world, "export", studio, "--into", "game")
+    assert "differs from version 1.0.0 where 2 of" in warning["message"]
+    assert not warning.get("notes")
+    assert [line.split("/")[2] for line in note["notes"]] == ["localize", "patch-notes"]
 
 
 def test_a_removed_skill_is_no_cause_for_a_warning(world, studio):
