@@ -62,8 +62,7 @@ def test_the_checks_find_nothing_and_the_report_names_the_host(world):
     assert world.run("build", "studio", "--out", "dist", "--strict").codes == []
     world.run("lint", "studio", "--strict")
     world.run("equiv", "studio")
-    (report,) = (world.path / "dist").rglob("*REPORT*.md")
-    assert re.search(r"update-check\.sh.*`releases\.studio\.invalid`", report.read_text())
+    assert "uses the network, to reach `releases.studio.invalid`" in world.read("dist/reports/ccgs.json")
 
 
 def test_a_hook_follows_no_link_and_lets_no_project_file_choose_its_python(world):
