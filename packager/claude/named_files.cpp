@@ -43,6 +43,11 @@ std::vector<TextWithPaths> texts_of(const model::Pack& pack) {
   return texts;
 }
 
+bool is_script(const RelPath& path) {
+  return has_item({".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".cmd"},
+                  path.extension());
+}
+
 bool is_loose_file(Reading& reading, const RelPath& path) {
   // Any word of a text may look like a path, and one into a folder that is closed to us names nothing.
   const bool found =
@@ -132,15 +137,16 @@ void take_named_scripts(Reading& reading, const TextWithPaths& naming, std::map<
   }
 }
 
-/// The first use in `texts` of the file name `name` with no folder of its own.
-std::optional<Place> first_use(const std::vector<TextWithPaths>& texts, std::string_view name) {
+/// The first use of the file name `name` with no folder of its own, in the scripts among `texts` or in the others.
+std::optional<Place> first_use(const std::vector<TextWithPaths>& texts, std::string_view name, bool in_scripts) {
   for (const TextWithPaths& naming : texts) {
-    const std::string_view text = naming.text;
+    const bool is_program = naming.text.starts_with("#!") || is_script(naming.source);
+    const std::string_view text = is_program == in_scripts ? naming.text : "";
+    const auto char_at = [&](std::size_t i) { return i < text.size() ? text[i] : '\0'; };
+    const auto joins = [&](std::size_t i) { return is_word(char_at(i)) || char_at(i) == '-'; };
     for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-      const auto joins = [&](std::size_t i) { return i < text.size() && (is_word(text[i]) || text[i] == '-'); };
-      const std::string_view lead = start_of_line(text, at);
-      const bool in_folder = lead.ends_with('/') && joins(at - 2) && !is_upper(text[at - 2]);
-      if (!joins(at - 1) && !joins(at + name.size()) && !lead.ends_with('.') && !in_folder) {
+      const bool in_folder = char_at(at - 1) == '/' && joins(at - 2) && !is_upper(text[at - 2]);
+      if (!joins(at - 1) && !joins(at + name.size()) && char_at(at - 1) != '.' && !in_folder) {
         return naming.place_of(text.substr(at, name.size()));
       }
     }
@@ -148,45 +154,70 @@ std::optional<Place> first_use(const std::vector<TextWithPaths>& texts, std::str
   return std::nullopt;
 }
 
-/// A build tool's file describes the project's own code, whoever reads it.
+/// A build tool's file describes the project's own code, whoever reads it. A guard names secrets to keep them safe.
 bool may_be_settings_of_pack(const RelPath& path) {
-  static const Strings kTools = {"package", "config",  "lock",     "compose",  "pyproject", "cargo",
-                                 "pubspec", "deno",    "setup",    "tox",      "pytest",    "biome",
-                                 "turbo",   "pnpm",    "vercel",   "netlify",  "ruff",      "mypy",
-                                 "mkdocs",  "openapi", "manifest", "ccgs-pack"};
-  return has_item({".yaml", ".yml", ".toml", ".json", ".ini", ".cfg"}, path.extension()) &&
-         !path.name().starts_with('.') && !contains_any(to_lower(path.stem()), kTools) && !is_personal_path(path);
+  static const Strings kParts = {"package", "lock",       "compose",  "pyproject", "tsconfig",  "jsconfig",
+                                 ".config", "openapi",    "swagger",  "manifest",  "ccgs-pack", "pnpm",
+                                 "secret",  "credential", "password", "account"};
+  static const Strings kStems = {
+      "cargo",    "pubspec",    "deno",     "setup",   "tox",  "pytest", "biome",  "turbo",    "vercel", "netlify",
+      "ruff",     "mypy",       "mkdocs",   "angular", "nx",   "lerna",  "fly",    "wrangler", "mise",   "lefthook",
+      "firebase", "serverless", "taskfile", "chart",   "auth", "token",  "tokens", "keys",     "vault",  "env"};
+  const std::string stem = to_lower(path.stem());
+  return has_item({".yaml", ".yml", ".toml", ".json", ".ini", ".cfg"}, path.extension()) && !stem.starts_with('.') &&
+         !contains_any(stem, kParts) && !has_item(kStems, stem) && !is_personal_path(path);
+}
+
+/// Whether a line gives a value to a key such as `api_key`.
+bool sets_secret(std::string_view line) {
+  const std::size_t sign = std::min(line.find_first_of(":="), line.size());
+  const std::string key = to_lower(trim(replace_all(line.substr(0, sign), "\"", "")));
+  return !key.starts_with('#') && ends_with_any(key, {"password", "secret", "token", "_key", "-key", "apikey"}) &&
+         std::ranges::any_of(line.substr(sign), is_word);
+}
+
+/// The settings of the project's own program look like those of a pack, so these ship only if the user lists them.
+bool may_be_projects_own(Reading& reading, const RelPath& path) {
+  const std::string stem = to_lower(path.stem());
+  const auto file = unless_it_fails([&] { return reading.source.read(path); });
+  return has_item({"config", "settings", "app", "appsettings", "application", "database", "values"},
+                  stem.substr(0, stem.find_first_of(".-"))) ||
+         !file || std::ranges::any_of(split_list(file->bytes(), "\n,{"), sets_secret);
 }
 
 /// A file at the root that scripts read and skills speak of holds the pack's settings, so each project needs one.
-void take_named_settings(Reading& reading, const std::vector<TextWithPaths>& texts,
-                         const std::vector<TextWithPaths>& scripts, LeftOut& left_out) {
+void take_named_settings(Reading& reading, const std::vector<TextWithPaths>& texts, LeftOut& left_out) {
   for (const os::SourceTree::Entry& entry : reading.source.list({})) {
+    const std::string_view name = entry.path.name();
     const auto use =
-        !entry.is_folder && may_be_settings_of_pack(entry.path) ? first_use(scripts, entry.path.name()) : std::nullopt;
+        !entry.is_folder && may_be_settings_of_pack(entry.path) ? first_use(texts, name, true) : std::nullopt;
     if (!use) {
       continue;
     }
-    if (reading.settings.starters.empty() && first_use(texts, entry.path.name())) {
+    if (reading.settings.starters.empty() && first_use(texts, name, false) &&
+        !may_be_projects_own(reading, entry.path)) {
       add_document(reading, entry.path, model::Role::starter);
     } else if (is_loose_file(reading, entry.path)) {
       left_out.emplace(entry.path, *use);
     }
     const std::string personal = fmt::format("{}.local{}", entry.path.stem(), entry.path.extension());
-    if (first_use(scripts, personal)) {
+    if (first_use(texts, personal, true)) {
       reading.pack.personal_files.push_back(personal);
     }
   }
 }
 
-void report_left_out(Reading& reading, const LeftOut& left_out) {
+/// A page that describes the project names many of its files, so one warning stands for all that it names.
+void report_left_out(Reading& reading, const LeftOut& left_out, const LeftOut& of_workflows) {
+  std::set<std::string> warned;
   for (const auto& [path, place] : left_out) {
     reading.drop(path, fmt::format("`{}` names it, but it is not in `documents.starters`.", place.file),
                  "A project that lacks its own copy does not find it.");
     // Any other kind is the project's own code or art, which a text names as an example.
     const bool is_read =
         has_item({".md", ".txt", ".yaml", ".yml", ".toml", ".json", ".csv", ".tsv", ".sh", ".awk"}, path.extension());
-    if (is_read && !reading.settings.stays_in_project) {
+    if (is_read && !reading.settings.stays_in_project &&
+        (of_workflows.contains(path) || warned.insert(place.file).second)) {
       const std::string glob = path.parent().is_root() ? path.str() : path.parent().str() + "/**";
       reading.diagnostics.warning(
           {.code = "pages-left-out",
@@ -224,15 +255,10 @@ std::optional<std::string> after_variable(const std::string& word, const std::st
   return std::nullopt;
 }
 
-bool is_script(const RelPath& path) {
-  return has_item({".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".cmd"},
-                  path.extension());
-}
-
 }  // namespace
 
 void read_named_files(Reading& reading) {
-  const std::vector<TextWithPaths> texts = texts_of(reading.pack);
+  std::vector<TextWithPaths> texts = texts_of(reading.pack);
   if (reading.settings.starters.empty()) {
     take_named_material(reading, texts);
   }
@@ -246,14 +272,14 @@ void read_named_files(Reading& reading) {
   for (const TextWithPaths& naming : texts) {
     take_named_scripts(reading, naming, &unread, left_out);
   }
-  std::vector<File> kept;
-  std::vector<TextWithPaths> scripts;  // views of those files
+  std::vector<File> kept;  // what the added texts are views of
   while (!unread.empty()) {
     const auto script = unread.extract(unread.begin());
-    scripts.emplace_back(kept.emplace_back(script.mapped()).bytes(), script.key(), reading.place(script.key()));
-    take_named_scripts(reading, scripts.back(), &unread, left_out);
+    texts.emplace_back(kept.emplace_back(script.mapped()).bytes(), script.key(), reading.place(script.key()));
+    take_named_scripts(reading, texts.back(), &unread, left_out);
   }
-  take_named_settings(reading, texts, scripts, left_out);
+  take_named_settings(reading, texts, left_out);
+  const LeftOut of_workflows = left_out;
   // These pages may describe the project itself, so no script ships on their word.
   for (const model::Document& document : reading.pack.documents) {
     if (document.role == model::Role::project_support && document.source.extension() == ".md") {
@@ -266,7 +292,7 @@ void read_named_files(Reading& reading) {
   for (const model::Instructions& page : reading.pack.instructions) {
     take_named_scripts(reading, {page.text.body, page.source, page.text.origin}, nullptr, left_out);
   }
-  report_left_out(reading, left_out);
+  report_left_out(reading, left_out, of_workflows);
 }
 
 std::optional<std::string> take_scripts(Reading& reading, std::string_view command) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emit/emission.h"
+#include "translate/script_reach.h"
 #include "util/unicode.h"
 
 namespace ccgs::emit {
@@ -43,9 +44,8 @@ class InstalledFiles {
     return own ? pack_root_ / *own : pack_root_ / bundle::plugin_place(path.str());
   }
 
-  [[nodiscard]] RelPath folder_of_text(const RelPath& source) const {
-    for (const auto& target :
-         {placement_.of_copied_script(source), placement_.of_skill_file(source), placement_.of_document(source)}) {
+  [[nodiscard]] RelPath folder_of_text(const PathUse& use) const {
+    for (const auto& target : {use.target, placement_.of_copied_script(use.from), placement_.of_skill_file(use.from)}) {
       if (target) {
         return in_layout(*target).parent();
       }
@@ -73,12 +73,12 @@ class InstalledFiles {
       }
     }
     if (word.starts_with("../")) {
-      return has(folder_of_text(use.from).resolve(word));
+      return has(folder_of_text(use).resolve(word));
     }
     const std::size_t top = std::min({word.find(".codex/"), word.find(".agents/"), word.find(".claude/")});
     if (top == std::string_view::npos) {
       word.remove_prefix(word.starts_with("<project>/") ? word.find('/') + 1 : 0);
-      return has(RelPath().resolve(word)) || has(skill.resolve(word)) || has(folder_of_text(use.from).resolve(word));
+      return has(RelPath().resolve(word)) || has(skill.resolve(word)) || has(folder_of_text(use).resolve(word));
     }
     const auto path = RelPath().resolve(word.substr(top));
     if (path && path->is_under(RelPath(".claude"))) {
@@ -129,6 +129,12 @@ void report_state_folders(Emission& emission) {
   }
 }
 
+/// The project may have its own file outside `.claude`, and `pages-left-out` tells of one that the pack lacks.
+bool is_left_to_project(const Emission& emission, const RelPath& source) {
+  return emission.pack.scope == model::Scope::project && !source.is_under(RelPath(".claude")) &&
+         (emission.settings.stays_in_project || emission.pack.left_out.contains(source));
+}
+
 void report_dead_path(Emission& emission, const PathUse& use, bool is_left_out) {
   constexpr std::size_t kLongestShown = 120;
   const std::string shown = shortened(one_line(use.path.outcome), kLongestShown);
@@ -152,7 +158,7 @@ void check_paths(Emission& emission) {
   for (const PathUse& use : emission.path_uses) {
     const std::string& named = use.path.source;
     const auto source = named.find_first_of("*[<{$~") == std::string::npos ? RelPath::parse(named) : std::nullopt;
-    if (!source || reports == kMaxReports) {
+    if (!source || reports == kMaxReports || translate::is_test(use.from) || is_left_to_project(emission, *source)) {
       continue;
     }
     if (translate::is_in_source(*source, emission.pack, emission.vocabulary.placement)) {
@@ -160,6 +166,16 @@ void check_paths(Emission& emission) {
         report_dead_path(emission, use, emission.pack.left_out.contains(*source));
         ++reports;
       }
+      continue;
+    }
+    // Without the output the skill goes on as if it were empty.
+    if (use.path.is_run_first && translate::is_script(*source, "")) {
+      emission.diagnostics.warning(
+          {.code = "dangling-reference",
+           .place = use.place,
+           .message = fmt::format("this command runs `{}`, which the pack does not hold", named),
+           .hint = "add the script to the source, or correct the path"});
+      ++reports;
       continue;
     }
     const auto target = use.kind == translate::TextKind::markdown ? moved_to(emission, use) : std::nullopt;

@@ -57,7 +57,7 @@ std::string Emission::translate_command(std::string_view command, translate::Spe
     copy_for_programs(*skill);
   }
   for (translate::NamedPath& path : result.paths) {
-    path_uses.push_back({std::move(path), {}, origin, kind});
+    path_uses.push_back({std::move(path), {}, {}, origin, kind});
   }
   return std::move(result.text);
 }
@@ -79,8 +79,13 @@ void Emission::copy_for_programs(const model::Skill& skill, bool with_main_page)
 
 TranslatedFile Emission::translate_file(const File& file, translate::TextSource source, const Place& origin) const {
   const auto kind = translate::text_kind(source.path, file.bytes());
+  source.pack = &pack;
   if (!kind) {
-    return {file};
+    const bool names_paths =
+        has_item({".json", ".toml", ".txt", ".tsv", ".csv", ".ps1", ".pl", ".lua"}, source.path.extension()) &&
+        contains(file.bytes(), ".claude/");
+    return {file, names_paths ? translate::paths_kept_in(file.bytes(), vocabulary, source) : translate::Rewritten(),
+            translate::TextKind::script};
   }
   std::string text;
   try {
@@ -90,7 +95,6 @@ TranslatedFile Emission::translate_file(const File& file, translate::TextSource 
     problem.hint += "; until then it is copied without translation";
     return {.file = file, .problem = std::move(problem)};
   }
-  source.pack = &pack;
   translate::Rewritten found = translate::rewrite(text, *kind, vocabulary, source);
   text = std::exchange(found.text, {});
   return {text == file.bytes() ? file : File(std::move(text), file.executable()), std::move(found), *kind};
@@ -98,7 +102,7 @@ TranslatedFile Emission::translate_file(const File& file, translate::TextSource 
 
 void Emission::remember(const translate::Rewritten& result, const Place& origin, translate::TextKind kind) {
   for (const translate::NamedPath& named : result.paths) {
-    path_uses.push_back({named, result.from, {origin.file, origin.line + named.line - 1}, kind});
+    path_uses.push_back({named, result.from, result.target, {origin.file, origin.line + named.line - 1}, kind});
   }
   if (result.names_plugin_skills) {
     naming_plugin_skills.insert(origin.file);

@@ -23,7 +23,8 @@ struct TranslatedFile {
 /// A path that a text of the source names.
 struct PathUse {
   translate::NamedPath path;
-  RelPath from;  // the text's own path in the source
+  RelPath from;                   // the text's own path in the source
+  std::optional<RelPath> target;  // of the text, if it is a document
   Place place;
   translate::TextKind kind = translate::TextKind::markdown;
 };

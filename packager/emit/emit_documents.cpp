@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "emit/emission.h"
+#include "model/named_paths.h"
 #include "translate/script_reach.h"
 #include "util/hash.h"
 #include "util/parallel.h"
@@ -30,11 +31,12 @@ bool is_in(const std::set<RelPath>& places, const RelPath& path) {
 TranslatedDocument translate_document(const Emission& emission, const model::Document& document,
                                       const std::set<RelPath>& script_data) {
   const bool is_plugins = document.role == model::Role::plugin_support;
-  const bool has_imports = !is_plugins && document.source.extension() == ".md";
-  TranslatedFile text = emission.translate_file(
-      document.file, {has_imports ? translate::Speaker::document : translate::Speaker::other, document.source},
-      document.origin);
+  const translate::Speaker speaker = document.source.extension() != ".md" ? translate::Speaker::other
+                                     : is_plugins                         ? translate::Speaker::plugin_document
+                                                                          : translate::Speaker::document;
   RelPath target = emission.vocabulary.placement.of(document);
+  TranslatedFile text = emission.translate_file(
+      document.file, {.speaker = speaker, .path = document.source, .target = target}, document.origin);
   const bool is_changed = is_translated(document.file, text.file);
   // A seed is the user's own. Scripts may parse or copy the files of a plugin or a skill, and those that they name.
   if (!document.is_seed && !is_plugins && !target.is_under(RelPath(bundle::kLooseSkills)) &&
@@ -92,6 +94,35 @@ bool programs_name(const model::Pack& pack, const std::string& path) {
          (!pack.hooks.empty() && std::ranges::any_of(pack.documents, in_script));
 }
 
+/// A script that runs from a copy of its skill needs what it names in the folder of all skills beside that copy.
+void copy_neighbours(Emission& emission, const model::Skill& skill) {
+  const translate::Placement& placement = emission.vocabulary.placement;
+  const RelPath skills = skill.source.parent().parent();
+  const FileTree& installed = emission.is_plugin() ? emission.out.plugin : emission.out.project;
+  for (const auto& [path, script] : skill.files) {
+    if (!translate::is_script(path, script.bytes()) || translate::is_test(path)) {
+      continue;
+    }
+    for (const std::string_view word : model::paths_in(script.bytes())) {
+      const RelPath source = skills.resolve(word).value_or(RelPath());
+      const auto target =
+          placement.of_skill_file(source) ? placement.of_skill_file(source) : placement.of_document(source);
+      // Codex would load a second SKILL.md as a skill.
+      if (!target || !source.is_under(skills) || !target->is_under(RelPath(bundle::kLooseSkills)) ||
+          source.name() == "SKILL.md") {
+        continue;
+      }
+      const File* file =
+          find_file(installed, emission.is_plugin() ? RelPath(bundle::plugin_place(target->str())) : *target);
+      const RelPath copy = placement.program_copy_of(skill).parent() / source.relative_to(skills).value();
+      const bool has_own_copy = emission.is_plugin() && !source.is_under(RelPath(".claude"));
+      if (file != nullptr && !has_own_copy && !emission.out.project.contains(copy)) {
+        emission.add_to_project(copy, *file);
+      }
+    }
+  }
+}
+
 /// Hooks and servers find a skill's files where the source has them, in a copy that the model cannot write.
 void copy_skills_for_programs(Emission& emission) {
   for (const model::Skill& skill : emission.pack.skills) {
@@ -102,6 +133,9 @@ void copy_skills_for_programs(Emission& emission) {
       const RelPath skills(bundle::kPluginSkills);
       emission.copy_for_programs(skill, programs_name(emission.pack, skill.source.str()) &&
                                             (folder == skills / skill.name || !folder.is_under(skills)));
+    }
+    if (emission.vocabulary.placement.runs_from_copy(skill)) {
+      copy_neighbours(emission, skill);
     }
   }
 }

@@ -30,25 +30,42 @@ std::optional<RelPath> folder_of(const Emission& emission, const model::Rule& ru
   return glob == base.str() + "/**" || glob == base.str() + "/**/*" ? std::optional(base) : std::nullopt;
 }
 
-/// Whether a skill or a script finds a place in the instructions by this comment. Claude Code hides any other.
-bool is_marker(const model::Pack& pack, std::string_view comment) {
-  const std::string_view inside = trim(comment.substr(4, std::max<std::size_t>(comment.size(), 7) - 7));
-  const std::string_view name = inside.substr(0, inside.find_first_of(" \n:"));
-  const bool is_label = name.find_first_of("-_") != std::string_view::npos && to_upper(name) == name &&
-                        std::ranges::any_of(name, is_upper);
-  const auto uses = [&](std::string_view text) {
-    return contains(text, is_label ? name : comment) && contains(text, "CLAUDE.md");
-  };
-  const auto in_skill = [&](const model::Skill& skill) {
-    return uses(skill.text.body) ||
-           std::ranges::any_of(skill.files, [&](const auto& file) { return uses(file.second.bytes()); });
-  };
-  return std::ranges::any_of(pack.skills, in_skill) ||
-         std::ranges::any_of(pack.agents, [&](const model::Agent& agent) { return uses(agent.text.body); }) ||
-         std::ranges::any_of(pack.documents, [&](const model::Document& document) {
-           return translate::is_script(document.source, document.file.bytes()) && uses(document.file.bytes());
-         });
-}
+/// The comments by which a skill or a script finds a place in the instructions. Claude Code hides any other.
+class Markers {
+ public:
+  explicit Markers(const model::Pack& pack) {
+    const auto offer = [&](std::string_view text) {
+      if (contains(text, "CLAUDE.md")) {
+        users_.push_back(text);
+      }
+    };
+    for (const model::Skill& skill : pack.skills) {
+      offer(skill.text.body);
+      std::ranges::for_each(skill.files, [&](const auto& file) { offer(file.second.bytes()); });
+    }
+    std::ranges::for_each(pack.agents, [&](const model::Agent& agent) { offer(agent.text.body); });
+    for (const model::Document& document : pack.documents) {
+      offer(translate::is_script(document.source, document.file.bytes()) ? document.file.bytes() : std::string_view());
+    }
+  }
+
+  [[nodiscard]] bool has(std::string_view comment) {
+    const std::string_view inside = trim(comment.substr(std::string_view("<!--").size()));
+    const std::string_view name(inside.begin(),
+                                std::ranges::find_if(inside, [](char c) { return !is_word(c) && c != '-'; }));
+    const bool is_label =
+        name.size() > 2 && is_word(name.front()) && is_word(name.back()) && contains_any(name, {"-", "_"});
+    // Each look can go through the whole pack.
+    constexpr int kMostLooks = 200;
+    return ++looks_ <= kMostLooks && std::ranges::any_of(users_, [&](std::string_view text) {
+      return contains(text, is_label ? name : comment);
+    });
+  }
+
+ private:
+  std::vector<std::string_view> users_;
+  int looks_ = 0;
+};
 
 constexpr std::size_t kDeepestHeading = 6;
 
@@ -90,13 +107,8 @@ class InstructionsBlock {
         folder_(std::move(folder)),
         budget_(budget - edit::marker_block(emission.name(), "").size()) {}
 
-  void add_text(const RelPath& source, const model::Text& text) {
-    // Each look goes through the whole pack.
-    constexpr int kMostLookedFor = 100;
-    int count = 0;
-    const auto keeps = [&](std::string_view comment) {
-      return ++count <= kMostLookedFor && is_marker(emission_.pack, comment);
-    };
+  void add_text(const RelPath& source, const model::Text& text, Markers& markers) {
+    const auto keeps = [&](std::string_view comment) { return markers.has(comment); };
     texts_.push_back({source, {without_block_comments(text.body, keeps), text.origin}});
   }
 
@@ -269,19 +281,21 @@ std::string root_ending(Emission& emission, std::map<RelPath, InstructionsBlock>
 void emit_instructions(Emission& emission) {
   const auto budget = static_cast<std::size_t>(emission.settings.instruction_bytes);
   std::map<RelPath, InstructionsBlock> blocks;
+  Markers markers(emission.pack);
   const auto block_in = [&](const RelPath& folder) -> InstructionsBlock& {
     return blocks.try_emplace(folder, emission, folder, folder.is_root() ? budget : budget / 2).first->second;
   };
   for (const model::Instructions& instructions : emission.pack.instructions) {
-    block_in(instructions.folder).add_text(instructions.source, instructions.text);
+    block_in(instructions.folder).add_text(instructions.source, instructions.text, markers);
     // The block joins several texts, so each is translated alone too, for the lines of the paths that it names.
-    emission.remember(emission.translate(instructions.text.body, {translate::Speaker::document, instructions.source}),
-                      instructions.text.origin);
+    const translate::TextSource source{
+        .speaker = translate::Speaker::document, .path = instructions.source, .target = RelPath("AGENTS.md")};
+    emission.remember(emission.translate(instructions.text.body, source), instructions.text.origin);
     emission.record_file(instructions.text.origin, instructions.folder / "AGENTS.md", true);
   }
   for (const model::Rule& rule : emission.pack.rules) {
     if (const auto folder = folder_of(emission, rule)) {
-      block_in(*folder).add_text(rule.source, rule.text);
+      block_in(*folder).add_text(rule.source, rule.text, markers);
     }
     emit_rule_file(emission, rule);
     emission.record_file(rule.text.origin, translate::Placement::of(rule), true);

@@ -12,11 +12,15 @@ namespace {
 
 /// A guard also names `curl`, in the pattern by which it refuses that.
 bool runs(std::string_view line, std::string_view program) {
+  static const Strings kOpenings = {"(",    "|",    ";",  "&",    "{",     "!",      "if",
+                                    "then", "else", "do", "exec", "nohup", "command"};
+  constexpr std::size_t kLongestLine = 1000;
+  line = line.substr(0, kLongestLine);
   for (std::size_t at = line.find(program); at != std::string_view::npos; at = line.find(program, at + 1)) {
     const std::string_view before = trim(line.substr(0, at));
-    const bool starts_command =
-        before.empty() || ends_with_any(before, {"(", "|", ";", "&", "{", "!", "if", "then", "else", "do", "exec"});
-    if (starts_command && translate::quoting_after(before) == translate::Quoting::none) {
+    const bool has_limit = before.substr(0, before.rfind(' ')).ends_with("timeout");
+    if ((before.empty() || has_limit || ends_with_any(before, kOpenings)) &&
+        translate::quoting_after(before) == translate::Quoting::none) {
       return true;
     }
   }
@@ -37,13 +41,14 @@ void report_use(Emission& emission, std::string_view script, const Place& origin
   if (use == lines.end()) {
     return;
   }
+  constexpr std::size_t kMostHosts = 10;
   Strings hosts;
   for (const std::string_view line : lines) {
     const std::size_t scheme = line.find("://");
     const std::string_view rest = scheme == std::string_view::npos ? "" : line.substr(scheme + 3);
     const std::string_view place = rest.substr(0, rest.find_first_of("/ \"'`)?"));
     const std::string_view host = place.substr(place.rfind('@') + 1);
-    if (contains(host, ".") && !contains(host, "$") && !has_item(hosts, host) &&
+    if (hosts.size() < kMostHosts && contains(host, ".") && !contains(host, "$") && !has_item(hosts, host) &&
         (uses_network(line) || !contains_any(line, {"echo ", "print", "log("}))) {
       hosts.emplace_back(host);
     }

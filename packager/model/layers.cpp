@@ -95,6 +95,7 @@ void add_layer(Pack& pack, Pack layer, Diagnostics& diagnostics) {
   add_all(pack.permissions, layer.permissions);
   std::ranges::move(layer.scenarios, std::back_inserter(pack.scenarios));
   pack.left_out.merge(layer.left_out);
+  std::ranges::move(layer.personal_files, std::back_inserter(pack.personal_files));
   pack.environment.merge(layer.environment);
   pack.report.append(layer.report);
   pack.scope = std::min(pack.scope, layer.scope);

@@ -8,15 +8,21 @@ namespace {
 
 /// Stricter than `is_written`: "create the plan from PATH" only reads it.
 bool is_target_of_write(const RewritePass& pass, std::size_t offset) {
-  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string_view line = pass.lead_of(offset);
   const std::string lead = to_lower(line.substr(0, line.find_last_not_of(" `\"'") + 1));
   return ends_with_any(lead, {" >", " >>", "write", "update", "edit", "create", "mkdir -p"}) ||
          (ends_with_any(lead, {" to", " into"}) && (is_written(pass, offset) || contains(lead, "append")));
 }
 
 bool in_comment(const RewritePass& pass, std::size_t offset) {
-  const std::string_view lead = pass.is_for_model() ? "" : trim(start_of_line(pass.text, offset));
+  const std::string_view lead = pass.is_for_model() ? "" : trim(pass.lead_of(offset));
   return lead.starts_with('#') || lead.starts_with("//") || lead.starts_with("* ");
+}
+
+bool in_opening_command(const RewritePass& pass, std::size_t offset) {
+  const std::string_view lead = pass.skill == nullptr ? "" : pass.lead_of(offset);
+  const std::string_view before = lead.substr(0, lead.rfind('`') + 1);
+  return before == "!`" || before.ends_with(" !`");
 }
 
 struct Start {
@@ -33,6 +39,7 @@ std::optional<Start> start_of_path(const RewritePass& pass, std::size_t slash) {
   }
   const std::string_view before = pass.text.substr(0, slash - (pass.at(slash - 1) == '"' ? 1 : 0));
   const model::Skill* skill = pass.source.skill;
+  const RelPath folder = pass.source.path.parent();
   for (const std::string_view variable : {"${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT"}) {
     if (before.ends_with(variable)) {
       return Start{before.size() - variable.size(), slash + 1, {}};
@@ -49,7 +56,12 @@ std::optional<Start> start_of_path(const RewritePass& pass, std::size_t slash) {
     return Start{name, name, {}};
   }
   if (first == "..") {
-    return Start{name, name, pass.source.path.parent()};
+    return pass.text.substr(0, name).ends_with("../") ? std::nullopt : std::optional(Start{name, name, folder});
+  }
+  // A script names its neighbour as `./x.js` or `$HERE/x.awk`.
+  const bool follows_folder = first == "." || pass.at(name - 1) == '$' || ends_with_any(before, {")", "}"});
+  if (follows_folder && !pass.is_for_model() && !folder.is_root()) {
+    return Start{slash + 1, slash + 1, folder};
   }
   const bool may_be_own = skill != nullptr && !skill->files.empty() && !first.empty() && pass.at(name - 1) != '/' &&
                           pass.kind == TextKind::markdown;
@@ -81,13 +93,15 @@ std::vector<NamedPath> find_named_paths(const RewritePass& pass) {
     }
     // Any word may look like a relative path, so only one from the root counts where the source has no such file.
     const bool is_rooted = start->folder.is_root() && source->is_under(RelPath(".claude"));
-    if ((is_rooted || is_in_source(*source, *pass.source.pack, pass.vocabulary.placement)) &&
+    const bool is_run_first = (is_rooted || pass.at(start->begin) == '$') && in_opening_command(pass, start->begin);
+    if ((is_rooted || is_run_first || is_in_source(*source, *pass.source.pack, pass.vocabulary.placement)) &&
         start->begin >= last.end && !pass.in_home(start->begin) && !pass.in_url(start->begin)) {
       last = {.source = source->str() + (pass.at(end - 1) == '/' ? "/" : ""),
               .line = last.line + line_at(pass.text.substr(last.begin), start->begin - last.begin) - 1,
               .begin = start->begin,
               .end = end,
-              .is_written = is_target_of_write(pass, start->begin)};
+              .is_written = is_target_of_write(pass, start->begin),
+              .is_run_first = is_run_first};
       paths.push_back(last);
     }
   }

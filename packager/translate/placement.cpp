@@ -151,7 +151,8 @@ std::optional<std::string> Placement::of_plugin_path(std::string_view path) cons
   if (const auto moved = moved_.find(path); moved != moved_.end()) {
     return moved->second;
   }
-  if (!path.starts_with(kSkills)) {
+  // A file that skills share lies with the plugin's other documents.
+  if (!path.starts_with(kSkills) || of_document(RelPath::parse(path).value_or(RelPath()))) {
     return std::nullopt;
   }
   // The skill may have got another name than its folder's.
@@ -163,6 +164,13 @@ std::optional<std::string> Placement::of_plugin_path(std::string_view path) cons
 
 std::optional<RelPath> Placement::of_document(const RelPath& source) const { return look_up(documents_, source); }
 std::optional<RelPath> Placement::of_skill_file(const RelPath& source) const { return look_up(skill_files_, source); }
+std::optional<RelPath> Placement::of_file(const RelPath& source) const {
+  if (const auto moved = moved_.find(source.str()); moved != moved_.end()) {
+    return RelPath(moved->second);
+  }
+  const auto in_skill = of_skill_file(source);
+  return in_skill ? in_skill : of_document(source);
+}
 std::optional<RelPath> Placement::of_copied_script(const RelPath& source) const {
   return look_up(copied_scripts_, source);
 }

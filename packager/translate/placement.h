@@ -52,6 +52,8 @@ class Placement {
   [[nodiscard]] std::optional<RelPath> of_document(const RelPath& source) const;
   /// The installed place of a skill's own file, before any name in it is changed.
   [[nodiscard]] std::optional<RelPath> of_skill_file(const RelPath& source) const;
+  /// Where any file of the pack goes.
+  [[nodiscard]] std::optional<RelPath> of_file(const RelPath& source) const;
   /// The name of the skill that the command at `source` becomes, if there is one.
   [[nodiscard]] std::optional<std::string> skill_made_of(const RelPath& source) const;
   /// Whether `source` is a skill, a command, an agent, a rule or a document.

@@ -34,6 +34,9 @@ class RewritePass {
   [[nodiscard]] bool is_for_model() const { return kind == TextKind::markdown || kind == TextKind::data; }
   /// A zero byte outside the text.
   [[nodiscard]] char at(std::size_t offset) const { return offset < text.size() ? text[offset] : '\0'; }
+  /// The parts of the line before and from `offset`. They are cut short, so that one long line costs no more than many.
+  [[nodiscard]] std::string_view lead_of(std::size_t offset) const;
+  [[nodiscard]] std::string_view rest_from(std::size_t offset) const;
   /// The Markdown code at `offset`, or null.
   [[nodiscard]] const Code* code_at(std::size_t offset);
   /// Whether `offset` is in inline code.
@@ -86,6 +89,7 @@ void rewrite_imports(RewritePass& pass);
 void rewrite_skill_mentions(RewritePass& pass);
 void rewrite_sibling_commands(RewritePass& pass);
 void rewrite_relative_paths(RewritePass& pass);
+void rewrite_document_links(RewritePass& pass);
 void rewrite_skill_programs(RewritePass& pass);
 void rewrite_plugin_scripts(RewritePass& pass);
 /// This step follows the main round.

@@ -67,7 +67,7 @@ void rewrite_joined_path(RewritePass& pass, std::size_t begin, std::size_t end) 
   std::string joint;  // from one name's end to the next one's start
   Strings names;
   while (true) {
-    const std::string_view rest = rest_of_line(pass.text, end + 1);
+    const std::string_view rest = pass.rest_from(end + 1);
     const std::size_t open = rest.find(quote);
     const std::size_t close = open == std::string_view::npos ? open : rest.find(quote, open + 1);
     if (close == std::string_view::npos || (trim(rest.substr(0, open)) != "," && trim(rest.substr(0, open)) != "/")) {
@@ -98,7 +98,7 @@ void rewrite_quoted_folder(RewritePass& pass, std::size_t begin) {
       pass.in_home(begin)) {
     return;
   }
-  const std::string_view lead = trim(start_of_line(pass.text, begin - 1));
+  const std::string_view lead = trim(pass.lead_of(begin - 1));
   const std::string_view call = lead.substr(0, lead.rfind('(') + 1);
   const bool joins = contains(call, "join(") || contains(call, "resolve(") || call.ends_with("Path(");
   if (lead.ends_with('/') || (joins && !contains(lead.substr(call.size()), "["))) {
@@ -138,9 +138,11 @@ void rewrite_plugin_path(RewritePass& pass, std::size_t begin, std::string_view 
 }  // namespace
 
 std::size_t path_end(const RewritePass& pass, std::size_t from) {
+  constexpr std::size_t kLongestPath = 512;
   std::size_t end = from;
   int open = 0;
-  for (char c = pass.at(end); is_word(c) || contains("-./*[<{$", {&c, 1}) || (open > 0 && contains("]>}", {&c, 1}));
+  for (char c = pass.at(end); end - from < kLongestPath &&
+                              (is_word(c) || contains("-./*[<{$", {&c, 1}) || (open > 0 && contains("]>}", {&c, 1})));
        c = pass.at(++end)) {
     open += contains("[<{", {&c, 1}) ? 1 : contains("]>}", {&c, 1}) ? -1 : 0;
   }
@@ -152,13 +154,13 @@ std::size_t path_end(const RewritePass& pass, std::size_t from) {
 }
 
 bool is_written(const RewritePass& pass, std::size_t offset) {
-  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string_view line = pass.lead_of(offset);
   const std::string clause = to_lower(line.substr(line.rfind(". ") + 1));
   return contains_any(clause, {"write", "writing", "creat", "save", "edit ", "update ", "add ", "mkdir"});
 }
 
 bool RewritePass::in_home(std::size_t offset) const {
-  const std::string_view line = start_of_line(text, offset);
+  const std::string_view line = lead_of(offset);
   const std::string_view word = line.substr(line.find_last_of(" \t`(=") + 1);
   if (word.starts_with('~') || contains(word, "~/") || names_home_variable(word) || contains(word, "/home/") ||
       contains(word, "/Users/")) {

@@ -12,7 +12,7 @@ bool must_be_rooted(const RewritePass& pass, std::string_view word, const RelPat
   const Placement& placement = pass.vocabulary.placement;
   const auto target = placement.of_skill_file(path);
   if (!target) {
-    return placement.is_asset(path);
+    return is_in_source(path, *pass.source.pack, placement);
   }
   // Skills stay side by side, but one may get another name or leave a folder of its kind.
   const RelPath skills(bundle::kLooseSkills);
@@ -75,11 +75,14 @@ void rewrite_path_from_skill(RewritePass& pass, std::size_t name) {
   std::size_t begin = name - (is_braced ? 2 : 1);
   std::size_t slash = name + std::string_view("CLAUDE_SKILL_DIR").size();
   slash = is_braced ? skip_default(pass, slash) + 1 : slash;
+  if (pass.at(begin) != '$' || (is_braced && pass.at(slash - 1) != '}')) {
+    return;
+  }
   if (pass.at(begin - 1) == '"' && pass.at(slash) == '"') {
     --begin;
     ++slash;
   }
-  if (!contains("$\"", pass.text.substr(std::min(begin, pass.text.size()), 1)) || pass.at(slash) != '/') {
+  if (pass.at(slash) != '/') {
     return;
   }
   std::size_t end = slash + 1;
@@ -94,8 +97,9 @@ void rewrite_path_from_skill(RewritePass& pass, std::size_t name) {
     return;
   }
   const Placement& placement = pass.vocabulary.placement;
-  const auto target = placement.of_skill_file(*path);
-  const bool is_lost = target ? Placement::of(*pass.source.skill).resolve(word) != target
+  const auto target = placement.of_file(*path);
+  const bool is_lost = target ? !target->is_under(RelPath(bundle::kLooseSkills)) ||
+                                    Placement::of(*pass.source.skill).resolve(word) != target
                               : !path->is_under(folder.parent()) && *path != folder.parent();
   if (is_lost || placement.of_copied_script(*path)) {
     const bool is_folder = word.ends_with('/') || *path == RelPath(".claude");
@@ -122,8 +126,10 @@ bool names_own_file(const RewritePass& pass, std::size_t begin, std::string_view
 /// In a project, `references/x.md` would be taken to start at the root, as its other paths do.
 void rewrite_own_path(RewritePass& pass, std::size_t begin, std::string_view word) {
   const model::Skill* skill = pass.source.skill;
-  if (skill == nullptr || skill->files.empty() || !contains(word, "/") || word.starts_with('/') ||
-      pass.text.substr(0, begin).ends_with("](") || pass.at(begin - 1) == '$' || !names_own_file(pass, begin, word)) {
+  const bool in_link =
+      pass.text.substr(0, begin).ends_with("](") || pass.text.substr(begin + word.size()).starts_with("](");
+  if (skill == nullptr || skill->files.empty() || !contains(word, "/") || word.starts_with('/') || in_link ||
+      pass.at(begin - 1) == '$' || !names_own_file(pass, begin, word)) {
     return;
   }
   const RelPath path = skill->source.parent().resolve(word).value_or(RelPath());
@@ -134,7 +140,39 @@ void rewrite_own_path(RewritePass& pass, std::size_t begin, std::string_view wor
   }
 }
 
+/// A page that keeps its depth still reaches the root, and the main round moves what lies in `.claude`.
+bool still_leads_there(const RewritePass& pass, std::string_view word, const RelPath& path, const RelPath& target) {
+  const auto reached = pass.source.target->parent().resolve(word);
+  const bool is_from_root = reached == path && contains(word, ".claude/");
+  // The plugin layout holds skills in another tree than the project's pages.
+  return !target.is_under(RelPath(bundle::kLooseSkills)) && (is_from_root || reached == target);
+}
+
 }  // namespace
+
+void rewrite_document_links(RewritePass& pass) {
+  if (!pass.source.target) {
+    return;
+  }
+  pass.for_each("../", [&](std::size_t begin) {
+    if (is_path_char(pass.at(begin - 1))) {
+      return;
+    }
+    const std::string_view word = pass.text.substr(begin, path_end(pass, begin) - begin);
+    const auto path = pass.source.path.parent().resolve(word);
+    const auto target = path ? pass.vocabulary.placement.of_file(*path) : std::nullopt;
+    const bool is_starter = pass.source.target == pass.source.path;
+    // People read a starter too, and its links to other starters hold.
+    if (!target || (is_starter && !path->is_under(RelPath(".claude"))) ||
+        still_leads_there(pass, word, *path, *target)) {
+      return;
+    }
+    const std::string rooted = pass.source.speaker == Speaker::plugin_document ? "${CLAUDE_PLUGIN_ROOT}/" + path->str()
+                               : path->is_under(RelPath(".claude"))            ? path->str()
+                                                                               : target->str();
+    pass.replace(begin, begin + word.size(), rooted);
+  });
+}
 
 void rewrite_relative_paths(RewritePass& pass) {
   const std::string_view body = pass.text;

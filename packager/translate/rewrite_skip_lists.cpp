@@ -28,8 +28,14 @@ std::optional<ListEntry> entry_at(const RewritePass& pass, std::size_t name) {
   for (const std::string_view opening : {"\\", "**/", "*/", "./", "^", "!", "(exclude)", ":"}) {
     entry.begin -= pass.text.substr(0, entry.begin).ends_with(opening) ? opening.size() : 0;
   }
-  const char before = pass.at(entry.begin - 1);
   const char after = pass.at(entry.end);
+  // A quoted path, such as "$ROOT/.claude" or '/.claude/', is one entry.
+  if (pass.at(entry.begin - 1) == '/' && (after == '"' || after == '\'') && !pass.in_home(name)) {
+    const std::string_view lead = pass.lead_of(entry.begin);
+    const std::string_view folder = lead.substr(lead.find_last_of(" \"'") + 1);
+    entry.begin -= pass.at(entry.begin - folder.size() - 1) == after ? folder.size() : 0;
+  }
+  const char before = pass.at(entry.begin - 1);
   if ((before != '\0' && !contains(" \t\n\"'`=({[,|", {&before, 1})) ||
       (after != '\0' && !contains(" \t\n\"'`)}],;|\\", {&after, 1}))) {
     return std::nullopt;
@@ -38,12 +44,22 @@ std::optional<ListEntry> entry_at(const RewritePass& pass, std::size_t name) {
   return is_quoted ? ListEntry{entry.begin - 1, entry.end + 1, true} : entry;
 }
 
-/// The text from `begin` to the end of `entry`, once for each of the three folders.
+/// The text from `begin` to the end of `entry`, and that again for each of our folders that `list` lacks.
 std::string for_each_folder(const RewritePass& pass, std::size_t begin, const ListEntry& entry,
-                            std::string_view separator) {
+                            std::string_view separator, std::string_view list = "") {
   const std::string_view unit = pass.text.substr(begin, entry.end - begin);
-  return join({std::string(unit), replace_all(unit, kClaudeName, ".codex"), replace_all(unit, kClaudeName, ".agents")},
-              separator);
+  std::string text(unit);
+  for (const std::string_view folder : {".codex", ".agents"}) {
+    if (!contains(list, folder)) {
+      text.append(separator).append(replace_all(unit, kClaudeName, folder));
+    }
+  }
+  return text;
+}
+
+std::string_view line_of(const RewritePass& pass, std::size_t offset) {
+  const std::size_t before = pass.lead_of(offset).size();
+  return pass.text.substr(offset - before, before + pass.rest_from(offset).size());
 }
 
 /// The size of the first of `openings` that `lead` ends with, or 0.
@@ -54,11 +70,11 @@ std::size_t opening_size(std::string_view lead, const Strings& openings) {
 
 /// An option of `find`, `grep`, `rsync`, `rg` or git, which must be given once for each folder.
 bool extend_option(RewritePass& pass, const ListEntry& entry) {
-  const std::string_view lead = start_of_line(pass.text, entry.begin);
+  const std::string_view lead = pass.lead_of(entry.begin);
   const std::string_view value = pass.text.substr(entry.begin, entry.end - entry.begin);
-  const auto repeat = [&](std::size_t size, std::string_view separator, const std::string& opening = "") {
+  const auto repeat = [&](std::size_t size, std::string_view separator) {
     return pass.replace(entry.begin - size, entry.end,
-                        opening + for_each_folder(pass, entry.begin - size, entry, separator));
+                        for_each_folder(pass, entry.begin - size, entry, separator, line_of(pass, entry.begin)));
   };
   if (const std::size_t test = opening_size(lead, {"-name ", "-iname ", "-path ", "-ipath ", "-wholename "})) {
     const std::size_t negation = opening_size(lead.substr(0, lead.size() - test), {"-not ", "\\! ", "! "});
@@ -66,9 +82,10 @@ bool extend_option(RewritePass& pass, const ListEntry& entry) {
       return repeat(negation + test, " ");
     }
     // No parentheses are added, because each way to quote them is wrong in some place.
-    const std::string_view rest = rest_of_line(pass.text, entry.end);
+    const std::string_view rest = pass.rest_from(entry.end);
     if (rest.starts_with(" -prune")) {
-      return repeat(test, " -prune -o ");
+      // With an action after it, the folder is what the command is for.
+      return (rest.starts_with(" -prune -o") || rest == " -prune \\") && repeat(test, " -prune -o ");
     }
     const std::size_t from = entry.begin - std::min(entry.begin, kLongestList);
     const bool is_alternative =
@@ -82,21 +99,25 @@ bool extend_option(RewritePass& pass, const ListEntry& entry) {
     return repeat(option, " ");
   }
   if (entry.is_quoted && ends_with_any(lead, {"grep -v ", "grep -Ev ", "grep -vE ", "grep -Fv ", "grep -vF "})) {
-    return repeat(0, " -e ", "-e ");
+    const std::string patterns = "-e " + for_each_folder(pass, entry.begin, entry, " -e ", line_of(pass, entry.begin));
+    // A bare dot matches any character, so `.agents` would hide the project's own `src/agents`.
+    const bool is_literal = contains(value, "\\.") || ends_with_any(lead, {"-Fv ", "-vF "});
+    return pass.replace(entry.begin, entry.end, is_literal ? patterns : replace_all(patterns, ".agents", "\\.agents"));
   }
   return pass.kind != TextKind::script && contains_any(value, {":!", ":(exclude)"}) && repeat(0, " ");
 }
 
 /// One of the alternatives of a `case` or a regular expression.
 bool extend_alternatives(RewritePass& pass, const ListEntry& entry) {
-  const std::string_view lead = start_of_line(pass.text, entry.begin);
-  const std::string_view rest = rest_of_line(pass.text, entry.end);
+  const std::string_view lead = pass.lead_of(entry.begin);
+  const std::string_view rest = pass.rest_from(entry.end);
   const bool is_basic = lead.ends_with("\\|") || rest.starts_with("\\|");
   const bool is_pattern = contains(pass.text.substr(entry.begin, entry.end - entry.begin), "\\.") ||
                           (contains(rest.substr(0, rest.find(' ')), ")") && !contains(lead, "$("));
   // The same bar can be a pipe, or what separates the parts of sed's `s` command.
   return (lead.ends_with('|') || rest.starts_with('|') || is_basic) && is_pattern &&
          !contains_any(lead, {"'s|", "\"s|", " s|"}) &&
+         !contains_any(line_of(pass, entry.begin), {".codex", ".agents"}) &&
          pass.replace(entry.begin, entry.end, for_each_folder(pass, entry.begin, entry, is_basic ? "\\|" : "|"));
 }
 
@@ -116,42 +137,63 @@ std::optional<std::size_t> open_bracket(const RewritePass& pass, std::size_t off
 /// A list of other folders might be what a script creates or copies, so its name or its entries must tell.
 bool is_about_skipping(std::string_view list) {
   static const Strings kSigns = {"skip", "ignor", "exclu", "prune", ".git", "node_modules"};
-  return contains_any(to_lower(list), kSigns) && !contains(list, ".codex");
+  return contains_any(to_lower(list), kSigns);
 }
 
-/// What joins the entries of the list around `entry`, if that is a list of folders to skip.
-std::optional<std::string> list_separator(const RewritePass& pass, const ListEntry& entry) {
-  const std::string_view lead = trim(start_of_line(pass.text, entry.begin));
-  const std::string_view rest = rest_of_line(pass.text, entry.end);
-  if (pass.kind != TextKind::script) {
-    const std::size_t value = std::min(lead.find("=\""), lead.find("='"));
-    const bool in_words = value != std::string_view::npos && !entry.is_quoted && !lead.ends_with(',') &&
-                          lead.find_first_of("\"'`$;", value + 2) == std::string_view::npos;
-    const bool in_loop = lead.starts_with("for ") && contains(lead, " in") && !contains_any(lead, {";", "(", "[", "{"});
-    if (in_words || in_loop) {
-      return is_about_skipping(std::string(lead).append(rest)) ? std::optional(" ") : std::nullopt;
+/// A list of folders to skip.
+struct SkipList {
+  std::string_view text;
+  std::string_view separator;
+};
+
+/// The list around `entry` in a shell's `NAME="a b"` or `for x in a b`.
+std::optional<SkipList> list_of_words(const RewritePass& pass, const ListEntry& entry) {
+  const std::string_view lead = trim(pass.lead_of(entry.begin));
+  const std::string_view line = line_of(pass, entry.begin);
+  if (lead.starts_with("for ") && contains(lead, " in") && !contains_any(lead, {";", "(", "[", "{"})) {
+    return is_about_skipping(line) ? std::optional(SkipList{line, " "}) : std::nullopt;
+  }
+  const std::size_t value = std::min(lead.find("=\""), lead.find("='"));
+  if (value == std::string_view::npos || entry.is_quoted ||
+      lead.find_first_of("\"'`$;", value + 2) != std::string_view::npos ||
+      !(is_about_skipping(lead.substr(0, value)) || contains_any(line, {".git", "node_modules"}))) {
+    return std::nullopt;
+  }
+  for (const std::string_view separator : {",", "|"}) {
+    if (lead.ends_with(separator) || pass.at(entry.end) == separator.front()) {
+      return SkipList{line, separator};
     }
   }
+  return SkipList{line, " "};
+}
+
+/// The list in brackets around `entry`.
+std::optional<SkipList> list_in_brackets(const RewritePass& pass, const ListEntry& entry) {
   const auto open = open_bracket(pass, entry.begin);
   const std::size_t close = pass.text.substr(entry.end, kLongestList).find_first_of(")]}");
   if (!open || close == std::string_view::npos) {
     return std::nullopt;
   }
-  const std::size_t first = *open - start_of_line(pass.text, *open).size();
-  const bool is_call = pass.at(*open) == '(' && is_word(pass.at(*open - 1));
-  if (is_call || !is_about_skipping(pass.text.substr(first, entry.end + close - first))) {
+  const std::size_t first = *open - pass.lead_of(*open).size();
+  const std::string_view list = pass.text.substr(first, entry.end + close - first);
+  const bool is_call =
+      pass.at(*open) == '(' && is_word(pass.at(*open - 1)) && !pass.lead_of(*open).ends_with("ignore_patterns");
+  if (is_call || !is_about_skipping(list)) {
     return std::nullopt;
   }
-  if (pass.kind != TextKind::script && pass.at(*open) == '(' && pass.at(*open - 1) == '=') {
-    return " ";
+  const bool is_shells = pass.kind != TextKind::script && pass.at(*open - 1) == '=';
+  if (is_shells && pass.at(*open) != '[') {
+    return SkipList{list, pass.at(*open) == '(' ? " " : ","};
   }
   const std::string_view before = trim(pass.text.substr(*open, entry.begin - *open));
   const std::string_view after = trim(pass.text.substr(entry.end, close + 1));
-  if (!contains("([{,", before.substr(before.size() - 1)) || !contains(",]}", after.substr(0, 1))) {
-    return before.ends_with(',') && after == ")" && entry.is_quoted ? std::optional(", ") : std::nullopt;
-  }
-  const bool in_braces = pass.at(*open) == '{' && pass.at(*open - 1) == '=' && pass.kind != TextKind::script;
-  return in_braces ? std::optional(",") : entry.is_quoted ? std::optional(", ") : std::nullopt;
+  const bool is_item = contains("([{,", before.substr(before.size() - 1)) &&
+                       (contains(",]}", after.substr(0, 1)) || (before.ends_with(',') && after == ")"));
+  // In the words of a command, the option before it takes one value.
+  const std::string_view earlier = before.substr(0, before.size() - 1);
+  const std::string_view previous = trim(earlier.substr(earlier.find_last_of("([{,") + 1));
+  const bool follows_option = previous.size() > 1 && previous[1] == '-';
+  return is_item && entry.is_quoted && !follows_option ? std::optional(SkipList{list, ", "}) : std::nullopt;
 }
 
 }  // namespace
@@ -162,14 +204,14 @@ void rewrite_skip_lists(RewritePass& pass) {
     if (!entry || (pass.is_for_model() && !pass.in_program(name) && !pass.in_span(name))) {
       return;
     }
-    const std::string_view lead = trim(start_of_line(pass.text, name));
-    const bool knows_ours = contains(lead, ".codex") || contains(rest_of_line(pass.text, name), ".codex");
-    if (knows_ours || lead.starts_with('#') || lead.starts_with("//") || extend_option(pass, *entry) ||
+    const std::string_view lead = trim(pass.lead_of(name));
+    if (lead.starts_with('#') || lead.starts_with("//") || extend_option(pass, *entry) ||
         extend_alternatives(pass, *entry)) {
       return;
     }
-    if (const auto separator = list_separator(pass, *entry)) {
-      pass.replace(entry->begin, entry->end, for_each_folder(pass, entry->begin, *entry, *separator));
+    const auto words = pass.kind == TextKind::script ? std::nullopt : list_of_words(pass, *entry);
+    if (const auto list = words ? words : list_in_brackets(pass, *entry)) {
+      pass.replace(entry->begin, entry->end, for_each_folder(pass, entry->begin, *entry, list->separator, list->text));
     }
   });
 }

@@ -11,6 +11,8 @@
 namespace ccgs::translate {
 namespace {
 
+constexpr std::size_t kLongestLine = 2048;
+
 void apply_user_rewrites(RewritePass& pass) {
   for (const model::Rewrite& rule : pass.vocabulary.rewrites) {
     pass.for_each(rule.old_text, [&](std::size_t begin) {
@@ -56,13 +58,24 @@ std::vector<void (*)(RewritePass&)> rounds_for(Speaker speaker, TextKind kind) {
     case Speaker::agent:
       return {rewrite_relative_paths, main_round};
     case Speaker::document:
-      return {rewrite_imports, main_round};
+      return {rewrite_imports, rewrite_document_links, main_round};
+    case Speaker::plugin_document:
+      return {rewrite_document_links, main_round};
     default:
       return {main_round};
   }
 }
 
 }  // namespace
+
+std::string_view RewritePass::lead_of(std::size_t offset) const {
+  const std::size_t size = std::min(offset, kLongestLine);
+  return start_of_line(text.substr(offset - size), size);
+}
+
+std::string_view RewritePass::rest_from(std::size_t offset) const {
+  return rest_of_line(text.substr(offset, kLongestLine), 0);
+}
 
 const Code* RewritePass::code_at(std::size_t offset) {
   if (!code_) {
@@ -154,9 +167,20 @@ Rewritten RewritePass::apply_edits() {
   return std::move(result);
 }
 
+Rewritten paths_kept_in(std::string_view text, const Vocabulary& vocabulary, const TextSource& source) {
+  Rewritten result{.from = source.path,
+                   .target = source.target,
+                   .paths = find_named_paths(RewritePass(text, TextKind::script, vocabulary, source))};
+  for (NamedPath& path : result.paths) {
+    path.outcome = text.substr(path.begin, path.end - path.begin);
+  }
+  return result;
+}
+
 Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary, const TextSource& source) {
   Rewritten result{.text = std::string(text),
                    .from = source.path,
+                   .target = source.target,
                    .paths = find_named_paths(RewritePass(text, kind, vocabulary, source))};
   for (const auto round : rounds_for(source.speaker, kind)) {
     const std::string input = std::exchange(result.text, {});
@@ -173,9 +197,10 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
 }
 
 std::string with_import_pointers(std::string_view markdown, const Vocabulary& vocabulary, const RelPath& source) {
-  const TextSource from{Speaker::document, source};
+  const TextSource from{.speaker = Speaker::document, .path = source, .target = RelPath("AGENTS.md")};
   RewritePass pass(markdown, TextKind::markdown, vocabulary, from);
   rewrite_imports(pass);
+  rewrite_document_links(pass);
   return pass.apply_edits().text;
 }
 
@@ -209,7 +234,7 @@ std::optional<TextKind> text_kind(const RelPath& path, std::string_view bytes) {
   std::string opening(bytes.substr(0, 6));
   std::erase_if(opening, [](char c) { return c == '\0' || c == '\xFF' || c == '\xFE'; });
   const bool is_script = first_line.starts_with("#!") || opening.starts_with("#!") ||
-                         has_item({".py", ".js", ".mjs", ".cjs", ".ts", ".rb"}, extension);
+                         has_item({".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".awk", ".jq", ".gd"}, extension);
   return is_script ? std::optional(TextKind::script) : std::nullopt;
 }
 

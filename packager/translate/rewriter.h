@@ -27,13 +27,15 @@ struct NamedPath {
   std::size_t begin = 0;  // of what stands for it in the text
   std::size_t end = 0;
   bool is_written = false;
-  std::string outcome;  // what stands for it at the end
+  bool is_run_first = false;  // by a command whose output Claude Code puts into a skill
+  std::string outcome;        // what stands for it at the end
 };
 
 struct Rewritten {
   std::string text;
   std::set<std::string> notes;  // keys of the explanations that a reader of the text needs
   RelPath from;                 // the text's own path in the source
+  std::optional<RelPath> target;
   std::vector<NamedPath> paths;
   bool names_plugin_skills = false;
   std::vector<const model::Skill*> run_skills;  // those whose files a command needs a copy of
@@ -47,8 +49,9 @@ enum class Speaker {
   agent,
   rule,
   document,  // one of a project, whose `@` imports Claude Code expands
-  hook,      // a hook's command
-  server,    // a word of an MCP server's command
+  plugin_document,
+  hook,    // a hook's command
+  server,  // a word of an MCP server's command
 };
 
 struct TextSource {
@@ -56,14 +59,18 @@ struct TextSource {
   RelPath path;                         // in the source
   const model::Pack* pack = nullptr;    // null only for `other` and `document`
   const model::Skill* skill = nullptr;  // the one that the text belongs to
+  std::optional<RelPath> target;        // of a document, which can ship in two places
 };
 
 /// Turns text for Claude Code into text for Codex.
 [[nodiscard]] Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary,
                                 const TextSource& source = {});
 
-/// The first round of that alone, for a text that is then joined to others: each `@` import in the file at `source`
-/// becomes an instruction to read the installed file.
+/// The paths that a file names, for one that passes untouched. The result has no text.
+[[nodiscard]] Rewritten paths_kept_in(std::string_view text, const Vocabulary& vocabulary, const TextSource& source);
+
+/// The first round of `rewrite` alone, for a text that is then joined to others: each `@` import in the file at
+/// `source` becomes an instruction to read the installed file.
 [[nodiscard]] std::string with_import_pointers(std::string_view markdown, const Vocabulary& vocabulary,
                                                const RelPath& source);
 /// What stands for an import of `path`, which Codex would not expand.

@@ -32,7 +32,12 @@ std::size_t levels_climbed(std::string_view line) {
     longest += static_cast<std::size_t>(parse_int(line.substr(at + kParents.size(), 1)).value_or(0));
   }
   // The first step from a file only reaches its own folder.
-  const std::size_t steps = count_of(line, ".parent") - count_of(line, ".parents") + count_of(line, "dirname");
+  std::size_t steps = count_of(line, "dirname");
+  constexpr std::string_view kParent = ".parent";
+  for (std::size_t at = line.find(kParent); at != std::string_view::npos; at = line.find(kParent, at + 1)) {
+    const std::string_view after = line.substr(at + kParent.size());
+    steps += after.empty() || !is_word(after.front()) ? 1U : 0U;
+  }
   return longest + std::max<std::size_t>(steps, 1) - 1;
 }
 
@@ -46,7 +51,7 @@ bool knows_its_place(std::string_view script) {
 void for_each_project_script(const model::Pack& pack,
                              const std::function<void(const RelPath&, std::string_view)>& visit) {
   const auto offer = [&](const RelPath& source, const File& file) {
-    if (source.is_under(RelPath(".claude")) && is_script(source, file.bytes())) {
+    if (source.is_under(RelPath(".claude")) && !is_test(source) && is_script(source, file.bytes())) {
       visit(source, file.bytes());
     }
   };
@@ -82,6 +87,11 @@ std::vector<RelPath> places_meant(const RelPath& source, std::string_view word) 
 bool is_script(const RelPath& path, std::string_view bytes) {
   const auto kind = text_kind(path, bytes);
   return kind == TextKind::shell || kind == TextKind::script;
+}
+
+bool is_test(const RelPath& path) {
+  // A skill may have such a name too.
+  return contains_any(replace_all("/" + path.str(), "/skills/test", "/"), {"/test/", "/tests/", "/__tests__/"});
 }
 
 std::vector<std::string_view> code_lines(std::string_view script) {
@@ -123,7 +133,7 @@ bool climbs_out_of_skills(const model::Skill& skill) {
   return !skill.source.parent().is_root() && std::ranges::any_of(skill.files, [](const auto& entry) {
     const std::string& text = entry.second.bytes();
     const std::size_t to_skills_folder = count_of(entry.first.str(), "/") + 1;
-    return is_script(entry.first, text) && knows_its_place(text) &&
+    return !is_test(entry.first) && is_script(entry.first, text) && knows_its_place(text) &&
            std::ranges::any_of(code_lines(text),
                                [&](std::string_view line) { return levels_climbed(line) > to_skills_folder; });
   });
@@ -147,9 +157,15 @@ std::set<RelPath> data_of_scripts(const model::Pack& pack) {
   std::set<RelPath> data;
   for_each_project_script(pack, [&](const RelPath& source, std::string_view text) {
     for (const std::string_view line : code_lines(text)) {
-      for (const std::string_view word : model::paths_in(line)) {
+      // A program may join the path from quoted names.
+      std::string joined(line);
+      for (const char* joint : {"\" / \"", "' / '", "\", \"", "', '"}) {
+        joined = replace_all(joined, joint, "/");
+      }
+      const bool copies = contains_any(line, kCopiers);
+      for (const std::string_view word : model::paths_in(joined.append(" ").append(line))) {
         const bool is_run = has_item({"sh", "bash", "awk", "jq", "py"}, word.substr(word.rfind('.') + 1));
-        if (!is_run || contains_any(line, kCopiers)) {
+        if (!is_run || copies) {
           const std::vector<RelPath> places = places_meant(source, word);
           data.insert(places.begin(), places.end());
         }

@@ -12,6 +12,9 @@ namespace ccgs::translate {
 /// Whether the file is a program, as opposed to a page or data.
 [[nodiscard]] bool is_script(const RelPath& path, std::string_view bytes);
 
+/// Whether the file is among the source's own tests, which no workflow runs.
+[[nodiscard]] bool is_test(const RelPath& path);
+
 /// The lines of a script that are neither blank nor a comment.
 [[nodiscard]] std::vector<std::string_view> code_lines(std::string_view script);
 

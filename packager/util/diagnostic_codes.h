@@ -74,7 +74,9 @@ inline constexpr auto kTable = std::to_array<Row>({
      "A pack's markers in a Markdown file are unpaired, out of order, doubled or interleaved with another pack's"},
     {"dangling-agent", kWarning | kNote, "Text or frontmatter names an agent that the source lacks"},
     {"dangling-import", kWarning, "An `@import` names a file that is missing or outside the source"},
-    {"dangling-reference", kWarning | kNote, "Text names a file that the pack does not hold. Only `lint` warns"},
+    {"dangling-reference", kWarning | kNote,
+     "Text names a file that the pack does not hold. Outside `lint`, only the script of a skill's opening command is a "
+     "warning"},
     {"dangling-skill", kWarning | kNote, "Text or frontmatter calls a skill or command that the source lacks"},
     {"dead-path", kWarning, "A path that led to a file of the source leads to no installed file"},
     {"directory-omits", kNote, "The zip for OpenAI's public directory leaves out hooks or MCP servers"},
