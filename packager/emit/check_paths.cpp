@@ -85,7 +85,7 @@ class InstalledFiles {
       return emission_.settings.stays_in_project || placement_.hook_home() == translate::HookHome::in_place;
     }
     // The model changes a plugin's skill in a copy, which it makes there first.
-    const bool is_copy = path && path->is_under(RelPath(bundle::kLooseSkills)) &&
+    const bool is_copy = path && path->is_under(RelPath(bundle::kLooseSkills)) && !use.path.follows_folder &&
                          (use.kind == translate::TextKind::markdown || use.kind == translate::TextKind::data);
     return has(is_copy ? in_layout(*path) : path);
   }

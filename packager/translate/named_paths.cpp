@@ -19,10 +19,10 @@ bool in_comment(const RewritePass& pass, std::size_t offset) {
   return lead.starts_with('#') || lead.starts_with("//") || lead.starts_with("* ");
 }
 
-bool in_opening_command(const RewritePass& pass, std::size_t offset) {
+bool in_opening_command(RewritePass& pass, std::size_t offset) {
   const std::string_view lead = pass.skill == nullptr ? "" : pass.lead_of(offset);
   const std::string_view before = lead.substr(0, lead.rfind('`') + 1);
-  return before == "!`" || before.ends_with(" !`");
+  return (before == "!`" || before.ends_with(" !`")) && pass.in_span(offset);
 }
 
 struct Start {
@@ -74,7 +74,7 @@ bool is_in_source(const RelPath& path, const model::Pack& pack, const Placement&
   return placement.is_asset(path) || placement.of_skill_file(path) || pack.left_out.contains(path);
 }
 
-std::vector<NamedPath> find_named_paths(const RewritePass& pass) {
+std::vector<NamedPath> find_named_paths(RewritePass pass) {
   std::vector<NamedPath> paths;
   if (pass.source.pack == nullptr) {
     return paths;

@@ -79,7 +79,7 @@ class RewritePass {
 [[nodiscard]] bool is_written(const RewritePass& pass, std::size_t offset);
 
 /// The paths in the text that can lead to a file of the pack. No step is asked, so that one that misses a path shows.
-[[nodiscard]] std::vector<NamedPath> find_named_paths(const RewritePass& pass);
+[[nodiscard]] std::vector<NamedPath> find_named_paths(RewritePass pass);
 
 /// Whether a project's hook scripts must run from a copy in the project, also in the plugin layout.
 [[nodiscard]] bool hooks_need_project(const model::Pack& pack);

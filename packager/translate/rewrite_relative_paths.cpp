@@ -140,20 +140,38 @@ void rewrite_own_path(RewritePass& pass, std::size_t begin, std::string_view wor
   }
 }
 
-/// A page that keeps its depth still reaches the root, and the main round moves what lies in `.claude`.
-bool still_leads_there(const RewritePass& pass, std::string_view word, const RelPath& path, const RelPath& target) {
-  const auto reached = pass.source.target->parent().resolve(word);
-  const bool is_from_root = reached == path && contains(word, ".claude/");
-  // The plugin layout holds skills in another tree than the project's pages.
-  return !target.is_under(RelPath(bundle::kLooseSkills)) && (is_from_root || reached == target);
+/// `$CLAUDE_PROJECT_DIR/.claude/skills/x` must lose its start where the plugin, not the project, holds the file.
+void unroot_plugin_files(RewritePass& pass) {
+  if (pass.vocabulary.layout != bundle::Layout::plugin) {
+    return;
+  }
+  const Placement& placement = pass.vocabulary.placement;
+  pass.for_each("/.claude/", [&](std::size_t slash) {
+    const std::string_view rest =
+        pass.text.substr(slash, path_end(pass, slash) - slash).substr(std::string_view("/.claude/").size());
+    const std::string target = placement.of_claude_path(rest);
+    if (!target.starts_with(bundle::kLooseSkills) &&
+        !(target.starts_with(bundle::kLooseHooks) && placement.hook_home() == HookHome::plugin)) {
+      return;
+    }
+    for (const std::string_view root :
+         {"$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_PROJECT_DIR:-.}", "\"$CLAUDE_PROJECT_DIR\"",
+          "\"${CLAUDE_PROJECT_DIR}\"", "$(git rev-parse --show-toplevel)", "."}) {
+      if (pass.text.substr(0, slash).ends_with(root) && !is_path_char(pass.at(slash - root.size() - 1))) {
+        pass.replace(slash - root.size(), slash + 1, "");
+      }
+    }
+  });
 }
 
 }  // namespace
 
 void rewrite_document_links(RewritePass& pass) {
-  if (!pass.source.target) {
+  // A starter keeps its place and is the same in both layouts.
+  if (!pass.source.target || pass.source.target == pass.source.path) {
     return;
   }
+  unroot_plugin_files(pass);
   pass.for_each("../", [&](std::size_t begin) {
     if (is_path_char(pass.at(begin - 1))) {
       return;
@@ -161,10 +179,12 @@ void rewrite_document_links(RewritePass& pass) {
     const std::string_view word = pass.text.substr(begin, path_end(pass, begin) - begin);
     const auto path = pass.source.path.parent().resolve(word);
     const auto target = path ? pass.vocabulary.placement.of_file(*path) : std::nullopt;
-    const bool is_starter = pass.source.target == pass.source.path;
-    // People read a starter too, and its links to other starters hold.
-    if (!target || (is_starter && !path->is_under(RelPath(".claude"))) ||
-        still_leads_there(pass, word, *path, *target)) {
+    if (!target) {
+      return;
+    }
+    // The main round moves what lies in `.claude`. The plugin layout holds skills in another tree than the pages.
+    const auto reached = pass.source.target->parent().resolve(word);
+    if (!target->is_under(RelPath(bundle::kLooseSkills)) && reached == (contains(word, ".claude/") ? path : target)) {
       return;
     }
     const std::string rooted = pass.source.speaker == Speaker::plugin_document ? "${CLAUDE_PLUGIN_ROOT}/" + path->str()
@@ -178,6 +198,7 @@ void rewrite_relative_paths(RewritePass& pass) {
   const std::string_view body = pass.text;
   const model::Skill* skill = pass.source.skill;
   const bool is_plugin = pass.source.pack->scope == model::Scope::everywhere;
+  unroot_plugin_files(pass);
   if (!is_plugin && !contains(body, "./") && (skill == nullptr || skill->files.empty())) {
     return;
   }

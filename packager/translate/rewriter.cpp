@@ -171,6 +171,11 @@ Rewritten paths_kept_in(std::string_view text, const Vocabulary& vocabulary, con
   Rewritten result{.from = source.path,
                    .target = source.target,
                    .paths = find_named_paths(RewritePass(text, TextKind::script, vocabulary, source))};
+  // Data has no comments, so its strings hold sentences too, and no program follows a path in one.
+  std::erase_if(result.paths, [&](const NamedPath& path) {
+    const std::string_view before = text.substr(0, path.begin);
+    return ends_with_any(before, {" ", "`", "("}) && !ends_with_any(before, {"sh ", "node ", "python ", "python3 "});
+  });
   for (NamedPath& path : result.paths) {
     path.outcome = text.substr(path.begin, path.end - path.begin);
   }
@@ -192,6 +197,7 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
   for (NamedPath& path : result.paths) {
     constexpr std::size_t kLongestOutcome = 4096;
     path.outcome = result.text.substr(path.begin, std::min(path.end - path.begin, kLongestOutcome));
+    path.follows_folder = path.begin > 0 && result.text[path.begin - 1] == '/';
   }
   return result;
 }

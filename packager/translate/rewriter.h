@@ -27,8 +27,9 @@ struct NamedPath {
   std::size_t begin = 0;  // of what stands for it in the text
   std::size_t end = 0;
   bool is_written = false;
-  bool is_run_first = false;  // by a command whose output Claude Code puts into a skill
-  std::string outcome;        // what stands for it at the end
+  bool follows_folder = false;  // in the result, as in `$ROOT/.agents/x`
+  bool is_run_first = false;    // by a command whose output Claude Code puts into a skill
+  std::string outcome;          // what stands for it at the end
 };
 
 struct Rewritten {

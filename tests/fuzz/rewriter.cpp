@@ -11,7 +11,11 @@ void ccgs::fuzz(std::string_view input) {
   using bundle::Layout;
   using translate::TextKind;
   const std::string text = decode_text(input, "SKILL.md");
-  const model::Skill skill{.name = "own", .argument_hint = "[file] [mode]", .argument_names = {"file", "mode"}};
+  const model::Skill skill{.name = "own",
+                           .files = {{RelPath("references/a.md"), File()}},
+                           .source = RelPath(".claude/skills/own/SKILL.md"),
+                           .argument_hint = "[file] [mode]",
+                           .argument_names = {"file", "mode"}};
   const Layout layout = text.size() % 2 == 0 ? Layout::loose : Layout::plugin;
   const translate::Vocabulary vocabulary{
       .pack = "kit",
@@ -22,10 +26,16 @@ void ccgs::fuzz(std::string_view input) {
                     layout == Layout::loose ? translate::HookHome::project : translate::HookHome::plugin,
                     {{".claude/commands/start.md", ".agents/skills/start/SKILL.md"}}}};
   const model::Pack pack;
-  const translate::TextSource body{.speaker = translate::Speaker::skill, .pack = &pack, .skill = &skill};
+  const translate::TextSource body{translate::Speaker::skill, skill.source, &pack, &skill};
+  const translate::TextSource document{.speaker = translate::Speaker::document,
+                                       .path = RelPath(".claude/docs/a"),
+                                       .pack = &pack,
+                                       .target = RelPath(".codex/docs/a")};
+  unrefused("any Markdown can be a document",
+            [&] { return translate::rewrite(text, TextKind::markdown, vocabulary, document); });
   for (const TextKind kind : {TextKind::markdown, TextKind::data, TextKind::shell, TextKind::script}) {
     const translate::Rewritten result = unrefused("any text can be rewritten", [&] {
-      return translate::rewrite(text, kind, vocabulary, kind == TextKind::markdown ? body : translate::TextSource());
+      return translate::rewrite(text, kind, vocabulary, kind == TextKind::markdown ? body : document);
     });
     unrefused("no character is cut in two", [&] { return decode_text(result.text, "SKILL.md"); });
     require(result.notes.empty() == translate::notes_text(result.notes, vocabulary).empty(), "notes have a text");

@@ -118,7 +118,7 @@ TEST(Reader, FollowsImportsAndReadsRules) {
                            {"docs/code.md", ""},
                            {"src/CLAUDE.md", "Nested"},
                            {".claude/rules/c/style.md", "---\npaths: src/*.{c,h}, lib/**\n---\nTabs."}}));
-  EXPECT_THAT(read.problems(), ElementsAre("dangling-import CLAUDE.md:3"));
+  EXPECT_THAT(read.problems(), ElementsAre("dangling-import CLAUDE.md:3", "pages-left-out CLAUDE.md:2"));
   EXPECT_THAT(read.documents(), ElementsAre("docs/a.md", "docs/b.md"));
   ASSERT_EQ(read.pack.instructions.size(), 2U);
   EXPECT_EQ(read.pack.instructions[1].folder.str(), "src");

@@ -18,6 +18,7 @@ Swaps notes(const Outputs& outputs, Layout layout) {
   const std::string& pack = outputs.loose.name();
   const translate::Vocabulary vocabulary{.pack = pack, .layout = layout};
   Swaps swaps = {{translate::notes_text({"project-paths"}, vocabulary), ""},
+                 {translate::notes_text({"project"}, vocabulary), ""},
                  {translate::notes_text({"own-files"}, vocabulary), ""}};
   if (layout == Layout::plugin) {
     for (const char* note : {"plugin", "plugin-skills", "bundled-roles"}) {
@@ -102,6 +103,12 @@ Wording::Wording(const Outputs& outputs, Layout layout)
       needs_setup_(layout == Layout::plugin && outputs.loose.descriptor.scope == model::Scope::project) {
   if (layout == Layout::plugin) {
     add_plugin_words(text_, outputs);
+  }
+  // A file that the plugin holds is named without the project's root.
+  for (const char* root : {"<project>/", "\"<project>\"/", "$(git rev-parse --show-toplevel)/", "./"}) {
+    for (const std::string_view folder : {bundle::kLooseSkills, bundle::kLooseHooks}) {
+      text_.emplace_back(fmt::format("{}{}", root, folder), folder);
+    }
   }
   // A script that runs from a copy of its skill is the same file.
   text_.emplace_back((bundle::loose_plugin_root(outputs.loose.name()) / "skills").str() + "/",
