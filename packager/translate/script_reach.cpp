@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "model/named_paths.h"
 #include "translate/rewriter.h"
@@ -17,8 +18,8 @@ std::size_t count_of(std::string_view text, std::string_view part) {
   return count;
 }
 
-/// How many folders above a script's own this line of it goes.
-std::size_t levels_climbed(std::string_view line) {
+/// How many folders this line goes up from a script's own, or, with `is_from_folder`, from one that a variable holds.
+std::size_t levels_climbed(std::string_view line, bool is_from_folder = false) {
   std::size_t longest = 0;
   std::size_t run = 0;
   for (std::size_t begin = 0, end = 0; begin < line.size(); begin = end + 1) {
@@ -38,13 +39,38 @@ std::size_t levels_climbed(std::string_view line) {
     const std::string_view after = line.substr(at + kParent.size());
     steps += after.empty() || !is_word(after.front()) ? 1U : 0U;
   }
-  return longest + std::max<std::size_t>(steps, 1) - 1;
+  return longest + (is_from_folder || steps == 0 ? steps : steps - 1);
 }
 
 bool knows_its_place(std::string_view script) {
   static const Strings kSigns = {"$0",      "${0",         "BASH_SOURCE", "__file__", "__dirname",
                                  "__dir__", "import.meta", "require",     "from '..", "from \".."};
   return contains_any(script, kSigns);
+}
+
+/// How many folders above its own a script goes, in one line or from variable to variable.
+std::size_t highest_climb(std::string_view script) {
+  std::map<std::string, std::size_t> folders;  // each variable, to the levels that it has climbed
+  std::size_t highest = 0;
+  for (const std::string_view line : code_lines(script)) {
+    constexpr std::string_view kBetweenNames = " \t\"'`$(){}[]/.,:;=";
+    const std::size_t sign = line.find('=');
+    std::optional<std::size_t> start;
+    for (const std::string& name : folders.empty() ? Strings() : split_list(line.substr(sign + 1), kBetweenNames)) {
+      const auto known = folders.find(name);
+      start = known == folders.end() ? start : std::max(start.value_or(0), known->second);
+    }
+    const bool has_own_place = knows_its_place(line);
+    const std::size_t steps = levels_climbed(line, start && !has_own_place);
+    const std::size_t levels = start.value_or(0) + steps;
+    highest = std::max(highest, levels);
+    if (sign != std::string_view::npos && ((has_own_place && !contains(line, "require")) || (start && steps > 0))) {
+      if (const Strings names = split_list(line.substr(0, sign), kBetweenNames); !names.empty()) {
+        folders.try_emplace(names.back(), levels);
+      }
+    }
+  }
+  return highest;
 }
 
 /// Calls `visit` with the source path and the text of each script of a project's `.claude/`.
@@ -134,8 +160,7 @@ bool climbs_out_of_skills(const model::Skill& skill) {
     const std::string& text = entry.second.bytes();
     const std::size_t to_skills_folder = count_of(entry.first.str(), "/") + 1;
     return !is_test(entry.first) && is_script(entry.first, text) && knows_its_place(text) &&
-           std::ranges::any_of(code_lines(text),
-                               [&](std::string_view line) { return levels_climbed(line) > to_skills_folder; });
+           highest_climb(text) > to_skills_folder;
   });
 }
 

@@ -248,6 +248,19 @@ TEST(SkillScripts, ThatDoNotClimbGetNoCopy) {
   EXPECT_THAT(subtree(kit.out.project, RelPath(".codex/skills")), IsEmpty());
 }
 
+TEST(SkillScripts, ThatClimbRunFromACopy) {
+  for (const char* script :
+       {"#!/usr/bin/python3\nroot = Path(__file__).resolve().parents[3]\n",
+        "#!/usr/bin/python3\nhere = Path(__file__).parent\nown = here.parent\ntop = own.parent.parent\n",
+        "#!/usr/bin/node\nconst lib = require('../../../lib/a.js')\n",
+        "#!/bin/sh\nOWN=$(cd \"$(dirname \"$0\")/..\" && pwd)\nsh \"$OWN/../../scripts/a.sh\"\n"}) {
+    const Converted kit(tree_of({{kSkillPage, skill_page("Run `bin/a`.")}, {".claude/skills/go/bin/a", script}}),
+                        Layout::plugin);
+    EXPECT_THAT(kit.skill(), HasSubstr("Run `.codex/skills/go/bin/a`.")) << script;
+    EXPECT_TRUE(kit.out.project.contains(RelPath(".codex/skills/go/bin/a"))) << script;
+  }
+}
+
 TEST(HookNetwork, IsToldForWhatAHookRuns) {
   const Converted kit(
       tree_of({{".claude/settings.json",
