@@ -47,8 +47,7 @@ TEST(SkipLists, ShellScriptsStillFindTheProjectsOwnFileAlone) {
            R"(find . -type f | grep -Ev '/(\.git|\.claude)/')",
            R"(find . -type f | grep -v '\.git/\|\.claude/')",
            "for f in $(find . -type f); do\n case $f in\n  ./.git/*|./.claude/*) ;;\n  *) echo $f ;;\n esac\ndone",
-           "SKIP=\".claude .git\"\nset --\nfor d in $SKIP; do set -- \"$@\" --exclude-dir=$d; done\ngrep -rl \"$@\" x "
-           ".",
+           R"(SKIP=".claude .git"; grep -rl $(printf -- '--exclude-dir=%s ' $SKIP) x .)",
            "SKIP=\".git|.claude\"\nfind . -type f | grep -Ev \"^./($SKIP)/\"",
            "skip=(\n  .git\n  .claude\n)\ngrep -rl \"${skip[@]/#/--exclude-dir=}\" x .",
            "git init -q .\ngit ls-files -o -- . ':!.claude' | sed 's|^|./|'\nrm -rf .git",
