@@ -68,6 +68,12 @@ std::string loss_list(const Emission& emission, model::Fate fate) {
   return entries.empty() ? "Nothing.\n" : join(entries, "");
 }
 
+/// Of what is carried as it is, only a hook's use of the network has a risk.
+std::string network_section(const Emission& emission) {
+  const std::string list = loss_list(emission, model::Fate::carried);
+  return list.starts_with('-') ? "\n### Network use\n\n" + list : "";
+}
+
 constexpr std::array<std::string_view, 3> kPages = {"README.md", "MIGRATION.md", "COEXISTENCE.md"};
 
 /// A kind of asset that the pack has, and where each tool keeps it.
@@ -193,7 +199,7 @@ void emit_pages(Emission& emission) {
       {"parts", places},
       {"habits", habits(emission)},
       {"approximated", loss_list(emission, model::Fate::approximated)},
-      {"dropped", loss_list(emission, model::Fate::dropped)},
+      {"dropped", loss_list(emission, model::Fate::dropped) + network_section(emission)},
       {"shared", shared_files(emission.pack)},
       {"separate", separate},
       {"seeds", copied_seeds(emission.out.descriptor)},

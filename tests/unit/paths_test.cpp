@@ -276,6 +276,8 @@ TEST(HookNetwork, IsToldForWhatAHookRuns) {
   }
   EXPECT_THAT(notes,
               ElementsAre(".claude/hooks/check.sh:3 a hook runs this, and it uses the network, to reach `api.test`"));
+  EXPECT_THAT(kit.file(".codex/docs/MIGRATION.md"),
+              HasSubstr("### Network use\n\n- `network` in `.claude/hooks/check.sh`"));
 }
 
 TEST(Roles, MayRunTheOpeningCommandsOfTheirSkillsAlone) {
