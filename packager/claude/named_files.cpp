@@ -145,7 +145,12 @@ std::optional<Place> first_use(const std::vector<TextWithPaths>& texts, std::str
     const auto char_at = [&](std::size_t i) { return i < text.size() ? text[i] : '\0'; };
     const auto joins = [&](std::size_t i) { return is_word(char_at(i)) || char_at(i) == '-'; };
     for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-      const bool in_folder = char_at(at - 1) == '/' && joins(at - 2) && !is_upper(text[at - 2]);
+      std::size_t folder = at - 1;
+      while (char_at(at - 1) == '/' && joins(folder - 1)) {
+        --folder;
+      }
+      // A variable, as in `$root/NAME`, mostly holds the root.
+      const bool in_folder = folder != at - 1 && char_at(folder - 1) != '$';
       if (!joins(at - 1) && !joins(at + name.size()) && char_at(at - 1) != '.' && !in_folder) {
         return naming.place_of(text.substr(at, name.size()));
       }

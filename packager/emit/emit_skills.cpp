@@ -23,7 +23,8 @@ std::string context_section(const model::Skill& skill) {
 Strings duties(const Emission& emission, const model::Skill& skill, std::set<std::string>& notes) {
   Strings lines;
   if (!skill.argument_hint.empty()) {
-    lines.push_back("Usage: " + code_span(emission.vocabulary.call(skill.name) + " " + skill.argument_hint) +
+    const std::string hint = emission.translate(skill.argument_hint).text;
+    lines.push_back("Usage: " + code_span(emission.vocabulary.call(skill.name) + " " + hint) +
                     ". What follows the name in the user's message is the argument.");
   }
   if (skill.forks_to) {

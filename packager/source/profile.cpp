@@ -86,8 +86,8 @@ model::Settings profile_settings(os::SourceTree& tree, Diagnostics& diagnostics)
     if (const std::string newest = detect.at("newest"); std::is_lt(compare_versions(newest, settings.source_version))) {
       diagnostics.warning({.code = "newer-source",
                            .place = {"."},
-                           .message = fmt::format("{} {} is newer than {}, the newest that ccgs-pack knows, so only "
-                                                  "the general rules convert it",
+                           .message = fmt::format("{} {} is newer than {}, the newest that ccgs-pack knows, so the "
+                                                  "general rules convert it",
                                                   settings.identity.display_name, settings.source_version, newest)});
     }
   }

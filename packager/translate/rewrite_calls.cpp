@@ -95,7 +95,9 @@ std::optional<std::string> shell_escape(const RewritePass& pass, std::size_t sla
   if (quoting == Quoting::comment) {
     return "";
   }
-  const bool prints = contains(before, "echo ") || contains(before, "printf ");
+  // A message may wait in a variable.
+  const bool prints = contains_any(before, {"echo ", "printf "}) ||
+                      (contains(before, "=\"") && ends_with_any(before, {" Run ", " Run: ", "\"Run ", "\"Run: "}));
   const bool is_nested = contains(before, " -c ") || contains(before, "eval ");
   const bool is_label = before.ends_with('"') && pass.text.substr(end).starts_with(": ");
   if (!prints || is_nested || quoting == Quoting::none ||

@@ -27,7 +27,13 @@ def test_personal_seed_paths(world, route):
     own, shipped = world.read(f"project/.codex/{MEMORY}"), world.read(f"empty/.codex/{MEMORY}")
     assert own.startswith(shipped) and "My own note." in own
     call, skills = ("$source:git-sync", "<plugin>/skills") if route == "plugin" else ("$git-sync", ".agents/skills")
-    for part in ("Look at", "levels/AGENTS.md", f"{skills}/git-sync/SKILL.md", ".codex/templates/card.md", call):
+    for part in (
+        "Look at",
+        ".codex/docs/rules/levels.md",
+        f"{skills}/git-sync/SKILL.md",
+        ".codex/templates/card.md",
+        call,
+    ):
         assert part in own
 
 

@@ -40,6 +40,7 @@ def test_paths_that_a_program_joins(world):
         "join(root, '.claude', 'skills', 'rules.json')": "join(root, '.agents', 'skills', 'rules.json')",
         'Path(root) / ".claude" / "agents" / "scout.md"': 'Path(root) / ".codex" / "agents" / "scout.toml"',
         "os.path.join('.claude', 'hooks', name)": "os.path.join('.codex', 'hooks', name)",
+        "skipped = ['.git', '.claude', 'docs']": "skipped = ['.git', '.claude', '.codex', '.agents', 'docs']",
     }
     kept = [
         "join(homedir(), '.claude', 'skills')",
@@ -48,7 +49,6 @@ def test_paths_that_a_program_joins(world):
         'os.path.join("~", ".claude", "agents")',
         "join(root, '.claude', 'state.json')",
         "join(root, '.claude', 'settings.json')",
-        "const skipped = ['.git', '.claude', 'docs']",
         "use(options.claude)",
     ]
     check_lines(world, "tool.js", changed, kept)
@@ -110,7 +110,7 @@ def test_every_spelling_of_an_agent_follows(world):
 
 @pytest.mark.parametrize(("root", "guide"), [(".claude/", ".codex/guide.md"), ("", ".codex/packs/src/guide.md")])
 def test_relative_paths_between_assets_follow(world, root, guide):
-    kept = "../ship/SKILL.md, ../../nowhere.md and ./notes.md\n"
+    kept = "../ship/SKILL.md, ../../nowhere.md and [notes](./notes.md)\n"
     files = {
         "skills/plan/SKILL.md": SKILL + "Ask [scout](../../agents/scout.md). Keep " + kept,
         "skills/plan/notes.md": "See ../../guide.md.\n",
@@ -159,7 +159,7 @@ def test_scripts_outside_the_claude_folder_ship_and_pages_are_named(world):
     assert world.exec("game/bin/plan.sh").stdout == "planned\n"
     assert not {"bin/unnamed.sh", "docs", "src"} & set(world.snapshot("game"))
     assert warning["code"] == "pages-left-out"
-    assert "docs/ (1)" in warning["message"]
+    assert "`docs/plan.md`" in warning["message"]
     world.run("build", "src")
     assert "src/app.ts" in world.read("dist/reports/src.json")
 

@@ -186,6 +186,23 @@ TEST(PagesLeftOut, AreToldOnceAndOnceForAPageThatDescribesTheProject) {
   EXPECT_THAT(kit.skill(), HasSubstr("[c](docs/c.md)"));
 }
 
+TEST(RootSettings, AreFoundBehindAVariableButNotInAFolder) {
+  const Converted kit(tree_of({{kSkillPage, skill_page("See desk.yaml and site.yaml.")},
+                               {".claude/scripts/read.sh", "cat $root/desk.yaml $root/desk.local.yaml web/site.yaml\n"},
+                               {"desk.yaml", "care: quick\n"},
+                               {"site.yaml", "title: Desk\n"}}),
+                      Layout::loose);
+  EXPECT_THAT(kit.out.descriptor.seeds, ElementsAre(testing::Key("desk.yaml")));
+  EXPECT_THAT(kit.out.descriptor.untracked, ElementsAre("desk.local.yaml"));
+}
+
+TEST(Usage, NamesOtherSkillsAsCodexCallsThem) {
+  const Converted kit(
+      tree_of({{kSkillPage, "---\ndescription: Goes.\nargument-hint: a file, or /go next\n---\nGo.\n"}}),
+      Layout::loose);
+  EXPECT_THAT(kit.skill(), HasSubstr("Usage: `$go a file, or $go next`"));
+}
+
 TEST(RootSettings, ShipUnlessTheyMayBeTheProjectsOwn) {
   const std::string names = "desk.yaml desk.local.yaml package.json secrets.yaml config.yaml deploy.json";
   const Converted kit(tree_of({{kSkillPage, skill_page("See " + names + ".")},

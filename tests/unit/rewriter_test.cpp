@@ -145,6 +145,8 @@ TEST(Rewriter, ScriptsChangeOnlyInMessagesAndPaths) {
             {{"```sh\necho \"Run /help\"\ncat /help\n```", "```sh\necho \"Run \\$help\"\ncat /help\n```"}});
   EXPECT_EQ(rewritten("echo \"Run /start\"; cd /start # via Task", bundle::Layout::loose, TextKind::shell).text,
             "echo \"Run \\$start\"; cd /start # via Task");
+  EXPECT_EQ(rewritten(R"(say="Done. Run /help"; do="ls /help")", bundle::Layout::loose, TextKind::shell).text,
+            R"(say="Done. Run \$help"; do="ls /help")");
 }
 
 const Strings& look_alikes() {
