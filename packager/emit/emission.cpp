@@ -59,6 +59,9 @@ std::string Emission::translate_command(std::string_view command, translate::Spe
   for (translate::NamedPath& path : result.paths) {
     path_uses.push_back({std::move(path), {}, {}, origin, kind});
   }
+  if (result.trace) {
+    out.changed_texts.push_back({origin, true, *result.trace});
+  }
   return std::move(result.text);
 }
 
@@ -103,6 +106,10 @@ TranslatedFile Emission::translate_file(const File& file, translate::TextSource 
 void Emission::remember(const translate::Rewritten& result, const Place& origin, translate::TextKind kind) {
   for (const translate::NamedPath& named : result.paths) {
     path_uses.push_back({named, result.from, result.target, {origin.file, origin.line + named.line - 1}, kind});
+  }
+  if (result.trace) {
+    const bool is_script = kind == translate::TextKind::shell || kind == translate::TextKind::script;
+    out.changed_texts.push_back({origin, is_script, *result.trace});
   }
   if (result.names_plugin_skills) {
     naming_plugin_skills.insert(origin.file);

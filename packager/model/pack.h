@@ -178,8 +178,10 @@ struct Pack {
   std::vector<McpServer> servers;
   std::vector<Document> documents;
   std::vector<ScenarioFile> scenarios;
-  std::set<RelPath> left_out;  // files and folders of the source that do not ship, without the personal ones
-  Strings personal_files;      // those in which each user of a project overrides a starter
+  std::set<RelPath> left_out;      // files and folders of the source that do not ship, without the personal ones
+  std::set<RelPath> verbatim;      // the files that `source.verbatim` keeps as they are
+  std::set<RelPath> codex_skills;  // the sources of the skills that the author's own Codex manifest ships
+  Strings personal_files;          // those in which each user of a project overrides a starter
   std::map<std::string, std::string> environment;
   std::optional<Text> license;
   std::optional<Document> icon;

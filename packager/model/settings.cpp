@@ -59,6 +59,7 @@ std::vector<Setting> setting_table(Settings& settings) {
       {"source.exclude", &settings.exclude, "Globs of files to leave out. A layer's files start with its name."},
       {"source.include", &settings.include,
        "Globs of files to take although git ignores them or the project filled them in."},
+      {"source.verbatim", &settings.verbatim, "Globs of files that ship as they are, with no translation."},
       {"documents.starters", &settings.starters, "Globs of project files to install where a project lacks them."},
       {"documents.seeds", &settings.seeds, "Globs of files under .claude/ that workflows rewrite; updates spare them."},
       {"documents.untracked", &settings.untracked, "Folders of logs and session state, which git is told to ignore."},

@@ -58,6 +58,7 @@ struct Settings {
   Strings layers;
   Strings exclude;
   Strings include;
+  Strings verbatim;
   Strings starters;
   Strings seeds;
   Strings untracked;
@@ -93,6 +94,7 @@ struct Settings {
   std::vector<ScenarioFile> profile_scenarios;
   std::string source_version;     // as a profile detects it
   bool stays_in_project = false;  // the pack goes only into the project that it is made from
+  bool traces_changes = false;    // emitting keeps each changed text, for `diff`
 
   std::map<std::string, Place> origins;  // of each key that is not at its default
 };

@@ -102,8 +102,8 @@ struct Assign {
       if (const auto form = unmet_form(setting.key, item)) {
         throw bad_value(place, setting.key, item, *form);
       }
-      if (has_item({"source.exclude", "source.include", "documents.filled", "documents.starters", "documents.seeds",
-                    "hooks.json_preflight"},
+      if (has_item({"source.exclude", "source.include", "source.verbatim", "documents.filled", "documents.starters",
+                    "documents.seeds", "hooks.json_preflight"},
                    setting.key)) {
         check_glob(item, place);
       }

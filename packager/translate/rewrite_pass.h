@@ -30,6 +30,7 @@ class RewritePass {
   const TextSource& source;
   const model::Skill* skill;  // null unless the text is its body
   Rewritten result;
+  std::string_view rule;  // names the replacements that are asked for next
 
   [[nodiscard]] bool is_for_model() const { return kind == TextKind::markdown || kind == TextKind::data; }
   /// A zero byte outside the text.
@@ -62,12 +63,18 @@ class RewritePass {
   }
 
  private:
+  struct Edit {
+    std::size_t end = 0;
+    std::string text;
+    std::string_view rule;
+  };
+
   /// A round looks for a hundred words, and a text has few of them. This rules most out with no search.
   [[nodiscard]] bool may_hold(std::string_view needle);
 
   std::vector<unsigned char> triples_;  // 1 at the hash of each run of three bytes in the text
   std::optional<CodeMap> code_;
-  std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;  // begin to end and replacement
+  std::map<std::size_t, Edit> edits_;  // by where each begins
 };
 
 /// Past `:-default` in `${NAME:-default}`, which is never used, since Claude Code always sets the name.

@@ -26,43 +26,55 @@ void apply_user_rewrites(RewritePass& pass) {
   }
 }
 
-void main_round(RewritePass& pass) {
-  if (pass.is_for_model()) {
-    apply_user_rewrites(pass);
-    rewrite_placeholders(pass);
-    rewrite_searches(pass);
-    rewrite_phrases(pass);
+struct Step {
+  std::string_view rule;  // as `diff` shows it
+  void (*run)(RewritePass&);
+};
+using Round = std::vector<Step>;
+
+Round main_round(TextKind kind) {
+  Round steps;
+  if (kind == TextKind::markdown || kind == TextKind::data) {
+    steps = {{"rewrite", apply_user_rewrites},
+             {"placeholder", rewrite_placeholders},
+             {"search", rewrite_searches},
+             {"tool-name", rewrite_phrases}};
   }
-  rewrite_written_imports(pass);
-  rewrite_skip_lists(pass);
-  rewrite_paths(pass);
-  if (pass.kind != TextKind::script) {
-    rewrite_calls(pass);
+  steps.insert(steps.end(),
+               {{"import", rewrite_written_imports}, {"skip-list", rewrite_skip_lists}, {"path", rewrite_paths}});
+  if (kind != TextKind::script) {
+    steps.push_back({"skill-call", rewrite_calls});
   }
+  return steps;
 }
 
 /// Each round reads the text that the one before it made.
-std::vector<void (*)(RewritePass&)> rounds_for(Speaker speaker, TextKind kind) {
+std::vector<Round> rounds_for(Speaker speaker, TextKind kind) {
+  const Round main = main_round(kind);
+  const Round programs = {{"path", rewrite_skill_programs}};
+  const Round imports = {{"import", rewrite_imports}};
+  const Round paths = {{"path", rewrite_relative_paths}};
+  const Round links = {{"link", rewrite_document_links}};
   if (speaker == Speaker::hook) {
-    return {rewrite_skill_programs, rewrite_plugin_scripts, main_round, quote_folder_variables};
+    return {programs, {{"path", rewrite_plugin_scripts}}, main, {{"quoting", quote_folder_variables}}};
   }
   if (speaker == Speaker::server) {
-    return {rewrite_skill_programs, main_round};
+    return {programs, main};
   }
   switch (kind == TextKind::markdown ? speaker : Speaker::other) {
     case Speaker::skill:
-      return {rewrite_skill_mentions, rewrite_sibling_commands, rewrite_relative_paths, main_round};
+      return {{{"import", rewrite_skill_mentions}}, {{"link", rewrite_sibling_commands}}, paths, main};
     case Speaker::rule:
-      return {rewrite_imports, rewrite_relative_paths, main_round};
+      return {imports, paths, main};
     case Speaker::skill_file:
     case Speaker::agent:
-      return {rewrite_relative_paths, main_round};
+      return {paths, main};
     case Speaker::document:
-      return {rewrite_imports, rewrite_document_links, main_round};
+      return {imports, links, main};
     case Speaker::plugin_document:
-      return {rewrite_document_links, main_round};
+      return {links, main};
     default:
-      return {main_round};
+      return {main};
   }
 }
 
@@ -130,10 +142,10 @@ bool RewritePass::in_url(std::size_t offset) const {
 bool RewritePass::replace(std::size_t begin, std::size_t end, std::string replacement) {
   const auto next = edits_.lower_bound(begin);
   if ((next != edits_.end() && (next->first < end || next->first == begin)) ||
-      (next != edits_.begin() && std::prev(next)->second.first > begin)) {
+      (next != edits_.begin() && std::prev(next)->second.end > begin)) {
     return false;
   }
-  edits_.emplace_hint(next, begin, std::pair(end, std::move(replacement)));
+  edits_.emplace_hint(next, begin, Edit{end, std::move(replacement), rule});
   return true;
 }
 
@@ -143,11 +155,11 @@ Rewritten RewritePass::apply_edits() {
   std::map<std::size_t, std::size_t> new_begins;
   for (const auto& [begin, edit] : edits_) {
     result.text.append(text.substr(copied, begin - copied));
-    if (!result.paths.empty()) {
+    if (!result.paths.empty() || result.trace) {
       new_begins.emplace_hint(new_begins.end(), begin, result.text.size());
     }
-    result.text.append(edit.second);
-    copied = edit.first;
+    result.text.append(edit.text);
+    copied = edit.end;
   }
   result.text.append(text.substr(copied));
   // An edge inside an edit moves out to that edit's own.
@@ -157,12 +169,22 @@ Rewritten RewritePass::apply_edits() {
       return edge;
     }
     const auto& [begin, edit] = *std::prev(next);
-    const std::size_t new_end = new_begins.at(begin) + edit.second.size();
-    return edge >= edit.first ? new_end + edge - edit.first : is_end ? new_end : new_begins.at(begin);
+    const std::size_t new_end = new_begins.at(begin) + edit.text.size();
+    return edge >= edit.end ? new_end + edge - edit.end : is_end ? new_end : new_begins.at(begin);
   };
   for (NamedPath& path : result.paths) {
     path.begin = moved(path.begin, false);
     path.end = moved(path.end, true);
+  }
+  if (result.trace) {
+    for (Change& change : result.trace->changes) {
+      change = {change.rule, moved(change.begin, false), moved(change.end, true)};
+    }
+    for (const auto& [begin, edit] : edits_) {
+      if (text.substr(begin, edit.end - begin) != edit.text) {
+        result.trace->changes.push_back({edit.rule, new_begins.at(begin), new_begins.at(begin) + edit.text.size()});
+      }
+    }
   }
   return std::move(result);
 }
@@ -187,12 +209,22 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
                    .from = source.path,
                    .target = source.target,
                    .paths = find_named_paths(RewritePass(text, kind, vocabulary, source))};
-  for (const auto round : rounds_for(source.speaker, kind)) {
+  result.trace = vocabulary.traces_changes ? std::optional(Trace{.before = result.text}) : std::nullopt;
+  const bool is_verbatim = source.pack != nullptr && source.pack->verbatim.contains(source.path);
+  for (const Round& round : is_verbatim ? std::vector<Round>() : rounds_for(source.speaker, kind)) {
     const std::string input = std::exchange(result.text, {});
     RewritePass pass(input, kind, vocabulary, source);
     pass.result = std::move(result);
-    round(pass);
+    for (const Step& step : round) {
+      pass.rule = step.rule;
+      step.run(pass);
+    }
     result = pass.apply_edits();
+  }
+  if (result.trace && result.text != text) {
+    result.trace->after = result.text;
+  } else {
+    result.trace.reset();
   }
   for (NamedPath& path : result.paths) {
     constexpr std::size_t kLongestOutcome = 4096;

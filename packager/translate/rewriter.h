@@ -32,6 +32,20 @@ struct NamedPath {
   std::string outcome;          // what stands for it at the end
 };
 
+/// One replacement, as the range that it takes up in the result.
+struct Change {
+  std::string_view rule;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+/// A text before and after its translation.
+struct Trace {
+  std::string before;
+  std::string after;
+  std::vector<Change> changes;
+};
+
 struct Rewritten {
   std::string text;
   std::set<std::string> notes;  // keys of the explanations that a reader of the text needs
@@ -40,6 +54,7 @@ struct Rewritten {
   std::vector<NamedPath> paths;
   bool names_plugin_skills = false;
   std::vector<const model::Skill*> run_skills;  // those whose files a command needs a copy of
+  std::optional<Trace> trace;                   // if the vocabulary asks for one and the text changed
 };
 
 /// Whose text is rewritten, which decides the steps that apply.

@@ -35,6 +35,7 @@ Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& setting
                              : in_project                        ? HookHome::project
                                                                  : HookHome::plugin;
   Vocabulary vocabulary{pack.identity.name, layout, {}, {}, Placement(pack, hook_home), settings.rewrites};
+  vocabulary.traces_changes = settings.traces_changes;
   for (const model::Skill& skill : pack.skills) {
     vocabulary.skills.emplace(skill.name, skill.name);
   }

@@ -20,6 +20,7 @@ struct Vocabulary {
   std::vector<model::Rewrite> rewrites;
   std::set<std::string> plain_agents;    // the names that stay as they are
   const Names* family_skills = nullptr;  // as `skills`, for all plugins of the marketplace, which share this list
+  bool traces_changes = false;
 
   /// The name of the skill that `alias` calls, or null.
   [[nodiscard]] const std::string* find_skill(std::string_view alias) const;
