@@ -129,6 +129,19 @@ void report_state_folders(Emission& emission) {
   }
 }
 
+void report_scripts_left_alone(Emission& emission) {
+  constexpr std::size_t kMostNamed = 3;
+  const Strings& scripts = emission.scripts_left_alone;
+  if (!scripts.empty()) {
+    emission.diagnostics.note(
+        {.code = "script-left-alone",
+         .place = {scripts.front()},
+         .message = fmt::format("Claude Code's names and paths stay in {}: {}", counted(scripts.size(), "script"),
+                                short_code_list(scripts, kMostNamed)),
+         .hint = "each handles Claude Code's files, runs `claude` or knows Codex; to change one, use a `[[patch]]`"});
+  }
+}
+
 /// The project may have its own file outside `.claude`, and `pages-left-out` tells of one that the pack lacks.
 bool is_left_to_project(const Emission& emission, const RelPath& source) {
   return emission.pack.scope == model::Scope::project && !source.is_under(RelPath(".claude")) &&
@@ -153,6 +166,7 @@ void report_dead_path(Emission& emission, const PathUse& use, bool is_left_out) 
 void check_paths(Emission& emission) {
   constexpr int kMaxReports = 1'000;
   report_state_folders(emission);
+  report_scripts_left_alone(emission);
   const InstalledFiles installed(emission);
   int reports = 0;
   for (const PathUse& use : emission.path_uses) {

@@ -90,6 +90,12 @@ TranslatedFile Emission::translate_file(const File& file, translate::TextSource 
     return {file, names_paths ? translate::paths_kept_in(file.bytes(), vocabulary, source) : translate::Rewritten(),
             translate::TextKind::script};
   }
+  if (pack.verbatim.contains(source.path)) {
+    return {
+        file,
+        is_text(file.bytes()) ? translate::rewrite(file.bytes(), *kind, vocabulary, source) : translate::Rewritten(),
+        *kind};
+  }
   std::string text;
   try {
     text = decode_text(file.bytes(), origin.file);
@@ -110,6 +116,16 @@ void Emission::remember(const translate::Rewritten& result, const Place& origin,
   if (result.trace) {
     const bool is_script = kind == translate::TextKind::shell || kind == translate::TextKind::script;
     out.changed_texts.push_back({origin, is_script, *result.trace});
+  }
+  for (Diagnostic problem : result.problems) {
+    problem.place = {origin.file, origin.line + problem.place.line - 1};
+    diagnostics.warning(std::move(problem));
+  }
+  if (!result.left_alone.empty()) {
+    scripts_left_alone.push_back(origin.file);
+    record(origin, "", model::Fate::approximated, "",
+           fmt::format("It {}, so Claude Code's names and paths in it stay.", result.left_alone),
+           "What it does with Claude Code's files or program, it does not do with Codex's.");
   }
   if (result.names_plugin_skills) {
     naming_plugin_skills.insert(origin.file);

@@ -46,6 +46,7 @@ class Emission {
   std::set<std::string> notes_in_documents;
   /// Source files whose text names a skill's files, which a plugin keeps read-only.
   std::set<std::string> naming_plugin_skills;
+  Strings scripts_left_alone;
   /// To be checked once all files are made.
   std::vector<PathUse> path_uses;
 

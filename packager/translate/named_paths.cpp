@@ -14,11 +14,6 @@ bool is_target_of_write(const RewritePass& pass, std::size_t offset) {
          (ends_with_any(lead, {" to", " into"}) && (is_written(pass, offset) || contains(lead, "append")));
 }
 
-bool in_comment(const RewritePass& pass, std::size_t offset) {
-  const std::string_view lead = pass.is_for_model() ? "" : trim(pass.lead_of(offset));
-  return lead.starts_with('#') || lead.starts_with("//") || lead.starts_with("* ");
-}
-
 bool in_opening_command(RewritePass& pass, std::size_t offset) {
   const std::string_view lead = pass.skill == nullptr ? "" : pass.lead_of(offset);
   const std::string_view before = lead.substr(0, lead.rfind('`') + 1);
@@ -74,7 +69,7 @@ bool is_in_source(const RelPath& path, const model::Pack& pack, const Placement&
   return placement.is_asset(path) || placement.of_skill_file(path) || pack.left_out.contains(path);
 }
 
-std::vector<NamedPath> find_named_paths(RewritePass pass) {
+std::vector<NamedPath> find_named_paths(RewritePass& pass) {
   std::vector<NamedPath> paths;
   if (pass.source.pack == nullptr) {
     return paths;
@@ -83,11 +78,17 @@ std::vector<NamedPath> find_named_paths(RewritePass pass) {
   for (std::size_t slash = pass.text.find('/'); slash != std::string_view::npos;
        slash = pass.text.find('/', std::max(slash + 1, last.end))) {
     const auto start = start_of_path(pass, slash);
-    if (!start || in_comment(pass, slash)) {
+    if (!start || pass.held.at(slash) >= Hold::whole) {
       continue;
     }
     const std::size_t end = path_end(pass, slash);
-    const auto source = start->folder.resolve(pass.text.substr(start->rest, std::max(end, start->rest) - start->rest));
+    // A page's path through a home folder is translated or meant for Claude Code. A script's would fail.
+    const bool is_script =
+        !pass.is_for_model() && pass.text.substr(start->begin).starts_with(".claude/") && !pass.source.path.is_root();
+    const auto own = is_script ? own_path_in_home(pass, start->begin) : std::nullopt;
+    const auto source =
+        own ? own->source
+            : start->folder.resolve(pass.text.substr(start->rest, std::max(end, start->rest) - start->rest));
     if (!source) {
       continue;
     }
@@ -95,7 +96,7 @@ std::vector<NamedPath> find_named_paths(RewritePass pass) {
     const bool is_rooted = start->folder.is_root() && source->is_under(RelPath(".claude"));
     const bool is_run_first = (is_rooted || pass.at(start->begin) == '$') && in_opening_command(pass, start->begin);
     if ((is_rooted || is_run_first || is_in_source(*source, *pass.source.pack, pass.vocabulary.placement)) &&
-        start->begin >= last.end && !pass.in_home(start->begin) && !pass.in_url(start->begin)) {
+        start->begin >= last.end && (own || !pass.in_home(start->begin)) && !pass.in_url(start->begin)) {
       last = {.source = source->str() + (pass.at(end - 1) == '/' ? "/" : ""),
               .line = last.line + line_at(pass.text.substr(last.begin), start->begin - last.begin) - 1,
               .begin = start->begin,

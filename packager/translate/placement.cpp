@@ -24,7 +24,9 @@ std::string by_folder(std::string_view rest) {
     return fmt::format("{}{}{}", bundle::kLooseSkills, stem, stem == inner ? "" : "/SKILL.md");
   }
   if (folder == "agents") {
-    return fmt::format("{}{}{}", bundle::kAgents, stem, stem == inner ? "" : ".toml");
+    // Roles lie in one folder.
+    return stem == inner ? fmt::format("{}{}", bundle::kAgents, inner)
+                         : fmt::format("{}{}.toml", bundle::kAgents, stem.substr(stem.rfind('/')));
   }
   if (folder == "rules") {
     return fmt::format("{}{}", bundle::kRuleDocs, inner);
@@ -49,30 +51,22 @@ std::optional<Value> look_up(const std::map<RelPath, Value>& values, const RelPa
 
 }  // namespace
 
-Placement::Placement(const model::Pack& pack, HookHome hook_home) : pack_(pack.identity.name), hook_home_(hook_home) {
+Placement::Placement(const model::Pack& pack, HookHome hook_home)
+    : pack_(pack.identity.name),
+      hook_home_(hook_home),
+      sources_(std::in_place),
+      has_instructions_(!pack.instructions.empty()) {
   const auto place = [&](const RelPath& source, const RelPath& target) {
     moved_[source.str()] = target.str();
     assets_.insert(source);
+    sources_.value().insert(source.str());
   };
   for (const model::Skill& skill : pack.skills) {
     place(skill.source, of(skill) / "SKILL.md");
     if (skill.is_command) {
       commands_.emplace(skill.source, skill.name);
-      continue;
-    }
-    const RelPath from = skill.source.parent();
-    skill_files_.emplace(skill.source, of(skill) / skill.source.name());
-    if (climbs_out_of_skills(skill)) {
-      climbing_skills_.insert(skill.name);
-    }
-    for (const auto& [path, file] : skill.files) {
-      skill_files_.emplace(from / path, of(skill) / path);
-      if (runs_from_copy(skill) && is_script(path, file.bytes())) {
-        copied_scripts_.emplace(from / path, program_copy_of(skill) / path);
-        moved_[(from / path).str()] = (program_copy_of(skill) / path).str();
-      } else if (from.str() != ".claude/skills/" + skill.name && from.str() != "skills/" + skill.name) {
-        moved_[(from / path).str()] = (of(skill) / path).str();
-      }
+    } else {
+      place_skill_files(skill);
     }
   }
   for (const model::Agent& agent : pack.agents) {
@@ -86,8 +80,78 @@ Placement::Placement(const model::Pack& pack, HookHome hook_home) : pack_(pack.i
     assets_.insert(document.source);
     if (document.role == model::Role::project_support) {
       place(document.source, of(document));
+    } else if (document.role == model::Role::plugin_support) {
+      documents_.emplace(add_source(document.source, of(document)), of(document));
     }
   }
+}
+
+void Placement::place_skill_files(const model::Skill& skill) {
+  const RelPath from = skill.source.parent();
+  skill_folders_.emplace(skill.name, from);
+  skill_files_.emplace(skill.source, of(skill) / skill.source.name());
+  if (climbs_out_of_skills(skill)) {
+    climbing_skills_.insert(skill.name);
+  }
+  const bool keeps_folder = from.str() == ".claude/skills/" + skill.name || from.str() == "skills/" + skill.name;
+  for (const auto& [path, file] : skill.files) {
+    const RelPath target = of(skill) / companion_path(path);
+    const RelPath named = add_source(from / path, target);
+    skill_files_.emplace(from / path, target);
+    skill_files_.emplace(named, target);
+    if (runs_from_copy(skill) && is_script(path, file.bytes())) {
+      copied_scripts_.emplace(named, program_copy_of(skill) / path);
+      moved_[named.str()] = (program_copy_of(skill) / path).str();
+    } else if (!keeps_folder) {
+      moved_[named.str()] = target.str();
+    }
+  }
+}
+
+RelPath Placement::add_source(const RelPath& source, const RelPath& target) {
+  RelPath named = source.parent() / target.name();
+  sources_.value().insert({source.str(), named.str()});
+  if (named != source) {
+    renamed_.emplace(source, target.name());
+    renamed_names_.emplace(source.name());
+  }
+  return named;
+}
+
+bool Placement::has_source(std::string_view path) const {
+  if (!sources_) {
+    return false;
+  }
+  const std::string folder = std::string(path) + (path.ends_with('/') ? "" : "/");
+  const auto inside = sources_->lower_bound(folder);
+  return sources_->contains(path) || (inside != sources_->end() && inside->starts_with(folder));
+}
+
+bool Placement::moves(std::string_view rest) const {
+  const std::string_view name = rest.substr(0, rest.find('/'));
+  if (name.starts_with("agent-memory")) {
+    return true;
+  }
+  // Claude Code's settings are spread over several files in other formats, so no one path stands for them.
+  if (name.starts_with("settings") || is_runtime_state(rest)) {
+    return false;
+  }
+  const std::size_t open = name.find_first_of("*[<{$");
+  if (!sources_ || name.empty() || open != std::string_view::npos) {
+    return moves_claude_files() && !contains(name, ".local.");
+  }
+  return has_source(fmt::format("{}{}", kClaudeFolder, name));
+}
+
+std::optional<RelPath> Placement::source_folder_of(const std::string& name) const {
+  const auto found = skill_folders_.find(name);
+  return found == skill_folders_.end() ? std::nullopt : std::optional(found->second);
+}
+
+const std::string* Placement::skill_at(const RelPath& folder) const {
+  const auto target = of_skill_file(folder / "SKILL.md");
+  const auto found = target ? skill_folders_.find(std::string(target->parent().name())) : skill_folders_.end();
+  return found != skill_folders_.end() && found->second == folder ? &found->first : nullptr;
 }
 
 Names Placement::exceptions() const {
@@ -142,8 +206,14 @@ RelPath Placement::program_copy_of(const model::Skill& skill) const {
 }
 
 std::string Placement::of_claude_path(std::string_view rest) const {
-  const auto moved = moved_.find(fmt::format("{}{}", kClaudeFolder, rest));
-  return moved != moved_.end() ? moved->second : by_folder(rest);
+  const std::string path = fmt::format("{}{}", kClaudeFolder, rest);
+  if (const auto moved = moved_.find(path); moved != moved_.end()) {
+    return moved->second;
+  }
+  const auto inside = rest.starts_with("agents/") && rest.ends_with('/') ? moved_.lower_bound(path) : moved_.end();
+  const bool holds_roles =
+      inside != moved_.end() && inside->first.starts_with(path) && inside->second.ends_with(".toml");
+  return by_folder(holds_roles ? "agents/" : rest);
 }
 
 std::optional<std::string> Placement::of_plugin_path(std::string_view path) const {
@@ -204,6 +274,11 @@ std::optional<std::string> Placement::state_folder(std::string_view path, bool i
       has_item({"memory", "memories", "state", "cache", "logs", "session", "sessions", "tmp"}, parts[1]);
   const bool is_state = is_for_state || is_written || (is_one_file && !is_held);
   return is_state && !is_script ? std::optional(std::string(parts[1])) : std::nullopt;
+}
+
+RelPath companion_path(const RelPath& path) {
+  const RelPath target = without_claude_names(path);
+  return to_lower(path.name()) == "skill.md" ? target.parent() / "SKILL.nested.md" : target;
 }
 
 RelPath without_claude_names(const RelPath& path) {

@@ -50,7 +50,7 @@ class Placement {
   [[nodiscard]] std::optional<std::string> of_plugin_path(std::string_view path) const;
   /// The installed place of the document at `source`, if the pack has one.
   [[nodiscard]] std::optional<RelPath> of_document(const RelPath& source) const;
-  /// The installed place of a skill's own file, before any name in it is changed.
+  /// The installed place of a skill's own file.
   [[nodiscard]] std::optional<RelPath> of_skill_file(const RelPath& source) const;
   /// Where any file of the pack goes.
   [[nodiscard]] std::optional<RelPath> of_file(const RelPath& source) const;
@@ -58,6 +58,20 @@ class Placement {
   [[nodiscard]] std::optional<std::string> skill_made_of(const RelPath& source) const;
   /// Whether `source` is a skill, a command, an agent, a rule or a document.
   [[nodiscard]] bool is_asset(const RelPath& source) const { return assets_.contains(source); }
+
+  /// Whether the pack has the file at `path` in its source, or files in the folder there.
+  [[nodiscard]] bool has_source(std::string_view path) const;
+  /// Whether the pack takes anything out of the folder of `.claude/` in which REST lies, or takes that file.
+  [[nodiscard]] bool moves(std::string_view rest) const;
+  /// Whether the pack is made from a project's `.claude/`, and from its CLAUDE.md.
+  [[nodiscard]] bool moves_claude_files() const { return !sources_ || has_source(".claude") || moves_instructions(); }
+  [[nodiscard]] bool moves_instructions() const { return !sources_ || has_instructions_; }
+  /// The folder in the source of the skill `name`, and the reverse. A command has none.
+  [[nodiscard]] std::optional<RelPath> source_folder_of(const std::string& name) const;
+  [[nodiscard]] const std::string* skill_at(const RelPath& folder) const;
+  /// The files of skills and plugins that get another name, with that name; and the old names alone.
+  [[nodiscard]] const std::map<RelPath, std::string>& renamed() const { return renamed_; }
+  [[nodiscard]] const std::set<std::string>& renamed_names() const { return renamed_names_; }
 
   /// Whether `.claude/REST` is none of Claude Code's own places and none that the pack has files in, so that a
   /// workflow must make it.
@@ -67,6 +81,10 @@ class Placement {
   [[nodiscard]] std::optional<std::string> state_folder(std::string_view path, bool is_written) const;
 
  private:
+  void place_skill_files(const model::Skill& skill);
+  /// Notes a file that lands at `target`, and gives the path by which texts name it once its name has followed.
+  RelPath add_source(const RelPath& source, const RelPath& target);
+
   std::string pack_;
   HookHome hook_home_ = HookHome::project;
   Names moved_;  // the files that texts name by their path in the source
@@ -76,9 +94,17 @@ class Placement {
   std::set<RelPath> assets_;
   std::set<std::string> climbing_skills_;
   std::map<RelPath, RelPath> copied_scripts_;
+  std::optional<std::set<std::string, std::less<>>> sources_;  // unknown without the pack
+  bool has_instructions_ = false;
+  std::map<std::string, RelPath> skill_folders_;
+  std::map<RelPath, std::string> renamed_;
+  std::set<std::string> renamed_names_;
 };
 
 /// `path` without the names that only Claude Code may own: `.claude` and `CLAUDE.md`.
 [[nodiscard]] RelPath without_claude_names(const RelPath& path);
+
+/// The installed path of a skill's file from the skill's folder. Codex would load a second SKILL.md as a skill.
+[[nodiscard]] RelPath companion_path(const RelPath& path);
 
 }  // namespace ccgs::translate

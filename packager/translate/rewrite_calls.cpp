@@ -6,8 +6,6 @@
 namespace ccgs::translate {
 namespace {
 
-bool is_name_char(char c) { return is_word(c) || c == '-'; }
-
 std::string_view last_word(std::string_view text) {
   text = text.substr(0, text.find_last_not_of(" `\"'") + 1);
   return text.substr(text.find_last_of(" `\"'(") + 1);
@@ -18,7 +16,7 @@ std::string_view first_word(std::string_view text) {
   return text.substr(0, text.find_first_of(" .,;:)"));
 }
 
-bool may_precede_call(const RewritePass& pass, std::size_t slash) {
+bool may_precede_call(RewritePass& pass, std::size_t slash) {
   const char before = pass.at(slash - 1);
   if (before == '*') {  // bold text, but not the glob `**/help`
     const std::string_view rest = rest_of_line(pass.text, slash);
@@ -27,12 +25,16 @@ bool may_precede_call(const RewritePass& pass, std::size_t slash) {
   const bool is_link = before == '(' && pass.at(slash - 2) == ']';
   const bool is_argument = (before == '"' || before == '\'') &&
                            (pass.at(slash - 2) == '=' || (pass.at(slash - 2) == '(' && is_word(pass.at(slash - 3))));
-  return !is_word(before) && !contains("./\\]>})~:-<=$%", {&before, 1}) && !is_link && !is_argument;
+  // In "`a`/b" the slash is an "or".
+  const bool follows_span = before == '`' && pass.kind == TextKind::markdown && pass.code_at(slash) == nullptr;
+  return !is_word(before) && !contains("./\\]>})~:-<=$%!#?&@^", {&before, 1}) && !is_link && !is_argument &&
+         !follows_span;
 }
 
 bool is_route_or_folder(const RewritePass& pass, std::size_t begin, std::size_t end) {
-  static const Strings kBefore = {"GET", "POST", "PUT",   "PATCH", "DELETE",   "HEAD",  "cd",   "ls",
-                                  "rm",  "-rf",  "mkdir", "-p",    "endpoint", "route", "path", "WORKDIR"};
+  static const Strings kBefore = {"GET",    "POST",  "PUT",  "PATCH",    "DELETE", "HEAD", "cd",      "ls",    "rm",
+                                  "-rf",    "mkdir", "-p",   "endpoint", "route",  "path", "WORKDIR", "path:", "url:",
+                                  "route:", "URL",   "href", "Visit",    "visit",  "page", "pages"};
   static const Strings kAfter = {"endpoint",  "endpoints", "route", "routes", "page",
                                  "directory", "folder",    "path",  "URL"};
   const std::string_view rest = rest_of_line(pass.text, end);
@@ -42,9 +44,11 @@ bool is_route_or_folder(const RewritePass& pass, std::size_t begin, std::size_t 
       std::ranges::any_of(kVerbs, [&](const std::string& verb) {
         return rest.substr(rest.starts_with('`') ? 1 : 0).starts_with(verb);
       });
-  return has_item(kBefore, last_word(start_of_line(pass.text, begin))) ||
-         (has_item(kAfter, first_word(rest)) && !is_subject) || is_yaml_key ||
-         (rest.starts_with('?') && is_word(pass.at(end + 1)));
+  const std::string_view lead = pass.lead_of(begin);
+  const bool is_visited = ends_with_any(lead.substr(0, lead.find_last_not_of(" `\"'") + 1),
+                                        {"avigate to", "avigates to", "edirect to", "edirects to", "edirected to"});
+  return has_item(kBefore, last_word(lead)) || is_visited || (has_item(kAfter, first_word(rest)) && !is_subject) ||
+         is_yaml_key || (rest.starts_with('?') && is_word(pass.at(end + 1)));
 }
 
 bool in_shell_fence(RewritePass& pass, std::size_t offset) {
@@ -92,19 +96,24 @@ std::optional<std::string_view> printed_document(const RewritePass& pass, std::s
 std::optional<std::string> shell_escape(const RewritePass& pass, std::size_t slash, std::size_t end) {
   const std::string_view before = start_of_line(pass.text, slash);
   const Quoting quoting = quoting_after(before);
-  if (quoting == Quoting::comment) {
-    return "";
-  }
   // A message may wait in a variable.
   const bool prints = contains_any(before, {"echo ", "printf "}) ||
                       (contains(before, "=\"") && ends_with_any(before, {" Run ", " Run: ", "\"Run ", "\"Run: "}));
   const bool is_nested = contains(before, " -c ") || contains(before, "eval ");
+  // `echo '/deploy'` prints a path.
+  const bool is_alone = before.ends_with('\'') && pass.at(end) == '\'' && quoting == Quoting::single_quotes;
   const bool is_label = before.ends_with('"') && pass.text.substr(end).starts_with(": ");
-  if (!prints || is_nested || quoting == Quoting::none ||
+  if (!prints || is_nested || is_alone || quoting == Quoting::none || quoting == Quoting::comment ||
       !(is_label || contains(" (`'", before.substr(before.size() - 1)))) {
     return std::nullopt;
   }
   return quoting == Quoting::double_quotes ? "\\" : "";
+}
+
+/// Whether the line gives the call in Codex's form too, so that this one is for another host.
+bool has_codex_form(const RewritePass& pass, std::size_t slash, std::size_t end) {
+  const std::string call = "$" + std::string(pass.text.substr(slash + 1, end - slash - 1));
+  return pass.held.holds(slash) && (contains(pass.lead_of(slash), call) || contains(pass.rest_from(end), call));
 }
 
 void rewrite_call(RewritePass& pass, std::size_t slash) {
@@ -112,7 +121,7 @@ void rewrite_call(RewritePass& pass, std::size_t slash) {
     return;
   }
   std::size_t end = slash + 1;
-  while (is_name_char(pass.at(end)) || (pass.at(end) == ':' && is_alnum(pass.at(end + 1)))) {
+  while (is_word_or_dash(pass.at(end)) || (pass.at(end) == ':' && is_alnum(pass.at(end + 1)))) {
     ++end;
   }
   const std::string* skill = pass.vocabulary.find_skill(pass.text.substr(slash + 1, end - slash - 1));
@@ -125,7 +134,7 @@ void rewrite_call(RewritePass& pass, std::size_t slash) {
     }
   }
   if (skill == nullptr || pass.at(end) == '/' || (pass.at(end) == '.' && is_word(pass.at(end + 1))) ||
-      is_route_or_folder(pass, slash, end) || pass.in_url(slash)) {
+      is_route_or_folder(pass, slash, end) || pass.in_url(slash) || has_codex_form(pass, slash, end)) {
     return;
   }
   std::optional<std::string> escape;
@@ -151,10 +160,10 @@ void rewrite_qualified_name(RewritePass& pass, std::size_t colon) {
   }
   std::size_t begin = colon;
   std::size_t end = colon + 1;
-  while (is_name_char(pass.at(begin - 1))) {
+  while (is_word_or_dash(pass.at(begin - 1))) {
     --begin;
   }
-  while (is_name_char(pass.at(end))) {
+  while (is_word_or_dash(pass.at(end))) {
     ++end;
   }
   const std::string* skill = pass.vocabulary.find_skill(pass.text.substr(begin, end - begin));
@@ -166,6 +175,24 @@ void rewrite_qualified_name(RewritePass& pass, std::size_t colon) {
 }
 
 }  // namespace
+
+/// A text for several hosts has Codex's form of a call already, but cannot know the layout.
+void rewrite_codex_calls(RewritePass& pass) {
+  pass.for_each("$", [&](std::size_t dollar) {
+    const std::string_view name =
+        leading_run(pass.rest_from(dollar + 1), [](char c) { return is_word_or_dash(c) || c == ':'; });
+    const std::string_view alias = name.substr(0, name.find_last_not_of(':') + 1);
+    const std::string* skill = pass.vocabulary.find_skill(alias);
+    const Code* code = skill == nullptr ? nullptr : pass.code_at(dollar);
+    // Any other `$name` may be a variable.
+    const bool is_call = contains(alias, ":") || (pass.subject != Subject::portable && pass.held.holds(dollar) &&
+                                                  pass.held.names_other_host() &&
+                                                  (code == nullptr || (code->begin == dollar && !code->is_block)));
+    if (skill != nullptr && is_call && !is_word(pass.at(dollar - 1))) {
+      pass.replace(dollar, dollar + 1 + alias.size(), pass.vocabulary.call(*skill));
+    }
+  });
+}
 
 void rewrite_calls(RewritePass& pass) {
   pass.for_each("/", [&](std::size_t slash) { rewrite_call(pass, slash); });

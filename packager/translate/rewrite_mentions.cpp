@@ -6,8 +6,23 @@
 namespace ccgs::translate {
 namespace {
 
-std::vector<model::Mention> mentions_in(std::string_view markdown) {
-  return contains(markdown, "@") ? model::find_mentions(markdown, CodeMap(markdown)) : std::vector<model::Mention>();
+std::vector<model::Mention> mentions_in(RewritePass& pass) {
+  auto mentions =
+      contains(pass.text, "@") ? model::find_mentions(pass.text, pass.code()) : std::vector<model::Mention>();
+  // `@/` and `@/components` are a bundler's names for a project's own folders.
+  std::erase_if(mentions, [&](const model::Mention& mention) {
+    return pass.held.at(mention.begin) >= Hold::whole ||
+           (mention.target.starts_with('/') && !contains(mention.target, "."));
+  });
+  return mentions;
+}
+
+void point_to(RewritePass& pass, const model::Mention& mention, const std::string& path, bool surely_exists) {
+  if (mention.is_alone || !in_other_language(pass, mention.begin)) {
+    pass.replace(mention.begin, mention.end, import_pointer(mention, path, surely_exists));
+  } else if (pass.replace(mention.begin, mention.end, "@" + code_span(path + mention.section))) {
+    pass.result.notes.insert("kept-import");
+  }
 }
 
 /// Whether Claude Code fills `target` in before it looks for the file.
@@ -20,13 +35,13 @@ bool names_placeholder(const model::Skill& skill, const std::string& target) {
 }  // namespace
 
 void rewrite_imports(RewritePass& pass) {
-  for (const model::Mention& mention : mentions_in(pass.text)) {
+  for (const model::Mention& mention : mentions_in(pass)) {
     const auto path =
         mention.target.starts_with('~') ? std::nullopt : pass.source.path.parent().resolve(mention.target);
     if (const auto installed = path ? pass.vocabulary.placement.of_document(*path) : std::nullopt) {
-      pass.replace(mention.begin, mention.end, import_pointer(mention, installed->str(), true));
-    } else if (model::looks_like_file(mention.target)) {
-      pass.replace(mention.begin, mention.end, import_pointer(mention, path ? path->str() : mention.target, false));
+      point_to(pass, mention, installed->str(), true);
+    } else if (model::looks_like_file(mention.target) && (mention.is_alone || !pass.means_claude(mention.begin))) {
+      point_to(pass, mention, path ? path->str() : mention.target, false);
     }
   }
 }
@@ -34,17 +49,20 @@ void rewrite_imports(RewritePass& pass) {
 void rewrite_skill_mentions(RewritePass& pass) {
   constexpr std::string_view kAgent = "agent-";
   const Names& agents = pass.vocabulary.agents;
-  for (const model::Mention& mention : mentions_in(pass.text)) {
+  for (const model::Mention& mention : mentions_in(pass)) {
     const std::string& target = mention.target;
     const std::string alias = target.starts_with(kAgent) ? target.substr(kAgent.size()) : "";
+    const auto inner = RelPath().resolve(target);
+    const bool is_own = inner && pass.skill->files.contains(*inner);
     if (agents.contains(alias) || pass.vocabulary.plain_agents.contains(alias)) {
+      const std::string name = code_span(agents.contains(alias) ? agents.at(alias) : alias);
+      pass.result.notes.insert("delegation");
       pass.replace(mention.begin, mention.end,
-                   fmt::format("the `{}` agent (via Task)", agents.contains(alias) ? agents.at(alias) : alias));
-    } else if (model::looks_like_file(target) || names_placeholder(*pass.skill, target)) {
-      const auto inner = RelPath().resolve(target);
-      const bool is_own = inner && pass.skill->files.contains(*inner);
-      pass.replace(mention.begin, mention.end,
-                   import_pointer(mention, is_own ? "${CLAUDE_SKILL_DIR}/" + inner->str() : target, true));
+                   in_other_language(pass, mention.begin) ? name + " (`spawn_agent`)"
+                                                          : fmt::format("the {} agent (via `spawn_agent`)", name));
+    } else if (pass.subject != Subject::portable && (is_own || !pass.means_claude(mention.begin)) &&
+               (model::looks_like_file(target) || names_placeholder(*pass.skill, target))) {
+      point_to(pass, mention, is_own ? "${CLAUDE_SKILL_DIR}/" + inner->str() : target, true);
     }
   }
 }

@@ -19,10 +19,36 @@ bool names_home_variable(std::string_view text) {
   return contains(text, "USERPROFILE");
 }
 
-bool stays_in_place(const RewritePass& pass, std::string_view rest) {
-  // A script that parses Claude Code's settings could not read Codex's.
-  return (pass.vocabulary.placement.hook_home() == HookHome::in_place && rest.starts_with("hooks")) ||
-         (!pass.is_for_model() && rest.starts_with("settings"));
+/// Whether `.claude/REST` at `offset` leads to files that the pack puts elsewhere.
+bool must_follow(const RewritePass& pass, std::size_t offset, std::string_view rest) {
+  const Placement& placement = pass.vocabulary.placement;
+  const std::string_view inner = rest.substr(std::min(rest.find('/'), rest.size()));
+  const bool is_own = placement.has_source(fmt::format(".claude/{}", rest));
+  if ((placement.hook_home() == HookHome::in_place && rest.starts_with("hooks")) || pass.in_home(offset) ||
+      pass.in_url(offset)) {
+    return false;
+  }
+  if (pass.means_claude(offset)) {
+    return is_own && !rest.empty() &&
+           (inner.size() > 1 || contains(rest, ".") || (!pass.is_for_model() && rest.starts_with("hooks")));
+  }
+  if (rest == "CLAUDE.md") {
+    return !pass.knows_agents_file && (pass.is_for_model() || placement.moves_instructions());
+  }
+  if (!pass.is_for_model()) {
+    return !rest.empty() && !rest.starts_with('*') && placement.moves(rest);
+  }
+  // A new agent or command would be written in Claude Code's format. A skill has the same in both.
+  const bool is_new_asset =
+      !is_own && (rest.starts_with("agents") || rest.starts_with("commands")) && is_written(pass, offset);
+  return (placement.moves(rest) && !is_new_asset) || rest.starts_with("skills");
+}
+
+/// Whether `path`, among a loose install's skills, can be one of the pack's. A plugin mostly means the project's own.
+bool may_be_own_skill(const RewritePass& pass, std::string_view path) {
+  const std::vector<std::string_view> parts = split(path, '/');
+  return pass.vocabulary.placement.moves_claude_files() ||
+         (parts.size() > 2 && pass.vocabulary.skills.contains(parts[2]));
 }
 
 /// Moves a path of a loose install into the plugin, if that is where this layout keeps it.
@@ -30,7 +56,7 @@ std::string placed(RewritePass& pass, std::string path, std::size_t offset) {
   const auto is_under = [&](std::string_view folder) {
     return path == folder || path.starts_with(std::string(folder) + "/");
   };
-  const bool in_plugin = pass.vocabulary.layout == bundle::Layout::plugin;
+  const bool in_plugin = pass.vocabulary.layout == bundle::Layout::plugin && may_be_own_skill(pass, path);
   pass.result.names_plugin_skills |= in_plugin && is_under(bundle::kLooseSkills);
   if (in_plugin && pass.is_for_model() && pass.at(offset - 1) != '/') {
     if (is_under(bundle::kLooseSkills) && !is_written(pass, offset)) {
@@ -53,12 +79,9 @@ void rewrite_project_path(RewritePass& pass, std::size_t begin) {
   const std::size_t end = path_end(pass, begin + kFolder.size());
   const std::string_view rest = pass.text.substr(begin, end - begin).substr(kFolder.size());
   const bool follows_word = is_word(pass.at(begin - 1)) && pass.at(begin - 2) != '\\';
-  // The sandbox makes .codex read-only, and scripts that join the path from parts go on using this one.
-  const bool is_state = pass.vocabulary.placement.is_runtime_state(rest);
-  if (stays_in_place(pass, rest) || is_state || follows_word || pass.in_home(begin) || pass.in_url(begin)) {
-    return;
+  if (!follows_word && must_follow(pass, begin, rest)) {
+    pass.replace(begin, end, placed(pass, pass.vocabulary.placement.of_claude_path(rest), begin));
   }
-  pass.replace(begin, end, placed(pass, pass.vocabulary.placement.of_claude_path(rest), begin));
 }
 
 /// A path that a program puts together from quoted names: `join(root, '.claude', 'skills')` or `root / ".claude"`.
@@ -81,7 +104,7 @@ void rewrite_joined_path(RewritePass& pass, std::size_t begin, std::size_t end) 
   // Anything else is a program's own state, which it also reaches through variables that no rewrite can follow.
   const bool is_asset =
       !names.empty() && has_item({"skills", "commands", "agents", "rules", "hooks", "docs"}, names[0]);
-  if (is_asset && !stays_in_place(pass, rest)) {
+  if (is_asset && must_follow(pass, begin, rest)) {
     const std::string path = pass.vocabulary.placement.of_claude_path(rest);
     pass.result.names_plugin_skills |=
         pass.vocabulary.layout == bundle::Layout::plugin && path.starts_with(bundle::kLooseSkills);
@@ -94,8 +117,7 @@ void rewrite_quoted_folder(RewritePass& pass, std::size_t begin) {
   constexpr std::string_view kName = ".claude";
   const std::size_t end = begin + kName.size();
   const char quote = pass.at(begin - 1);
-  if ((quote != '"' && quote != '\'') || pass.at(end) != quote || (pass.is_for_model() && !pass.in_program(begin)) ||
-      pass.in_home(begin)) {
+  if ((quote != '"' && quote != '\'') || pass.at(end) != quote || (pass.is_for_model() && !pass.in_program(begin))) {
     return;
   }
   const std::string_view lead = trim(pass.lead_of(begin - 1));
@@ -106,14 +128,14 @@ void rewrite_quoted_folder(RewritePass& pass, std::size_t begin) {
   }
 }
 
-void rewrite_instruction_file(RewritePass& pass, std::string_view name, const std::string& replacement) {
-  pass.for_each(name, [&](std::size_t begin) {
-    const std::size_t end = begin + name.size();
-    if (!is_word(pass.at(begin - 1)) && pass.at(begin - 1) != '-' && !is_word(pass.at(end)) && !pass.in_home(begin) &&
-        !pass.in_url(begin)) {
-      pass.replace(begin, end, replacement);
-    }
-  });
+void rewrite_instruction_file(RewritePass& pass, std::size_t begin) {
+  const std::size_t end = begin + std::string_view("CLAUDE.md").size();
+  // `CLAUDE.md.template` is another file, which keeps its name.
+  const bool is_whole = !is_word_or_dash(pass.at(begin - 1)) && pass.at(begin - 1) != '.' && !is_word(pass.at(end)) &&
+                        (pass.at(end) != '.' || !is_word(pass.at(end + 1)));
+  if (is_whole && !pass.lead_of(begin).ends_with(".claude/") && must_follow(pass, begin, "CLAUDE.md")) {
+    pass.replace(begin, end, "AGENTS.md");
+  }
 }
 
 void rewrite_plugin_path(RewritePass& pass, std::size_t begin, std::string_view variable) {
@@ -123,10 +145,18 @@ void rewrite_plugin_path(RewritePass& pass, std::size_t begin, std::string_view 
   }
   const std::size_t end = pass.at(after) == '/' ? path_end(pass, after) : after;
   const std::string_view rest = pass.text.substr(after, end - after);
+  const bool is_own = rest.size() > 1 && pass.vocabulary.placement.has_source(rest.substr(1));
+  if (!is_own && (pass.subject == Subject::claude || (rest.empty() && speaks_of_variable(pass, begin)))) {
+    return;
+  }
   std::string path = pass.vocabulary.placement.of_plugin_path(rest.substr(rest.empty() ? 0 : 1)).value_or("");
   if (pass.vocabulary.layout == bundle::Layout::loose) {
     pass.result.notes.insert("project-paths");
     path = path.empty() ? bundle::loose_plugin_root(pass.vocabulary.pack).str() + std::string(rest) : path;
+    if (follows_cd(pass, begin)) {
+      pass.result.notes.insert("project");
+      path.insert(0, "<project>/");
+    }
   } else {
     pass.result.notes.insert("plugin");
     path = path.starts_with(bundle::kLooseSkills) ? "<plugin>/" + bundle::plugin_place(path)
@@ -163,7 +193,7 @@ bool RewritePass::in_home(std::size_t offset) const {
   const std::string_view line = lead_of(offset);
   const std::string_view word = line.substr(line.find_last_of(" \t`(=") + 1);
   if (word.starts_with('~') || contains(word, "~/") || names_home_variable(word) || contains(word, "/home/") ||
-      contains(word, "/Users/")) {
+      contains(word, "/Users/") || contains(word, "/root/.")) {
     return true;
   }
   // A program joins the home folder to the rest, as in `join(homedir(), ".claude")`.
@@ -177,11 +207,10 @@ bool RewritePass::in_home(std::size_t offset) const {
 void rewrite_paths(RewritePass& pass) {
   pass.for_each(".claude/", [&](std::size_t begin) { rewrite_project_path(pass, begin); });
   pass.for_each(".claude", [&](std::size_t begin) { rewrite_quoted_folder(pass, begin); });
-  rewrite_instruction_file(pass, "CLAUDE.md", "AGENTS.md");
+  pass.for_each("CLAUDE.md", [&](std::size_t begin) { rewrite_instruction_file(pass, begin); });
   if (!pass.is_for_model()) {
     return;  // the hook adapter gives scripts the variable itself
   }
-  rewrite_instruction_file(pass, "CLAUDE.local.md", "~/.codex/AGENTS.md");
   constexpr std::string_view kVariable = "$CLAUDE_PLUGIN_ROOT";
   pass.for_each(kVariable, [&](std::size_t begin) { rewrite_plugin_path(pass, begin, kVariable); });
   constexpr std::string_view kOpening = "${CLAUDE_PLUGIN_ROOT";

@@ -1,5 +1,4 @@
 // Tool names, with the words around them that grammar needs changed too.
-#include <fmt/core.h>
 #include <algorithm>
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
@@ -64,11 +63,6 @@ bool starts_clause(const RewritePass& pass, std::size_t offset) {
          before.ends_with("—") || before.ends_with(" then") || before.ends_with('"') || pass.at(offset - 1) == '(';
 }
 
-struct TextSpan {
-  std::size_t begin;
-  std::size_t end;
-};
-
 std::optional<TextSpan> match_form(const RewritePass& pass, const Form& form, TextSpan term) {
   const TextSpan range{match(pass, term.begin, form.before.replaced, true),
                        match(pass, term.end, form.after.replaced, false)};
@@ -91,170 +85,97 @@ std::optional<TextSpan> match_form(const RewritePass& pass, const Form& form, Te
   return range;
 }
 
-void rewrite_term(RewritePass& pass, const Term& term, TextSpan word) {
-  const auto joins = [](char c) { return is_word(c) || c == '-'; };
-  if (joins(pass.at(word.begin - 1)) || is_word(pass.at(word.end)) || pass.at(word.begin - 1) == '.' ||
+/// What a term stands in, which decides what may take its place.
+enum class Setting { prose, sample, code };
+
+Setting setting_of(RewritePass& pass, std::size_t offset) {
+  if (pass.kind == TextKind::data) {
+    return contains(pass.lead_of(offset), "# ") ? Setting::sample : Setting::code;
+  }
+  const Code* code = pass.code_at(offset);
+  return code == nullptr ? Setting::prose
+         : code->is_block && has_item({"", "markdown", "md", "text", "txt", "plaintext", "xml"}, code->language)
+             ? Setting::sample
+             : Setting::code;
+}
+
+/// Whether the form makes one word of code out of the term, and adds no English.
+bool makes_token(const Form& form) {
+  return form.replacement.starts_with('`') && form.replacement.find('`', 1) == form.replacement.size() - 1;
+}
+
+/// A phrase needs an English sentence around it. In a sample, only the form's other words show that there is one.
+bool form_fits(RewritePass& pass, const Term& term, const Form& form, TextSpan word) {
+  const Setting setting = setting_of(pass, word.begin);
+  if (term.in_code || form.keeps_term) {
+    return setting != Setting::code || term.in_code;
+  }
+  const bool has_words =
+      std::ranges::any_of(form.before.kept + form.before.replaced + form.after.replaced + form.after.kept, is_letter);
+  return setting != Setting::code && (setting == Setting::prose || has_words) &&
+         (makes_token(form) || !in_other_language(pass, word.begin));
+}
+
+/// Whether the text from `begin` to `end` is an item among the names of other tools.
+bool in_list_of_tools(const RewritePass& pass, TextSpan range) {
+  const Strings& tools = rewrite_table().signs.tools;
+  const std::string_view lead = pass.lead_of(range.begin);
+  const std::string_view rest = pass.rest_from(range.end);
+  const std::string_view before = lead.substr(0, lead.find_last_not_of(", /|`") + 1);
+  const std::string_view after = rest.substr(std::min(rest.find_first_not_of(", /|`"), rest.size()));
+  const auto is_gap = [](std::string_view gap) { return contains_any(gap, {",", "/"}) || gap == "|"; };
+  return (is_gap(lead.substr(before.size())) && has_item(tools, before.substr(before.find_last_of(" `(/|*") + 1))) ||
+         (is_gap(rest.substr(0, rest.size() - after.size())) && has_item(tools, leading_run(after, is_letter)));
+}
+
+std::string replacement_for(RewritePass& pass, const Term& term, const Form& form, TextSpan word, TextSpan range) {
+  if (term.in_code && pass.at(word.begin) != '`') {
+    return replace_all(form.replacement, "`", "");
+  }
+  const bool is_capital = range.begin < word.begin ? is_upper(pass.at(range.begin))
+                                                   : form.before.kept.empty() && starts_sentence(pass, range.begin);
+  return is_capital
+             ? to_upper(form.replacement.substr(0, 1)) + form.replacement.substr(form.replacement.empty() ? 0 : 1)
+             : form.replacement;
+}
+
+bool is_ruled_out(RewritePass& pass, const Term& term, TextSpan word) {
+  if (is_word_or_dash(pass.at(word.begin - 1)) || is_word(pass.at(word.end)) || pass.at(word.begin - 1) == '.' ||
       (pass.at(word.end) == '.' && is_word(pass.at(word.end + 1))) || pass.in_url(word.begin)) {
+    return true;
+  }
+  // Where a text tells Claude from others, one changed name would make it say something else.
+  if (term.word == "Claude" && (pass.subject == Subject::claude || pass.held.names_other_host())) {
+    return true;
+  }
+  return contains_any(pass.lead_of(word.begin), term.unless) || contains_any(pass.rest_from(word.end), term.unless);
+}
+
+void rewrite_term(RewritePass& pass, const Term& term, TextSpan word) {
+  if (is_ruled_out(pass, term, word)) {
     return;
   }
   if (pass.at(word.begin - 1) == '`' && pass.at(word.end) == '`') {
     word = {word.begin - 1, word.end + 1};
   }
+  bool is_tool = term.is_always_tool;
   for (const Form& form : term.forms) {
     const auto range = match_form(pass, form, word);
-    if (!range) {
-      continue;
-    }
-    if (form.is_look_alike) {
+    if (range && (form.is_look_alike || (!term.in_code && in_list_of_tools(pass, *range)))) {
       return;
     }
-    const bool in_code = (pass.at(word.begin) != '`' && pass.in_span(word.begin)) || pass.in_program(word.begin);
-    if (in_code && !term.in_code) {
+    is_tool = is_tool || range;
+    if (range && form_fits(pass, term, form, word)) {
+      if ((form.keeps_term ||
+           pass.replace(range->begin, range->end, replacement_for(pass, term, form, word, *range))) &&
+          !term.note.empty()) {
+        pass.result.notes.insert(term.note);
+      }
       return;
     }
-    std::string replacement = in_code ? replace_all(form.replacement, "`", "") : form.replacement;
-    const bool is_capital = range->begin < word.begin ? is_upper(pass.at(range->begin))
-                                                      : form.before.kept.empty() && starts_sentence(pass, range->begin);
-    if (is_capital && !in_code && !replacement.empty()) {
-      replacement.replace(0, 1, to_upper(replacement.substr(0, 1)));
-    }
-    if ((form.keeps_term || pass.replace(range->begin, range->end, std::move(replacement))) && !term.note.empty()) {
-      pass.result.notes.insert(term.note);
-    }
-    return;
   }
-}
-
-void rewrite_agent_alias(RewritePass& pass, const std::string& alias, const std::string& name) {
-  // Without such a mark a name can be plain words, so it must be in backticks.
-  const bool is_id = alias.find_first_of(":-") != std::string::npos && !contains(alias, " ");
-  pass.for_each(alias, [&](std::size_t begin) {
-    const std::size_t end = begin + alias.size();
-    const auto joins = [](char c) { return is_word(c) || c == '-' || c == '/'; };
-    const bool is_file = pass.at(end) == '.' && is_word(pass.at(end + 1));
-    const bool is_quoted = pass.at(begin - 1) == '`' && pass.at(end) == '`';
-    const std::string_view before = start_of_line(pass.text, begin);
-    const bool is_role = before.substr(0, before.find_last_not_of(" :=\"'`") + 1).ends_with("subagent_type");
-    if (!joins(pass.at(begin - 1)) && !joins(pass.at(end)) && !is_file && (is_quoted || is_role || is_id)) {
-      pass.replace(begin, end, name);
-      pass.result.notes.insert("delegation");
-    }
-  });
-}
-
-/// A role has no prefix in Codex, whichever plugin it comes from.
-void rewrite_other_plugins_agent(RewritePass& pass, std::size_t after_key) {
-  const std::size_t begin = std::min(pass.text.find_first_not_of(" :=\"'`", after_key), pass.text.size());
-  std::size_t name = begin;
-  for (std::size_t at = begin; is_word(pass.at(at)) || pass.at(at) == '-' || pass.at(at) == ':'; ++at) {
-    name = pass.at(at) == ':' && is_alnum(pass.at(at + 1)) ? at + 1 : name;
-  }
-  if (name > begin) {
-    pass.replace(begin, name, "");
-  }
-}
-
-/// The aliases that `text` holds. Where it lacks the start of one, it lacks all others that start so.
-Strings aliases_found_in(std::string_view text, const Names& names) {
-  Strings found;
-  for (auto next = names.begin(); next != names.end();) {
-    const std::string_view alias = next->first;
-    std::size_t size = 0;
-    std::size_t at = 0;
-    while (at != std::string_view::npos && size < alias.size()) {
-      at = text.find(alias.substr(0, ++size), at);
-    }
-    if (at == std::string_view::npos) {
-      next = names.lower_bound(std::string(alias.substr(0, size)) + "\xff");  // no UTF-8 has this byte
-    } else {
-      found.push_back((next++)->first);
-    }
-  }
-  return found;
-}
-
-/// An agent is named as `plugin:agent` or `plugin::agent`, or by a name that Codex would refuse.
-void rewrite_agent_names(RewritePass& pass) {
-  const Names& agents = pass.vocabulary.agents;
-  Strings aliases = aliases_found_in(replace_all(pass.text, "::", ":"), agents);
-  // An alias with a prefix goes first, because the same without it may be another.
-  std::ranges::stable_partition(aliases, [](const std::string& alias) { return contains(alias, ":"); });
-  for (const std::string& alias : aliases) {
-    rewrite_agent_alias(pass, alias, agents.at(alias));
-    if (contains(alias, ":")) {
-      rewrite_agent_alias(pass, replace_all(alias, ":", "::"), agents.at(alias));
-    }
-  }
-  constexpr std::string_view kKey = "subagent_type";
-  pass.for_each(kKey, [&](std::size_t begin) { rewrite_other_plugins_agent(pass, begin + kKey.size()); });
-}
-
-struct Call {
-  Names arguments;
-  std::size_t end = 0;
-};
-
-/// The run of ` key="value"` pairs at `from`.
-Call read_call(const RewritePass& pass, std::size_t from) {
-  Call call{.end = from};
-  while (pass.at(call.end) == ' ') {
-    const std::string_view rest = rest_of_line(pass.text, call.end + 1);
-    const std::size_t equals = rest.find("=\"");
-    if (equals == std::string_view::npos ||
-        !has_item({"pattern", "glob", "path", "output_mode"}, rest.substr(0, equals))) {
-      break;
-    }
-    std::size_t close = equals + 2;
-    while (close < rest.size() && rest[close] != '"') {
-      close += rest[close] == '\\' ? 2U : 1U;
-    }
-    if (close >= rest.size()) {
-      break;
-    }
-    call.arguments.emplace(rest.substr(0, equals),
-                           replace_all(rest.substr(equals + 2, close - equals - 2), "\\\"", "\""));
-    call.end += close + 2;
-  }
-  return call;
-}
-
-/// `('pattern')` at `from`, in either kind of quotes.
-Call read_short_call(const RewritePass& pass, std::size_t from) {
-  const std::string_view rest = rest_of_line(pass.text, from);
-  const bool is_quoted = rest.starts_with("('") || rest.starts_with("(\"");
-  const std::size_t close = is_quoted ? rest.find(rest[1], 2) : std::string_view::npos;
-  if (close == std::string_view::npos || pass.at(from + close + 1) != ')') {
-    return {};
-  }
-  return {.arguments = {{"pattern", std::string(rest.substr(2, close - 2))}}, .end = from + close + 2};
-}
-
-std::string command_for(RewritePass& pass, const Call& call, bool finds_files) {
-  const auto value = [&](std::string_view key) {
-    const auto found = call.arguments.find(key);
-    return found == call.arguments.end() ? std::string() : found->second;
-  };
-  const auto quoted = [](std::string_view text) { return fmt::format("'{}'", replace_all(text, "'", "'\\''")); };
-  const auto place = [&](std::string_view key) {
-    Rewritten path = rewrite(value(key), TextKind::data, pass.vocabulary);
-    pass.result.notes.merge(path.notes);
-    return quoted(path.text);
-  };
-  const std::string mode = value("output_mode");
-  const char* const flag = mode == "files_with_matches" ? "-l" : mode == "count" ? "-c" : "-n";
-  std::string command =
-      finds_files ? "rg --files -g " + place("pattern") : fmt::format("rg {} -e {}", flag, quoted(value("pattern")));
-  command += value("glob").empty() ? "" : " -g " + place("glob");
-  command += contains(command, "-g '.") ? " --hidden" : "";
-  return value("path").empty() ? command : command + " " + place("path");
-}
-
-void rewrite_search(RewritePass& pass, std::size_t begin, std::string_view tool) {
-  const std::size_t end = begin + tool.size();
-  const Call call = pass.at(end) == '(' ? read_short_call(pass, end) : read_call(pass, end);
-  if (!is_word(pass.at(begin - 1)) && pass.at(begin - 1) != '.' && call.arguments.contains("pattern") &&
-      !pass.in_program(begin)) {
-    pass.replace(begin, call.end, command_for(pass, call, tool == "Glob"));
+  if (is_tool && !pass.is_replaced(word.begin)) {
+    pass.result.notes.insert(term.kept_notes.begin(), term.kept_notes.end());
   }
 }
 
@@ -265,14 +186,6 @@ void rewrite_phrases(RewritePass& pass) {
     if (term.only_with.empty() || pass.result.notes.contains(term.only_with)) {
       pass.for_each(term.word, [&](std::size_t begin) { rewrite_term(pass, term, {begin, begin + term.word.size()}); });
     }
-  }
-  rewrite_agent_names(pass);
-}
-
-/// A written-out call of a search tool, such as `Grep pattern="x" glob="*.md"`, as the command that does the same.
-void rewrite_searches(RewritePass& pass) {
-  for (const std::string_view tool : {"Glob", "Grep"}) {
-    pass.for_each(tool, [&](std::size_t begin) { rewrite_search(pass, begin, tool); });
   }
 }
 

@@ -9,10 +9,44 @@
 namespace ccgs::translate {
 namespace {
 
+/// Claude Code takes one backslash before an argument's placeholder for an escape, but not two.
+bool is_escaped(const RewritePass& pass, std::size_t dollar) {
+  return pass.at(dollar - 1) == '\\' && pass.at(dollar - 2) != '\\';
+}
+
+/// In a text about Claude Code, a placeholder is mostly an example of one.
+bool is_example(RewritePass& pass, std::size_t offset) {
+  const bool takes_arguments = pass.skill != nullptr && (pass.skill->is_command || !pass.skill->argument_hint.empty());
+  return pass.subject == Subject::claude && pass.held.holds(offset) && (!takes_arguments || pass.in_fence(offset));
+}
+
 void put(RewritePass& pass, std::size_t begin, std::size_t end, std::string text, const std::string& note) {
-  if (pass.at(begin - 1) != '\\' && pass.replace(begin, end, std::move(text)) && !note.empty()) {
+  if (!is_escaped(pass, begin) && pass.replace(begin, end, std::move(text)) && !note.empty()) {
     pass.result.notes.insert(note);
   }
+}
+
+void rewrite_escape(RewritePass& pass, std::size_t dollar) {
+  const std::string_view name = leading_run(pass.rest_from(dollar + 1), is_word);
+  if (is_escaped(pass, dollar) &&
+      (is_digit(pass.at(dollar + 1)) || name == "ARGUMENTS" || has_item(pass.skill->argument_names, name))) {
+    pass.replace(dollar - 1, dollar, "");
+  }
+}
+
+/// Whether the path from the variable that ends at `end` leads to a file of the text's own skill or project.
+bool leads_to_own_file(const RewritePass& pass, const Variable& variable, std::size_t end) {
+  const std::size_t slash = end + (pass.at(end) == '"' ? 1 : 0);
+  const bool is_skills = variable.note == "skill-dir" && pass.source.skill != nullptr;
+  const auto path = (is_skills ? pass.source.skill->source.parent() : RelPath())
+                        .resolve("." + std::string(pass.text.substr(slash, path_end(pass, slash) - slash)));
+  return pass.at(slash) == '/' && path && pass.vocabulary.placement.has_source(path->str());
+}
+
+/// A script that the model is to save runs later, where a hook's variables are set and no model fills anything in.
+bool in_saved_script(RewritePass& pass, std::size_t offset) {
+  constexpr std::size_t kOpening = 200;
+  return pass.in_fence(offset) && contains(pass.text.substr(pass.code_at(offset)->begin, kOpening), "#!/");
 }
 
 void rewrite_variables(RewritePass& pass, std::size_t dollar) {
@@ -24,9 +58,13 @@ void rewrite_variables(RewritePass& pass, std::size_t dollar) {
     }
     const std::size_t name_end = start + variable.name.size();
     const std::size_t end = is_braced && variable.name.starts_with("CLAUDE_") ? skip_default(pass, name_end) : name_end;
-    if (is_braced ? pass.at(end) == '}' : !is_word(pass.at(end))) {
-      put(pass, dollar, end + (is_braced ? 1 : 0), replace_all(variable.replacement, "{pack}", pass.vocabulary.pack),
-          variable.note);
+    const std::size_t after = end + (is_braced ? 1 : 0);
+    const bool is_whole = is_braced ? pass.at(end) == '}' : !is_word(pass.at(end));
+    const bool is_hooks = variable.note == "project" && in_saved_script(pass, dollar);
+    const bool is_mention = variable.note != "arguments" && pass.at(after) != '/' && speaks_of_variable(pass, dollar);
+    if (is_whole && !is_hooks && !is_mention &&
+        (!is_example(pass, dollar) || leads_to_own_file(pass, variable, after))) {
+      put(pass, dollar, after, replace_all(variable.replacement, "{pack}", pass.vocabulary.pack), variable.note);
     }
   }
 }
@@ -73,7 +111,7 @@ bool is_position(RewritePass& pass, std::size_t dollar) {
 void rewrite_positions(RewritePass& pass) {
   std::vector<std::size_t> found;
   pass.for_each("$", [&](std::size_t dollar) {
-    if (is_position(pass, dollar)) {
+    if (!is_escaped(pass, dollar) && !is_example(pass, dollar) && is_position(pass, dollar)) {
       found.push_back(dollar);
     }
   });
@@ -90,14 +128,19 @@ bool is_inline_command(RewritePass& pass, std::size_t bang) {
 }
 
 void rewrite_inline_command(RewritePass& pass, std::size_t bang) {
-  if (is_inline_command(pass, bang)) {
+  if (!is_inline_command(pass, bang) || is_example(pass, bang)) {
+    return;
+  }
+  if (in_other_language(pass, bang)) {
+    pass.result.notes.insert("kept-command");
+  } else {
     put(pass, bang, bang + 1, "the output of ", "commands");
   }
 }
 
 void rewrite_command_fence(RewritePass& pass, std::size_t fence) {
   const std::string_view indent = start_of_line(pass.text, fence);
-  if (trim(indent).empty() && trim(rest_of_line(pass.text, fence)) == "```!") {
+  if (trim(indent).empty() && trim(rest_of_line(pass.text, fence)) == "```!" && !is_example(pass, fence)) {
     put(pass, fence, fence + 4, fmt::format("The output of:\n\n{}```sh", indent), "commands");
   }
 }
@@ -119,6 +162,15 @@ std::size_t skip_default(const RewritePass& pass, std::size_t offset) {
   return offset;
 }
 
+bool speaks_of_variable(RewritePass& pass, std::size_t dollar) {
+  const std::string line = to_lower(std::string(pass.lead_of(dollar)).append(pass.rest_from(dollar)));
+  const Code* code = pass.code_at(dollar);
+  const bool stands_alone =
+      code == nullptr || (!code->is_block && !contains(pass.text.substr(code->begin, code->end - code->begin), " "));
+  return stands_alone && contains_any(line, {"variable", "env var", "environment", " is set", "unset", "not set",
+                                             "expand", "substitut", "resolves"});
+}
+
 Strings opening_commands(const model::Skill& skill, const Vocabulary& vocabulary, const model::Pack& pack) {
   const TextSource source{Speaker::skill, skill.source, &pack, &skill};
   RewritePass pass(skill.text.body, TextKind::markdown, vocabulary, source);
@@ -138,9 +190,12 @@ Strings opening_commands(const model::Skill& skill, const Vocabulary& vocabulary
 
 void rewrite_placeholders(RewritePass& pass) {
   pass.for_each("$", [&](std::size_t dollar) {
-    rewrite_indexed(pass, dollar);
+    if (!is_example(pass, dollar)) {
+      rewrite_indexed(pass, dollar);
+    }
     rewrite_variables(pass, dollar);
-    if (pass.skill != nullptr) {
+    if (pass.skill != nullptr && !is_example(pass, dollar)) {
+      rewrite_escape(pass, dollar);
       rewrite_named(pass, dollar);
     }
   });

@@ -12,7 +12,10 @@ bool must_be_rooted(const RewritePass& pass, std::string_view word, const RelPat
   const Placement& placement = pass.vocabulary.placement;
   const auto target = placement.of_skill_file(path);
   if (!target) {
-    return is_in_source(path, *pass.source.pack, placement);
+    // Rules stay side by side.
+    const auto rule = pass.source.speaker == Speaker::rule ? placement.of_file(pass.source.path) : std::nullopt;
+    const bool is_reached = rule && !word.starts_with("../") && rule->parent().resolve(word) == placement.of_file(path);
+    return !is_reached && is_in_source(path, *pass.source.pack, placement);
   }
   // Skills stay side by side, but one may get another name or leave a folder of its kind.
   const RelPath skills(bundle::kLooseSkills);
@@ -52,14 +55,6 @@ std::string root_variable(const RewritePass& pass) {
   return pass.source.path.is_under(RelPath(".claude")) ? "${CLAUDE_PROJECT_DIR}" : "${CLAUDE_PLUGIN_ROOT}";
 }
 
-/// Whether a command at `offset` may run after a change of folder.
-bool follows_cd(RewritePass& pass, std::size_t offset) {
-  constexpr std::size_t kReach = 2048;
-  const Code* code = pass.code_at(offset);
-  const std::size_t size = code == nullptr ? 0 : std::min(offset - code->begin, kReach);
-  return contains(pass.text.substr(offset - size, size), "cd ");
-}
-
 /// `path` as the text at `offset` must name it. The model works in the project's root, which so needs no name.
 std::string from_root(RewritePass& pass, std::size_t offset, const RelPath& path) {
   if (path.is_root()) {
@@ -67,6 +62,14 @@ std::string from_root(RewritePass& pass, std::size_t offset, const RelPath& path
   }
   const bool is_implied = pass.source.path.is_under(RelPath(".claude")) && !follows_cd(pass, offset);
   return (is_implied ? "" : root_variable(pass) + "/") + path.str();
+}
+
+/// Whether the script at `source` runs from a copy of its skill. A plugin's skill that keeps its place is that copy.
+bool runs_elsewhere(const RewritePass& pass, const RelPath& source) {
+  const Placement& placement = pass.vocabulary.placement;
+  return placement.of_copied_script(source) &&
+         (pass.vocabulary.layout == bundle::Layout::loose ||
+          bundle::plugin_place(placement.of_skill_file(source).value_or(RelPath()).str()) != source.str());
 }
 
 /// `${CLAUDE_SKILL_DIR}/../../hooks/x.sh`, where `name` is the offset of the variable's name.
@@ -101,7 +104,7 @@ void rewrite_path_from_skill(RewritePass& pass, std::size_t name) {
   const bool is_lost = target ? !target->is_under(RelPath(bundle::kLooseSkills)) ||
                                     Placement::of(*pass.source.skill).resolve(word) != target
                               : !path->is_under(folder.parent()) && *path != folder.parent();
-  if (is_lost || placement.of_copied_script(*path)) {
+  if (is_lost || runs_elsewhere(pass, *path)) {
     const bool is_folder = word.ends_with('/') || *path == RelPath(".claude");
     const std::string rooted = from_root(pass, begin, *path) + (is_folder ? "/" : "");
     const bool is_quoted = pass.at(begin) == '"' && rooted.starts_with('$');
@@ -115,7 +118,7 @@ bool names_own_file(const RewritePass& pass, std::size_t begin, std::string_view
   const std::string_view whole = pass.text.substr(begin, path_end(pass, begin) - begin);
   if (whole.size() <= word.size()) {
     const auto path = RelPath().resolve(word);
-    return path && files.contains(*path);
+    return path && pass.vocabulary.placement.of_skill_file(pass.source.skill->source.parent() / *path);
   }
   const std::string_view ending = whole.substr(std::min(whole.rfind('.'), whole.size()));
   return ending.size() > 1 && std::ranges::any_of(files, [&](const auto& file) {
@@ -133,7 +136,7 @@ void rewrite_own_path(RewritePass& pass, std::size_t begin, std::string_view wor
     return;
   }
   const RelPath path = skill->source.parent().resolve(word).value_or(RelPath());
-  if (pass.vocabulary.placement.of_copied_script(path)) {
+  if (runs_elsewhere(pass, path)) {
     pass.replace(begin, begin + word.size(), from_root(pass, begin, path));
   } else if (pass.source.pack->scope == model::Scope::project) {
     pass.replace(begin, begin + (word.starts_with("./") ? 2 : 0), "${CLAUDE_SKILL_DIR}/");
@@ -166,13 +169,22 @@ void unroot_plugin_files(RewritePass& pass) {
 
 }  // namespace
 
+bool follows_cd(RewritePass& pass, std::size_t offset) {
+  constexpr std::size_t kReach = 2048;
+  const Code* code = pass.code_at(offset);
+  const std::size_t size = code == nullptr ? 0 : std::min(offset - code->begin, kReach);
+  const std::string_view before = pass.text.substr(offset - size, size);
+  const std::size_t cd = before.find("cd ");
+  return cd != std::string_view::npos && before.find_first_of("\n;&", cd) != std::string_view::npos;
+}
+
 void rewrite_document_links(RewritePass& pass) {
   // A starter keeps its place and is the same in both layouts.
   if (!pass.source.target || pass.source.target == pass.source.path) {
     return;
   }
   unroot_plugin_files(pass);
-  pass.for_each("../", [&](std::size_t begin) {
+  const auto follow = [&](std::size_t begin) {
     if (is_path_char(pass.at(begin - 1))) {
       return;
     }
@@ -191,6 +203,12 @@ void rewrite_document_links(RewritePass& pass) {
                                : path->is_under(RelPath(".claude"))            ? path->str()
                                                                                : target->str();
     pass.replace(begin, begin + word.size(), rooted);
+  };
+  pass.for_each("../", follow);
+  pass.for_each("](", [&](std::size_t bracket) {
+    if (pass.code_at(bracket) == nullptr) {
+      follow(bracket + 2);
+    }
   });
 }
 
@@ -199,7 +217,7 @@ void rewrite_relative_paths(RewritePass& pass) {
   const model::Skill* skill = pass.source.skill;
   const bool is_plugin = pass.source.pack->scope == model::Scope::everywhere;
   unroot_plugin_files(pass);
-  if (!is_plugin && !contains(body, "./") && (skill == nullptr || skill->files.empty())) {
+  if (!is_plugin && !contains(body, "./") && !contains(body, "](") && (skill == nullptr || skill->files.empty())) {
     return;
   }
   if (skill != nullptr && !skill->is_command) {
@@ -212,8 +230,9 @@ void rewrite_relative_paths(RewritePass& pass) {
     std::string_view word = body.substr(begin, end - begin);
     word = word.substr(0, word.find_last_not_of('.') + 1);
     // Outside a link, `./` mostly means the folder in which a command runs.
-    const bool is_relative =
-        word.starts_with("../") || (word.starts_with("./") && body.substr(0, begin).ends_with("]("));
+    const bool is_link =
+        body.substr(0, begin).ends_with("](") && !word.starts_with('/') && pass.code_at(begin) == nullptr;
+    const bool is_relative = word.starts_with("../") || is_link;
     const auto path =
         is_relative ? pass.source.path.parent().resolve(word) : script_run_by(pass, body.substr(0, begin), word);
     if (path && must_be_rooted(pass, word, *path)) {

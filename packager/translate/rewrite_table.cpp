@@ -86,10 +86,28 @@ RewriteTable load() {
       table.terms.push_back({.word = word,
                              .note = row.value("note", ""),
                              .only_with = row.value("only_with", ""),
+                             .kept_notes = row.value("kept_notes", Strings()),
+                             .unless = row.value("unless", Strings()),
                              .in_code = row.value("in_code", false),
+                             .is_always_tool = row.value("always_tool", false),
                              .forms = forms});
     }
   }
+  const Json& signs = data.at("signs");
+  table.signs = {
+      .hosts = signs.at("hosts").get<Strings>(),
+      .peers = signs.at("peers").get<Strings>(),
+      .host_things = signs.at("host_things").get<Strings>(),
+      .settings = signs.at("settings").get<Strings>(),
+      .commands = signs.at("commands").get<Strings>(),
+      .samples = signs.at("samples").get<Strings>(),
+      .titles = signs.at("titles").get<Strings>(),
+      .formats = signs.at("formats").get<Strings>(),
+      .tools = signs.at("tools").get<Strings>(),
+      .codex_in_scripts = signs.at("codex_in_scripts").get<Strings>(),
+      .english_words = signs.at("english_words").get<Strings>(),
+      .foreign_words = signs.at("foreign_words").get<Strings>(),
+  };
   return table;
 }
 

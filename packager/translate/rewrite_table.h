@@ -27,7 +27,10 @@ struct Term {
   std::string word;
   std::string note;
   std::string only_with;  // a note that the text must already need
+  Strings kept_notes;     // for where the word is a tool's name and must stay
+  Strings unless;         // words on the line that rule the term out
   bool in_code = false;
+  bool is_always_tool = false;
   std::vector<Form> forms;
 };
 
@@ -37,11 +40,28 @@ struct Variable {
   std::string note;
 };
 
+/// The words that show what a text is about.
+struct HostSigns {
+  Strings hosts;
+  Strings peers;
+  Strings host_things;
+  Strings settings;
+  Strings commands;
+  Strings samples;
+  Strings titles;
+  Strings formats;
+  Strings tools;
+  Strings codex_in_scripts;
+  Strings english_words;
+  Strings foreign_words;
+};
+
 /// plugin-template/tables/rewrites.toml, which explains each part.
 struct RewriteTable {
   std::vector<std::pair<std::string, std::string>> notes;
   std::vector<Variable> variables;
   std::vector<Term> terms;
+  HostSigns signs;
 };
 
 [[nodiscard]] const RewriteTable& rewrite_table();

@@ -11,16 +11,11 @@
 namespace ccgs::translate {
 namespace {
 
-constexpr std::size_t kLongestLine = 2048;
-
 void apply_user_rewrites(RewritePass& pass) {
   for (const model::Rewrite& rule : pass.vocabulary.rewrites) {
     pass.for_each(rule.old_text, [&](std::size_t begin) {
-      const std::size_t end = begin + rule.old_text.size();
-      const bool splits_word = (is_word(rule.old_text.front()) && is_word(pass.at(begin - 1))) ||
-                               (is_word(rule.old_text.back()) && is_word(pass.at(end)));
-      if (!splits_word) {
-        pass.replace(begin, end, rule.new_text);
+      if (!pass.splits_word(begin, rule.old_text)) {
+        pass.replace(begin, begin + rule.old_text.size(), rule.new_text);
       }
     });
   }
@@ -29,170 +24,88 @@ void apply_user_rewrites(RewritePass& pass) {
 struct Step {
   std::string_view rule;  // as `diff` shows it
   void (*run)(RewritePass&);
+  std::optional<Hold> stops_at = Hold::whole;
 };
 using Round = std::vector<Step>;
 
-Round main_round(TextKind kind) {
+Round main_round(const RewritePass& pass) {
   Round steps;
-  if (kind == TextKind::markdown || kind == TextKind::data) {
-    steps = {{"rewrite", apply_user_rewrites},
-             {"placeholder", rewrite_placeholders},
-             {"search", rewrite_searches},
-             {"tool-name", rewrite_phrases}};
+  if (pass.is_for_model()) {
+    steps = {{"rewrite", apply_user_rewrites, Hold::marked}, {"placeholder", rewrite_placeholders},
+             {"search", rewrite_searches, Hold::wording},    {"agent-name", rewrite_agent_names},
+             {"tool-name", rewrite_phrases, Hold::wording},  {"skill-call", rewrite_codex_calls, Hold::marked}};
   }
-  steps.insert(steps.end(),
-               {{"import", rewrite_written_imports}, {"skip-list", rewrite_skip_lists}, {"path", rewrite_paths}});
-  if (kind != TextKind::script) {
+  steps.push_back({"import", rewrite_written_imports, Hold::wording});
+  steps.push_back({"path", rewrite_paths});
+  if (pass.subject == Subject::portable) {
+    return steps;
+  }
+  steps.insert(steps.end() - 1, {"skip-list", rewrite_skip_lists});
+  if (pass.kind != TextKind::script) {
     steps.push_back({"skill-call", rewrite_calls});
   }
   return steps;
 }
 
-/// Each round reads the text that the one before it made.
-std::vector<Round> rounds_for(Speaker speaker, TextKind kind) {
-  const Round main = main_round(kind);
-  const Round programs = {{"path", rewrite_skill_programs}};
+/// The rounds that spell out what only Claude Code would resolve in a page.
+std::vector<Round> opening_rounds(Speaker speaker) {
   const Round imports = {{"import", rewrite_imports}};
-  const Round paths = {{"path", rewrite_relative_paths}};
-  const Round links = {{"link", rewrite_document_links}};
-  if (speaker == Speaker::hook) {
-    return {programs, {{"path", rewrite_plugin_scripts}}, main, {{"quoting", quote_folder_variables}}};
-  }
-  if (speaker == Speaker::server) {
-    return {programs, main};
-  }
-  switch (kind == TextKind::markdown ? speaker : Speaker::other) {
+  const Round paths = {{"home-path", rewrite_home_paths}, {"path", rewrite_relative_paths}};
+  const Round links = {{"home-path", rewrite_home_paths}, {"link", rewrite_document_links}};
+  switch (speaker) {
     case Speaker::skill:
-      return {{{"import", rewrite_skill_mentions}}, {{"link", rewrite_sibling_commands}}, paths, main};
+      return {{{"import", rewrite_skill_mentions}}, {{"link", rewrite_sibling_commands}}, paths};
     case Speaker::rule:
-      return {imports, paths, main};
+      return {imports, paths};
     case Speaker::skill_file:
     case Speaker::agent:
-      return {paths, main};
+      return {paths};
     case Speaker::document:
-      return {imports, links, main};
+      return {imports, links};
     case Speaker::plugin_document:
-      return {links, main};
+      return {links};
     default:
-      return {main};
+      return {};
+  }
+}
+
+/// Each round reads the text that the one before it made.
+std::vector<Round> rounds_for(const RewritePass& pass) {
+  const Round programs = {{"path", rewrite_skill_programs}};
+  if (pass.source.speaker == Speaker::hook) {
+    return {programs, {{"path", rewrite_plugin_scripts}}, main_round(pass), {{"quoting", quote_folder_variables}}};
+  }
+  if (pass.source.speaker == Speaker::server) {
+    return {programs, main_round(pass)};
+  }
+  const Step markers{"marker", drop_markers, std::nullopt};
+  if (pass.subject == Subject::people) {
+    return {
+        {markers, {"rewrite", apply_user_rewrites, Hold::marked}, {"link", rewrite_links_for_people, Hold::marked}}};
+  }
+  std::vector<Round> rounds = opening_rounds(pass.kind == TextKind::markdown ? pass.source.speaker : Speaker::other);
+  rounds.insert(rounds.begin(), {markers, {"link", rewrite_renamed_files, Hold::marked}});
+  rounds.push_back(main_round(pass));
+  return rounds;
+}
+
+void run_round(RewritePass& pass, const Round& round) {
+  for (const Step& step : round) {
+    pass.rule = step.rule;
+    pass.stops_at = step.stops_at;
+    step.run(pass);
+  }
+  if (pass.has_edits()) {
+    pass.apply_edits();
   }
 }
 
 }  // namespace
 
-std::string_view RewritePass::lead_of(std::size_t offset) const {
-  const std::size_t size = std::min(offset, kLongestLine);
-  return start_of_line(text.substr(offset - size), size);
-}
-
-std::string_view RewritePass::rest_from(std::size_t offset) const {
-  return rest_of_line(text.substr(offset, kLongestLine), 0);
-}
-
-const Code* RewritePass::code_at(std::size_t offset) {
-  if (!code_) {
-    code_ = kind == TextKind::markdown ? CodeMap(text) : CodeMap();
-  }
-  return code_->at(offset);
-}
-
-bool RewritePass::may_hold(std::string_view needle) {
-  constexpr std::size_t kHashes = 1U << 15U;
-  constexpr std::size_t kShortText = 512;
-  if (needle.size() < 3 || text.size() < kShortText) {
-    return true;
-  }
-  const auto roll = [](std::size_t hash, char c) { return ((hash << 5U) ^ static_cast<unsigned char>(c)) % kHashes; };
-  if (triples_.empty()) {
-    triples_.resize(kHashes);
-    unsigned char* const seen = triples_.data();
-    std::size_t hash = 0;
-    for (const char c : text) {
-      hash = roll(hash, c);
-      seen[hash] = 1;
-    }
-  }
-  std::size_t hash = roll(roll(0, needle[0]), needle[1]);
-  return std::ranges::all_of(needle.substr(2), [&](char c) {
-    hash = roll(hash, c);
-    return triples_[hash] != 0;
-  });
-}
-
-bool RewritePass::in_span(std::size_t offset) {
-  const Code* code = code_at(offset);
-  return code != nullptr && !code->is_block;
-}
-
-bool RewritePass::in_program(std::size_t offset) {
-  static const Strings kProse = {"", "markdown", "md", "text", "txt", "plaintext", "yaml", "yml", "mermaid"};
-  const Code* code = code_at(offset);
-  return code != nullptr && !has_item(kProse, code->language);
-}
-
-bool RewritePass::in_url(std::size_t offset) const {
-  constexpr std::size_t kLongestUrl = 2048;
-  const std::size_t from = offset > kLongestUrl ? offset - kLongestUrl : 0;
-  const std::string_view before = text.substr(from, offset - from);
-  const std::string_view word = before.substr(before.find_last_of(" \t\n(\"'`<") + 1);
-  // With no host, as in `res://.claude/x`, a scheme stands for the project's root.
-  return contains(word, "://") && !word.ends_with("://") && !contains(word, "file://$");
-}
-
-bool RewritePass::replace(std::size_t begin, std::size_t end, std::string replacement) {
-  const auto next = edits_.lower_bound(begin);
-  if ((next != edits_.end() && (next->first < end || next->first == begin)) ||
-      (next != edits_.begin() && std::prev(next)->second.end > begin)) {
-    return false;
-  }
-  edits_.emplace_hint(next, begin, Edit{end, std::move(replacement), rule});
-  return true;
-}
-
-Rewritten RewritePass::apply_edits() {
-  std::size_t copied = 0;
-  result.text.reserve(text.size() + text.size() / 8);
-  std::map<std::size_t, std::size_t> new_begins;
-  for (const auto& [begin, edit] : edits_) {
-    result.text.append(text.substr(copied, begin - copied));
-    if (!result.paths.empty() || result.trace) {
-      new_begins.emplace_hint(new_begins.end(), begin, result.text.size());
-    }
-    result.text.append(edit.text);
-    copied = edit.end;
-  }
-  result.text.append(text.substr(copied));
-  // An edge inside an edit moves out to that edit's own.
-  const auto moved = [&](std::size_t edge, bool is_end) {
-    const auto next = edits_.lower_bound(edge);
-    if (next == edits_.begin()) {
-      return edge;
-    }
-    const auto& [begin, edit] = *std::prev(next);
-    const std::size_t new_end = new_begins.at(begin) + edit.text.size();
-    return edge >= edit.end ? new_end + edge - edit.end : is_end ? new_end : new_begins.at(begin);
-  };
-  for (NamedPath& path : result.paths) {
-    path.begin = moved(path.begin, false);
-    path.end = moved(path.end, true);
-  }
-  if (result.trace) {
-    for (Change& change : result.trace->changes) {
-      change = {change.rule, moved(change.begin, false), moved(change.end, true)};
-    }
-    for (const auto& [begin, edit] : edits_) {
-      if (text.substr(begin, edit.end - begin) != edit.text) {
-        result.trace->changes.push_back({edit.rule, new_begins.at(begin), new_begins.at(begin) + edit.text.size()});
-      }
-    }
-  }
-  return std::move(result);
-}
-
 Rewritten paths_kept_in(std::string_view text, const Vocabulary& vocabulary, const TextSource& source) {
-  Rewritten result{.from = source.path,
-                   .target = source.target,
-                   .paths = find_named_paths(RewritePass(text, TextKind::script, vocabulary, source))};
+  RewritePass pass(text, TextKind::script, vocabulary, source);
+  pass.held = OtherHostText(pass);
+  Rewritten result{.from = source.path, .target = source.target, .paths = find_named_paths(pass)};
   // Data has no comments, so its strings hold sentences too, and no program follows a path in one.
   std::erase_if(result.paths, [&](const NamedPath& path) {
     const std::string_view before = text.substr(0, path.begin);
@@ -205,21 +118,20 @@ Rewritten paths_kept_in(std::string_view text, const Vocabulary& vocabulary, con
 }
 
 Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary, const TextSource& source) {
-  Rewritten result{.text = std::string(text),
-                   .from = source.path,
-                   .target = source.target,
-                   .paths = find_named_paths(RewritePass(text, kind, vocabulary, source))};
+  RewritePass pass(text, kind, vocabulary, source);
+  pass.held = OtherHostText(pass);
+  pass.knows_agents_file = !pass.authors_words({"AGENTS.md"}).empty();
+  Rewritten& result = pass.result;
+  result = {.text = std::string(text), .from = source.path, .target = source.target, .paths = find_named_paths(pass)};
   result.trace = vocabulary.traces_changes ? std::optional(Trace{.before = result.text}) : std::nullopt;
-  const bool is_verbatim = source.pack != nullptr && source.pack->verbatim.contains(source.path);
-  for (const Round& round : is_verbatim ? std::vector<Round>() : rounds_for(source.speaker, kind)) {
-    const std::string input = std::exchange(result.text, {});
-    RewritePass pass(input, kind, vocabulary, source);
-    pass.result = std::move(result);
-    for (const Step& step : round) {
-      pass.rule = step.rule;
-      step.run(pass);
+  if (source.pack == nullptr || !source.pack->verbatim.contains(source.path)) {
+    judge_subject(pass);
+    for (const Round& round : rounds_for(pass)) {
+      run_round(pass, round);
     }
-    result = pass.apply_edits();
+  }
+  if (pass.subject == Subject::people) {
+    result.paths.clear();
   }
   if (result.trace && result.text != text) {
     result.trace->after = result.text;
@@ -231,7 +143,7 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
     path.outcome = result.text.substr(path.begin, std::min(path.end - path.begin, kLongestOutcome));
     path.follows_folder = path.begin > 0 && result.text[path.begin - 1] == '/';
   }
-  return result;
+  return std::move(result);
 }
 
 std::string with_import_pointers(std::string_view markdown, const Vocabulary& vocabulary, const RelPath& source) {
@@ -239,7 +151,8 @@ std::string with_import_pointers(std::string_view markdown, const Vocabulary& vo
   RewritePass pass(markdown, TextKind::markdown, vocabulary, from);
   rewrite_imports(pass);
   rewrite_document_links(pass);
-  return pass.apply_edits().text;
+  pass.apply_edits();
+  return std::move(pass.result.text);
 }
 
 std::string notes_text(const std::set<std::string>& keys, const Vocabulary& vocabulary) {

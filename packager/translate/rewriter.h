@@ -54,7 +54,9 @@ struct Rewritten {
   std::vector<NamedPath> paths;
   bool names_plugin_skills = false;
   std::vector<const model::Skill*> run_skills;  // those whose files a command needs a copy of
-  std::optional<Trace> trace;                   // if the vocabulary asks for one and the text changed
+  std::vector<Diagnostic> problems;             // each with its line in the text, and no file
+  std::string_view left_alone;  // why a script that names Claude's things keeps them, as in "runs `claude`"
+  std::optional<Trace> trace;   // if the vocabulary asks for one and the text changed
 };
 
 /// Whose text is rewritten, which decides the steps that apply.

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "model/named_paths.h"
-#include "translate/rewriter.h"
 
 namespace ccgs::translate {
 namespace {
@@ -117,15 +116,20 @@ bool is_script(const RelPath& path, std::string_view bytes) {
 
 bool is_test(const RelPath& path) {
   // A skill may have such a name too.
-  return contains_any(replace_all("/" + path.str(), "/skills/test", "/"), {"/test/", "/tests/", "/__tests__/"});
+  return contains_any(replace_all("/" + path.str(), "/skills/test", "/"), {"/test/", "/tests/", "/__tests__/"}) ||
+         ends_with_any(path.stem(), {".test", ".spec"});
+}
+
+bool is_comment(std::string_view line, TextKind kind) {
+  line = trim(line);
+  // In a shell, `*` starts a pattern.
+  return line.starts_with('#') || line.starts_with("//") ||
+         (kind == TextKind::script && (line.starts_with("* ") || line.starts_with("/*")));
 }
 
 std::vector<std::string_view> code_lines(std::string_view script) {
   std::vector<std::string_view> lines = split_lines(script);
-  std::erase_if(lines, [](std::string_view line) {
-    line = trim(line);
-    return line.empty() || line.starts_with('#') || line.starts_with("//");
-  });
+  std::erase_if(lines, [](std::string_view line) { return trim(line).empty() || is_comment(line); });
   return lines;
 }
 

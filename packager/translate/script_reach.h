@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/pack.h"
+#include "translate/rewriter.h"
 
 /// Reading a pack's scripts. What they find from their own place decides where they and those files must lie.
 namespace ccgs::translate {
@@ -14,6 +15,9 @@ namespace ccgs::translate {
 
 /// Whether the file is among the source's own tests, which no workflow runs.
 [[nodiscard]] bool is_test(const RelPath& path);
+
+/// Whether this line of a script is a comment.
+[[nodiscard]] bool is_comment(std::string_view line, TextKind kind = TextKind::shell);
 
 /// The lines of a script that are neither blank nor a comment.
 [[nodiscard]] std::vector<std::string_view> code_lines(std::string_view script);

@@ -1,5 +1,7 @@
 #include "translate/vocabulary.h"
 
+#include <algorithm>
+
 #include "translate/rewrite_pass.h"
 
 namespace ccgs::translate {
@@ -16,6 +18,19 @@ Names aliases_in(const Names& names, Test is_prefix) {
     }
   }
   return aliases;
+}
+
+Strings patched_lines(const model::Settings& settings) {
+  Strings lines;
+  const auto add = [&](std::string_view text) {
+    for (const std::string_view line : split_lines(text)) {
+      lines.emplace_back(trim(line));
+    }
+  };
+  std::ranges::for_each(settings.patches, add, &model::Patch::new_text);
+  std::ranges::for_each(settings.files, add, &model::AddedFile::text);
+  std::erase(lines, "");
+  return lines;
 }
 
 }  // namespace
@@ -35,6 +50,8 @@ Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& setting
                              : in_project                        ? HookHome::project
                                                                  : HookHome::plugin;
   Vocabulary vocabulary{pack.identity.name, layout, {}, {}, Placement(pack, hook_home), settings.rewrites};
+  vocabulary.patched_lines = patched_lines(settings);
+  vocabulary.pages_for_people = pages_for_people(pack);
   vocabulary.traces_changes = settings.traces_changes;
   for (const model::Skill& skill : pack.skills) {
     vocabulary.skills.emplace(skill.name, skill.name);

@@ -1,0 +1,218 @@
+#include "translate/hosts.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "translate/markers.h"
+#include "translate/rewrite_pass.h"
+#include "translate/rewrite_table.h"
+
+namespace ccgs::translate {
+namespace {
+
+using Offsets = std::vector<std::size_t>;
+
+/// A paragraph, a list item, a heading, a table's row or a line of code.
+struct Block {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t heading_level = 0;
+  bool is_row = false;
+};
+
+bool opens_list_item(std::string_view line) {
+  const std::string_view rest = line.substr(leading_run(line, is_digit).size());
+  return rest.size() < line.size() ? rest.starts_with(". ") || rest.starts_with(") ")
+                                   : has_item({"- ", "* ", "+ "}, line.substr(0, 2));
+}
+
+std::vector<Block> blocks_of(RewritePass& pass) {
+  std::vector<Block> blocks;
+  bool goes_on = false;
+  for (const std::string_view whole : split(pass.text, '\n')) {
+    const std::string_view line = whole.substr(std::min(whole.find_first_not_of(" \t>"), whole.size()));
+    const std::size_t begin = offset_in(pass.text, line);
+    const bool is_code = pass.kind == TextKind::data || pass.in_fence(begin);
+    const std::size_t level = is_code ? 0 : leading_run(line, [](char c) { return c == '#'; }).size();
+    const bool stands_alone = is_code || level > 0 || line.starts_with('|') || line.starts_with("```");
+    if (goes_on && !line.empty() && !stands_alone && !opens_list_item(line)) {
+      blocks.back().end = begin + line.size();
+    } else if (!line.empty()) {
+      blocks.push_back({begin, begin + line.size(), level, !is_code && line.starts_with('|')});
+    }
+    goes_on = !line.empty() && !stands_alone;
+  }
+  return blocks;
+}
+
+bool has_any_in(const Offsets& offsets, std::size_t begin, std::size_t end) {
+  const auto next = std::ranges::lower_bound(offsets, begin);
+  return next != offsets.end() && *next < end;
+}
+
+/// Whether the words "Claude Code" at `name` say that their sentence holds for that host.
+bool is_clause(const RewritePass& pass, std::size_t name) {
+  const std::string_view after = pass.rest_from(name + std::string_view("Claude Code").size());
+  const std::string_view before = pass.lead_of(name);
+  const bool names_a_part = after.size() > 1 && after[0] == ' ' &&
+                            (is_upper(after[1]) || after.starts_with(" session") || after.starts_with(" subagent"));
+  return (ends_with_any(before, {" in ", "In ", " on ", "On ", "(in ", "(on ", " under ", "For "}) && !names_a_part) ||
+         after.starts_with(" only") || after.starts_with("-only") || after.starts_with("-specific") ||
+         (ends_with_any(before, {"**", "("}) && (after.starts_with("**") || contains(":)", after.substr(0, 1))));
+}
+
+/// Where a text has each kind of sign. The lists are sorted.
+struct Signs {
+  Offsets hosts;     // another host's name, which may also be a plain word
+  Offsets sure;      // another host's file or tool
+  Offsets product;   // "Claude Code"
+  Offsets settings;  // a word of Claude Code's configuration
+  Offsets commands;  // a command of its own program
+
+  explicit Signs(RewritePass& pass)
+      : hosts(pass.authors_words(rewrite_table().signs.hosts)),
+        sure(pass.authors_words(rewrite_table().signs.host_things)),
+        product(pass.authors_words({"Claude Code"})),
+        settings(pass.authors_words(rewrite_table().signs.settings)),
+        commands(pass.authors_words(rewrite_table().signs.commands)) {}
+
+  [[nodiscard]] bool is_empty() const {
+    return hosts.empty() && sure.empty() && product.empty() && settings.empty() && commands.empty();
+  }
+
+  /// "Codex" and "Cursor" alone may be a game's lore and its pointer.
+  [[nodiscard]] bool names_other_host(std::string_view text, const Block& block) const {
+    return has_any_in(sure, block.begin, block.end) ||
+           (has_any_in(hosts, block.begin, block.end) &&
+            contains_any(to_lower(text.substr(block.begin, block.end - block.begin)), rewrite_table().signs.peers));
+  }
+};
+
+std::size_t end_of_sentence(const RewritePass& pass, std::size_t from, std::size_t limit) {
+  for (std::size_t at = from; at < limit; ++at) {
+    if ((contains(".!?", pass.text.substr(at, 1)) && is_space(pass.at(at + 1))) ||
+        pass.text.substr(at).starts_with("。")) {
+      return at + 1;
+    }
+  }
+  return limit;
+}
+
+bool is_for_claude(const RewritePass& pass, const Signs& signs, const Block& sentence, bool is_among_hosts) {
+  const std::string_view words = pass.text.substr(sentence.begin, sentence.end - sentence.begin);
+  const auto first = std::ranges::lower_bound(signs.product, sentence.begin);
+  const auto last = std::ranges::lower_bound(signs.product, sentence.end);
+  const bool lists_both_folders = contains(words, ".claude/") && contains_any(words, {".codex/", ".agents/"});
+  return has_any_in(signs.commands, sentence.begin, sentence.end) || (is_among_hosts && lists_both_folders) ||
+         std::any_of(first, last, [&](std::size_t name) { return is_among_hosts || is_clause(pass, name); });
+}
+
+/// A sample of `settings.json` or of frontmatter is in Claude Code's format, which no change of words makes Codex's.
+bool is_claude_sample(std::string_view code) {
+  return contains_any(code, rewrite_table().signs.samples) ||
+         (contains(code, "\ndescription:") && contains_any(code, {"\ntools:", "\nmodel:"}));
+}
+
+void hold_samples(RewritePass& pass, OtherHostText& held) {
+  for (const Code& code : pass.code().all()) {
+    if (!code.is_block) {
+      continue;
+    }
+    // What opens a fence that way is the end of a sentence.
+    const std::string_view before = pass.text.substr(0, pass.text.rfind('\n', code.begin));
+    const std::string_view lead = trim_end(before.substr(0, before.size() - pass.lead_of(before.size()).size()));
+    if ((lead.ends_with(':') && held.at(lead.size() - 1) == Hold::whole) ||
+        is_claude_sample(pass.text.substr(code.begin, code.end - code.begin))) {
+      held.raise(code.begin, code.end, Hold::whole);
+    }
+  }
+}
+
+void hold_comments(const RewritePass& pass, OtherHostText& held) {
+  for (const std::string_view line : split(pass.text, '\n')) {
+    if (is_comment(line, pass.kind)) {
+      held.raise(offset_in(pass.text, line), offset_in(pass.text, line) + line.size(), Hold::whole);
+    }
+  }
+}
+
+}  // namespace
+
+OtherHostText::OtherHostText(std::string_view text, TextKind kind) {
+  const Vocabulary vocabulary;
+  const TextSource source;
+  RewritePass pass(text, kind, vocabulary, source);
+  *this = OtherHostText(pass);
+}
+
+OtherHostText::OtherHostText(RewritePass& pass) {
+  if (pass.is_for_model()) {
+    hold_passages(pass);
+    hold_samples(pass, *this);
+  } else {
+    hold_comments(pass, *this);
+  }
+  for (const MarkedPassage& passage : find_markers(pass).passages) {
+    raise(passage.opening.begin, passage.closing.end, Hold::marked);
+  }
+}
+
+void OtherHostText::hold_passages(RewritePass& pass) {
+  const Signs signs(pass);
+  const std::vector<Block> blocks = signs.is_empty() ? std::vector<Block>() : blocks_of(pass);
+  names_other_host_ =
+      std::ranges::any_of(blocks, [&](const Block& block) { return signs.names_other_host(pass.text, block); });
+  std::size_t section_level = 0;  // of the heading that names a host, while its section lasts
+  bool in_table_of_hosts = false;
+  bool follows_row = false;
+  const bool may_compare_hosts = names_other_host_ || !signs.hosts.empty();
+  for (const Block& block : blocks) {
+    const bool names_product = has_any_in(signs.product, block.begin, block.end);
+    if (block.heading_level > 0 && (section_level == 0 || block.heading_level <= section_level)) {
+      section_level = may_compare_hosts && names_product && block.heading_level > 1 ? block.heading_level : 0;
+    }
+    const bool is_among_hosts = signs.names_other_host(pass.text, block);
+    in_table_of_hosts = block.is_row && (follows_row ? in_table_of_hosts : may_compare_hosts && names_product);
+    follows_row = block.is_row;
+    if (section_level > 0 || in_table_of_hosts) {
+      raise(block.begin, block.end, Hold::whole);
+    } else if (is_among_hosts || has_any_in(signs.settings, block.begin, block.end)) {
+      raise(block.begin, block.end, Hold::wording);
+    }
+    const bool has_sign = is_among_hosts || names_product || has_any_in(signs.commands, block.begin, block.end);
+    for (Block sentence{.end = block.begin}; has_sign && sentence.end < block.end;) {
+      sentence = {sentence.end, end_of_sentence(pass, sentence.end, block.end)};
+      if (is_for_claude(pass, signs, sentence, is_among_hosts)) {
+        raise(sentence.begin, sentence.end, Hold::whole);
+      }
+    }
+  }
+}
+
+Hold OtherHostText::at(std::size_t offset) const {
+  const auto next = edges_.upper_bound(offset);
+  return next == edges_.begin() ? Hold::none : std::prev(next)->second;
+}
+
+void OtherHostText::raise(std::size_t begin, std::size_t end, Hold hold) {
+  edges_.emplace(end, at(end));
+  for (auto edge = edges_.emplace(begin, at(begin)).first; edge->first < end; ++edge) {
+    edge->second = std::max(edge->second, hold);
+  }
+}
+
+void OtherHostText::release(std::size_t begin, std::size_t end) {
+  if (begin < end) {
+    edges_.emplace(end, at(end));
+    edges_.erase(edges_.lower_bound(begin), edges_.find(end));
+    edges_.emplace(begin, Hold::none);
+  }
+}
+
+void OtherHostText::follow(const std::function<std::size_t(std::size_t)>& moved) {
+  for (const auto& [offset, hold] : std::exchange(edges_, {})) {
+    edges_.insert_or_assign(edges_.end(), moved(offset), hold);
+  }
+}
+
+}  // namespace ccgs::translate

@@ -1,0 +1,200 @@
+#include "translate/subject.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/named_paths.h"
+#include "translate/rewrite_pass.h"
+#include "translate/rewrite_table.h"
+
+namespace ccgs::translate {
+namespace {
+
+/// A skill's files share its subject.
+bool is_about_claude(RewritePass& pass) {
+  constexpr std::size_t kOpening = 400;
+  constexpr std::ptrdiff_t kManySigns = 5;
+  const HostSigns& signs = rewrite_table().signs;
+  const model::Skill* skill = pass.source.skill;
+  const std::string_view title = skill != nullptr ? skill->description : pass.text.substr(0, kOpening);
+  const bool is_named = contains_any(title, signs.titles) || pass.source.path.name() == "README.md";
+  const std::ptrdiff_t needed = skill != nullptr && contains(skill->name, "claude") ? 1
+                                : is_named                                          ? (skill != nullptr ? 2 : 3)
+                                                                                    : kManySigns;
+  const std::ptrdiff_t own = std::ranges::count_if(
+      signs.formats, [&](const std::string& sign) { return !pass.authors_words({sign}).empty(); });
+  if (own >= needed || skill == nullptr || pass.skill != nullptr || (own == 0 && !is_named)) {
+    return own >= needed;
+  }
+  return std::ranges::count_if(signs.formats, [&](const std::string& sign) {
+           return contains(skill->text.body, sign) || contains(pass.text, sign);
+         }) >= needed;
+}
+
+bool has_in_code(RewritePass& pass, const Strings& words) {
+  return std::ranges::any_of(pass.authors_words(words), [&](std::size_t at) { return !pass.held.holds(at); });
+}
+
+bool runs_claude(RewritePass& pass) {
+  return std::ranges::any_of(pass.authors_words({"claude"}), [&](std::size_t at) {
+    const std::string_view before = trim(pass.lead_of(at));
+    const std::string_view after = pass.rest_from(at + std::string_view("claude").size());
+    const bool is_command =
+        after.size() > 1 && after[0] == ' ' && !after.starts_with(" --version") &&
+        (contains("-\"'$", after.substr(1, 1)) || after.starts_with(" mcp ") || after.starts_with(" plugin ")) &&
+        !contains("./-_$", {&pass.text[at - std::min<std::size_t>(at, 1)], 1});
+    const bool is_first_word = (after.starts_with("\",") || after.starts_with("',")) &&
+                               ends_with_any(before.substr(0, before.size() - 1), {"[", "(", ""}) &&
+                               contains_any(pass.text.substr(at, 80), {"\"-", "'-", ", [", ", args"});
+    const bool is_advice = contains_any(before, {"echo ", "printf "}) && !before.ends_with('|');
+    return !pass.held.holds(at) && !is_advice && (is_command || is_first_word);
+  });
+}
+
+/// The same on `AGENTS.md` would take the user's own instructions away.
+bool replaces_instructions(RewritePass& pass) {
+  return std::ranges::any_of(pass.authors_words({"CLAUDE.md"}), [&](std::size_t at) {
+    const std::string_view line = pass.lead_of(at);
+    const std::string_view lead = trim(line.substr(0, line.find_last_of(" >(") + 1));
+    const std::string_view command = trim(lead.substr(lead.find_last_of(";&|") + 1));
+    const std::string_view after = pass.rest_from(at);
+    const bool is_copy_target = command.starts_with("cp ") && split_list(after, " ").size() == 1;
+    return !pass.held.holds(at) &&
+           ((lead.ends_with(" >") && !lead.ends_with("->")) || is_copy_target || command.starts_with("rm") ||
+            command.starts_with("ln ") || contains_any(line, {"writeFile", "unlink", "os.remove"}) ||
+            contains_any(after, {".write_text(", ", \"w\"", ", 'w'"}));
+  });
+}
+
+/// Why the script must keep its meaning, or nothing.
+std::string_view reason_to_leave(RewritePass& pass) {
+  if (has_in_code(pass, rewrite_table().signs.codex_in_scripts)) {
+    return "already knows Codex";
+  }
+  if (runs_claude(pass)) {
+    return "runs `claude`";
+  }
+  const bool has_none_of_ours = !pass.vocabulary.placement.moves_claude_files() &&
+                                has_in_code(pass, {".claude/", "'.claude'", "\".claude\"", "CLAUDE.md"});
+  return has_none_of_ours || replaces_instructions(pass) ? "handles Claude Code's files as its data" : "";
+}
+
+void judge_script(RewritePass& pass) {
+  if (is_test(pass.source.path)) {
+    pass.held.raise(0, pass.text.size(), Hold::marked);
+    return;
+  }
+  const std::string_view reason = reason_to_leave(pass);
+  if (reason.empty()) {
+    return;
+  }
+  if (contains(pass.text, "claude") || contains(pass.text, "CLAUDE.md")) {
+    pass.result.left_alone = reason;
+  }
+  // A hook that cannot find its own helper fails open, so that path still follows. And where only the data is
+  // Claude's, a message may still name a skill, and a list of folders to skip needs ours.
+  const bool needs_helpers = pass.source.path.is_under(RelPath(".claude/hooks")) &&
+                             !contains_any(pass.text, {".codex/hooks", "'.codex'", "\".codex\""});
+  const bool has_only_data = reason.starts_with("handles") && !pass.vocabulary.placement.moves_claude_files();
+  pass.held.raise(0, pass.text.size(), needs_helpers || has_only_data ? Hold::wording : Hold::marked);
+}
+
+/// How many more words of `text`, outside its inline code, show another language than show English.
+int foreign_lead(std::string_view text) {
+  const HostSigns& signs = rewrite_table().signs;
+  int lead = 0;
+  bool in_code = false;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::string_view word = leading_run(text.substr(at), is_letter);
+    const auto byte = static_cast<unsigned char>(text[at]);
+    in_code = text[at] != '\n' && in_code != (text[at] == '`');
+    // These bytes start the letters past ASCII. The rest start marks, arrows and emoji.
+    const bool is_foreign_letter = byte >= 0xC3 && byte <= 0xED && byte != 0xE2;
+    if (!in_code && (is_foreign_letter || has_item(signs.foreign_words, word))) {
+      ++lead;
+    } else if (!in_code && has_item(signs.english_words, to_lower(word))) {
+      --lead;
+    }
+    at += std::max<std::size_t>(word.size(), 1);
+  }
+  return lead;
+}
+
+}  // namespace
+
+void judge_subject(RewritePass& pass) {
+  const TextSource& source = pass.source;
+  if (source.speaker == Speaker::hook || source.speaker == Speaker::server) {
+    return;
+  }
+  if (source.pack != nullptr && source.skill != nullptr && source.pack->codex_skills.contains(source.skill->source)) {
+    pass.subject = Subject::portable;
+  } else if (pass.vocabulary.pages_for_people.contains(source.path)) {
+    pass.subject = Subject::people;
+  } else if (pass.is_for_model() && source.pack != nullptr && is_about_claude(pass)) {
+    pass.subject = Subject::claude;
+  }
+  if (!pass.is_for_model()) {
+    judge_script(pass);
+  }
+  // A command about Claude Code still uses its host's tools, outside its samples.
+  if (pass.subject == Subject::claude && source.skill != nullptr && source.skill->is_command) {
+    for (const Code& code : pass.code().all()) {
+      pass.held.raise(code.begin, code.is_block ? code.end : code.begin, Hold::wording);
+    }
+  } else if (pass.subject != Subject::work) {
+    pass.held.raise(0, pass.text.size(), Hold::wording);
+  }
+}
+
+std::set<RelPath> pages_for_people(const model::Pack& pack) {
+  std::map<RelPath, std::string_view> unread;
+  std::vector<std::pair<RelPath, std::string_view>> read;  // each text that the model or a hook gets, with its folder
+  for (const model::Document& document : pack.documents) {
+    const auto kind = text_kind(document.source, document.file.bytes());
+    const bool is_page = kind == TextKind::markdown || kind == TextKind::data;
+    if (document.role == model::Role::plugin_support && is_page && !document.source.is_under(RelPath("skills"))) {
+      unread.emplace(document.source, document.file.bytes());
+    } else if (kind && document.source.str().starts_with("hooks")) {
+      read.emplace_back(document.source.parent(), document.file.bytes());
+    }
+  }
+  for (const model::Skill& skill : pack.skills) {
+    read.emplace_back(skill.source.parent(), skill.text.body);
+    for (const auto& [path, file] : skill.files) {
+      read.emplace_back((skill.source.parent() / path).parent(), file.bytes());
+    }
+  }
+  std::ranges::for_each(pack.agents,
+                        [&](const auto& agent) { read.emplace_back(agent.source.parent(), agent.text.body); });
+  std::ranges::for_each(pack.hooks, [&](const auto& hook) { read.emplace_back(RelPath(), hook.command); });
+  for (std::size_t i = 0; i < read.size() && !unread.empty(); ++i) {
+    const auto [folder, text] = read[i];
+    for (const std::string_view word : model::paths_in(text)) {
+      // A bare `docs/` or `README.md` is as likely the project's.
+      const bool is_anchored =
+          contains("}/", text.substr(offset_in(text, word) - (word.data() == text.data() ? 0 : 1), 1));
+      for (const RelPath& base : {RelPath(), folder, folder.parent()}) {
+        const RelPath path = base.resolve(word).value_or(RelPath());
+        auto page = path.is_root() ? unread.end() : unread.lower_bound(path);
+        while (page != unread.end() && (page->first == path || (is_anchored && page->first.is_under(path)))) {
+          read.emplace_back(page->first.parent(), page->second);
+          page = unread.erase(page);
+        }
+      }
+    }
+  }
+  const std::vector<RelPath> pages = keys_of(unread);
+  return {pages.begin(), pages.end()};
+}
+
+bool in_other_language(RewritePass& pass, std::size_t offset) {
+  constexpr std::size_t kReach = 300;
+  constexpr std::size_t kSample = 2048;
+  const std::string_view lead = pass.lead_of(offset);
+  const int line = foreign_lead(pass.text.substr(offset - lead.size(), lead.size() + pass.rest_from(offset).size()));
+  // A line with few words is in the language around it.
+  return line > 1 || (line > -2 && foreign_lead(pass.text.substr(offset - std::min(offset, kReach), kSample)) > 0);
+}
+
+}  // namespace ccgs::translate
