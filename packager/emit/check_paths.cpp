@@ -45,7 +45,7 @@ class InstalledFiles {
   }
 
   [[nodiscard]] RelPath folder_of_text(const PathUse& use) const {
-    for (const auto& target : {use.target, placement_.of_copied_script(use.from), placement_.of_skill_file(use.from)}) {
+    for (const auto& target : {use.target, placement_.of_copied_script(use.from), placement_.of_file(use.from)}) {
       if (target) {
         return in_layout(*target).parent();
       }

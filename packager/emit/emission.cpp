@@ -125,7 +125,7 @@ void Emission::remember(const translate::Rewritten& result, const Place& origin,
     scripts_left_alone.push_back(origin.file);
     record(origin, "", model::Fate::approximated, "",
            fmt::format("It {}, so Claude Code's names and paths in it stay.", result.left_alone),
-           "What it does with Claude Code's files or program, it does not do with Codex's.");
+           "It may look for files or a program that a Codex user lacks.");
   }
   if (result.names_plugin_skills) {
     naming_plugin_skills.insert(origin.file);

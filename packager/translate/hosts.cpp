@@ -50,15 +50,23 @@ bool has_any_in(const Offsets& offsets, std::size_t begin, std::size_t end) {
   return next != offsets.end() && *next < end;
 }
 
-/// Whether the words "Claude Code" at `name` say that their sentence holds for that host.
-bool is_clause(const RewritePass& pass, std::size_t name) {
+/// How firmly the words "Claude Code" at `name` hold their sentence, where no other host is near.
+Hold hold_by_name(const RewritePass& pass, std::size_t name) {
   const std::string_view after = pass.rest_from(name + std::string_view("Claude Code").size());
   const std::string_view before = pass.lead_of(name);
-  const bool names_a_part = after.size() > 1 && after[0] == ' ' &&
-                            (is_upper(after[1]) || after.starts_with(" session") || after.starts_with(" subagent"));
-  return (ends_with_any(before, {" in ", "In ", " on ", "On ", "(in ", "(on ", " under ", "For "}) && !names_a_part) ||
-         after.starts_with(" only") || after.starts_with("-only") || after.starts_with("-specific") ||
-         (ends_with_any(before, {"**", "("}) && (after.starts_with("**") || contains(":)", after.substr(0, 1))));
+  const bool is_in_title = after.size() > 1 && after[0] == ' ' && is_upper(after[1]);
+  // The table of terms has the sentences in which the name means the host.
+  if (is_in_title || after.starts_with(" session") || after.starts_with(" (claude.ai") ||
+      before.ends_with("guidance to ") || before.ends_with("`/` in ")) {
+    return Hold::none;
+  }
+  const bool is_clause =
+      ends_with_any(before, {" in ", "In ", " on ", "On ", "(in ", "(on ", " under ", "For "}) ||
+      after.starts_with(" only") || after.starts_with("-only") || after.starts_with("-specific") ||
+      (ends_with_any(before, {"**", "("}) && (after.starts_with("**") || contains(":)", after.substr(0, 1))));
+  return is_clause                                                       ? Hold::whole
+         : after.starts_with(" subagent") || after.starts_with(" agent") ? Hold::none
+                                                                         : Hold::wording;
 }
 
 /// Where a text has each kind of sign. The lists are sorted.
@@ -98,13 +106,18 @@ std::size_t end_of_sentence(const RewritePass& pass, std::size_t from, std::size
   return limit;
 }
 
-bool is_for_claude(const RewritePass& pass, const Signs& signs, const Block& sentence, bool is_among_hosts) {
+Hold hold_of_sentence(const RewritePass& pass, const Signs& signs, const Block& sentence, bool is_among_hosts) {
   const std::string_view words = pass.text.substr(sentence.begin, sentence.end - sentence.begin);
-  const auto first = std::ranges::lower_bound(signs.product, sentence.begin);
-  const auto last = std::ranges::lower_bound(signs.product, sentence.end);
   const bool lists_both_folders = contains(words, ".claude/") && contains_any(words, {".codex/", ".agents/"});
-  return has_any_in(signs.commands, sentence.begin, sentence.end) || (is_among_hosts && lists_both_folders) ||
-         std::any_of(first, last, [&](std::size_t name) { return is_among_hosts || is_clause(pass, name); });
+  const bool is_for_claude =
+      has_any_in(signs.commands, sentence.begin, sentence.end) ||
+      (is_among_hosts && (lists_both_folders || has_any_in(signs.product, sentence.begin, sentence.end)));
+  Hold hold = is_for_claude ? Hold::whole : Hold::none;
+  for (auto name = std::ranges::lower_bound(signs.product, sentence.begin);
+       name != signs.product.end() && *name < sentence.end; ++name) {
+    hold = std::max(hold, hold_by_name(pass, *name));
+  }
+  return hold;
 }
 
 /// A sample of `settings.json` or of frontmatter is in Claude Code's format, which no change of words makes Codex's.
@@ -177,14 +190,12 @@ void OtherHostText::hold_passages(RewritePass& pass) {
     if (section_level > 0 || in_table_of_hosts) {
       raise(block.begin, block.end, Hold::whole);
     } else if (is_among_hosts || has_any_in(signs.settings, block.begin, block.end)) {
-      raise(block.begin, block.end, Hold::wording);
+      raise(block.begin, block.end, is_among_hosts ? Hold::wording : Hold::tools);
     }
     const bool has_sign = is_among_hosts || names_product || has_any_in(signs.commands, block.begin, block.end);
     for (Block sentence{.end = block.begin}; has_sign && sentence.end < block.end;) {
       sentence = {sentence.end, end_of_sentence(pass, sentence.end, block.end)};
-      if (is_for_claude(pass, signs, sentence, is_among_hosts)) {
-        raise(sentence.begin, sentence.end, Hold::whole);
-      }
+      raise(sentence.begin, sentence.end, hold_of_sentence(pass, signs, sentence, is_among_hosts));
     }
   }
 }

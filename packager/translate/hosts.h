@@ -14,6 +14,7 @@ class RewritePass;
 /// How much of a passage must stay as it is.
 enum class Hold {
   none,
+  tools,    // a tool's name in it is a value in Claude Code's settings
   wording,  // its words for Claude Code's things are meant as written, but paths to the pack's files follow those
   whole,    // it is meant for Claude Code
   marked,   // its author said so

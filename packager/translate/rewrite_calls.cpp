@@ -32,23 +32,24 @@ bool may_precede_call(RewritePass& pass, std::size_t slash) {
 }
 
 bool is_route_or_folder(const RewritePass& pass, std::size_t begin, std::size_t end) {
-  static const Strings kBefore = {"GET",    "POST",  "PUT",  "PATCH",    "DELETE", "HEAD", "cd",      "ls",    "rm",
-                                  "-rf",    "mkdir", "-p",   "endpoint", "route",  "path", "WORKDIR", "path:", "url:",
-                                  "route:", "URL",   "href", "Visit",    "visit",  "page", "pages"};
+  static const Strings kBefore = {"GET",  "POST",   "PUT",   "PATCH", "DELETE",   "HEAD",  "cd",   "ls",
+                                  "rm",   "-rf",    "mkdir", "-p",    "endpoint", "route", "path", "WORKDIR",
+                                  "url:", "route:", "URL",   "href",  "Visit",    "visit", "page", "pages"};
   static const Strings kAfter = {"endpoint",  "endpoints", "route", "routes", "page",
                                  "directory", "folder",    "path",  "URL"};
   const std::string_view rest = rest_of_line(pass.text, end);
-  const bool is_yaml_key = pass.kind == TextKind::data && trim(rest) == ":";
+  const bool is_yaml_path =
+      (pass.kind == TextKind::data && trim(rest) == ":") || trim(pass.lead_of(begin)).ends_with("path:");
   static const Strings kVerbs = {" routes \"", " routes a ", " routes an ", " routes the ", " routes it "};
   const bool is_subject =  // of the verb, as in "/triage routes the request"
       std::ranges::any_of(kVerbs, [&](const std::string& verb) {
         return rest.substr(rest.starts_with('`') ? 1 : 0).starts_with(verb);
       });
   const std::string_view lead = pass.lead_of(begin);
-  const bool is_visited = ends_with_any(lead.substr(0, lead.find_last_not_of(" `\"'") + 1),
-                                        {"avigate to", "avigates to", "edirect to", "edirects to", "edirected to"});
+  const bool is_visited =
+      ends_with_any(lead.substr(0, lead.find_last_not_of(" `\"'") + 1), {"avigate to", "avigates to"});
   return has_item(kBefore, last_word(lead)) || is_visited || (has_item(kAfter, first_word(rest)) && !is_subject) ||
-         is_yaml_key || (rest.starts_with('?') && is_word(pass.at(end + 1)));
+         is_yaml_path || (rest.starts_with('?') && is_word(pass.at(end + 1)));
 }
 
 bool in_shell_fence(RewritePass& pass, std::size_t offset) {

@@ -79,6 +79,24 @@ bool is_about_installing(const RewritePass& pass, std::size_t offset) {
                              " -o ", "global", "personal", "user-level", " > "});
 }
 
+/// Where the plugin holds what a loose install has at `path`. Empty if the project has it.
+std::optional<RelPath> place_in_plugin(const RewritePass& pass, const RelPath& path) {
+  const Placement& placement = pass.vocabulary.placement;
+  if (pass.vocabulary.layout == bundle::Layout::loose) {
+    return std::nullopt;
+  }
+  if (path.is_under(RelPath(bundle::kLooseSkills)) ||
+      (path.is_under(RelPath(bundle::kLooseHooks)) && placement.hook_home() == HookHome::plugin)) {
+    return RelPath(bundle::plugin_place(path.str()));
+  }
+  // A project's pack has its roles and its other files in the project alone.
+  if (placement.moves_claude_files()) {
+    return std::nullopt;
+  }
+  return path.parent() == RelPath(bundle::kAgents) ? RelPath("agents") / fmt::format("{}.md", path.stem())
+                                                   : path.relative_to(bundle::loose_plugin_root(pass.vocabulary.pack));
+}
+
 /// `target` as a link from `folder`, both from one root.
 std::string link_between(RelPath folder, const RelPath& target) {
   std::string climb;
@@ -129,23 +147,32 @@ void rewrite_renamed_files(RewritePass& pass) {
   }
 }
 
-void rewrite_links_for_people(RewritePass& pass) {
+bool follow_link(RewritePass& pass, std::size_t begin, std::string_view word) {
   const Placement& placement = pass.vocabulary.placement;
-  const RelPath root = bundle::loose_plugin_root(pass.vocabulary.pack);
-  const auto in_layout = [&](const RelPath& path) {
-    const bool is_role = path.is_under(RelPath(bundle::kAgents));
-    return pass.vocabulary.layout == bundle::Layout::loose ? path
-           : is_role                                       ? RelPath("agents") / (std::string(path.stem()) + ".md")
-                     : path.relative_to(root).value_or(RelPath(bundle::plugin_place(path.str())));
-  };
-  const RelPath folder = in_layout(pass.source.target.value_or(root / pass.source.path)).parent();
+  const auto path = pass.source.path.parent().resolve(word);
+  const auto from = pass.source.target ? pass.source.target : placement.of_file(pass.source.path);
+  const auto to = path ? placement.of_file(*path) : std::nullopt;
+  if (!from || !to || pass.source.speaker == Speaker::agent) {
+    return false;
+  }
+  const auto start = place_in_plugin(pass, *from);
+  const auto goal = place_in_plugin(pass, *to);
+  if (start.has_value() != goal.has_value()) {
+    return false;
+  }
+  const RelPath folder = start.value_or(*from).parent();
+  // The main round would move a path through `.claude`, so one that stays is written anew too.
+  if (folder.resolve(word) != goal.value_or(*to) || contains(word, ".claude/")) {
+    pass.replace(begin, begin + word.size(), link_between(folder, goal.value_or(*to)));
+  }
+  return true;
+}
+
+void rewrite_links_for_people(RewritePass& pass) {
   pass.for_each("](", [&](std::size_t bracket) {
     const std::size_t begin = bracket + 2;
-    const std::string_view word = pass.text.substr(begin, path_end(pass, begin) - begin);
-    const auto path = pass.code_at(begin) == nullptr ? pass.source.path.parent().resolve(word) : std::nullopt;
-    const auto target = path ? placement.of_file(*path) : std::nullopt;
-    if (target && folder.resolve(word) != in_layout(*target)) {
-      pass.replace(begin, begin + word.size(), link_between(folder, in_layout(*target)));
+    if (pass.code_at(begin) == nullptr) {
+      follow_link(pass, begin, pass.text.substr(begin, path_end(pass, begin) - begin));
     }
   });
 }

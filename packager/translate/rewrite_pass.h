@@ -39,9 +39,9 @@ class RewritePass {
   Rewritten result;
   OtherHostText held;
   Subject subject = Subject::work;
-  bool knows_agents_file = false;  // its author tells CLAUDE.md from AGENTS.md
-  std::string_view rule;           // names the replacements that are asked for next
-  std::optional<Hold> stops_at;    // the step at work leaves alone what is held this firmly
+  bool keeps_claude_md = false;  // that name means Claude Code's own file throughout
+  std::string_view rule;         // names the replacements that are asked for next
+  std::optional<Hold> stops_at;  // the step at work leaves alone what is held this firmly
 
   [[nodiscard]] bool is_for_model() const { return kind == TextKind::markdown || kind == TextKind::data; }
   /// A zero byte outside the text.
@@ -66,7 +66,9 @@ class RewritePass {
   /// Makes the replacements in `result.text`, and goes on to that text.
   void apply_edits();
   /// Whether the text at `offset` means Claude Code's own files and words, and not its host's.
-  [[nodiscard]] bool means_claude(std::size_t offset) const { return subject == Subject::claude || held.holds(offset); }
+  [[nodiscard]] bool means_claude(std::size_t offset) const {
+    return subject == Subject::claude || held.at(offset) >= Hold::wording;
+  }
 
   /// Whether `words`, which stand at `begin`, start or end inside a longer word.
   [[nodiscard]] bool splits_word(std::size_t begin, std::string_view words) const;
@@ -123,6 +125,9 @@ struct HomePath {
 };
 /// The pack's own file that a path through the `~/.claude/` at `folder` names, if it does.
 [[nodiscard]] std::optional<HomePath> own_path_in_home(const RewritePass& pass, std::size_t folder);
+/// Makes `word`, a link's target at `begin`, lead from the installed text to the installed file. Says whether it does
+/// now; it cannot where the plugin holds one of them and the project the other.
+bool follow_link(RewritePass& pass, std::size_t begin, std::string_view word);
 /// Whether a command at `offset` may run after a change of folder.
 [[nodiscard]] bool follows_cd(RewritePass& pass, std::size_t offset);
 

@@ -33,7 +33,7 @@ bool must_follow(const RewritePass& pass, std::size_t offset, std::string_view r
            (inner.size() > 1 || contains(rest, ".") || (!pass.is_for_model() && rest.starts_with("hooks")));
   }
   if (rest == "CLAUDE.md") {
-    return !pass.knows_agents_file && (pass.is_for_model() || placement.moves_instructions());
+    return !pass.keeps_claude_md && (pass.is_for_model() || placement.moves_instructions());
   }
   if (!pass.is_for_model()) {
     return !rest.empty() && !rest.starts_with('*') && placement.moves(rest);
@@ -216,7 +216,12 @@ void rewrite_paths(RewritePass& pass) {
   constexpr std::string_view kOpening = "${CLAUDE_PLUGIN_ROOT";
   pass.for_each(kOpening, [&](std::size_t begin) {
     if (const std::size_t close = skip_default(pass, begin + kOpening.size()); pass.at(close) == '}') {
-      rewrite_plugin_path(pass, begin, pass.text.substr(begin, close + 1 - begin));
+      // In `${OTHER:-${CLAUDE_PLUGIN_ROOT}}/skills/x`, no value of the outer variable would lead to the skill.
+      const std::string_view lead = pass.lead_of(begin);
+      const bool is_inner =
+          lead.ends_with(":-") && contains(lead, "${") && pass.rest_from(close).starts_with("}}/skills/");
+      const std::size_t first = is_inner ? begin - lead.size() + lead.rfind("${") : begin;
+      rewrite_plugin_path(pass, first, pass.text.substr(first, close + (is_inner ? 2 : 1) - first));
     }
   });
 }

@@ -144,6 +144,11 @@ bool is_ruled_out(RewritePass& pass, const Term& term, TextSpan word) {
       (pass.at(word.end) == '.' && is_word(pass.at(word.end + 1))) || pass.in_url(word.begin)) {
     return true;
   }
+  // In a program, only a key is surely the argument of a call.
+  if (term.in_code && pass.in_program(word.begin) && !term.forms.front().keeps_term &&
+      !contains(":=", trim(pass.rest_from(word.end + (pass.at(word.end) == '"' ? 1 : 0))).substr(0, 1))) {
+    return true;
+  }
   // Where a text tells Claude from others, one changed name would make it say something else.
   if (term.word == "Claude" && (pass.subject == Subject::claude || pass.held.names_other_host())) {
     return true;
@@ -174,7 +179,9 @@ void rewrite_term(RewritePass& pass, const Term& term, TextSpan word) {
       return;
     }
   }
-  if (is_tool && !pass.is_replaced(word.begin)) {
+  if (is_tool && pass.is_replaced(word.begin) && !term.note.empty()) {
+    pass.result.notes.insert(term.note);
+  } else if (is_tool && !pass.is_replaced(word.begin)) {
     pass.result.notes.insert(term.kept_notes.begin(), term.kept_notes.end());
   }
 }

@@ -12,10 +12,7 @@ bool must_be_rooted(const RewritePass& pass, std::string_view word, const RelPat
   const Placement& placement = pass.vocabulary.placement;
   const auto target = placement.of_skill_file(path);
   if (!target) {
-    // Rules stay side by side.
-    const auto rule = pass.source.speaker == Speaker::rule ? placement.of_file(pass.source.path) : std::nullopt;
-    const bool is_reached = rule && !word.starts_with("../") && rule->parent().resolve(word) == placement.of_file(path);
-    return !is_reached && is_in_source(path, *pass.source.pack, placement);
+    return is_in_source(path, *pass.source.pack, placement);
   }
   // Skills stay side by side, but one may get another name or leave a folder of its kind.
   const RelPath skills(bundle::kLooseSkills);
@@ -191,7 +188,7 @@ void rewrite_document_links(RewritePass& pass) {
     const std::string_view word = pass.text.substr(begin, path_end(pass, begin) - begin);
     const auto path = pass.source.path.parent().resolve(word);
     const auto target = path ? pass.vocabulary.placement.of_file(*path) : std::nullopt;
-    if (!target) {
+    if (!target || (pass.text.substr(0, begin).ends_with("](") && follow_link(pass, begin, word))) {
       return;
     }
     // The main round moves what lies in `.claude`. The plugin layout holds skills in another tree than the pages.
@@ -233,6 +230,13 @@ void rewrite_relative_paths(RewritePass& pass) {
     const bool is_link =
         body.substr(0, begin).ends_with("](") && !word.starts_with('/') && pass.code_at(begin) == nullptr;
     const bool is_relative = word.starts_with("../") || is_link;
+    const bool is_sample =
+        is_relative && ends_with_any(word, {"/AGENTS.md", "/CLAUDE.md", "/README.md"}) && pass.in_fence(begin);
+    // An author who ships to Codex has seen such a path work.
+    if (is_sample ||
+        (is_relative && (is_link || pass.subject == Subject::portable) && follow_link(pass, begin, word))) {
+      continue;
+    }
     const auto path =
         is_relative ? pass.source.path.parent().resolve(word) : script_run_by(pass, body.substr(0, begin), word);
     if (path && must_be_rooted(pass, word, *path)) {

@@ -32,8 +32,8 @@ Round main_round(const RewritePass& pass) {
   Round steps;
   if (pass.is_for_model()) {
     steps = {{"rewrite", apply_user_rewrites, Hold::marked}, {"placeholder", rewrite_placeholders},
-             {"search", rewrite_searches, Hold::wording},    {"agent-name", rewrite_agent_names},
-             {"tool-name", rewrite_phrases, Hold::wording},  {"skill-call", rewrite_codex_calls, Hold::marked}};
+             {"search", rewrite_searches, Hold::tools},      {"agent-name", rewrite_agent_names},
+             {"tool-name", rewrite_phrases, Hold::tools},    {"skill-call", rewrite_codex_calls, Hold::marked}};
   }
   steps.push_back({"import", rewrite_written_imports, Hold::wording});
   steps.push_back({"path", rewrite_paths});
@@ -120,7 +120,7 @@ Rewritten paths_kept_in(std::string_view text, const Vocabulary& vocabulary, con
 Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabulary, const TextSource& source) {
   RewritePass pass(text, kind, vocabulary, source);
   pass.held = OtherHostText(pass);
-  pass.knows_agents_file = !pass.authors_words({"AGENTS.md"}).empty();
+
   Rewritten& result = pass.result;
   result = {.text = std::string(text), .from = source.path, .target = source.target, .paths = find_named_paths(pass)};
   result.trace = vocabulary.traces_changes ? std::optional(Trace{.before = result.text}) : std::nullopt;

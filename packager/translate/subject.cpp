@@ -17,13 +17,14 @@ bool is_about_claude(RewritePass& pass) {
   const HostSigns& signs = rewrite_table().signs;
   const model::Skill* skill = pass.source.skill;
   const std::string_view title = skill != nullptr ? skill->description : pass.text.substr(0, kOpening);
-  const bool is_named = contains_any(title, signs.titles) || pass.source.path.name() == "README.md";
-  const std::ptrdiff_t needed = skill != nullptr && contains(skill->name, "claude") ? 1
-                                : is_named                                          ? (skill != nullptr ? 2 : 3)
-                                                                                    : kManySigns;
+  const bool is_named = contains_any(title, signs.titles);
+  const bool is_surely_named =
+      skill != nullptr ? contains(skill->name, "claude")
+                       : pass.source.path.name() == "README.md" && pass.source.path.is_under(RelPath(".claude"));
+  const std::ptrdiff_t needed = is_surely_named ? 1 : !is_named ? kManySigns : skill != nullptr ? 2 : 3;
   const std::ptrdiff_t own = std::ranges::count_if(
       signs.formats, [&](const std::string& sign) { return !pass.authors_words({sign}).empty(); });
-  if (own >= needed || skill == nullptr || pass.skill != nullptr || (own == 0 && !is_named)) {
+  if (own >= needed || skill == nullptr || pass.skill != nullptr || (own == 0 && needed == kManySigns)) {
     return own >= needed;
   }
   return std::ranges::count_if(signs.formats, [&](const std::string& sign) {
@@ -31,8 +32,25 @@ bool is_about_claude(RewritePass& pass) {
          }) >= needed;
 }
 
+/// An author who tells CLAUDE.md from AGENTS.md means that very file. So does a plugin that looks after its other
+/// kinds.
+bool means_claudes_own_file(RewritePass& pass) {
+  static const Strings kKinds = {"~/.claude/CLAUDE.md", "CLAUDE.local.md", ".claude.local.md", "CLAUDE_CONFIG_DIR"};
+  const model::Skill* skill = pass.source.skill;
+  if (pass.authors_words({"CLAUDE.md"}).empty()) {
+    return false;
+  }
+  return !pass.authors_words({"AGENTS.md"}).empty() ||
+         (!pass.vocabulary.placement.moves_instructions() &&
+          (contains_any(pass.text, kKinds) || (skill != nullptr && contains_any(skill->text.body, kKinds))));
+}
+
 bool has_in_code(RewritePass& pass, const Strings& words) {
   return std::ranges::any_of(pass.authors_words(words), [&](std::size_t at) { return !pass.held.holds(at); });
+}
+
+bool names_claude_files(RewritePass& pass) {
+  return has_in_code(pass, {".claude/", "'.claude'", "\".claude\"", "CLAUDE.md"});
 }
 
 bool runs_claude(RewritePass& pass) {
@@ -42,9 +60,9 @@ bool runs_claude(RewritePass& pass) {
     const bool is_command =
         after.size() > 1 && after[0] == ' ' && !after.starts_with(" --version") &&
         (contains("-\"'$", after.substr(1, 1)) || after.starts_with(" mcp ") || after.starts_with(" plugin ")) &&
-        !contains("./-_$", {&pass.text[at - std::min<std::size_t>(at, 1)], 1});
+        !ends_with_any(pass.lead_of(at), {".", "/", "-", "$"});
     const bool is_first_word = (after.starts_with("\",") || after.starts_with("',")) &&
-                               ends_with_any(before.substr(0, before.size() - 1), {"[", "(", ""}) &&
+                               ends_with_any(before, {"\"", "'"}) &&
                                contains_any(pass.text.substr(at, 80), {"\"-", "'-", ", [", ", args"});
     const bool is_advice = contains_any(before, {"echo ", "printf "}) && !before.ends_with('|');
     return !pass.held.holds(at) && !is_advice && (is_command || is_first_word);
@@ -74,9 +92,12 @@ std::string_view reason_to_leave(RewritePass& pass) {
   if (runs_claude(pass)) {
     return "runs `claude`";
   }
-  const bool has_none_of_ours = !pass.vocabulary.placement.moves_claude_files() &&
-                                has_in_code(pass, {".claude/", "'.claude'", "\".claude\"", "CLAUDE.md"});
-  return has_none_of_ours || replaces_instructions(pass) ? "handles Claude Code's files as its data" : "";
+  const bool has_none_of_ours = !pass.vocabulary.placement.moves_claude_files() && names_claude_files(pass);
+  // A role is TOML, where a search for frontmatter finds nothing.
+  const bool parses_agents =
+      has_in_code(pass, {".claude/agents"}) && has_in_code(pass, {"^---", "frontmatter", "^model:"});
+  return has_none_of_ours || parses_agents || replaces_instructions(pass) ? "handles Claude Code's files as its data"
+                                                                          : "";
 }
 
 void judge_script(RewritePass& pass) {
@@ -88,7 +109,7 @@ void judge_script(RewritePass& pass) {
   if (reason.empty()) {
     return;
   }
-  if (contains(pass.text, "claude") || contains(pass.text, "CLAUDE.md")) {
+  if (names_claude_files(pass) || runs_claude(pass)) {
     pass.result.left_alone = reason;
   }
   // A hook that cannot find its own helper fails open, so that path still follows. And where only the data is
@@ -124,6 +145,7 @@ int foreign_lead(std::string_view text) {
 
 void judge_subject(RewritePass& pass) {
   const TextSource& source = pass.source;
+  pass.keeps_claude_md = means_claudes_own_file(pass);
   if (source.speaker == Speaker::hook || source.speaker == Speaker::server) {
     return;
   }
@@ -172,13 +194,15 @@ std::set<RelPath> pages_for_people(const model::Pack& pack) {
     const auto [folder, text] = read[i];
     for (const std::string_view word : model::paths_in(text)) {
       // A bare `docs/` or `README.md` is as likely the project's.
-      const bool is_anchored =
-          contains("}/", text.substr(offset_in(text, word) - (word.data() == text.data() ? 0 : 1), 1));
+      const bool is_anchored = ends_with_any(text.substr(0, offset_in(text, word)), {"PLUGIN_ROOT}/", "PLUGIN_ROOT/"});
       for (const RelPath& base : {RelPath(), folder, folder.parent()}) {
         const RelPath path = base.resolve(word).value_or(RelPath());
         auto page = path.is_root() ? unread.end() : unread.lower_bound(path);
         while (page != unread.end() && (page->first == path || (is_anchored && page->first.is_under(path)))) {
-          read.emplace_back(page->first.parent(), page->second);
+          // A manual's links lead on through all of it.
+          read.emplace_back(
+              page->first.parent(),
+              page->first.is_under(RelPath("docs")) || page->first.parent().is_root() ? "" : page->second);
           page = unread.erase(page);
         }
       }
