@@ -11,6 +11,7 @@
 #include <string>
 #include "cli/command.h"
 #include "cli/commands.h"
+#include "cli/diagnostic_output.h"
 #include "os/environment.h"
 #include "source/git_source.h"
 #include "util/parallel.h"
@@ -19,55 +20,16 @@
 namespace ccgs::cli {
 namespace {
 
-std::string label(const Diagnostic& diagnostic) {
-  std::string text = fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.code.str());
-  if (!os::stderr_is_terminal() || os::environment("NO_COLOR")) {
-    return text;
-  }
-  const int colour = diagnostic.severity == Severity::error ? 31 : diagnostic.severity == Severity::warning ? 33 : 36;
-  return fmt::format("\x1b[1;{}m{}\x1b[0m", colour, text);
-}
-
-void print_diagnostic(const Diagnostic& diagnostic) {
-  const std::string place = diagnostic.place.file.empty() ? "ccgs-pack" : diagnostic.place.str();
-  fmt::print(stderr, "{}: {}: {}\n", printable(place), label(diagnostic), printable(diagnostic.message));
-  for (const std::string& note : diagnostic.notes) {
-    fmt::print(stderr, "    {}\n", printable(note));
-  }
-  if (!diagnostic.hint.empty()) {
-    fmt::print(stderr, "  hint: {}\n", printable(diagnostic.hint));
-  }
-}
-
-/// Every error and no note. Of many warnings with one code, the first few and a count.
-void print_briefly(const std::vector<Diagnostic>& diagnostics) {
-  constexpr std::size_t kMostInFull = 5;
-  constexpr std::size_t kSamples = 2;
-  std::map<std::string, std::size_t> totals;
-  for (const Diagnostic& diagnostic : diagnostics) {
-    totals[diagnostic.code.str()] += diagnostic.severity == Severity::warning ? 1 : 0;
-  }
-  std::map<std::string, std::size_t> seen;
-  for (const Diagnostic& diagnostic : diagnostics) {
-    if (diagnostic.severity == Severity::note) {
-      continue;
-    }
-    const std::size_t total = totals[diagnostic.code.str()];
-    if (diagnostic.severity == Severity::error || total <= kMostInFull || ++seen[diagnostic.code.str()] <= kSamples) {
-      print_diagnostic(diagnostic);
-    } else if (seen[diagnostic.code.str()] == kSamples + 1) {
-      fmt::print(stderr, "{} more `{}` warnings not shown; `--json` lists them.\n", total - kSamples,
-                 diagnostic.code.str());
-    }
-  }
-}
+/// `printable`, but for tabs.
+std::string printable_with_tabs(std::string_view line) { return join(list_of(split(line, '\t'), printable), "\t"); }
 
 void print_lines(const Outcome& outcome, bool points_to_hints) {
   const std::size_t errors = outcome.diagnostics.count(Severity::error);
   const std::string next =
       points_to_hints ? fmt::format(" Follow the hint{} above, and run it again.", errors == 1 ? "" : "s") : "";
   for (const std::string& line : outcome.lines) {
-    fmt::print("{}{}\n", printable(line), &line == &outcome.lines.back() ? next : "");
+    fmt::print("{}{}\n", outcome.keeps_tabs ? printable_with_tabs(line) : printable(line),
+               &line == &outcome.lines.back() ? next : "");
   }
   // Not on stdout, which may be on its way to a file.
   if (points_to_hints && outcome.lines.empty()) {
@@ -111,7 +73,9 @@ int print_outcome(const std::string& command, const Outcome& outcome) {
   const std::vector<Diagnostic>& diagnostics = outcome.diagnostics.all();
   const bool failed = outcome.diagnostics.has_errors();
   const bool is_misused = outcome.diagnostics.has("usage");
-  if (outcome.prints_diagnostics && outcome.prints_notes) {
+  if (outcome.groups_by_code && !outcome.is_json) {
+    print_by_code(diagnostics);
+  } else if (outcome.prints_diagnostics && outcome.prints_notes) {
     std::ranges::for_each(diagnostics, print_diagnostic);
   } else if (outcome.prints_diagnostics) {
     print_briefly(diagnostics);

@@ -47,6 +47,8 @@ struct Outcome {
   Json result = Json::object();    // for programs, under `--json`
   bool prints_notes = true;        // if not, `lines` counts them, and only `--json` lists them
   bool prints_diagnostics = true;  // if not, `lines` holds them
+  bool groups_by_code = false;     // the diagnostics, except under `--json`
+  bool keeps_tabs = false;         // in `lines`, which hold a patch
 };
 
 /// A command is data, so that parsing, help and completions cannot drift apart.

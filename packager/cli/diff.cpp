@@ -7,6 +7,7 @@
 #include "cli/change_output.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
+#include "cli/translation_output.h"
 #include "source/git_source.h"
 
 namespace ccgs::cli {
@@ -146,9 +147,38 @@ std::string last_line(const std::vector<PackDiff>& packs, commands::Patches patc
                                 hints ? " Read the changed lines with `--patch`." : "");
 }
 
-void run_diff(const Arguments& arguments, Outcome& outcome) {
+std::optional<bundle::Layout> chosen_layout(const Arguments& arguments) {
+  const auto typed = arguments.value("--layout");
+  if (!typed) {
+    return std::nullopt;
+  }
+  for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
+    if (to_lower(*typed) == name_of(layout)) {
+      return layout;
+    }
+  }
+  throw usage_error(fmt::format("there is no layout `{}`", *typed), "use `loose` or `plugin`");
+}
+
+void show_translation(const Arguments& arguments, Outcome& outcome) {
+  if (arguments.has("--pubkey")) {
+    throw usage_error("`--pubkey` checks a release, and with one argument `diff` shows how a source is translated",
+                      "name both versions, or drop `--pubkey`");
+  }
+  outcome.groups_by_code = true;
+  const commands::TranslationResult result = commands::diff_translation(
+      {*arguments.value("SOURCE"), source_options(arguments), chosen_layout(arguments)}, outcome.diagnostics);
+  if (!outcome.diagnostics.has_errors()) {
+    describe_translation(result, outcome);
+  }
+}
+
+void compare_versions(const Arguments& arguments, Outcome& outcome) {
   using commands::Patches;
-  const commands::DiffRequest request{.old_argument = *arguments.value("OLD"),
+  if (arguments.has("--layout")) {
+    throw usage_error("`--layout` is for `diff` with one argument", "drop it, or name an archive of that layout");
+  }
+  const commands::DiffRequest request{.old_argument = *arguments.value("SOURCE"),
                                       .new_argument = *arguments.value("NEW"),
                                       .options = source_options(arguments),
                                       .pubkeys = arguments.values("--pubkey"),
@@ -168,26 +198,37 @@ void run_diff(const Arguments& arguments, Outcome& outcome) {
   outcome.lines.push_back(last_line(result.packs, request.patches));
 }
 
+void run_diff(const Arguments& arguments, Outcome& outcome) {
+  (arguments.has("NEW") ? compare_versions : show_translation)(arguments, outcome);
+}
+
 }  // namespace
 
 Command diff_command() {
   return {
       .name = "diff",
-      .summary = "Show what a new version of a pack may do that the old one could not",
+      .summary = "Show what translation changes in a source, or what a new version may do that the old one could not",
       .options = with_source_options(
-          {{.name = "OLD", .help = "A folder, a git URL[#REF], builtin:NAME or a release archive", .required = true},
-           {.name = "NEW", .help = "The same", .required = true},
-           {.name = "--patch", .help = "Show the changed lines of scripts and of the files that they load"},
-           {.name = "--patch-all", .help = "Show the changed lines of every file"},
+          {{.name = "SOURCE",
+            .help = "A folder, a git URL[#REF] or builtin:NAME. With NEW it is the old version, and may be a release "
+                    "archive",
+            .required = true},
+           {.name = "NEW", .help = "The new version, in any of those forms"},
+           {.name = "--layout",
+            .value_name = "LAYOUT",
+            .help = "Without NEW: `plugin` or `loose` (default: `plugin` for a Claude plugin, `loose` for a project)",
+            .choices = {"loose", "plugin"}},
+           {.name = "--patch", .help = "With NEW: show the changed lines of scripts and of the files that they load"},
+           {.name = "--patch-all", .help = "With NEW: show the changed lines of every file"},
            {.name = "--pubkey",
             .value_name = "FILE",
             .help = "The signer's public key: a release that it did not sign is refused. Give it twice for two signers",
             .repeats = true}}),
-      .examples = {"ccgs-pack diff studio-old studio --patch",
+      .examples = {"ccgs-pack diff my-plugin", "ccgs-pack diff studio-old studio --patch",
                    "ccgs-pack diff 'https://example.com/studio.git#v1.0.0' https://example.com/studio.git",
                    "ccgs-pack diff studio-1.0.0.tar.gz studio-1.1.0.tar.gz --pubkey release.key.pub"},
       .run = run_diff,
-      .activity = "Comparing the two versions"};
+      .activity = "Comparing"};
 }
 
 }  // namespace ccgs::cli

@@ -17,6 +17,7 @@ void run_lint(const Arguments& arguments, Outcome& outcome) {
   if (request.sarif && request.sarif->empty()) {
     throw usage_error("`--sarif` is empty", "name a file, such as lint.sarif");
   }
+  outcome.groups_by_code = !arguments.has("--all");
   const Strings packs = commands::lint_source(request, outcome.diagnostics);
   const std::size_t errors = outcome.diagnostics.count(Severity::error);
   const std::size_t warnings = outcome.diagnostics.count(Severity::warning);
@@ -37,6 +38,7 @@ Command lint_command() {
           .summary = "Say what a source would lose or break in Codex, and what it should not publish",
           .options = with_source_options(
               {kSource,
+               {.name = "--all", .help = "Show every finding by file and line, not a few for each code"},
                {.name = "--sarif", .value_name = "FILE", .help = "Also write the findings as SARIF 2.1.0"},
                kStrictOption}),
           .examples = {"ccgs-pack lint", "ccgs-pack lint my-plugin --strict --sarif lint.sarif",

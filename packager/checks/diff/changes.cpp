@@ -8,10 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "diff/unified.h"
 #include "edit/values.h"
-#include "os/git.h"
 #include "translate/rewriter.h"
-#include "util/diagnostic.h"
 #include "util/unicode.h"
 
 namespace ccgs::diff {
@@ -255,19 +254,7 @@ Strings patch_of(const ItemChange& change) {
       (!is_text && change.kind != ItemKind::script)) {
     return {};
   }
-  const os::TempDirectory folder;
-  os::create_file(folder.path() / "old", before);
-  os::create_file(folder.path() / "new", after);
-  const os::ProcessResult result = os::run_git_offline(folder.path(), folder.path() / "no-repository",
-                                                       {"diff", "--no-index", "--text", "--", "old", "new"});
-  const std::size_t start = result.out.find("\n@@ ");
-  if (start == std::string::npos) {
-    throw Failure({.code = "cannot-run",
-                   .message = "`git diff` failed: " + one_line(result.err),
-                   .hint = "check that git works, then run the command again"});
-  }
-  const auto lines = split(std::string_view(result.out).substr(start + 1), '\n');
-  return {lines.begin(), lines.end() - 1};
+  return unified_diffs({{before, after}}).front();
 }
 
 Approval loose_approval(const File* hooks_before, const File* hooks_after) {

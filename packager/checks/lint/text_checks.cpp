@@ -322,19 +322,18 @@ void check_machine_paths(std::string_view text, const std::string& file, Diagnos
   }
 }
 
-}  // namespace
+FoundSecret found_secret(const Place& place, const char* kind, std::string_view value) {
+  return {{.code = "likely-secret",
+           .place = place,
+           .message = fmt::format("this line seems to hold {}", kind),
+           .hint = "read it from an environment variable, and revoke it if it was ever shared",
+           .severity = Severity::warning},
+          std::string(value)};
+}
 
-std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file) {
+std::vector<FoundSecret> find_private_keys(std::string_view text, const std::string& file) {
   constexpr std::size_t kLongestHeader = 60;
   std::vector<FoundSecret> found;
-  const auto add = [&](int line, const char* kind, std::string_view value) {
-    found.push_back({{.code = "likely-secret",
-                      .place = {file, line},
-                      .message = fmt::format("this line seems to hold {}", kind),
-                      .hint = "read it from an environment variable, and revoke it if it was ever shared",
-                      .severity = Severity::warning},
-                     std::string(value)});
-  };
   for (const auto& [end, start] : kKeyHeaders) {
     int line = 1;
     std::size_t counted_to = 0;
@@ -345,15 +344,43 @@ std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& 
       if (const auto material = is_header ? key_material(text.substr(at)) : std::nullopt) {
         line += line_at(text.substr(counted_to), at - counted_to) - 1;
         counted_to = at;
-        add(line, "a private key", *material);
+        found.push_back(found_secret({file, line}, "a private key", *material));
       }
     }
   }
+  return found;
+}
+
+constexpr std::string_view kHiddenSecret = "•••";
+
+std::string without_tokens(std::string_view line) {
+  std::string shown(line);
+  while (const auto secret = find_secret(shown)) {
+    shown = replace_all(shown, secret->value, kHiddenSecret);
+  }
+  return shown;
+}
+
+std::string without_key_material(std::string_view line) {
+  constexpr std::size_t kLongestWord = 15;
+  std::string shown;
+  while (!line.empty()) {
+    const std::string_view run = line.substr(0, std::max<std::size_t>(leading_run(line, is_base64).size(), 1));
+    shown += run.size() > kLongestWord ? kHiddenSecret : run;
+    line.remove_prefix(run.size());
+  }
+  return shown;
+}
+
+}  // namespace
+
+std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file) {
+  std::vector<FoundSecret> found = find_private_keys(text, file);
   int number = 0;
   for (std::string_view line : split_lines(text.find('\0') == std::string_view::npos ? text : "")) {
     ++number;
     while (const auto secret = find_secret(line)) {
-      add(number, secret->kind, secret->value);
+      found.push_back(found_secret({file, number}, secret->kind, secret->value));
       line.remove_prefix(static_cast<std::size_t>(secret->value.data() - line.data()) + secret->value.size());
     }
   }
@@ -361,12 +388,23 @@ std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& 
   return found;
 }
 
+std::string without_secrets(std::string_view text) {
+  std::set<int> key_lines;
+  for (const FoundSecret& secret : find_private_keys(text, "")) {
+    key_lines.insert(secret.warning.place.line);
+  }
+  Strings lines;
+  bool in_key = false;
+  for (const std::string_view line : split(text, '\n')) {
+    in_key = in_key || key_lines.contains(static_cast<int>(lines.size()) + 1);
+    lines.push_back(in_key ? without_tokens(without_key_material(line)) : without_tokens(line));
+    in_key = in_key && !contains(line, "-END ");
+  }
+  return join(lines, "\n");
+}
+
 Diagnostics with_secrets_hidden(std::vector<Diagnostic> found) {
-  const auto hide = [](std::string& line) {
-    while (const auto secret = find_secret(line)) {
-      line = replace_all(line, secret->value, "•••");
-    }
-  };
+  const auto hide = [](std::string& line) { line = without_tokens(line); };
   Diagnostics shown;
   for (Diagnostic& diagnostic : found) {
     hide(diagnostic.message);

@@ -21,6 +21,9 @@ struct FoundSecret {
 /// Each likely secret. In a binary file, only private keys.
 [[nodiscard]] std::vector<FoundSecret> find_secrets(std::string_view text, const std::string& file);
 
+/// `text` with `•••` for each likely secret, and with as many lines as before.
+[[nodiscard]] std::string without_secrets(std::string_view text);
+
 /// The diagnostics with `•••` for each likely secret, since a message may quote the source.
 [[nodiscard]] Diagnostics with_secrets_hidden(std::vector<Diagnostic> found);
 
