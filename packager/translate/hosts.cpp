@@ -77,12 +77,17 @@ struct Signs {
   Offsets settings;  // a word of Claude Code's configuration
   Offsets commands;  // a command of its own program
 
-  explicit Signs(RewritePass& pass)
+  /// What is `marked` already says nothing of the text around it.
+  Signs(RewritePass& pass, const OtherHostText& marked)
       : hosts(pass.authors_words(rewrite_table().signs.hosts)),
         sure(pass.authors_words(rewrite_table().signs.host_things)),
         product(pass.authors_words({"Claude Code"})),
         settings(pass.authors_words(rewrite_table().signs.settings)),
-        commands(pass.authors_words(rewrite_table().signs.commands)) {}
+        commands(pass.authors_words(rewrite_table().signs.commands)) {
+    for (Offsets* offsets : {&hosts, &sure, &product, &settings, &commands}) {
+      std::erase_if(*offsets, [&](std::size_t offset) { return marked.holds(offset); });
+    }
+  }
 
   [[nodiscard]] bool is_empty() const {
     return hosts.empty() && sure.empty() && product.empty() && settings.empty() && commands.empty();
@@ -159,19 +164,19 @@ OtherHostText::OtherHostText(std::string_view text, TextKind kind) {
 }
 
 OtherHostText::OtherHostText(RewritePass& pass) {
+  for (const MarkedPassage& passage : find_markers(pass).passages) {
+    raise(passage.opening.begin, passage.closing.end, Hold::marked);
+  }
   if (pass.is_for_model()) {
     hold_passages(pass);
     hold_samples(pass, *this);
   } else {
     hold_comments(pass, *this);
   }
-  for (const MarkedPassage& passage : find_markers(pass).passages) {
-    raise(passage.opening.begin, passage.closing.end, Hold::marked);
-  }
 }
 
 void OtherHostText::hold_passages(RewritePass& pass) {
-  const Signs signs(pass);
+  const Signs signs(pass, *this);
   const std::vector<Block> blocks = signs.is_empty() ? std::vector<Block>() : blocks_of(pass);
   names_other_host_ =
       std::ranges::any_of(blocks, [&](const Block& block) { return signs.names_other_host(pass.text, block); });
