@@ -65,6 +65,7 @@ inline constexpr auto kTable = std::to_array<Row>({
     {"checksum-mismatch", kError, "A file does not have the sum that SHA256SUMS lists"},
     {"claude-copy-unused", kWarning,
      "A project's Claude Code copy of a seed cannot be read or is not UTF-8, so the pack's seed is used"},
+    {"claude-tool", kWarning, "A translated text still names a tool of Claude Code that Codex lacks"},
     {"codex-failed", kError, "Codex refused a request, or ended early, during a live check"},
     {"codex-refused", kError, "A `codex plugin` command failed; the notes quote it"},
     {"codex-warning", kWarning, "Codex itself warned about the pack during a live check"},
