@@ -89,6 +89,9 @@ class Linter {
     // Silencing comes last, or what a silenced warning names would come back as `dropped`.
     options.assignments.emplace_back("lint.silence=");
     packs_ = source::load_packs(source, options, from_build_);
+    for (source::LoadedPack& loaded : packs_) {
+      loaded.settings.traces_changes = true;
+    }
   }
 
   Diagnostics run(bool strict) {
@@ -150,8 +153,10 @@ class Linter {
     emit::Emitted loose = source::emit_pack(loaded, bundle::Layout::loose, from_build_);
     loose.report.append(source::emit_pack(loaded, bundle::Layout::plugin, from_build_).report);
     lint::check_files({saved_, source_.tree, ""}, loaded.pack, loose.report, known, from_files_);
+    lint::check_tools({saved_, source_.tree, ""}, loaded.pack, loose, from_build_);
     for (auto& [label, layer] : layers_) {
       lint::check_files({layer.tree, layer.tree, label}, loaded.pack, loose.report, known, from_files_);
+      lint::check_tools({layer.tree, layer.tree, label}, loaded.pack, loose, from_build_);
     }
     lint::check_frontmatter_names(loaded.pack, known, from_build_);
     lint::check_lengths(loaded.pack, loose, source_.tree, from_build_);

@@ -64,6 +64,13 @@ def test_one_run_shows_faults_of_reading_converting_and_text(world, source):
 
 
 FAULTS = {
+    "claude-tool": [
+        "Track it with TaskCreate.",
+        "Call `EnterPlanMode` first.",
+        "Then run `mcp__plugin_my-kit_db__query`.",
+        "Watch the log with the Monitor tool.",
+        "Check TaskList/TaskCreate often.",
+    ],
     "dangling-reference": [
         "Read `.claude/skills/ship/gone.md`.",
         "See [the list](check%20list.md#top).",
@@ -119,6 +126,78 @@ def test_look_alikes_are_left_alone(world, source):
     ]
     source({SKILL: skill("\n".join(harmless)), ".claude/skills/ship/notes.md": "Notes.", "mine.md": f"ghp_{RANDOM}"})
     assert lint(world) == []
+
+
+def test_words_and_code_that_look_like_tools_are_left_alone(world, source):
+    harmless = [
+        "Monitor the build with a Workflow. Monitor tool usage. The TaskCreated event, api.TaskGet, <TaskStop />.",
+        "Avoid `SendMessage()` in Unity, and render a `TaskList`. Names start with mcp__plugin_.",
+        "```python\nprint(CronList)\n```",
+    ]
+    model = "Validate with `TaskUpdate`.\n```python\nclass TaskUpdate(BaseModel): ...\n```"
+    source({SKILL: skill("\n".join(harmless), keys="allowed-tools: TaskCreate\n"), ".claude/docs/model.md": model})
+    assert lint(world) == []
+
+
+def test_only_a_tool_that_outlives_translation_is_named_at_the_saved_line(world, source):
+    body = "One.\nUse the AskUserQuestion\ntool, TodoWrite and CronList.\nThen ExitPlanMode, and ExitPlanMode."
+    patch = f'[[patch]]\nfile = "{SKILL}"\nold = "One."\nnew = "1\\n2"\n[[rewrite]]\nold = "CronList"\nnew = "cron"\n'
+    agent = skill("Tell each teammate with `SendMessage`.", name="lead")
+    source({SKILL: skill(body), ".claude/agents/lead.md": agent, "ccgs-pack.toml": '[pack]\nname = "kit"\n' + patch})
+    assert [(one["file"], one["line"], one["message"]) for one in lint(world)] == [
+        ("src/.claude/agents/lead.md", 5, "Codex has no `SendMessage` tool"),
+        (f"src/{SKILL}", 8, "Codex has no `ExitPlanMode` tool"),
+    ]
+
+
+def test_a_file_of_a_sibling_that_the_page_names_is_not_dangling(world, source):
+    body = "See `review`'s\n`references/rules.md` and [its list](review/list.md).\nRead `references/gone.md`."
+    source(
+        {
+            SKILL: skill(body),
+            ".claude/skills/other/SKILL.md": skill("Preview `references/rules.md`.", name="other"),
+            ".claude/skills/review/SKILL.md": skill(name="review"),
+            ".claude/skills/review/references/rules.md": "Rules.",
+            ".claude/skills/review/list.md": "List.",
+        }
+    )
+    found = [(file, line) for _, file, line in places(lint(world))]
+    assert found == [(".claude/skills/other/SKILL.md", 5), (SKILL, 7)]
+
+
+def test_samples_state_and_files_made_from_a_form_are_not_dangling(world, source):
+    harmless = [
+        '```json\n{"command": ".claude/hooks/check.sh"}\n```',
+        "Read `.claude/cache/last.json` and `.claude/team.json`.",
+        'subagent_type="kit:<name>" /home/testuser/x /home/user2/x',
+    ]
+    source(
+        {
+            SKILL: skill("\n".join([*harmless, "```sh\nbash .claude/hooks/gone.sh\n```"])),
+            ".claude/team.example.json": "{}",
+            ".claude/skills/ship/CHANGELOG.md": "Dropped [this](old.md).",
+        }
+    )
+    assert places(lint(world)) == [("dangling-reference", SKILL, 11)]
+
+
+def test_findings_are_grouped_by_code_and_no_error_is_hidden(world, source):
+    source({f".claude/docs/{n}.md": "Open /Users/maria." for n in range(8)} | {SKILL: skill("Run /shipp.\nRun /gone.")})
+    found = [f"src/.claude/docs/{n}.md:1: `/Users/maria` is a folder on one person's machine" for n in range(8)]
+    assert world.run("lint", "src").stderr.splitlines() == [
+        "warning[dangling-skill]: 2 places",
+        f"  src/{SKILL}:5: there is no skill or command `/shipp`",
+        "  hint: did you mean `ship`?",
+        f"  src/{SKILL}:6: there is no skill or command `/gone`",
+        "  hint: add it, or correct the text",
+        "warning[machine-path]: 8 places; here are 5, and `lint --all` shows each",
+        *(f"  {line}" for line in found[:5]),
+        "  hint: use a path from the project, `${CLAUDE_PLUGIN_ROOT}` or `~`",
+    ]
+    assert world.run("lint", "src", "--all").codes.count("machine-path") == 8
+    assert len(lint(world)) == 10
+    strict = world.run("lint", "src", "--strict", expect=1).stderr
+    assert all(line in strict for line in found)
 
 
 def test_a_secret_is_never_printed_even_by_another_finding(world, source):

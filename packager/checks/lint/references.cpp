@@ -1,32 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "embedded/embedded.h"
+#include "lint/known_names.h"
 #include "lint/source_check.h"
 #include "util/markdown.h"
 #include "util/text.h"
-#include "util/toml.h"
 
 namespace ccgs::lint {
 namespace {
-
-struct KnownNames {
-  Strings commands;
-  Strings agents;
-  Strings folders;
-  Strings web_words;
-};
-
-const KnownNames& known_names() {
-  static const KnownNames kNames = [] {
-    const Json table = parse_toml(embedded::text("tables/lint.toml"), "builtin:tables/lint.toml");
-    const auto words = [&](const char* key) { return split_list(table.at(key).get<std::string>(), " \n"); };
-    return KnownNames{words("commands"), words("agents"), words("folders"), words("web_words")};
-  }();
-  return kNames;
-}
 
 std::string name_at(std::string_view text, std::size_t offset) {
   const std::string_view name =
@@ -131,7 +113,9 @@ class CallFinder {
       const std::string_view rest = rest_of_line(text_, at + mark.size());
       const std::size_t start = std::min(rest.find_first_not_of(" \"'`:="), rest.size());
       const bool is_value = mark.ends_with('-') || rest.substr(0, start).find_first_of(":=") != std::string_view::npos;
-      if (const std::string name = name_at(rest, start); is_value && is_missing_agent(name, known_)) {
+      const std::string name = name_at(rest, start);
+      // In `kit:<name>`, only the plugin is named.
+      if (is_value && !rest.substr(start + name.size()).starts_with(':') && is_missing_agent(name, known_)) {
         add(false, name, at, Severity::warning);
       }
     }
@@ -187,11 +171,22 @@ bool allows_absence(std::string_view line) {
   return contains_any(to_lower(line), kWords);
 }
 
+/// Whether `text` has `name` as a word of its own.
+bool has_name(std::string_view text, const std::string& name) {
+  for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    if ((at == 0 || !is_word_or_dash(text[at - 1])) && leading_run(text.substr(at), is_word_or_dash) == name) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// Judges only a path whose starting point is certain: `src/main.c` may well be in the user's project.
 class PathFinder {
  public:
-  PathFinder(const MarkdownFile& page, os::SourceTree& source, const std::set<RelPath>& left_out)
-      : page_(page), text_(page.text), code_(page.text), source_(source), left_out_(left_out) {}
+  PathFinder(const MarkdownFile& page, os::SourceTree& source, const std::set<RelPath>& left_out,
+             const Callables& known)
+      : page_(page), text_(page.text), code_(page.text), source_(source), left_out_(left_out), known_(known) {}
 
   std::vector<Dangling> run() {
     // A plugin's `.claude/` paths are in the projects of its users.
@@ -220,6 +215,40 @@ class PathFinder {
     return code != nullptr && code->is_block;
   }
 
+  /// Such a block shows a file that the reader is to write, with that file's own paths.
+  [[nodiscard]] bool in_sample_file(std::size_t offset) const {
+    return in_block(offset) && has_item({"markdown", "md", "json", "jsonc", "yaml", "yml"}, code_.at(offset)->language);
+  }
+
+  /// Whether `path` is in a folder of `.claude/` that holds no assets and that the source lacks, such as a cache.
+  [[nodiscard]] bool is_working_state(const RelPath& path) const {
+    const auto inner = path.relative_to(page_.root / ".claude");
+    if (!inner || inner->parent().is_root()) {
+      return false;
+    }
+    const std::string_view top = split(inner->str(), '/').front();
+    return !has_item({"agents", "commands", "docs", "hooks", "rules", "scripts", "skills"}, top) &&
+           source_.find_any_case(page_.root / ".claude" / top) == nullptr;
+  }
+
+  /// Whether the source ships a form from which each user makes the file, such as `config.example.json`.
+  [[nodiscard]] bool has_form(const RelPath& path) const {
+    return std::ranges::any_of(Strings{".example", ".sample", ".template"}, [&](const std::string& mark) {
+      return source_.has_file(path.parent() / fmt::format("{}{}{}", path.stem(), mark, path.extension())) ||
+             source_.has_file(path.parent() / fmt::format("{}{}", path.name(), mark));
+    });
+  }
+
+  /// Whether the page names a skill or a plugin that has `path`, as in "see `review`'s `references/rules.md`".
+  [[nodiscard]] bool is_of_named_sibling(const RelPath& path) {
+    const auto owners = known_.owners.find(path);
+    return owners != known_.owners.end() && std::ranges::any_of(owners->second, [&](const std::string& name) {
+             const auto [named, is_new] = named_.try_emplace(name);
+             named->second = is_new ? has_name(text_, name) : named->second;
+             return named->second;
+           });
+  }
+
   void follow(std::string_view prefix, const RelPath& folder, bool is_shipped) {
     for (std::size_t at = text_.find(prefix); at != std::string_view::npos; at = text_.find(prefix, at + 1)) {
       const std::string_view before = text_.substr(0, at);
@@ -227,7 +256,8 @@ class PathFinder {
                                   !before.ends_with(" ./") && !before.ends_with("`./") &&
                                   !before.ends_with("PROJECT_DIR/") && !before.ends_with("PROJECT_DIR}/");
       const std::string_view inner = path_at(at + prefix.size());
-      if (const auto path = folder.resolve(inner); path && !is_inside_path) {
+      if (const auto path = folder.resolve(inner);
+          path && !is_inside_path && !in_sample_file(at) && !is_working_state(*path)) {
         // Users keep their own settings at the top, and workflows fill a folder that the source lacks.
         const bool is_sure =
             !in_block(at) && (is_shipped || (path->parent() != folder && source_.has_folder(path->parent())));
@@ -246,7 +276,8 @@ class PathFinder {
       const auto path = RelPath().resolve(inner);
       const std::string_view top = path ? split(path->str(), '/').front() : "";
       if (!top.empty() && (top == "references" || source_.has_folder(*page_.skill / top)) &&
-          source_.find(page_.root / *path) == nullptr && source_.find(page_.path.parent() / *path) == nullptr) {
+          source_.find(page_.root / *path) == nullptr && source_.find(page_.path.parent() / *path) == nullptr &&
+          !is_of_named_sibling(*path)) {
         judge(code.begin, std::string(inner), *page_.skill / *path, true);
       }
     }
@@ -265,7 +296,8 @@ class PathFinder {
         return path && source_.has_file(*path) && !left_out_.contains(*path);
       };
       const auto path = page_.path.parent().resolve(target);
-      if (path && !exists_in(page_.root) && !(page_.skill && exists_in(*page_.skill))) {
+      if (path && !exists_in(page_.root) &&
+          !(page_.skill && (exists_in(*page_.skill) || exists_in(page_.skill->parent())))) {
         // A template's links start from wherever its copy will lie.
         judge(at, std::string(link), *path, !contains(to_lower(page_.path.str()), "template"));
       }
@@ -275,7 +307,7 @@ class PathFinder {
   void judge(std::size_t offset, const std::string& target, const RelPath& path, bool is_sure) {
     const bool is_left_out = left_out_.contains(path);
     if (!names_one_file(path.relative_to(page_.skill.value_or(page_.root)).value_or(path)) ||
-        (!is_left_out && source_.find(path) != nullptr) || !seen_.insert(path).second) {
+        (!is_left_out && (source_.find(path) != nullptr || has_form(path))) || !seen_.insert(path).second) {
       return;
     }
     const os::SourceTree::Entry* other_case = is_left_out ? nullptr : source_.find_any_case(path);
@@ -297,6 +329,8 @@ class PathFinder {
   CodeMap code_;
   os::SourceTree& source_;
   const std::set<RelPath>& left_out_;
+  const Callables& known_;
+  std::map<std::string, bool> named_;  // whether the page has each of these names
   std::set<RelPath> seen_;
   std::vector<Dangling> found_;
 };
@@ -308,6 +342,13 @@ void Callables::add(const model::Pack& pack) {
   for (const model::Skill& skill : pack.skills) {
     skills.insert(skill.name);
     skills.insert(skill.aliases.begin(), skill.aliases.end());
+    for (const auto& file : skill.files) {
+      owners[file.first].insert(skill.name);
+      owners[file.first].insert(skill.aliases.begin(), skill.aliases.end());
+    }
+  }
+  for (const model::Document& document : pack.documents) {
+    owners[document.source].insert(pack.identity.name);
   }
   for (const model::Agent& agent : pack.agents) {
     agents.insert(agent.name);
@@ -335,8 +376,8 @@ void check_frontmatter_names(const model::Pack& pack, const Callables& known, Di
 }
 
 std::vector<Dangling> dangling_paths(const MarkdownFile& page, os::SourceTree& source,
-                                     const std::set<RelPath>& left_out) {
-  return PathFinder(page, source, left_out).run();
+                                     const std::set<RelPath>& left_out, const Callables& known) {
+  return PathFinder(page, source, left_out, known).run();
 }
 
 }  // namespace ccgs::lint

@@ -8,6 +8,8 @@
 #include "claude/frontmatter.h"
 #include "lint/silence.h"
 #include "lint/text_checks.h"
+#include "lint/tool_names.h"
+#include "translate/script_reach.h"
 #include "util/glob.h"
 #include "util/unicode.h"
 
@@ -41,7 +43,8 @@ RelPath root_of(const CheckedTrees& source, const model::Pack& pack) {
   return root.value_or(RelPath());
 }
 
-/// Each Markdown file that a model is led to, with the folder of its skill. A plugin's other pages are for people.
+/// Each Markdown file that a model is led to, with the folder of its skill. A plugin's other pages are for people,
+/// as are a changelog and the pages of a skill's tests.
 std::map<RelPath, std::optional<RelPath>> pages_of(const CheckedTrees& source, const model::Pack& pack) {
   std::map<RelPath, std::optional<RelPath>> pages;
   const auto add = [&](const Place& origin) {
@@ -66,7 +69,10 @@ std::map<RelPath, std::optional<RelPath>> pages_of(const CheckedTrees& source, c
       add(document.origin);
     }
   }
-  std::erase_if(pages, [](const auto& page) { return page.first.extension() != ".md"; });
+  std::erase_if(pages, [](const auto& page) {
+    return page.first.extension() != ".md" || to_lower(page.first.name()) == "changelog.md" ||
+           (page.second && translate::is_test(page.first.relative_to(*page.second).value_or(RelPath())));
+  });
   return pages;
 }
 
@@ -117,9 +123,34 @@ void check_files(const CheckedTrees& source, const model::Pack& pack, const mode
       const MarkdownFile page{text, name, path, root, skill->second, in_plugin};
       const File patched = read_quietly(source.patched, path).value_or(*file);
       diagnostics.attempt([&] {
-        add_dangling(dangling_paths(page, source.saved, left_out), patched.bytes(), diagnostics);
+        add_dangling(dangling_paths(page, source.saved, left_out, known), patched.bytes(), diagnostics);
         add_dangling(dangling_calls(page, known), patched.bytes(), diagnostics);
       });
+    }
+  }
+}
+
+void check_tools(const CheckedTrees& source, const model::Pack& pack, const emit::Emitted& emitted,
+                 Diagnostics& diagnostics) {
+  std::multimap<std::string, const translate::Trace*> traces;
+  for (const emit::ChangedText& text : emitted.changed_texts) {
+    traces.emplace(text.origin.file, &text.trace);
+  }
+  const RelPath root = root_of(source, pack);
+  for (const RelPath& path : keys_of(pages_of(source, pack))) {
+    const auto file = read_quietly(source.patched, path);
+    if (!file || !is_utf8(file->bytes()) || pack.verbatim.contains(path.relative_to(root).value_or(path))) {
+      continue;
+    }
+    const std::string text = clean_text(file->bytes());
+    TranslatedPage page{text, source.label + path.str()};
+    // Reading has reported frontmatter that passes a limit.
+    succeeds([&] { page.body = text.size() - claude::Page(text, page.name).body().body.size(); });
+    for (auto [trace, end] = traces.equal_range(page.name); trace != end; ++trace) {
+      page.trace = text.ends_with(trace->second->before) ? trace->second : page.trace;
+    }
+    for (Diagnostic& found : left_over_tools(page)) {
+      diagnostics.add(std::move(found));
     }
   }
 }

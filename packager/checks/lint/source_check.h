@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +20,7 @@ struct Callables {
   std::set<std::string> skills;
   std::set<std::string> agents;
   std::set<std::string> packs;
+  std::map<RelPath, std::set<std::string>> owners;  // the skills and packs that have a file at each inner path
 
   void add(const model::Pack& pack);
 };
@@ -41,7 +43,7 @@ struct Dangling {
 
 /// The paths that `page` names and the pack lacks. `left_out` holds the files of `source` that the pack does not take.
 [[nodiscard]] std::vector<Dangling> dangling_paths(const MarkdownFile& page, os::SourceTree& source,
-                                                   const std::set<RelPath>& left_out);
+                                                   const std::set<RelPath>& left_out, const Callables& known);
 [[nodiscard]] std::vector<Dangling> dangling_calls(const MarkdownFile& page, const Callables& known);
 
 /// The agents and skills that frontmatter names.
@@ -59,6 +61,10 @@ struct CheckedTrees {
 /// Checks each file that `report` says the pack takes from `source`, as saved, so that lines are the author's.
 void check_files(const CheckedTrees& source, const model::Pack& pack, const model::Report& report,
                  const Callables& known, Diagnostics& diagnostics);
+
+/// The tools of Claude Code that pages still name in `emitted`, which has traces. Lines are those of the patched files.
+void check_tools(const CheckedTrees& source, const model::Pack& pack, const emit::Emitted& emitted,
+                 Diagnostics& diagnostics);
 
 /// A place in a patched file, as the place in the saved one.
 [[nodiscard]] Place saved_place(const CheckedTrees& source, Place place);

@@ -275,12 +275,13 @@ void check_hidden_unicode(std::string_view text, const std::string& file, Diagno
 
 /// Names that stand for anyone, or that an image or a service has on every machine.
 bool is_nobody(const std::string& user) {
-  static const Strings kNames = {"user",    "username",  "user_name", "name",  "me",   "you",
-                                 "example", "foo",       "someone",   "dev",   "test", "shared",
-                                 "public",  "default",   "runner",    "node",  "app",  "appuser",
-                                 "ubuntu",  "linuxbrew", "vscode",    "alice", "bob"};
-  return user.size() < 2 || has_item(kNames, user) || user.starts_with("your") || user.starts_with("my") ||
-         user.starts_with('.') || user.starts_with("xx");
+  static const Strings kNames = {"user",    "username", "user_name", "name",   "me",        "you",
+                                 "example", "foo",      "someone",   "dev",    "developer", "person",
+                                 "shared",  "public",   "default",   "runner", "node",      "app",
+                                 "appuser", "ubuntu",   "linuxbrew", "vscode", "alice",     "bob"};
+  return user.size() < 2 || has_item(kNames, user.substr(0, user.find_last_not_of("0123456789") + 1)) ||
+         user.starts_with("test") || user.starts_with("your") || user.starts_with("my") || user.starts_with('.') ||
+         user.starts_with("xx");
 }
 
 bool is_user_char(char c) { return is_word(c) || c == '-' || c == '.' || static_cast<unsigned char>(c) > 0x7F; }
