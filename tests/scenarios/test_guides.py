@@ -142,6 +142,7 @@ def test_an_author_publishes_a_marketplace_and_a_signed_release(world, codex):
     assert {"machine-path", "unsupported-hook"} <= set(re.findall(r"\[(.+?)\]", guide.follow("See what Codex loses")))
     guide.shell("ccgs-pack lint --strict", expect=1)
     world.write({"lighthouse/ccgs-pack.toml": "\n".join(guide.lines("See what Codex loses", "toml"))})
+    assert "lighthouse, in the plugin layout: translation changes" in guide.follow("Read the translation")
     guide.follow("Try it")
     assert codex.session(game).assert_clean().skill_names == ["lighthouse:shine"]
 

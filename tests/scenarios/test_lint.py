@@ -136,11 +136,29 @@ def test_words_and_code_that_look_like_tools_are_left_alone(world, source):
     ]
     model = "Validate with `TaskUpdate`.\n```python\nclass TaskUpdate(BaseModel): ...\n```"
     source({SKILL: skill("\n".join(harmless), keys="allowed-tools: TaskCreate\n"), ".claude/docs/model.md": model})
-    assert lint(world) == []
+    assert [one["code"] for one in lint(world)] == ["dropped"]
+
+
+def test_a_tool_that_is_named_on_purpose_is_left_alone(world, source):
+    paragraphs = [
+        "Track it with `TaskCreate` in Claude Code, or `update_plan` in Codex.",
+        "In Claude Code, call EnterPlanMode first.",
+        "<!-- ccgs-pack: off -->\nUse the AskUserQuestion tool and CronList.\n<!-- ccgs-pack: on -->",
+        "Do NOT use `EnterWorktree`.",
+        "Ask with AskUserQuestion, then call TaskStop.",
+    ]
+    source({SKILL: skill("\n\n".join(paragraphs))})
+    assert [(one["line"], one["message"]) for one in lint(world)] == [(15, "Codex has no `TaskStop` tool")]
+
+
+def test_a_verbatim_file_may_name_any_tool(world, source):
+    source({".claude/docs/kept.md": "Call TaskCreate."})
+    assert places(lint(world)) == [("claude-tool", ".claude/docs/kept.md", 1)]
+    assert lint(world, "--set", "source.verbatim=.claude/docs/kept.md") == []
 
 
 def test_only_a_tool_that_outlives_translation_is_named_at_the_saved_line(world, source):
-    body = "One.\nUse the AskUserQuestion\ntool, TodoWrite and CronList.\nThen ExitPlanMode, and ExitPlanMode."
+    body = "One.\nUse the AskUserQuestion\ntool if you are in doubt, and then CronList.\nEnd it with ExitPlanMode."
     patch = f'[[patch]]\nfile = "{SKILL}"\nold = "One."\nnew = "1\\n2"\n[[rewrite]]\nold = "CronList"\nnew = "cron"\n'
     agent = skill("Tell each teammate with `SendMessage`.", name="lead")
     source({SKILL: skill(body), ".claude/agents/lead.md": agent, "ccgs-pack.toml": '[pack]\nname = "kit"\n' + patch})

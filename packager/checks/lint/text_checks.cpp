@@ -295,7 +295,8 @@ std::optional<std::string> find_home(std::string_view line, std::string_view par
     const bool is_mounted = word.size() == 6 && word.starts_with("/mnt/");
     const bool starts_path = word.empty() || word == "file://" || contains(":@<>[|*", word.substr(word.size() - 1));
     const std::string_view rest = line.substr(at + parent.size());
-    const std::string_view user = leading_run(rest, is_user_char);
+    const std::string_view word_after = leading_run(rest, is_user_char);
+    const std::string_view user = word_after.substr(0, word_after.find_last_not_of('.') + 1);
     // `/home/feed` alone may as well be a web page.
     const bool goes_on = parent != "/home/" || rest.substr(user.size()).starts_with('/');
     if ((starts_path || has_drive || is_mounted) && goes_on && !is_nobody(to_lower(user))) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "lint/known_names.h"
+#include "translate/hosts.h"
 #include "util/markdown.h"
 #include "util/text.h"
 
@@ -67,17 +68,24 @@ class ToolFinder {
   explicit ToolFinder(const TranslatedPage& page) : page_(page), text_(page.text) {}
 
   std::vector<Diagnostic> run() {
-    const std::vector<std::string_view> words = candidates();
+    std::vector<std::string_view> words = candidates();
     if (words.empty()) {
       return {};
     }
     const CodeMap code(text_);
+    std::erase_if(words, [&](std::string_view word) {
+      return is_in_sample(code.at(offset_in(text_, word))) || is_identifier(word);
+    });
+    const bool names_sure_tool =
+        std::ranges::any_of(words, [](std::string_view word) { return has_item(known_names().tools, word); });
     const KeptText kept(page_);
+    const translate::OtherHostText other_hosts(text_.substr(page_.body), translate::TextKind::markdown);
     std::vector<Diagnostic> found;
     std::set<std::string_view> seen;
     for (const std::string_view word : words) {
       const std::size_t at = offset_in(text_, word);
-      if (!is_in_sample(code.at(at)) && is_tool(word) && kept.holds(at, at + word.size()) && seen.insert(word).second) {
+      if (is_tool(word, names_sure_tool) && !is_forbidden(word) && kept.holds(at, at + word.size()) &&
+          !other_hosts.holds(at - page_.body) && seen.insert(word).second) {
         found.push_back(left_over(word, {page_.name, line_of(at)}));
       }
     }
@@ -102,7 +110,9 @@ class ToolFinder {
       if (word.starts_with(kPluginTool) ? contains(word.substr(kPluginTool.size()), "__")
                                         : !word.empty() && is_upper(word.front()) && is_listed_tool(word)) {
         words.push_back(word);
-        note_use(word);
+        if (ends_with_any(before(word), {"class ", "interface ", "struct ", "function ", "const ", "def ", "func "})) {
+          declared_.insert(word);
+        }
       }
     }
     return words;
@@ -114,14 +124,6 @@ class ToolFinder {
            has_item(names.word_like_tools, word);
   }
 
-  void note_use(std::string_view word) {
-    if (ends_with_any(before(word), {"class ", "interface ", "struct ", "function ", "const ", "def ", "func "})) {
-      declared_.insert(word);
-    } else if (has_item(known_names().tools, word)) {
-      names_sure_tool_ = true;
-    }
-  }
-
   [[nodiscard]] std::string_view before(std::string_view word) const {
     const std::size_t size = std::min(offset_in(text_, word), kReach);
     return start_of_line(text_.substr(offset_in(text_, word) - size), size);
@@ -131,19 +133,27 @@ class ToolFinder {
     return rest_of_line(text_.substr(offset_in(text_, word) + word.size(), kReach), 0);
   }
 
-  [[nodiscard]] bool is_tool(std::string_view word) const {
-    const std::string_view lead = before(word);
+  [[nodiscard]] bool is_identifier(std::string_view word) const {
     const std::string_view rest = after(word);
     const bool has_member = rest.size() > 1 && rest.front() == '.' && is_letter(rest[1]);
-    if (declared_.contains(word) || has_member || ends_with_any(lead, {".", "::", "->", "<", "</", "#"})) {
-      return false;
-    }
+    return declared_.contains(word) || has_member || ends_with_any(before(word), {".", "::", "->", "<", "</", "#"});
+  }
+
+  /// A model obeys "do not use it" without the tool too.
+  [[nodiscard]] bool is_forbidden(std::string_view word) const {
+    const std::string lead = replace_all(replace_all(to_lower(before(word)), "`", ""), " the ", " ");
+    return ends_with_any(lead, {"not use ", "not call ", "n't use ", "n't call ", "never use ", "never call "});
+  }
+
+  [[nodiscard]] bool is_tool(std::string_view word, bool names_sure_tool) const {
+    const std::string_view lead = before(word);
+    const std::string_view rest = after(word);
     const std::string_view next = rest.substr(rest.starts_with('`') ? 1 : 0);
     const bool is_called_tool = next.starts_with(' ') && leading_run(next.substr(1), is_word_or_dash) == "tool";
     if (has_item(known_names().word_like_tools, word)) {
       return is_called_tool && ends_with_any(lead, {"`", "the ", "The "});
     }
-    return !has_item(known_names().code_like_tools, word) || is_called_tool || names_sure_tool_ ||
+    return !has_item(known_names().code_like_tools, word) || is_called_tool || names_sure_tool ||
            contains_any(to_lower(lead) + to_lower(rest), {"teammate", "subagent"});
   }
 
@@ -157,7 +167,6 @@ class ToolFinder {
   const TranslatedPage& page_;
   std::string_view text_;
   std::set<std::string_view> declared_;  // by the page's own code
-  bool names_sure_tool_ = false;
   int line_ = 1;
   std::size_t counted_to_ = 0;
 };
