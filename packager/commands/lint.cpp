@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -73,6 +74,20 @@ std::string sarif_text(const std::vector<SarifResult>& results, const std::strin
                     {"runs", Json::array({run})}});
 }
 
+/// A path to a file that the pack leaves out is both dangling and dead, and one warning is enough.
+Diagnostics without_repeats(const Diagnostics& found) {
+  std::set<Place> dangling;
+  for (const Diagnostic& one : found.all()) {
+    if (one.code == "dangling-reference" && one.severity == Severity::warning) {
+      dangling.insert(one.place);
+    }
+  }
+  Diagnostics kept;
+  kept.append_if(found,
+                 [&](const Diagnostic& one) { return one.code != "dead-path" || !dangling.contains(one.place); });
+  return kept;
+}
+
 /// Places stay inside the source until the end, because patches and silencing go by those.
 class Linter {
  public:
@@ -89,6 +104,9 @@ class Linter {
     // Silencing comes last, or what a silenced warning names would come back as `dropped`.
     options.assignments.emplace_back("lint.silence=");
     packs_ = source::load_packs(source, options, from_build_);
+    for (source::LoadedPack& loaded : packs_) {
+      loaded.settings.traces_changes = true;
+    }
   }
 
   Diagnostics run(bool strict) {
@@ -109,7 +127,7 @@ class Linter {
         found.add(std::move(diagnostic));
       }
     }
-    found = lint::without_silenced(found, settings_);
+    found = without_repeats(lint::without_silenced(found, settings_));
     if (strict) {
       source::escalate_warnings(found, packs_);
     }
@@ -150,8 +168,10 @@ class Linter {
     emit::Emitted loose = source::emit_pack(loaded, bundle::Layout::loose, from_build_);
     loose.report.append(source::emit_pack(loaded, bundle::Layout::plugin, from_build_).report);
     lint::check_files({saved_, source_.tree, ""}, loaded.pack, loose.report, known, from_files_);
+    lint::check_tools({saved_, source_.tree, ""}, loaded.pack, loose, from_build_);
     for (auto& [label, layer] : layers_) {
       lint::check_files({layer.tree, layer.tree, label}, loaded.pack, loose.report, known, from_files_);
+      lint::check_tools({layer.tree, layer.tree, label}, loaded.pack, loose, from_build_);
     }
     lint::check_frontmatter_names(loaded.pack, known, from_build_);
     lint::check_lengths(loaded.pack, loose, source_.tree, from_build_);
