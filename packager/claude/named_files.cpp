@@ -215,13 +215,15 @@ void take_named_settings(Reading& reading, const std::vector<TextWithPaths>& tex
 /// A page that describes the project names many of its files, so one warning stands for all that it names.
 void report_left_out(Reading& reading, const LeftOut& left_out, const LeftOut& of_workflows) {
   std::set<std::string> warned;
+  const bool has_failed = reading.diagnostics.has_errors();
   for (const auto& [path, place] : left_out) {
     reading.drop(path, fmt::format("`{}` names it, but it is not in `documents.starters`.", place.file),
                  "A project that lacks its own copy does not find it.");
     // Any other kind is the project's own code or art, which a text names as an example.
     const bool is_read =
         has_item({".md", ".txt", ".yaml", ".yml", ".toml", ".json", ".csv", ".tsv", ".sh", ".awk"}, path.extension());
-    if (is_read && !reading.settings.stays_in_project &&
+    // After an error the pack lacks pages that it would have taken.
+    if (is_read && !reading.settings.stays_in_project && !has_failed &&
         (of_workflows.contains(path) || warned.insert(place.file).second)) {
       const std::string glob = path.parent().is_root() ? path.str() : path.parent().str() + "/**";
       reading.diagnostics.warning(

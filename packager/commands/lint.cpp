@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -73,6 +74,20 @@ std::string sarif_text(const std::vector<SarifResult>& results, const std::strin
                     {"runs", Json::array({run})}});
 }
 
+/// A path to a file that the pack leaves out is both dangling and dead, and one warning is enough.
+Diagnostics without_repeats(const Diagnostics& found) {
+  std::set<Place> dangling;
+  for (const Diagnostic& one : found.all()) {
+    if (one.code == "dangling-reference" && one.severity == Severity::warning) {
+      dangling.insert(one.place);
+    }
+  }
+  Diagnostics kept;
+  kept.append_if(found,
+                 [&](const Diagnostic& one) { return one.code != "dead-path" || !dangling.contains(one.place); });
+  return kept;
+}
+
 /// Places stay inside the source until the end, because patches and silencing go by those.
 class Linter {
  public:
@@ -109,7 +124,7 @@ class Linter {
         found.add(std::move(diagnostic));
       }
     }
-    found = lint::without_silenced(found, settings_);
+    found = without_repeats(lint::without_silenced(found, settings_));
     if (strict) {
       source::escalate_warnings(found, packs_);
     }
