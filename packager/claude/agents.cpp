@@ -35,7 +35,8 @@ model::Agent agent_from(Reading& reading, const Page& page, const RelPath& file,
                      .memory = memory_scope(reading, page),
                      .in_worktree = to_lower(page.text("isolation")) == "worktree",
                      .plans_only = to_lower(page.text("permissionMode")) == "plan",
-                     .fields = page.other_fields()};
+                     .fields = page.other_fields(),
+                     .description_line = page.place("description").line};
   // An empty list grants no tool, where an empty value grants all.
   if (const Strings tools = page.list("tools", ", "); !page.text("tools").empty() && !has_item(tools, "*")) {
     agent.tools = tools;
@@ -64,11 +65,25 @@ void avoid_builtin_role(Reading& reading, model::Agent& agent) {
   agent.name = name;
 }
 
+/// Claude Code takes a project's page with no name for documentation. A plugin's is an agent named after its file.
+void leave_as_document(Reading& reading, const Page& page, const RelPath& file) {
+  const bool seems_meant = page.has("description") || page.has("tools");
+  reading.diagnostics.add({.code = "not-an-agent",
+                           .place = reading.place(file),
+                           .message = "this has no `name`, so it is a document and no agent, as in Claude Code",
+                           .hint = "to make it an agent, give it a `name` and a `description`",
+                           .severity = seems_meant ? Severity::warning : Severity::note});
+  reading.put_back(file);
+}
+
 }  // namespace
 
 void read_agents(Reading& reading) {
   for (const auto& [file, inner] : component_pages(reading, "agents")) {
-    if (const auto page = reading.take_page(file)) {
+    const auto page = reading.take_page(file);
+    if (page && !reading.root.is_plugin && page->text("name").empty()) {
+      leave_as_document(reading, *page, file);
+    } else if (page) {
       model::Agent agent = agent_from(reading, *page, file, inner);
       avoid_builtin_role(reading, agent);
       const std::string by_path = model::plain_name((inner.parent() / inner.stem()).str());

@@ -5,7 +5,9 @@
 /// The readers of each kind of asset, in the order in which they take files.
 namespace ccgs::claude {
 
+void open_codex_manifest(Reading& reading);
 void read_identity(Reading& reading);
+void read_codex_listing(Reading& reading);
 void read_scenarios(Reading& reading);
 void read_skills(Reading& reading);
 void read_agents(Reading& reading);
@@ -15,6 +17,16 @@ void read_servers(Reading& reading);
 void read_rules(Reading& reading);
 void read_instructions(Reading& reading);
 void read_documents(Reading& reading);
+void drop_development_files(Reading& reading);
+void find_es_modules(Reading& reading);
+
+/// If the plugin's Codex manifest has `key`, gives `read` each file or object there, drops the file `name` and what
+/// the Claude manifest lists, and returns true.
+bool read_codex_parts(Reading& reading, std::string_view name, const std::string& key,
+                      void (*read)(Reading&, const CheckedField&));
+
+/// Adds to the skill's own agents/openai.yaml that only the user may start it, if that is so and the file is silent.
+void complete_skill_policy(Reading& reading, model::Skill& skill);
 
 /// `events` maps each event to its groups of handlers.
 void read_hooks(Reading& reading, const CheckedField& events);

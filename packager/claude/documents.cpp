@@ -154,7 +154,9 @@ void read_plugin_support(Reading& reading) {
       continue;
     }
     if (const std::string reason = reason_to_drop(name); !reason.empty()) {
-      if (!reading.is_taken(entry.path) && name != ".claude-plugin" && reading.is_wanted(entry.path)) {
+      const bool is_codex_manifest = name == ".codex-plugin" && reading.codex_manifest.exists();
+      if (!reading.is_taken(entry.path) && name != ".claude-plugin" && !is_codex_manifest &&
+          reading.is_wanted(entry.path)) {
         reading.drop(entry.path, reason, "A skill or a hook that needs it will not find it.");
       }
       continue;
@@ -223,6 +225,9 @@ void add_document(Reading& reading, const RelPath& path, model::Role role) {
 void read_documents(Reading& reading) {
   if (reading.root.is_plugin) {
     read_plugin_support(reading);
+    for (const RelPath& image : reading.pack.codex_images) {
+      add_document(reading, reading.root.folder / image, model::Role::plugin_support);
+    }
   } else {
     read_project_support(reading);
     read_starters(reading);

@@ -242,6 +242,23 @@ std::size_t find_closing_line(std::string_view text, std::size_t from) {
 }  // namespace
 
 Page::Page(std::string_view text, const std::string& file) : body_{.origin = {file, 1}} {
+  if (contains(text, "\r")) {
+    read(clean_page(text));
+  } else {
+    read(text);
+  }
+}
+
+void Page::keep_saved_body(std::string_view bytes) {
+  for (int line = 0; line < head_lines_ && !bytes.empty(); ++line) {
+    bytes.remove_prefix(std::min(bytes.find_first_of("\r\n"), bytes.size()));
+    const std::size_t end = bytes.starts_with("\r\r\n") ? 3 : bytes.starts_with("\r\n") ? 2 : 1;
+    bytes.remove_prefix(std::min(end, bytes.size()));
+  }
+  body_.as_saved = without_bom(bytes);
+}
+
+void Page::read(std::string_view text) {
   std::size_t start = std::min(text.find_first_not_of(" \t\n"), text.size());
   const std::string_view opening = rest_of_line(text, start);
   const std::size_t block_start = start + opening.size() + 1;
@@ -250,7 +267,7 @@ Page::Page(std::string_view text, const std::string& file) : body_{.origin = {fi
       start = read_frontmatter(text, block_start).value_or(start);
     } catch (const Failure& failure) {
       Diagnostic diagnostic = failure.diagnostic();
-      diagnostic.place = {file, 1};
+      diagnostic.place = body_.origin;
       throw Failure(std::move(diagnostic));
     }
   }
@@ -281,6 +298,7 @@ std::optional<std::size_t> Page::read_frontmatter(std::string_view text, std::si
   if (!has_frontmatter() && !trim(block).empty()) {
     return std::nullopt;
   }
+  head_lines_ = line_at(text, end - 1);
   return std::min(text.find_first_not_of(" \t\n", end), text.size());
 }
 

@@ -22,6 +22,9 @@ class Page {
   /// `text` is clean text. A value that is not YAML is taken as typed. Throws a `Failure` only past a limit.
   Page(std::string_view text, const std::string& file);
 
+  /// Fills the body's `as_saved` from the `bytes` that the text was made of.
+  void keep_saved_body(std::string_view bytes);
+
   [[nodiscard]] const model::Text& body() const { return body_; }
   /// What had to be guessed or left out, such as the end of a block that is not closed.
   [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
@@ -52,6 +55,7 @@ class Page {
     int line = 0;
   };
 
+  void read(std::string_view text);
   /// Returns where the body starts, if the text from offset `from` on is frontmatter.
   std::optional<std::size_t> read_frontmatter(std::string_view text, std::size_t from);
   void read_block(std::string_view block, int first_line);
@@ -62,6 +66,7 @@ class Page {
   std::vector<KeyValue> entries_;
   std::vector<Diagnostic> warnings_;
   model::Text body_;
+  int head_lines_ = 0;  // those of the frontmatter
 };
 
 }  // namespace ccgs::claude

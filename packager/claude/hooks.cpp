@@ -74,13 +74,17 @@ void read_handler(Reading& reading, const std::string& event, const CheckedField
                    .status_message = handler["statusMessage"].text(),
                    .item = handler.path(),
                    .origin = handler.place()};
-  if (const auto missing = take_scripts(reading, hook.command)) {
+  const std::string rooted = replace_all(replace_all(hook.command, "${PLUGIN_ROOT}", "${CLAUDE_PLUGIN_ROOT}"),
+                                         "$PLUGIN_ROOT/", "$CLAUDE_PLUGIN_ROOT/");
+  if (const auto missing = take_scripts(reading, reading.codex_manifest.exists() ? rooted : hook.command)) {
     leave_out(reading, handler, "missing-script", fmt::format("its script `{}` is missing", *missing),
               "add the script to the source, or remove the hook");
     return;
   }
   for (const CheckedField& key : handler.members()) {
-    if (!has_item({"type", "command", "args", "if", "timeout", "async", "statusMessage", "shell"}, key.key())) {
+    if (key.key() == "commandWindows") {
+      reading.drop(key, "A pack's hooks run through bash on every system.", "On Windows, `command` runs in its place.");
+    } else if (!has_item({"type", "command", "args", "if", "timeout", "async", "statusMessage", "shell"}, key.key())) {
       reading.drop(key, "Codex has no such key for a hook.",
                    key.key() == "once"          ? "The hook runs every time."
                    : key.key() == "asyncRewake" ? "The hook runs in the background and cannot wake the model."
@@ -126,6 +130,17 @@ void read_hooks(Reading& reading, const CheckedField& events) {
   }
 }
 
-void read_plugin_hooks(Reading& reading) { reading.read_json_parts("hooks/hooks.json", "hooks", read_plugin_events); }
+void read_plugin_hooks(Reading& reading) {
+  constexpr std::string_view kUsual = "hooks/hooks.json";
+  if (!read_codex_parts(reading, kUsual, "hooks", read_plugin_events)) {
+    reading.read_json_parts(kUsual, "hooks", read_plugin_events);
+    return;
+  }
+  // The file that Claude Code loads too is in Claude Code's terms.
+  const std::string shared = reading.place(reading.root.folder / kUsual).file;
+  for (model::Hook& hook : reading.pack.hooks) {
+    hook.is_native = hook.origin.file != shared || !(reading.root.manifest.exists() || reading.root.entry.exists());
+  }
+}
 
 }  // namespace ccgs::claude

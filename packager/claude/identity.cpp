@@ -14,24 +14,27 @@ std::string text_or_member(const CheckedField& node, const std::string& key) {
 void fill(std::string& value, const std::string& fallback) { value = value.empty() ? fallback : value; }
 
 void read_manifest(Reading& reading) {
-  const PackRoot& root = reading.root;
+  const CheckedField& own = reading.codex_manifest;
+  const auto value = [&](const std::string& key) { return own[key].exists() ? own[key] : reading.root.value(key); };
   model::Identity& identity = reading.pack.identity;
-  const std::string version = root.value("version").text();
+  fill(identity.display_name, own["interface"]["displayName"].text());
+  fill(identity.category, own["interface"]["category"].text());
+  const std::string version = value("version").text();
   if (identity.version.empty() && !version.empty() && !model::is_version(version)) {
     throw Failure({.code = "bad-value",
-                   .place = root.value("version").place(),
+                   .place = value("version").place(),
                    .message = fmt::format("`{}` cannot be a version in Codex or in a file's name", version),
                    .hint = "use letters, digits, `.`, `+`, `_` and `-`, or pass `--set pack.version=1.0.0`"});
   }
   fill(identity.version, version);
-  fill(identity.display_name, root.value("displayName").text());
-  fill(identity.description, root.value("description").text());
-  fill(identity.author, text_or_member(root.value("author"), "name"));
-  fill(identity.license, text_or_member(root.value("license"), "type"));
-  fill(identity.homepage, root.value("homepage").text());
-  fill(identity.repository, text_or_member(root.value("repository"), "url"));
-  identity.keywords =
-      split_list(join(root.value(root.value("keywords").exists() ? "keywords" : "tags").texts(), ","), ",");
+  fill(identity.display_name, reading.root.value("displayName").text());
+  fill(identity.description, value("description").text());
+  fill(identity.author, text_or_member(value("author"), "name"));
+  fill(identity.author, own["interface"]["developerName"].text());
+  fill(identity.license, text_or_member(value("license"), "type"));
+  fill(identity.homepage, value("homepage").text());
+  fill(identity.repository, text_or_member(value("repository"), "url"));
+  identity.keywords = split_list(join(value(value("keywords").exists() ? "keywords" : "tags").texts(), ","), ",");
 }
 
 void drop_other_keys(Reading& reading, const CheckedField& definition, Strings known) {
@@ -61,12 +64,15 @@ void report_manifest(Reading& reading) {
 
 void read_name(Reading& reading) {
   const PackRoot& root = reading.root;
-  const CheckedField declared = root.entry.exists() ? root.entry["name"] : root.manifest["name"];
-  reading.source_name = declared.text().empty() ? root.default_name : declared.text();
+  const CheckedField in_claude = root.entry.exists() ? root.entry["name"] : root.manifest["name"];
+  reading.source_name = in_claude.text().empty() ? root.default_name : in_claude.text();
   if (!reading.pack.identity.name.empty()) {
     return;
   }
-  const std::string& name = reading.source_name;
+  // Codex too goes by a marketplace's name for a plugin.
+  const CheckedField in_codex = reading.codex_manifest["name"];
+  const CheckedField declared = root.entry.exists() || in_codex.text().empty() ? in_claude : in_codex;
+  const std::string name = declared.text().empty() ? root.default_name : declared.text();
   if (!declared.text().empty() && (name.starts_with('/') || contains(name, "..") || contains(name, "\\"))) {
     reading.diagnostics.error({.code = "path-leaves-source",
                                .place = declared.place(),

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "claude/assets.h"
+#include "claude/excluded_instructions.h"
 #include "claude/ignored_files.h"
 #include "edit/marker_block.h"
 #include "model/imports.h"
@@ -16,6 +17,32 @@ namespace {
 
 // Fitting imports into the instruction budget takes time that grows with the cube of their number.
 constexpr std::size_t kMaxImportsInFile = 100;
+
+/// Leaves out a CLAUDE.md or a rule that Claude Code does not load, and says whether it did.
+bool drop_if_excluded(Reading& reading, const RelPath& file) {
+  const bool is_excluded = is_excluded_instruction(reading, file);
+  if (is_excluded) {
+    reading.drop(file, "`claudeMdExcludes` names it, so Claude Code does not load it either.", std::nullopt);
+  }
+  return is_excluded;
+}
+
+/// The text of `file`, in which an import of an excluded file is gone, or is a plain path inside a sentence.
+std::string without_excluded_imports(Reading& reading, const RelPath& file, const std::string& text) {
+  if (reading.instruction_excludes.empty() || reading.pack.verbatim.contains(file)) {
+    return text;
+  }
+  std::string kept;
+  std::size_t copied = 0;
+  for (const model::Mention& mention : model::find_mentions(text, CodeMap(text))) {
+    const auto target = file.parent().resolve(mention.target);
+    if (target && reading.source.has_file(*target) && is_excluded_instruction(reading, *target)) {
+      kept.append(text, copied, mention.begin - copied);
+      copied = mention.is_alone ? mention.end : mention.begin + 1;
+    }
+  }
+  return kept.append(text, copied);
+}
 
 /// Keeps the files that the instructions and rules import, as far as Claude Code follows imports.
 class ImportWalk {
@@ -84,6 +111,9 @@ class ImportWalk {
            fmt::format("the import `{}` {}", mention.target, target ? "does not exist" : "is outside the source"));
       return;
     }
+    if (is_excluded_instruction(reading_, *target)) {
+      return;
+    }
     if (importer.hops == model::kMaxImportHops && !seen_.contains(*target)) {
       warn(place, "import-too-deep",
            fmt::format("the import `{}` is more than {} hops away", mention.target, importer.hops));
@@ -93,10 +123,15 @@ class ImportWalk {
       return;
     }
     add_document(reading_, *target, role_of(*target));
-    const auto& documents = reading_.pack.documents;
+    auto& documents = reading_.pack.documents;
     if (!documents.empty() && documents.back().source == *target && target->extension() == ".md") {
       const Place origin{reading_.place(*target).file, 1};
-      queue_.push_back({*target, {decode_text(documents.back().file.bytes(), origin.file), origin}, importer.hops + 1});
+      const std::string text = decode_text(documents.back().file.bytes(), origin.file);
+      const std::string kept = without_excluded_imports(reading_, *target, text);
+      if (kept != text) {
+        documents.back().file = File(kept);
+      }
+      queue_.push_back({*target, {kept, origin}, importer.hops + 1});
     }
   }
 
@@ -124,12 +159,15 @@ class ImportWalk {
 void read_rules(Reading& reading) {
   const auto folder = reading.find(".claude/rules");
   for (const RelPath& file : folder ? reading.files_under(*folder) : std::vector<RelPath>()) {
-    const auto page = file.extension() == ".md" ? reading.take_page(file) : std::nullopt;
+    const auto page =
+        file.extension() == ".md" && !drop_if_excluded(reading, file) ? reading.take_page(file) : std::nullopt;
     if (page) {
       const bool always = page->flag("alwaysApply", reading.diagnostics).value_or(false);
       Strings globs = always ? Strings() : page->list(page->has("paths") ? "paths" : "globs");
+      model::Text text = page->body();
+      text.body = without_excluded_imports(reading, file, text.body);
       reading.pack.rules.push_back(
-          {file.relative_to(*folder).value_or(RelPath(file.name())), std::move(globs), file, page->body()});
+          {file.relative_to(*folder).value_or(RelPath(file.name())), std::move(globs), file, std::move(text)});
     }
   }
 }
@@ -146,11 +184,11 @@ void read_instructions(Reading& reading) {
   });
   std::ranges::stable_sort(files, {}, [](const RelPath& file) { return file.parent(); });
   for (const RelPath& file : files) {
-    if (const auto text = reading.take_text(file)) {
+    if (const auto text = drop_if_excluded(reading, file) ? std::nullopt : reading.take_text(file)) {
       const RelPath folder = file.parent().name() == ".claude" ? file.parent().parent() : file.parent();
       // CLAUDE.md is often a link to the AGENTS.md that an earlier export wrote into.
-      reading.pack.instructions.push_back(
-          {folder, file, {edit::without_pack_blocks(*text), {reading.place(file).file, 1}}});
+      const std::string body = without_excluded_imports(reading, file, edit::without_pack_blocks(*text));
+      reading.pack.instructions.push_back({folder, file, {body, {reading.place(file).file, 1}}});
     }
   }
   ImportWalk(reading).run();

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "claude/assets.h"
+#include "claude/excluded_instructions.h"
 
 namespace ccgs::claude {
 namespace {
@@ -65,6 +66,8 @@ void read_setting(Reading& reading, const CheckedField& setting, bool hooks_are_
                                 .reason = "What it switches off is left out of the pack."});
   } else if (setting.key() == "hooks") {
     read_hooks(reading, setting);
+  } else if (setting.key() == "claudeMdExcludes") {
+    read_instruction_excludes(reading, setting);
   } else if (setting.key() == "permissions") {
     read_permissions(reading, setting);
   } else if (setting.key() == "statusLine") {

@@ -50,7 +50,7 @@ std::size_t levels_opened(std::string_view line) {
 
 /// Throws a `Failure` (too-deep) if lists and quotes nest past the limit. md4c visits every open level on each line.
 void check_markdown_depth(std::string_view text, const std::string& file) {
-  const std::string lines = replace_all(clean_text(text), "\r", "\n");
+  const std::string lines = clean_page(text);
   int number = 0;
   for (const std::string_view line : split(lines, '\n')) {
     ++number;
@@ -61,6 +61,10 @@ void check_markdown_depth(std::string_view text, const std::string& file) {
                      .hint = "flatten them"});
     }
   }
+}
+
+bool has_lone_cr(std::string_view bytes) {
+  return contains(bytes, "\r") && is_text(bytes) && contains(clean_text(bytes), "\r");
 }
 
 // A command of one file can become four files and folders, and an archive holds 65,000.
@@ -236,8 +240,13 @@ std::optional<File> Reading::take(const RelPath& path) {
     }
     count(path);
     File file = source.read(path);
+    const bool is_verbatim = any_glob_matches(settings.verbatim, RelPath(label_ + path.str()));
+    if (is_verbatim) {
+      pack.verbatim.insert(from_root(path));
+    }
     if (has_item({".md", ".markdown"}, path.extension())) {
       check_markdown_depth(file.bytes(), path.str());
+      file = !is_verbatim && has_lone_cr(file.bytes()) ? File(clean_page(file.bytes()), file.executable()) : file;
     }
     if (!is_secret_key(file.bytes())) {
       return file;
@@ -260,7 +269,12 @@ std::optional<std::string> Reading::take_text(const RelPath& path) {
 
 std::optional<Page> Reading::take_page(const RelPath& path) {
   std::optional<Page> page;
-  if (const auto text = take_text(path); text && diagnostics.attempt([&] { page.emplace(*text, place(path).file); })) {
+  const auto file = take(path);
+  if (file &&
+      diagnostics.attempt([&] { page.emplace(decode_text(file->bytes(), place(path).file), place(path).file); })) {
+    if (pack.verbatim.contains(from_root(path)) || codex_manifest.exists()) {
+      page->keep_saved_body(file->bytes());
+    }
     for (const Diagnostic& warning : page->warnings()) {
       diagnostics.add(warning);
     }

@@ -33,13 +33,17 @@ class Reading {
   model::Pack pack;
   NameIndex skill_names;
   NameIndex agent_names;
-  std::string source_name;  // the plugin's name in Claude Code, as in `/NAME:skill`
+  std::string source_name;       // the plugin's name in Claude Code, as in `/NAME:skill`
+  CheckedField codex_manifest;   // the plugin's own, if it has one
+  Strings instruction_excludes;  // from `claudeMdExcludes`
 
   [[nodiscard]] Place place(const RelPath& path) const { return {label_ + path.str()}; }
   /// `path` as texts in this root name it.
   [[nodiscard]] RelPath from_root(const RelPath& path) const { return path.relative_to(root.folder).value_or(path); }
   /// The entry for `name` in the root, in any letter case.
   [[nodiscard]] std::optional<RelPath> find(std::string_view name);
+  /// The path that a manifest names, if it is in the source.
+  [[nodiscard]] std::optional<RelPath> listed_path(const CheckedField& node);
   /// The paths that the manifest lists under `key`.
   [[nodiscard]] std::vector<RelPath> listed_paths(const std::string& key);
 
@@ -55,6 +59,8 @@ class Reading {
   [[nodiscard]] CheckedField take_json(const RelPath& path);
   /// Gives `read` the JSON file `name`, then each file or object that the manifest lists under `key`.
   void read_json_parts(std::string_view name, const std::string& key, void (*read)(Reading&, const CheckedField&));
+  /// Leaves a file that was taken to a later reader.
+  void put_back(const RelPath& path) { taken_.erase(path); }
   [[nodiscard]] bool is_taken(const RelPath& path) const { return taken_.contains(path); }
   /// Whether the pack takes the file. One that is excluded or personal gets a line in the report.
   bool is_wanted(const RelPath& path);
@@ -69,7 +75,6 @@ class Reading {
   void approximate(const std::string& file, std::string reason, std::string risk);
 
  private:
-  [[nodiscard]] std::optional<RelPath> listed_path(const CheckedField& node);
   [[nodiscard]] bool is_excluded(const RelPath& path) const;
   [[nodiscard]] bool is_foreign(const RelPath& folder);
   void report(Diagnostic diagnostic);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "claude/assets.h"
 #include "claude/named_files.h"
@@ -85,6 +86,39 @@ bool is_switched_off(Reading& reading, const CheckedField& server) {
          }).value_or(false);
 }
 
+/// Puts the keys that only Codex has into Claude Code's terms, which work in both layouts.
+void read_codex_keys(Reading& reading, const CheckedField& node, model::McpServer& server) {
+  for (const std::string& name : node["env_vars"].texts()) {
+    server.env.emplace(name, "${" + name + "}");
+  }
+  server.headers.merge(node["http_headers"].text_map());
+  for (const auto& [header, name] : node["env_http_headers"].text_map()) {
+    server.headers[header] = "${" + name + "}";
+  }
+  if (const std::string name = node["bearer_token_env_var"].text(); !name.empty()) {
+    server.headers["Authorization"] = "Bearer ${" + name + "}";
+  }
+  if (node["cwd"].exists()) {
+    server.folder = RelPath().resolve(replace_all(node["cwd"].text(), "${CLAUDE_PLUGIN_ROOT}", "."));
+    node["cwd"].require(server.folder.has_value(), "a folder in the plugin");
+  }
+  Json limits = Json::object();
+  for (const CheckedField& key : node.members()) {
+    if (has_item({"startup_timeout_sec", "tool_timeout_sec"}, key.key())) {
+      key.require(key.json().is_number() && key.json().get<double>() > 0, "a number of seconds above 0");
+      limits[key.key()] = key.json();
+    } else if (has_item({"enabled_tools", "disabled_tools"}, key.key())) {
+      limits[key.key()] = key.texts();
+    } else if (!has_item({"type", "command", "args", "env", "url", "headers", "enabled", "disabled", "env_vars", "cwd",
+                          "http_headers", "env_http_headers", "bearer_token_env_var"},
+                         key.key())) {
+      reading.drop(key, "A pack sets only a server's start and limits, and approves no tool in advance.",
+                   "Codex's default applies.");
+    }
+  }
+  server.codex_limits = limits.empty() ? "" : json_text(limits);
+}
+
 void read_server(Reading& reading, const CheckedField& node) {
   if (is_switched_off(reading, node)) {
     reading.drop(node, "The source switches this server off.", "Its tools are missing, as the source intends.");
@@ -113,6 +147,9 @@ void read_server(Reading& reading, const CheckedField& node) {
   if (server.command.empty() == server.url.empty()) {
     throw node.must_be("a server with either a `command` or a `url`");
   }
+  if (reading.codex_manifest.exists()) {
+    read_codex_keys(reading, node, server);
+  }
   read_options(reading, node, server);
   Strings words = {shell_quote(server.command)};
   std::ranges::transform(server.args, std::back_inserter(words), shell_quote);
@@ -138,6 +175,10 @@ void read_map(Reading& reading, const CheckedField& map) {
 
 }  // namespace
 
-void read_servers(Reading& reading) { reading.read_json_parts(".mcp.json", "mcpServers", read_map); }
+void read_servers(Reading& reading) {
+  if (!read_codex_parts(reading, ".mcp.json", "mcpServers", read_map)) {
+    reading.read_json_parts(".mcp.json", "mcpServers", read_map);
+  }
+}
 
 }  // namespace ccgs::claude

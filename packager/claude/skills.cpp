@@ -2,13 +2,32 @@
 
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "claude/assets.h"
 #include "claude/unique_names.h"
+#include "claude/yaml.h"
 
 namespace ccgs::claude {
 namespace {
+
+/// Codex is stricter than Claude Code, and drops a skill whose frontmatter it cannot read.
+void keep_if_loadable(model::Skill& skill, const File& file) {
+  const std::string text = replace_all(file.bytes(), "\r\n", "\n");
+  const std::size_t end = (text + "\n").find("\n---\n");
+  if (!text.starts_with("---\n") || end == std::string::npos || contains(text.substr(0, end), "\r")) {
+    return;
+  }
+  const Json keys = parse_yaml(text.substr(0, end)).value_or(Json());
+  const auto is_plain = [&](const Strings& path) { return field(keys, path).is_primitive(); };
+  const Json metadata = field(keys, {"metadata"});
+  if (!has_item({"", "~", "null"}, trim(text_field(keys, {"description"}))) && is_plain({"name"}) &&
+      (metadata.is_null() || metadata.is_object()) && is_plain({"metadata", "short-description"})) {
+    skill.loadable_file = file;
+    skill.declared_name = text_field(keys, {"name"});
+  }
+}
 
 model::Skill skill_from(Reading& reading, const Page& page, const RelPath& file, const std::string& name) {
   const std::string description(trim(page.description() + " " + page.text("when_to_use")));
@@ -23,7 +42,11 @@ model::Skill skill_from(Reading& reading, const Page& page, const RelPath& file,
                      .argument_names = page.list("arguments", ", "),
                      .disallowed_tools = page.list("disallowed-tools", ", "),
                      .paths = page.list("paths"),
-                     .fields = page.other_fields()};
+                     .fields = page.other_fields(),
+                     .description_line = page.place("description").line};
+  if (reading.pack.verbatim.contains(skill.source)) {
+    keep_if_loadable(skill, reading.source.read(file));
+  }
   const std::string context = page.text("context");
   if (to_lower(context) == "fork") {
     skill.forks_to = page.text("agent");
@@ -73,6 +96,7 @@ void read_skill(Reading& reading, const RelPath& file, const std::vector<RelPath
   const std::string name = accepted_name(reading, typed, page->place("name"));
   model::Skill skill = skill_from(reading, *page, file, name);
   skill.files = std::move(files);
+  complete_skill_policy(reading, skill);
   add_alias(reading, skill, typed);
   add_alias(reading, skill, folder_name);
   add_unique(reading, reading.pack.skills, reading.skill_names, std::move(skill), model::plain_name(folder_name));
@@ -131,6 +155,41 @@ std::vector<RelPath> bare_skill_folders(Reading& reading) {
     }
   }
   return folders;
+}
+
+/// The folders that the plugin's Codex manifest lists, which replace the usual one.
+std::vector<RelPath> codex_skill_folders(Reading& reading) {
+  std::vector<RelPath> folders;
+  for (const CheckedField& item : reading.codex_manifest["skills"].items()) {
+    // Generators write this value for a plugin with no skill too.
+    const bool is_usual = RelPath().resolve(item.text()) == RelPath("skills");
+    if (const auto path = is_usual ? reading.find("skills") : reading.listed_path(item)) {
+      folders.push_back(is_skill_file(*path) ? path->parent() : *path);
+    }
+  }
+  return folders;
+}
+
+void note_codex_skills(Reading& reading, std::vector<RelPath> folders) {
+  if (folders.empty() && reading.codex_manifest.exists()) {
+    folders.push_back(reading.root.folder / "skills");
+  }
+  for (const model::Skill& skill : reading.pack.skills) {
+    const RelPath path = reading.root.folder / skill.source;
+    if (std::ranges::any_of(folders, [&](const RelPath& folder) { return path.is_under(folder); })) {
+      reading.pack.codex_skills.insert(skill.source);
+    }
+  }
+}
+
+/// A skill's version for Codex takes the folder of its version for Claude Code.
+void drop_replaced_skills(Reading& reading) {
+  for (const model::Skill& skill : reading.pack.skills) {
+    for (const RelPath& file : reading.files_under(reading.root.folder / "skills" / skill.name)) {
+      reading.drop(file, fmt::format("The plugin's Codex manifest ships {} in its place.", skill.source.str()),
+                   std::nullopt);
+    }
+  }
 }
 
 std::vector<RelPath> skill_folders(Reading& reading) {
@@ -216,13 +275,19 @@ std::vector<std::pair<RelPath, RelPath>> component_pages(Reading& reading, const
 }
 
 void read_skills(Reading& reading) {
-  for (const RelPath& folder : skill_folders(reading)) {
+  std::vector<RelPath> chosen;
+  reading.diagnostics.attempt([&] { chosen = codex_skill_folders(reading); });
+  for (const RelPath& folder : chosen.empty() ? skill_folders(reading) : chosen) {
     std::vector<RelPath> files = reading.files_under(folder);
     if (folder == reading.root.folder) {
       std::erase_if(files, [&](const RelPath& file) { return reading.from_root(file).str().starts_with('.'); });
     }
     drop_excluded_skills(reading, folder, files);
     read_skills_among(reading, files);
+  }
+  note_codex_skills(reading, chosen);
+  if (!chosen.empty()) {
+    drop_replaced_skills(reading);
   }
   read_commands(reading);
 }

@@ -102,6 +102,7 @@ void emit_memory(Emission& emission, const model::Agent& agent) {
 
 struct TranslatedAgent {
   TranslatedFile role;
+  translate::Rewritten description;
   bundle::AgentModel model;
   std::optional<File> page;  // the instructions alone, for a plugin that brings no roles to a project
 };
@@ -109,7 +110,8 @@ struct TranslatedAgent {
 TranslatedAgent translate_agent(const Emission& emission, const model::Agent& agent) {
   translate::Rewritten body = emission.translate(agent.text.body, {translate::Speaker::agent, agent.source});
   const Strings more = duties(emission, agent, body.notes);
-  const std::string description = emission.translate(agent.description).text;
+  translate::Rewritten summary = emission.translate(agent.description, {.path = agent.source});
+  const std::string description = std::exchange(summary.text, {});
   const std::string notes = emission.notes_section(body.notes, more);
   // Codex drops a role whose instructions are blank.
   const std::string text = std::exchange(body.text, {});
@@ -121,11 +123,13 @@ TranslatedAgent translate_agent(const Emission& emission, const model::Agent& ag
                   toml_string(description), toml_lines(instructions), metadata_comment(agent));
   const bool has_page = emission.is_plugin() && emission.pack.scope == model::Scope::everywhere;
   return {{File(bundle::with_model(role, bundle::default_models().choice_for(agent.name, model))), std::move(body)},
+          std::move(summary),
           model,
           has_page ? std::optional(File(instructions)) : std::nullopt};
 }
 
 void emit_agent(Emission& emission, const model::Agent& agent, const TranslatedAgent& translated) {
+  emission.remember(translated.description, {agent.origin.file, agent.description_line});
   emission.remember(translated.role.found, agent.text.origin);
   const RelPath target = translate::Placement::of(agent);
   emission.add_to_project(target, translated.role.file, agent.origin);

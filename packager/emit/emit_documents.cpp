@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "emit/emission.h"
+#include "emit/node_packages.h"
 #include "model/named_paths.h"
 #include "translate/script_reach.h"
 #include "util/hash.h"
@@ -40,7 +41,7 @@ TranslatedDocument translate_document(const Emission& emission, const model::Doc
   const bool is_changed = is_translated(document.file, text.file);
   // A seed is the user's own. Scripts may parse or copy the files of a plugin or a skill, and those that they name.
   if (!document.is_seed && !is_plugins && !target.is_under(RelPath(bundle::kLooseSkills)) &&
-      !is_in(script_data, document.source)) {
+      !is_in(script_data, document.source) && !emission.pack.verbatim.contains(document.source)) {
     text.file = emission.marked(target, text.file);
   }
   return {std::move(text), std::move(target), is_changed};
@@ -151,6 +152,7 @@ void emit_documents(Emission& emission) {
   for (std::size_t i = 0; i < translated.size(); ++i) {
     emit_document(emission, emission.pack.documents[i], std::move(translated[i]));
   }
+  add_node_packages(emission);
   copy_skills_for_programs(emission);
 }
 

@@ -11,6 +11,7 @@
 #include "bundle/programs.h"
 #include "embedded/embedded.h"
 #include "emit/emission.h"
+#include "emit/node_packages.h"
 
 namespace ccgs::emit {
 namespace {
@@ -95,9 +96,18 @@ std::optional<std::string> writable_script(const std::string& command) {
   return std::nullopt;
 }
 
+/// Codex gives these two variables only to a plugin's hooks, and the adapter sets Claude Code's in both layouts.
+std::string with_codex_variables(std::string command) {
+  // Codex would paste a path over the plain form, with no regard for the quotes around it.
+  for (const char* name : {"PLUGIN_ROOT", "PLUGIN_DATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}) {
+    command = replace_all(command, fmt::format("${{{}}}", name), fmt::format("${{{}-}}", name));
+  }
+  return R"(export PLUGIN_ROOT="$CLAUDE_PLUGIN_ROOT" PLUGIN_DATA="$CLAUDE_PLUGIN_DATA"; )" + command;
+}
+
 class HookTable {
  public:
-  explicit HookTable(Emission& emission) : emission_(emission) {}
+  explicit HookTable(Emission& emission) : emission_(emission), quiets_node_(leaves_node_guessing(emission)) {}
 
   void add(const model::Hook& hook) {
     const auto* const event =
@@ -110,13 +120,21 @@ class HookTable {
       return;
     }
     Strings unmatched;
-    const auto matcher = event->subject == MatcherTarget::tool ? tool_matcher(hook.matcher, unmatched) : "";
+    const auto matcher = hook.is_native                          ? hook.matcher
+                         : event->subject == MatcherTarget::tool ? tool_matcher(hook.matcher, unmatched)
+                                                                 : "";
     if (!matcher) {
       leave_out(hook, fmt::format("Codex has no {} tool", code_list(unmatched, "or")),
                 "Codex reads and searches through the shell, so match `Bash` and look at the command");
       return;
     }
-    const std::string installed = emission_.translate_command(hook.command, translate::Speaker::hook, hook.origin);
+    std::string installed = hook.is_native
+                                ? hook.command
+                                : emission_.translate_command(hook.command, translate::Speaker::hook, hook.origin);
+    if (hook.is_native ||
+        (!emission_.pack.codex_listing.empty() && contains_any(installed, {"$PLUGIN_", "${PLUGIN_"}))) {
+      installed = with_codex_variables(installed);
+    }
     append(*event, *matcher, handler_for(hook, *event, installed));
     if (const auto script = writable_script(installed)) {
       emission_.diagnostics.warning(
@@ -214,11 +232,15 @@ class HookTable {
   [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event, const std::string& installed) const {
     bundle::HookCall call{
         .job = HookJob::source, .command = installed, .event = std::string(event.name), .condition = hook.condition};
-    if (event.subject != MatcherTarget::nothing && hook.matcher != "*") {
+    if (event.subject != MatcherTarget::nothing && hook.matcher != "*" && !hook.is_native) {
       call.matcher = with_role_names(hook, emission_.vocabulary);
     }
     for (const auto& [name, value] : emission_.pack.environment) {
       call.environment.push_back(fmt::format("{}={}", name, value));
+    }
+    // The adapter would pass Node's warning on to the model at every run.
+    if (quiets_node_) {
+      call.environment.emplace_back("NODE_NO_WARNINGS=1");
     }
     const int capped = std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd);
     Json handler = handler_for(std::move(call), event.name == "SessionEnd" ? capped : hook.timeout);
@@ -277,6 +299,7 @@ class HookTable {
   Emission& emission_;
   std::map<std::string_view, std::vector<Json>> groups_;
   bool replays_compaction_ = false;
+  bool quiets_node_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "edit/marker_block.h"
 #include "emit/emission.h"
+#include "model/shared_instructions.h"
 #include "translate/script_reach.h"
 #include "util/glob.h"
 #include "util/markdown.h"
@@ -99,6 +100,30 @@ std::string nested(std::string imported, std::string_view before) {
   return imported;
 }
 
+/// Keeps texts out of the translation of the block that they are part of.
+class HeldTexts {
+ public:
+  /// Returns what stands for `text` until `put_back`.
+  std::string hold(std::string_view text) {
+    texts_.emplace_back(text);
+    return fmt::format("{0}{1}{0}", kEdge, texts_.size() - 1);
+  }
+
+  [[nodiscard]] std::string put_back(std::string_view translated) const {
+    std::string text;
+    bool is_inside = false;
+    for (const std::string_view piece : split(translated, kEdge)) {
+      text += is_inside ? std::string_view(texts_.at(static_cast<std::size_t>(parse_int(piece).value_or(0)))) : piece;
+      is_inside = !is_inside && !texts_.empty();
+    }
+    return text;
+  }
+
+ private:
+  static constexpr char kEdge = '\0';  // no page that is read holds one
+  Strings texts_;
+};
+
 /// One AGENTS.md block. Codex cuts instructions past its budget without a word, so what does not fit goes to files.
 class InstructionsBlock {
  public:
@@ -109,7 +134,8 @@ class InstructionsBlock {
 
   void add_text(const RelPath& source, const model::Text& text, Markers& markers) {
     const auto keeps = [&](std::string_view comment) { return markers.has(comment); };
-    texts_.push_back({source, {without_block_comments(text.body, keeps), text.origin}});
+    texts_.push_back(
+        {source, {is_verbatim(source) ? text.body : without_block_comments(text.body, keeps), text.origin}});
   }
 
   /// A rule with no paths is always loaded, like an import.
@@ -133,17 +159,21 @@ class InstructionsBlock {
 
   [[nodiscard]] translate::Rewritten render() const {
     std::string text;
+    HeldTexts held;
     for (const InstructionsPart& part : texts_) {
-      text += std::string(trim(expanded(part))) + "\n\n";
-    }
-    for (const model::Rule* rule : standing_rules_) {
-      text +=
-          inlined_.contains(rule->source)
-              ? std::string(trim(translate::with_import_pointers(rule->text.body, emission_.vocabulary, rule->source)))
-              : translate::import_pointer({.is_alone = true}, translate::Placement::of(*rule).str(), true);
+      text += is_verbatim(part.source) ? inlined(part.source, part.text.body, held)
+                                       : std::string(trim(expanded(part, held)));
       text += "\n\n";
     }
-    return emission_.translate(text);
+    for (const model::Rule* rule : standing_rules_) {
+      text += inlined_.contains(rule->source)
+                  ? inlined(rule->source, rule->text.body, held)
+                  : translate::import_pointer({.is_alone = true}, translate::Placement::of(*rule).str(), true);
+      text += "\n\n";
+    }
+    translate::Rewritten result = emission_.translate(text);
+    result.text = held.put_back(result.text);
+    return result;
   }
 
  private:
@@ -154,14 +184,69 @@ class InstructionsBlock {
     model::Text text;
   };
 
+  [[nodiscard]] bool is_verbatim(const RelPath& source) const { return emission_.pack.verbatim.contains(source); }
+
+  /// A page as a part of the block. A verbatim one keeps its imports, and the pointers for them follow it.
+  [[nodiscard]] std::string inlined(const RelPath& source, std::string_view page, HeldTexts& held) const {
+    if (!is_verbatim(source)) {
+      return std::string(trim(translate::with_import_pointers(page, emission_.vocabulary, source)));
+    }
+    std::string text = held.hold(trim_end(page));
+    for (const model::Mention& mention : model::find_mentions(page, CodeMap(page))) {
+      const auto path = source.parent().resolve(mention.target);
+      if (const auto target = path ? emission_.vocabulary.placement.of_document(*path) : std::nullopt) {
+        text += "\n\n" + translate::import_pointer({.is_alone = true}, target->str(), true);
+      }
+    }
+    return text;
+  }
+
+  /// The source's AGENTS.md of this block's folder, if that is what `mention` imports.
+  [[nodiscard]] const model::Document* shared_text(const InstructionsPart& part, const model::Mention& mention) const {
+    const RelPath path = folder_ / "AGENTS.md";
+    const auto& documents = emission_.pack.documents;
+    const auto found = part.source.parent().resolve(mention.target) == path
+                           ? std::ranges::find(documents, path, &model::Document::source)
+                           : documents.end();
+    return found == documents.end() ? nullptr : &*found;
+  }
+
+  /// Whether the block will be in the very file that `document` was read from.
+  [[nodiscard]] bool is_loaded_already(const model::Document& document) const {
+    return emission_.settings.stays_in_project && document.origin.file == document.source.str();
+  }
+
+  /// What takes the place of an import, or nothing if the usual pointer does.
+  [[nodiscard]] std::optional<std::string> imported(const InstructionsPart& part, const model::Mention& mention,
+                                                    HeldTexts& held) const {
+    const model::Document* shared = shared_text(part, mention);
+    if (shared != nullptr && is_loaded_already(*shared)) {
+      return mention.is_alone ? "" : held.hold(code_span(shared->source.str()));
+    }
+    std::optional<std::string> text;
+    if (const model::Document* document = inlinable(part, mention);
+        document != nullptr && inlined_.contains(document->source)) {
+      const std::string page = clean_text(document->file.bytes());
+      text =
+          nested(inlined(document->source, is_verbatim(document->source) ? page : without_block_comments(page), held),
+                 std::string_view(part.text.body).substr(0, mention.begin));
+    }
+    if (shared == nullptr || !mention.is_alone) {
+      return text;
+    }
+    const std::string pointer =
+        translate::import_pointer(mention, emission_.vocabulary.placement.of(*shared).str(), true);
+    return model::shared_passage(text.value_or(pointer), shared->file.bytes());
+  }
+
   /// Workflows rewrite a seed, so a copy of it here would go stale. They also look for the line under a marker.
   [[nodiscard]] const model::Document* inlinable(const InstructionsPart& part, const model::Mention& mention) const {
     const bool is_marked = trim_end(std::string_view(part.text.body).substr(0, mention.begin)).ends_with("-->");
     const auto path = mention.is_alone && !is_marked ? part.source.parent().resolve(mention.target) : std::nullopt;
     const auto& documents = emission_.pack.documents;
     const auto found = path ? std::ranges::find(documents, *path, &model::Document::source) : documents.end();
-    const bool is_text = found != documents.end() && found->source.extension() == ".md" && is_utf8(found->file.bytes());
-    return is_text && !found->is_seed ? &*found : nullptr;
+    const bool is_page = found != documents.end() && found->source.extension() == ".md" && is_text(found->file.bytes());
+    return is_page && !found->is_seed ? &*found : nullptr;
   }
 
   [[nodiscard]] std::vector<std::pair<RelPath, std::size_t>> candidates() const {
@@ -179,17 +264,13 @@ class InstructionsBlock {
     return found;
   }
 
-  [[nodiscard]] std::string expanded(const InstructionsPart& part) const {
+  [[nodiscard]] std::string expanded(const InstructionsPart& part, HeldTexts& held) const {
     const std::string_view original = part.text.body;
     std::string text;
     std::size_t copied = 0;
     for (const model::Mention& mention : model::find_mentions(original, CodeMap(original))) {
-      if (const model::Document* document = inlinable(part, mention);
-          document != nullptr && inlined_.contains(document->source)) {
-        const std::string body = translate::with_import_pointers(
-            without_block_comments(clean_text(document->file.bytes())), emission_.vocabulary, document->source);
-        text.append(original.substr(copied, mention.begin - copied));
-        text.append(nested(std::string(trim(body)), original.substr(0, mention.begin)));
+      if (const auto replacement = imported(part, mention, held)) {
+        text.append(original.substr(copied, mention.begin - copied)).append(*replacement);
         copied = mention.end;
       }
     }
@@ -232,8 +313,13 @@ void emit_rule_file(Emission& emission, const model::Rule& rule) {
   translate::Rewritten text = emission.translate(rule.text.body, {translate::Speaker::rule, rule.source});
   emission.remember(text, rule.text.origin);
   emission.notes_in_documents.merge(text.notes);
-  emission.add_to_project(translate::Placement::of(rule),
-                          emission.marked(translate::Placement::of(rule), File(scope + text.text)), rule.text.origin);
+  const RelPath target = translate::Placement::of(rule);
+  // The list of rules by path tells the scope of a verbatim one.
+  emission.add_to_project(target,
+                          emission.pack.verbatim.contains(rule.source)
+                              ? File(rule.text.as_saved)
+                              : emission.marked(target, File(scope + text.text)),
+                          rule.text.origin);
 }
 
 std::string path_index(const Emission& emission, const std::map<RelPath, InstructionsBlock>& blocks) {

@@ -46,12 +46,37 @@ std::string generated_icon(const std::string& hash) {
                      colour_of(hash), squares);
 }
 
-Json interface_of(Emission& emission) {
+/// What the author's own manifest says beyond the pack's identity, with each path as the plugin has it.
+Json authors_listing(const Emission& emission) {
+  const model::Pack& pack = emission.pack;
+  const auto in_skills = [&](const RelPath& source) -> std::optional<std::string> {
+    const auto target = emission.vocabulary.placement.of_skill_file(source);
+    return target ? std::optional("./" + bundle::plugin_place(target->str())) : std::nullopt;
+  };
+  std::string text = pack.codex_listing.empty() ? R"({"interface": {}})" : pack.codex_listing;
+  for (const RelPath& image : pack.codex_images) {
+    const std::string path = in_skills(image).value_or("./" + translate::without_claude_names(image).str());
+    text = replace_all(text, Json("./" + image.str()).dump(), Json(path).dump());
+  }
+  Json listing = Json::parse(text);
+  if (const auto skill = pack.onboarding_skill ? in_skills(*pack.onboarding_skill) : std::nullopt) {
+    listing["extensions"]["com.openai"]["onboardingSkill"] = *skill;
+  }
+  return listing;
+}
+
+/// `own` is the author's.
+Json interface_of(Emission& emission, const Json& own) {
   const model::Identity& identity = emission.pack.identity;
   const std::string hash = sha256_hex(identity.name);
   const auto& own_icon = emission.pack.icon;
   const RelPath icon("assets/plugin-icon" + (own_icon ? own_icon->source.extension() : ".svg"));
-  emission.add_to_plugin(icon, own_icon ? File(own_icon->file.bytes()) : File(generated_icon(hash)));
+  // One image of the author's serves for both.
+  const std::string authors = text_field(own, {own.contains("logo") ? "logo" : "composerIcon"});
+  const std::string image = authors.empty() ? "./" + icon.str() : authors;
+  if (authors.empty()) {
+    emission.add_to_plugin(icon, own_icon ? File(own_icon->file.bytes()) : File(generated_icon(hash)));
+  }
   const std::string description = one_line(identity.description);
   Json interface = {{"displayName", identity.display_name},
                     {"shortDescription", shortened(description.substr(0, description.find(". ")), kShortDescription)},
@@ -60,8 +85,8 @@ Json interface_of(Emission& emission) {
                     {"category", identity.category},
                     {"capabilities", {"Interactive", "Read", "Write"}},
                     {"brandColor", colour_of(hash)},
-                    {"composerIcon", "./" + icon.str()},
-                    {"logo", "./" + icon.str()}};
+                    {"composerIcon", image},
+                    {"logo", image}};
   if (!identity.homepage.empty()) {
     interface["websiteURL"] = identity.homepage;
   }
@@ -150,7 +175,9 @@ void emit_plugin_manifest(Emission& emission) {
     manifest["keywords"] = identity.keywords;
   }
   manifest["skills"] = "./skills/";
-  manifest["interface"] = interface_of(emission);
+  const Json listing = authors_listing(emission);
+  manifest["interface"] = interface_of(emission, listing.at("interface"));
+  manifest.update(listing, /*merge_objects=*/true);
   if (const std::string setup = setup_skill(emission); !setup.empty()) {
     manifest["extensions"]["com.openai"]["onboardingSkill"] = fmt::format("./skills/{}/SKILL.md", setup);
   }
@@ -183,7 +210,7 @@ void emit_setup(Emission& emission) {
   const std::string body =
       embedded::filled("runtime/setup/SKILL.md", {{"pack", emission.name()}, {"call", emission.vocabulary.call(name)}});
   emission.add_skill_file(folder / "SKILL.md", File(skill_frontmatter(name, description, emission.notice()) + body));
-  emission.add_skill_file(folder / kSkillPolicy, File(manual_only_policy(name, description, emission.notice())));
+  emission.add_skill_file(folder / model::kSkillPolicy, File(manual_only_policy(name, description, emission.notice())));
   for (const auto& [path, file] : embedded::tree("runtime/setup/scripts")) {
     emission.add_skill_file(folder / "scripts" / path, emission.marked(path, file));
   }

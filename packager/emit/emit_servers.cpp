@@ -59,8 +59,11 @@ class LocalServer {
     Strings words = {word(server_.command)};
     std::ranges::transform(server_.args, std::back_inserter(words),
                            [&](const std::string& text) { return word(text); });
-    Json table = expands_ || needs_project_ ? through_shell(fmt::format("{}exec {}", assignments, join(words, " ")))
-                                            : Json{{"command", server_.command}, {"args", server_.args}};
+    const std::string enter =
+        server_.folder ? fmt::format("cd {} && ", word("${CLAUDE_PLUGIN_ROOT}/" + server_.folder->str())) : "";
+    Json table = expands_ || needs_project_
+                     ? through_shell(fmt::format("{}{}exec {}", enter, assignments, join(words, " ")))
+                     : Json{{"command", server_.command}, {"args", server_.args}};
     if (!literal_env.empty()) {
       table["env"] = literal_env;
     }
@@ -193,6 +196,7 @@ Json server_table(Emission& emission) {
   for (const model::McpServer& server : emission.pack.servers) {
     Json table = server.url.empty() ? LocalServer(emission, server).table() : remote_table(emission, server);
     if (!table.is_null()) {
+      table.update(server.codex_limits.empty() ? Json::object() : Json::parse(server.codex_limits));
       servers[server.name] = std::move(table);
       emission.record(server.origin, server.item, Fate::rewritten, bundle::kConfigFile,
                       "It is written in Codex's keys.");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "emit/emission.h"
+#include "emit/node_packages.h"
 #include "emit/ported_fields.h"
 #include "util/markdown.h"
 #include "util/parallel.h"
@@ -20,13 +21,8 @@ std::string context_section(const model::Skill& skill) {
 }
 
 /// What the frontmatter made Claude Code do, as instructions.
-Strings duties(const Emission& emission, const model::Skill& skill, std::set<std::string>& notes) {
+Strings duties(const Emission& emission, const model::Skill& skill) {
   Strings lines;
-  if (!skill.argument_hint.empty()) {
-    const std::string hint = emission.translate(skill.argument_hint).text;
-    lines.push_back("Usage: " + code_span(emission.vocabulary.call(skill.name) + " " + hint) +
-                    ". What follows the name in the user's message is the argument.");
-  }
   if (skill.forks_to) {
     const auto role = emission.vocabulary.agents.find(*skill.forks_to);
     lines.push_back(fmt::format(
@@ -35,13 +31,25 @@ Strings duties(const Emission& emission, const model::Skill& skill, std::set<std
         role != emission.vocabulary.agents.end() ? fmt::format("the `{}` role", role->second)
         : *skill.forks_to == "Explore"           ? "the `explorer` role"
                                                  : "a subagent"));
-    notes.insert("delegation");
   }
   if (skill.in_worktree) {
     lines.emplace_back(kWorktreeDuty);
   }
   std::ranges::move(tool_limits(std::nullopt, skill.disallowed_tools), std::back_inserter(lines));
-  if (!may_spawn(std::nullopt, skill.disallowed_tools) && !skill.forks_to) {
+  return lines;
+}
+
+/// The start of the list "In Codex".
+Strings opening_lines(const Emission& emission, const model::Skill& skill, std::set<std::string>& notes) {
+  Strings lines = duties(emission, skill);
+  if (!skill.argument_hint.empty()) {
+    const std::string hint = emission.translate(skill.argument_hint).text;
+    lines.insert(lines.begin(), "Usage: " + code_span(emission.vocabulary.call(skill.name) + " " + hint) +
+                                    ". What follows the name in the user's message is the argument.");
+  }
+  if (skill.forks_to) {
+    notes.insert("delegation");
+  } else if (!may_spawn(std::nullopt, skill.disallowed_tools)) {
     notes.erase("delegation");
   }
   if (notes.contains("delegation")) {
@@ -56,7 +64,8 @@ std::string metadata_section(const model::Skill& skill) {
   constexpr std::size_t kLongestValue = 200;
   std::string lines;
   for (const model::Field& field : skill.fields) {
-    if (field.key != "argument-hint" && (field.key != "context" || skill.context_commands.empty())) {
+    if (field.key != "argument-hint" && standard_key(field).empty() &&
+        (field.key != "context" || skill.context_commands.empty())) {
       lines += fmt::format("- {}\n", code_span(field.key + ": " + shortened(one_line(field.value), kLongestValue)));
     }
   }
@@ -91,73 +100,133 @@ std::string notice_of(const Emission& emission, const model::Skill& skill) {
 
 struct TranslatedSkill {
   TranslatedFile main;
-  std::string description;
-  std::map<RelPath, TranslatedFile> companions;  // all but a policy that ours replaces
+  translate::Rewritten description;
+  std::map<RelPath, TranslatedFile> companions;
+  bool keeps_body = false;  // with nothing added
 };
 
-TranslatedSkill translate_skill(const Emission& emission, const model::Skill& skill) {
-  translate::Rewritten body = emission.translate(
-      skill.text.body, {.speaker = translate::Speaker::skill, .path = skill.source, .skill = &skill});
+/// The keys of the open standard. Of a repeated key the last counts, as YAML allows only one.
+std::string standard_keys(const model::Skill& skill) {
+  std::map<std::string, std::string> keys;
+  for (const model::Field& field : skill.fields) {
+    keys[field.key] = standard_key(field);
+  }
+  return keys["license"] + keys["compatibility"] + keys["metadata"];
+}
+
+/// The page of a skill that is right for Codex as it is. The model gets the frontmatter too, so the duties go there.
+File kept_page(const Emission& emission, const model::Skill& skill, const std::string& description) {
+  const bool is_verbatim = emission.pack.verbatim.contains(skill.source);
+  if (skill.loadable_file && (skill.declared_name.empty() || skill.declared_name == skill.name)) {
+    return *skill.loadable_file;
+  }
+  std::string more = standard_keys(skill);
+  for (const std::string& duty : duties(emission, skill)) {
+    more += fmt::format("# {}\n", printable(one_line(duty)));
+  }
+  std::string page = skill_frontmatter(skill.name, description, notice_of(emission, skill), more);
+  page.pop_back();  // the body brings its own blank line, if it had one
+  return File(page + (is_verbatim ? skill.text.as_saved : clean_page(skill.text.as_saved)));
+}
+
+File translated_page(const Emission& emission, const model::Skill& skill, TranslatedSkill& translated) {
+  translate::Rewritten& body = translated.main.found;
   translate::Rewritten context = emission.translate(context_section(skill));
   body.notes.merge(context.notes);
-  std::map<RelPath, TranslatedFile> companions;
   bool companions_need_project = false;
-  for (const auto& [path, file] : skill.files) {
-    if (skill.model_invocable || path.str() != kSkillPolicy) {
-      TranslatedFile& companion = companions[path] = emission.translate_file(
-          file, {.speaker = translate::Speaker::skill_file, .path = skill.source.parent() / path, .skill = &skill},
-          companion_origin(skill, path));
-      body.notes.merge(companion.found.notes);
-      companions_need_project = companions_need_project || names_project_file(companion.file.bytes());
-    }
-  }
-  std::string description = emission.translate(skill.description).text;
-  if (!skill.paths.empty()) {
-    description += fmt::format(" Applies to files that match {}.", join(skill.paths, ", "));
+  for (auto& [path, companion] : translated.companions) {
+    body.notes.merge(companion.found.notes);
+    companions_need_project = companions_need_project || names_project_file(companion.file.bytes());
   }
   if (!skill.files.empty() && body.notes.contains("project-paths")) {
     body.notes.insert("own-files");
   }
-  const Strings more = duties(emission, skill, body.notes);
+  const Strings more = opening_lines(emission, skill, body.notes);
   const bool spawns_roles = body.notes.contains("delegation") && !emission.pack.agents.empty();
   const bool needs_project =
       spawns_roles || companions_need_project || names_project_file(body.text) || names_project_file(context.text);
   const std::string setup = setup_skill(emission);
-  File main(join({skill_frontmatter(skill.name, description, notice_of(emission, skill)),
-                  needs_project && !setup.empty() ? bundle::setup_reminder(emission.name(), setup) : "",
-                  emission.notes_section(body.notes, more), context.text,
-                  std::string(trim_end(std::exchange(body.text, {}))), "\n", metadata_section(skill)},
-                 ""));
-  return {{std::move(main), std::move(body)}, std::move(description), std::move(companions)};
+  return File(join(
+      {skill_frontmatter(skill.name, translated.description.text, notice_of(emission, skill), standard_keys(skill)),
+       needs_project && !setup.empty() ? bundle::setup_reminder(emission.name(), setup) : "",
+       emission.notes_section(body.notes, more), context.text, std::string(trim_end(body.text)), "\n",
+       metadata_section(skill)},
+      ""));
+}
+
+TranslatedSkill translate_skill(const Emission& emission, const model::Skill& skill) {
+  TranslatedSkill translated{
+      .main = {.found = emission.translate(
+                   skill.text.body, {.speaker = translate::Speaker::skill, .path = skill.source, .skill = &skill})},
+      .description = emission.translate(skill.description, {.path = skill.source, .skill = &skill})};
+  if (!skill.paths.empty()) {
+    translated.description.text += fmt::format(" Applies to files that match {}.", join(skill.paths, ", "));
+  }
+  for (const auto& [path, file] : skill.files) {
+    // The author wrote that file for Codex.
+    translated.companions[path] =
+        path.str() == model::kSkillPolicy
+            ? TranslatedFile{file}
+            : emission.translate_file(
+                  file,
+                  {.speaker = translate::Speaker::skill_file, .path = skill.source.parent() / path, .skill = &skill},
+                  companion_origin(skill, path));
+  }
+  const bool is_portable = emission.pack.codex_skills.contains(skill.source) &&
+                           translated.main.found.text == skill.text.body && skill.context_commands.empty();
+  translated.keeps_body = is_portable || emission.pack.verbatim.contains(skill.source);
+  translated.main.file = translated.keeps_body ? kept_page(emission, skill, translated.description.text)
+                                               : translated_page(emission, skill, translated);
+  translated.main.found.text = std::string();
+  return translated;
 }
 
 void emit_companions(Emission& emission, const model::Skill& skill, const TranslatedSkill& translated) {
-  for (const auto& [path, file] : skill.files) {
+  for (const auto& [path, companion] : translated.companions) {
     const Place origin = companion_origin(skill, path);
-    const auto companion = translated.companions.find(path);
-    if (companion == translated.companions.end()) {
-      emission.record(origin, "", model::Fate::dropped, "", "A generated file with the skill's policy replaces it.",
-                      "Its labels and icons are not shown.");
-      continue;
-    }
     const RelPath target = RelPath(skill.name) / companion_path(emission, path, origin);
-    emission.remember(companion->second, origin);
-    emission.add_skill_file(target, companion->second.file, origin);
-    emission.record_file(origin, RelPath(bundle::kLooseSkills) / target, is_translated(file, companion->second.file));
+    emission.remember(companion, origin);
+    emission.add_skill_file(target, companion.file, origin);
+    emission.record_file(origin, RelPath(bundle::kLooseSkills) / target,
+                         is_translated(skill.files.at(path), companion.file));
+  }
+}
+
+/// A page that keeps its body has no "Ported metadata", and one that ships whole has no duties either.
+void record_kept_fields(Emission& emission, const model::Skill& skill, bool is_whole) {
+  for (const model::Field& field : skill.fields) {
+    const bool is_duty =
+        has_item({"context", "agent", "isolation", "disallowed-tools", "disallowedTools", "paths"}, field.key);
+    if (!standard_key(field).empty() || has_item({"disable-model-invocation", "hooks"}, field.key) ||
+        (is_duty && !is_whole)) {
+      record_fields(emission, {field}, skill.origin.file, "skill");
+    } else {
+      emission.record({skill.origin.file, field.line}, field.key, model::Fate::dropped, "",
+                      "Codex does not act on it, and nothing is added to this skill's text.",
+                      "What it does in Claude Code does not happen.");
+    }
   }
 }
 
 void emit_skill(Emission& emission, const model::Skill& skill, const TranslatedSkill& translated) {
+  emission.remember(translated.description, {skill.origin.file, skill.description_line});
   emission.remember(translated.main.found, skill.text.origin);
   emit_companions(emission, skill, translated);
+  add_node_package(emission, skill);
   const RelPath folder(skill.name);
   emission.add_skill_file(folder / "SKILL.md", translated.main.file, skill.origin);
-  if (!skill.model_invocable) {
-    emission.add_skill_file(folder / kSkillPolicy,
-                            File(manual_only_policy(skill.name, translated.description, notice_of(emission, skill))));
+  if (!skill.model_invocable && !skill.files.contains(RelPath(model::kSkillPolicy))) {
+    emission.add_skill_file(
+        folder / model::kSkillPolicy,
+        File(manual_only_policy(skill.name, translated.description.text, notice_of(emission, skill))));
   }
-  emission.record_file(skill.origin, RelPath(bundle::kLooseSkills) / folder / "SKILL.md", true);
-  record_fields(emission, skill.fields, skill.origin.file, "skill");
+  const bool is_whole = skill.loadable_file == translated.main.file;
+  emission.record_file(skill.origin, RelPath(bundle::kLooseSkills) / folder / "SKILL.md", !is_whole);
+  if (translated.keeps_body) {
+    record_kept_fields(emission, skill, is_whole);
+  } else {
+    record_fields(emission, skill.fields, skill.origin.file, "skill");
+  }
   emission.out.descriptor.skills.push_back(skill.name);
 }
 

@@ -86,7 +86,32 @@ std::string yaml_name(const std::string& name) {
   return is_plain ? name : yaml_string(name);
 }
 
+/// What follows the colon of a key at `depth`.
+std::string yaml_value(const Json& value, std::size_t depth) {
+  if (!value.is_structured() || value.empty()) {
+    return " " + (value.is_string() ? yaml_string(value.get<std::string>()) : value.dump()) + "\n";
+  }
+  std::string lines = "\n";
+  for (const auto& item : value.items()) {
+    const std::string& key = item.key();
+    lines.append(2 * (depth + 1), ' ');
+    lines += value.is_array() ? "-" : (is_bare_name(key) ? yaml_name(key) : yaml_string(key)) + ":";
+    lines += yaml_value(item.value(), depth + 1);
+  }
+  return lines;
+}
+
 }  // namespace
+
+std::string standard_key(const model::Field& field) {
+  if (has_item({"license", "compatibility"}, field.key)) {
+    return field.key + ":" + yaml_value(field.value, 0);
+  }
+  // Codex reads `metadata.short-description`, and drops the skill if either has another type than it expects.
+  const Json map = field.key == "metadata" ? Json::parse(field.value, nullptr, /*allow_exceptions=*/false) : Json();
+  return map.is_object() && map.value("short-description", Json()).is_primitive() ? "metadata:" + yaml_value(map, 0)
+                                                                                  : "";
+}
 
 void record_fields(Emission& emission, const std::vector<model::Field>& fields, const std::string& file,
                    const std::string& kind) {
@@ -148,9 +173,10 @@ Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disall
   return limits;
 }
 
-std::string skill_frontmatter(const std::string& name, const std::string& description, const std::string& comment) {
-  return fmt::format("---\n# {}\nname: {}\ndescription: {}\n---\n\n", comment, yaml_name(name),
-                     yaml_string(description));
+std::string skill_frontmatter(const std::string& name, const std::string& description, const std::string& comment,
+                              const std::string& more) {
+  return fmt::format("---\n# {}\nname: {}\ndescription: {}\n{}---\n\n", comment, yaml_name(name),
+                     yaml_string(description), more);
 }
 
 std::string manual_only_policy(const std::string& name, const std::string& description, const std::string& comment) {

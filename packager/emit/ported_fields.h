@@ -23,11 +23,12 @@ void record_fields(Emission& emission, const std::vector<model::Field>& fields, 
 /// Whether those lists leave any role to spawn.
 [[nodiscard]] bool may_spawn(const std::optional<Strings>& allowed, const Strings& disallowed);
 
-inline constexpr std::string_view kSkillPolicy = "agents/openai.yaml";
+/// The key as YAML, if it is one of the open Agent Skills standard in a form that Codex loads; otherwise empty.
+[[nodiscard]] std::string standard_key(const model::Field& field);
 
-/// Ends with a blank line. `comment` is one line.
+/// Ends with a blank line. `comment` is one line, and `more` is whole lines of YAML.
 [[nodiscard]] std::string skill_frontmatter(const std::string& name, const std::string& description,
-                                            const std::string& comment);
+                                            const std::string& comment, const std::string& more = "");
 
 /// The policy of a skill that only the user may start.
 [[nodiscard]] std::string manual_only_policy(const std::string& name, const std::string& description,

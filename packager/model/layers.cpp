@@ -20,12 +20,13 @@ bool same_content(const Rule& left, const Rule& right) {
   return left.globs == right.globs && left.text.body == right.text.body;
 }
 bool same_content(const McpServer& left, const McpServer& right) {
-  return std::tie(left.command, left.args, left.env, left.url, left.headers) ==
-         std::tie(right.command, right.args, right.env, right.url, right.headers);
+  return std::tie(left.command, left.args, left.env, left.url, left.headers, left.folder, left.codex_limits) ==
+         std::tie(right.command, right.args, right.env, right.url, right.headers, right.folder, right.codex_limits);
 }
 bool same_content(const Hook& left, const Hook& right) {
-  return std::tie(left.event, left.matcher, left.condition, left.command, left.timeout, left.async) ==
-         std::tie(right.event, right.matcher, right.condition, right.command, right.timeout, right.async);
+  return std::tie(left.event, left.matcher, left.condition, left.command, left.timeout, left.async, left.is_native) ==
+         std::tie(right.event, right.matcher, right.condition, right.command, right.timeout, right.async,
+                  right.is_native);
 }
 bool same_content(const Instructions& left, const Instructions& right) {
   return left.source == right.source && left.text.body == right.text.body;
@@ -95,6 +96,9 @@ void add_layer(Pack& pack, Pack layer, Diagnostics& diagnostics) {
   add_all(pack.permissions, layer.permissions);
   std::ranges::move(layer.scenarios, std::back_inserter(pack.scenarios));
   pack.left_out.merge(layer.left_out);
+  pack.verbatim.merge(layer.verbatim);
+  pack.codex_skills.merge(layer.codex_skills);
+  pack.es_modules.merge(layer.es_modules);
   std::ranges::move(layer.personal_files, std::back_inserter(pack.personal_files));
   pack.environment.merge(layer.environment);
   pack.report.append(layer.report);

@@ -20,6 +20,7 @@ namespace ccgs::model {
 struct Text {
   std::string body;
   Place origin;
+  std::string as_saved;  // all that follows the frontmatter; only where that may have to ship unchanged
 };
 
 /// A frontmatter key as its author wrote it.
@@ -28,6 +29,9 @@ struct Field {
   std::string value;
   int line = 0;
 };
+
+/// Codex's own file in a skill's folder.
+inline constexpr std::string_view kSkillPolicy = "agents/openai.yaml";
 
 /// A skill, or a command, which is a skill of one file.
 struct Skill {
@@ -48,6 +52,9 @@ struct Skill {
   Strings disallowed_tools;
   Strings paths;
   std::vector<Field> fields;  // all but the name and the description
+  int description_line = 1;
+  std::optional<File> loadable_file;  // a verbatim page, if Codex would load it as it is
+  std::string declared_name;          // in that page
 };
 
 struct Agent {
@@ -66,6 +73,7 @@ struct Agent {
   bool in_worktree = false;
   bool plans_only = false;
   std::vector<Field> fields;  // all but the name and the description
+  int description_line = 1;
 };
 
 /// One command handler.
@@ -79,6 +87,7 @@ struct Hook {
   std::string status_message;
   std::string item;  // its name in the report
   Place origin;
+  bool is_native = false;  // its author wrote it for Codex
 };
 
 /// A CLAUDE.md.
@@ -114,6 +123,8 @@ struct McpServer {
   std::map<std::string, std::string> headers;
   std::string item;
   Place origin;
+  std::optional<RelPath> folder;  // the one in the plugin that it starts in
+  std::string codex_limits;       // a JSON object of the timeouts and tool lists that its author set for Codex
 };
 
 enum class Role {
@@ -181,7 +192,11 @@ struct Pack {
   std::set<RelPath> left_out;      // files and folders of the source that do not ship, without the personal ones
   std::set<RelPath> verbatim;      // the files that `source.verbatim` keeps as they are
   std::set<RelPath> codex_skills;  // the sources of the skills that the author's own Codex manifest ships
-  Strings personal_files;          // those in which each user of a project overrides a starter
+  std::set<RelPath> codex_images;  // the files that its listing shows
+  std::string codex_listing;       // a JSON object of what that manifest has beyond `identity`; empty without one
+  std::optional<RelPath> onboarding_skill;  // the source of the one that it names
+  std::set<RelPath> es_modules;             // the scripts that Node loads as such in the source
+  Strings personal_files;                   // those in which each user of a project overrides a starter
   std::map<std::string, std::string> environment;
   std::optional<Text> license;
   std::optional<Document> icon;

@@ -58,6 +58,8 @@ constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 
 [[nodiscard]] std::string_view without_bom(std::string_view text);
 /// The text without a byte-order mark, and with LF for CRLF.
 [[nodiscard]] std::string clean_text(std::string_view text);
+/// Clean text with LF for a lone CR too, which ends a line in Markdown and YAML but not in a script.
+[[nodiscard]] std::string clean_page(std::string_view text);
 /// The text with each run of white space as one space.
 [[nodiscard]] std::string one_line(std::string_view text);
 /// Where `part`, which is a view of `text`, starts in it.
