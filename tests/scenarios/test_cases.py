@@ -225,7 +225,8 @@ def test_read_only_agent(world, codex, layout):
     }
     agents = {**limits, "unset": "tools: null"}
     more = {
-        f".claude/agents/{name}.md": f"---\ndescription: Looks.\n{key}\n---\nLook.\n" for name, key in agents.items()
+        f".claude/agents/{name}.md": f"---\nname: {name}\ndescription: Looks.\n{key}\n---\nLook.\n"
+        for name, key in agents.items()
     }
     project = delivered(world, layout, "read-only-agent", more)
     session = codex.session(project, calls=[spawn("proofreader"), spawn("typist")]).assert_clean()

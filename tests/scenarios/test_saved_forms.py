@@ -196,7 +196,7 @@ def test_names_with_accents_and_spaces_load_however_they_are_composed(world, cod
         ".claude/skills/crème brûlée/SKILL.md": "Bakes.\n",
         ".claude/skills/がっこう/SKILL.md": "Teaches.\n",
         ".claude/commands/mise à jour.md": "Updates.\n",
-        ".claude/agents/Chef Pâtissier.md": "Cooks.\n",
+        ".claude/agents/Chef Pâtissier.md": "---\nname: Chef Pâtissier\n---\nCooks.\n",
     }
     assert_same_pack(world, files, {unicodedata.normalize("NFD", name): text for name, text in files.items()})
     project = world.git_init("mon été")

@@ -10,7 +10,7 @@ def long_source(world):
     text = "Run /s1, read `.claude/docs/missing-{0}.md`, then use the Task tool.\n" + "More words {0}.\n" * 2000
     files = {}
     for index in range(12):
-        page = f"---\ndescription: Number {index}.\n---\n{text.format(index)}"
+        page = f"---\nname: a{index}\ndescription: Number {index}.\n---\n{text.format(index)}"
         files[f".claude/skills/s{index}/SKILL.md"] = files[f".claude/agents/a{index}.md"] = page
         files[f".claude/docs/d{index}.md"] = text.format(index)
         files[f".claude/skills/s{index}/latin.md"] = files[f".claude/docs/latin{index}.md"] = b"caf\xe9\n"

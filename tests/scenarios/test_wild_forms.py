@@ -116,7 +116,7 @@ def test_relative_paths_between_assets_follow(world, root, guide):
         "skills/plan/notes.md": "See ../../guide.md.\n",
         "skills/ship/SKILL.md": SKILL,
         "commands/go.md": SKILL + "Read ../skills/plan/notes.md\n",
-        "agents/scout.md": SKILL + "Follow ../commands/go.md\n",
+        "agents/scout.md": SKILL.replace("---\n", "---\nname: scout\n", 1) + "Follow ../commands/go.md\n",
         "guide.md": "# Guide\n",
     }
     exported(world, {root + path: text for path, text in files.items()})
