@@ -301,7 +301,7 @@ void drop_development_files(Reading& reading) {
   };
   const std::vector<RelPath> paths = list_of(documents, &model::Document::source);
   const std::vector<RelPath> code = items_where(paths, is_code);
-  if (code.empty() && std::ranges::none_of(paths, is_development_file)) {
+  if (paths.empty()) {
     return;
   }
   NameTrail trail(documents);
@@ -322,6 +322,11 @@ void drop_development_files(Reading& reading) {
                  std::nullopt);
   }
   std::erase_if(documents, [&](const model::Document& document) { return is_spare(document.source); });
+  for (model::Document& document : documents) {
+    document.is_for_people = has_item({".md", ".yaml", ".yml"}, document.source.extension()) &&
+                             !trail.is_named(document.source) &&
+                             !has_item({"skills", "templates"}, split(document.source.str(), '/').front());
+  }
 }
 
 }  // namespace ccgs::claude

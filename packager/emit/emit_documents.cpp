@@ -32,9 +32,10 @@ bool is_in(const std::set<RelPath>& places, const RelPath& path) {
 TranslatedDocument translate_document(const Emission& emission, const model::Document& document,
                                       const std::set<RelPath>& script_data) {
   const bool is_plugins = document.role == model::Role::plugin_support;
-  const translate::Speaker speaker = document.source.extension() != ".md" ? translate::Speaker::other
-                                     : is_plugins                         ? translate::Speaker::plugin_document
-                                                                          : translate::Speaker::document;
+  const translate::Speaker speaker = document.is_for_people                 ? translate::Speaker::page_for_people
+                                     : document.source.extension() != ".md" ? translate::Speaker::other
+                                     : is_plugins                           ? translate::Speaker::plugin_document
+                                                                            : translate::Speaker::document;
   RelPath target = emission.vocabulary.placement.of(document);
   TranslatedFile text = emission.translate_file(
       document.file, {.speaker = speaker, .path = document.source, .target = target}, document.origin);

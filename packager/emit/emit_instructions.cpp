@@ -5,6 +5,7 @@
 #include "edit/marker_block.h"
 #include "emit/emission.h"
 #include "model/shared_instructions.h"
+#include "translate/markers.h"
 #include "translate/script_reach.h"
 #include "util/glob.h"
 #include "util/markdown.h"
@@ -100,7 +101,7 @@ std::string nested(std::string imported, std::string_view before) {
   return imported;
 }
 
-/// Keeps texts out of the translation of the block that they are part of.
+/// Keeps imported pages, which are translated on their own, out of the translation of the text around them.
 class HeldTexts {
  public:
   /// Returns what stands for `text` until `put_back`.
@@ -133,7 +134,9 @@ class InstructionsBlock {
         budget_(budget - edit::marker_block(emission.name(), "").size()) {}
 
   void add_text(const RelPath& source, const model::Text& text, Markers& markers) {
-    const auto keeps = [&](std::string_view comment) { return markers.has(comment); };
+    const auto keeps = [&](std::string_view comment) {
+      return translate::is_passage_marker(comment) || markers.has(comment);
+    };
     texts_.push_back(
         {source, {is_verbatim(source) ? text.body : without_block_comments(text.body, keeps), text.origin}});
   }
@@ -157,23 +160,25 @@ class InstructionsBlock {
     emission_.add_block(folder_ / "AGENTS.md", fitted(render().text) + ending);
   }
 
-  [[nodiscard]] translate::Rewritten render() const {
-    std::string text;
-    HeldTexts held;
+  [[nodiscard]] translate::Rewritten render() {
+    translate::Rewritten block;
     for (const InstructionsPart& part : texts_) {
-      text += is_verbatim(part.source) ? inlined(part.source, part.text.body, held)
-                                       : std::string(trim(expanded(part, held)));
-      text += "\n\n";
+      HeldTexts held;
+      const translate::Rewritten page =
+          translated(part.source, is_verbatim(part.source) ? part.text.body : with_imports_held(part, held));
+      block.text += std::string(trim(held.put_back(page.text))) + "\n\n";
+      block.notes.insert(page.notes.begin(), page.notes.end());
     }
     for (const model::Rule* rule : standing_rules_) {
-      text += inlined_.contains(rule->source)
-                  ? inlined(rule->source, rule->text.body, held)
-                  : translate::import_pointer({.is_alone = true}, translate::Placement::of(*rule).str(), true);
-      text += "\n\n";
+      block.text += inlined_.contains(rule->source)
+                        ? inlined(rule->source, rule->text.body)
+                        : translate::import_pointer({.is_alone = true}, translate::Placement::of(*rule).str(), true);
+      block.text += "\n\n";
     }
-    translate::Rewritten result = emission_.translate(text);
-    result.text = held.put_back(result.text);
-    return result;
+    for (const auto& [source, page] : pages_) {
+      block.notes.insert(page.notes.begin(), page.notes.end());
+    }
+    return block;
   }
 
  private:
@@ -187,18 +192,24 @@ class InstructionsBlock {
   [[nodiscard]] bool is_verbatim(const RelPath& source) const { return emission_.pack.verbatim.contains(source); }
 
   /// A page as a part of the block. A verbatim one keeps its imports, and the pointers for them follow it.
-  [[nodiscard]] std::string inlined(const RelPath& source, std::string_view page, HeldTexts& held) const {
-    if (!is_verbatim(source)) {
-      return std::string(trim(translate::with_import_pointers(page, emission_.vocabulary, source)));
-    }
-    std::string text = held.hold(trim_end(page));
-    for (const model::Mention& mention : model::find_mentions(page, CodeMap(page))) {
+  [[nodiscard]] translate::Rewritten translated(const RelPath& source, std::string_view page) const {
+    translate::Rewritten result = emission_.translate(
+        trim_end(page), {.speaker = translate::Speaker::document, .path = source, .target = folder_ / "AGENTS.md"});
+    for (const model::Mention& mention :
+         is_verbatim(source) ? model::find_mentions(page, CodeMap(page)) : std::vector<model::Mention>()) {
       const auto path = source.parent().resolve(mention.target);
       if (const auto target = path ? emission_.vocabulary.placement.of_document(*path) : std::nullopt) {
-        text += "\n\n" + translate::import_pointer({.is_alone = true}, target->str(), true);
+        result.text += "\n\n" + translate::import_pointer({.is_alone = true}, target->str(), true);
       }
     }
-    return text;
+    return result;
+  }
+
+  [[nodiscard]] std::string inlined(const RelPath& source, std::string_view page) {
+    if (!pages_.contains(source)) {
+      pages_.emplace(source, translated(source, page));
+    }
+    return std::string(trim(pages_.at(source).text));
   }
 
   /// The source's AGENTS.md of this block's folder, if that is what `mention` imports.
@@ -217,19 +228,19 @@ class InstructionsBlock {
   }
 
   /// What takes the place of an import, or nothing if the usual pointer does.
-  [[nodiscard]] std::optional<std::string> imported(const InstructionsPart& part, const model::Mention& mention,
-                                                    HeldTexts& held) const {
+  [[nodiscard]] std::optional<std::string> imported(const InstructionsPart& part, const model::Mention& mention) {
     const model::Document* shared = shared_text(part, mention);
     if (shared != nullptr && is_loaded_already(*shared)) {
-      return mention.is_alone ? "" : held.hold(code_span(shared->source.str()));
+      return mention.is_alone ? "" : code_span(shared->source.str());
     }
     std::optional<std::string> text;
     if (const model::Document* document = inlinable(part, mention);
         document != nullptr && inlined_.contains(document->source)) {
       const std::string page = clean_text(document->file.bytes());
-      text =
-          nested(inlined(document->source, is_verbatim(document->source) ? page : without_block_comments(page), held),
-                 std::string_view(part.text.body).substr(0, mention.begin));
+      text = nested(
+          inlined(document->source,
+                  is_verbatim(document->source) ? page : without_block_comments(page, translate::is_passage_marker)),
+          std::string_view(part.text.body).substr(0, mention.begin));
     }
     if (shared == nullptr || !mention.is_alone) {
       return text;
@@ -264,17 +275,17 @@ class InstructionsBlock {
     return found;
   }
 
-  [[nodiscard]] std::string expanded(const InstructionsPart& part, HeldTexts& held) const {
+  [[nodiscard]] std::string with_imports_held(const InstructionsPart& part, HeldTexts& held) {
     const std::string_view original = part.text.body;
     std::string text;
     std::size_t copied = 0;
     for (const model::Mention& mention : model::find_mentions(original, CodeMap(original))) {
-      if (const auto replacement = imported(part, mention, held)) {
-        text.append(original.substr(copied, mention.begin - copied)).append(*replacement);
+      if (const auto replacement = imported(part, mention)) {
+        text.append(original.substr(copied, mention.begin - copied)).append(held.hold(*replacement));
         copied = mention.end;
       }
     }
-    return translate::with_import_pointers(text.append(original.substr(copied)), emission_.vocabulary, part.source);
+    return text.append(original.substr(copied));
   }
 
   /// Cuts between paragraphs and outside code, and sends the model on to the rest.
@@ -305,6 +316,7 @@ class InstructionsBlock {
   std::vector<InstructionsPart> texts_;
   std::vector<const model::Rule*> standing_rules_;
   std::set<RelPath> inlined_;
+  std::map<RelPath, translate::Rewritten> pages_;  // each that was tried, as the block renders many times
 };
 
 void emit_rule_file(Emission& emission, const model::Rule& rule) {
@@ -350,7 +362,7 @@ std::string root_ending(Emission& emission, std::map<RelPath, InstructionsBlock>
   translate::Rewritten appendix = emission.translate(trim(emission.settings.instruction_appendix));
   std::set<std::string> notes = emission.notes_in_documents;
   notes.merge(appendix.notes);
-  for (const auto& [folder, block] : blocks) {
+  for (auto& [folder, block] : blocks) {
     notes.merge(block.render().notes);
   }
   // The notes on arguments and on the skill's folder make sense only inside a skill.
@@ -373,9 +385,10 @@ void emit_instructions(Emission& emission) {
   };
   for (const model::Instructions& instructions : emission.pack.instructions) {
     block_in(instructions.folder).add_text(instructions.source, instructions.text, markers);
-    // The block joins several texts, so each is translated alone too, for the lines of the paths that it names.
-    const translate::TextSource source{
-        .speaker = translate::Speaker::document, .path = instructions.source, .target = RelPath("AGENTS.md")};
+    // The block drops comments, so the whole text is translated too, for the lines of its paths and changes.
+    const translate::TextSource source{.speaker = translate::Speaker::document,
+                                       .path = instructions.source,
+                                       .target = instructions.folder / "AGENTS.md"};
     emission.remember(emission.translate(instructions.text.body, source), instructions.text.origin);
     emission.record_file(instructions.text.origin, instructions.folder / "AGENTS.md", true);
   }

@@ -74,16 +74,13 @@ std::string metadata_section(const model::Skill& skill) {
              : "\n## Ported metadata\n\nKeys from Claude Code, for reference. Codex does not act on them.\n\n" + lines;
 }
 
-RelPath companion_path(Emission& emission, const RelPath& path, const Place& origin) {
-  RelPath target = translate::without_claude_names(path);
-  if (to_lower(path.name()) == "skill.md") {
-    target = target.parent() / "SKILL.nested.md";
-  }
+RelPath place_companion(Emission& emission, const RelPath& path, const Place& origin) {
+  RelPath target = translate::companion_path(path);
   if (target != path) {
     emission.record(
         origin, "", model::Fate::approximated, "",
         fmt::format("It is renamed to {}, because Codex or Claude Code would load it by its name.", target.str()),
-        "A script that opens it by name does not find it.");
+        "A script that makes up its path does not find it.");
   }
   return target;
 }
@@ -184,7 +181,7 @@ TranslatedSkill translate_skill(const Emission& emission, const model::Skill& sk
 void emit_companions(Emission& emission, const model::Skill& skill, const TranslatedSkill& translated) {
   for (const auto& [path, companion] : translated.companions) {
     const Place origin = companion_origin(skill, path);
-    const RelPath target = RelPath(skill.name) / companion_path(emission, path, origin);
+    const RelPath target = RelPath(skill.name) / place_companion(emission, path, origin);
     emission.remember(companion, origin);
     emission.add_skill_file(target, companion.file, origin);
     emission.record_file(origin, RelPath(bundle::kLooseSkills) / target,

@@ -140,8 +140,9 @@ struct Document {
   Role role = Role::project_support;
   File file;
   Place origin;
-  bool is_seed = false;     // the project's own after the first install
-  File unpatched = File();  // as a project that has the same source holds it
+  bool is_seed = false;        // the project's own after the first install
+  File unpatched = File();     // as a project that has the same source holds it
+  bool is_for_people = false;  // a plugin's page that nothing in the pack names
 };
 
 /// Keeps a starter out of a project that has the file `sign`, unless that still holds the text `unfilled`.

@@ -116,11 +116,11 @@ bool form_fits(RewritePass& pass, const Term& term, const Form& form, TextSpan w
          (makes_token(form) || !in_other_language(pass, word.begin));
 }
 
-/// Whether the text from `begin` to `end` is an item among the names of other tools.
-bool in_list_of_tools(const RewritePass& pass, TextSpan range) {
+/// Whether `word` is an item among the names of other tools, on a side where `range` takes no more words.
+bool in_list_of_tools(const RewritePass& pass, TextSpan word, TextSpan range) {
   const Strings& tools = rewrite_table().signs.tools;
-  const std::string_view lead = pass.lead_of(range.begin);
-  const std::string_view rest = pass.rest_from(range.end);
+  const std::string_view lead = range.begin == word.begin ? pass.lead_of(word.begin) : "";
+  const std::string_view rest = range.end == word.end ? pass.rest_from(word.end) : "";
   const std::string_view before = lead.substr(0, lead.find_last_not_of(", /|`") + 1);
   const std::string_view after = rest.substr(std::min(rest.find_first_not_of(", /|`"), rest.size()));
   const auto is_gap = [](std::string_view gap) { return contains_any(gap, {",", "/"}) || gap == "|"; };
@@ -163,10 +163,10 @@ void rewrite_term(RewritePass& pass, const Term& term, TextSpan word) {
   if (pass.at(word.begin - 1) == '`' && pass.at(word.end) == '`') {
     word = {word.begin - 1, word.end + 1};
   }
-  bool is_tool = term.is_always_tool && !in_list_of_tools(pass, word);
+  bool is_tool = term.is_always_tool && !in_list_of_tools(pass, word, word);
   for (const Form& form : term.forms) {
     const auto range = match_form(pass, form, word);
-    if (range && (form.is_look_alike || (!term.in_code && in_list_of_tools(pass, *range)))) {
+    if (range && (form.is_look_alike || (!term.in_code && in_list_of_tools(pass, word, *range)))) {
       return;
     }
     is_tool = is_tool || range;

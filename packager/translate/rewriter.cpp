@@ -79,7 +79,7 @@ std::vector<Round> rounds_for(const RewritePass& pass) {
     return {programs, main_round(pass)};
   }
   const Step markers{"marker", drop_markers, std::nullopt};
-  if (pass.subject == Subject::people) {
+  if (pass.source.speaker == Speaker::page_for_people) {
     return {
         {markers, {"rewrite", apply_user_rewrites, Hold::marked}, {"link", rewrite_links_for_people, Hold::marked}}};
   }
@@ -130,7 +130,7 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
       run_round(pass, round);
     }
   }
-  if (pass.subject == Subject::people) {
+  if (source.speaker == Speaker::page_for_people) {
     result.paths.clear();
   }
   if (result.trace && result.text != text) {
@@ -144,15 +144,6 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
     path.follows_folder = path.begin > 0 && result.text[path.begin - 1] == '/';
   }
   return std::move(result);
-}
-
-std::string with_import_pointers(std::string_view markdown, const Vocabulary& vocabulary, const RelPath& source) {
-  const TextSource from{.speaker = Speaker::document, .path = source, .target = RelPath("AGENTS.md")};
-  RewritePass pass(markdown, TextKind::markdown, vocabulary, from);
-  rewrite_imports(pass);
-  rewrite_document_links(pass);
-  pass.apply_edits();
-  return std::move(pass.result.text);
 }
 
 std::string notes_text(const std::set<std::string>& keys, const Vocabulary& vocabulary) {

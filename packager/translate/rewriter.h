@@ -68,8 +68,9 @@ enum class Speaker {
   rule,
   document,  // one of a project, whose `@` imports Claude Code expands
   plugin_document,
-  hook,    // a hook's command
-  server,  // a word of an MCP server's command
+  page_for_people,  // one of a plugin that nothing leads the model to
+  hook,             // a hook's command
+  server,           // a word of an MCP server's command
 };
 
 struct TextSource {
@@ -87,10 +88,6 @@ struct TextSource {
 /// The paths that a file names, for one that passes untouched. The result has no text.
 [[nodiscard]] Rewritten paths_kept_in(std::string_view text, const Vocabulary& vocabulary, const TextSource& source);
 
-/// The first round of `rewrite` alone, for a text that is then joined to others: each `@` import in the file at
-/// `source` becomes an instruction to read the installed file.
-[[nodiscard]] std::string with_import_pointers(std::string_view markdown, const Vocabulary& vocabulary,
-                                               const RelPath& source);
 /// What stands for an import of `path`, which Codex would not expand.
 [[nodiscard]] std::string import_pointer(const model::Mention& mention, const std::string& path, bool surely_exists);
 

@@ -1,9 +1,7 @@
 #include "translate/subject.h"
 
 #include <algorithm>
-#include <map>
 
-#include "model/named_paths.h"
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
 
@@ -151,8 +149,7 @@ void judge_subject(RewritePass& pass) {
   }
   if (source.pack != nullptr && source.skill != nullptr && source.pack->codex_skills.contains(source.skill->source)) {
     pass.subject = Subject::portable;
-  } else if (pass.vocabulary.pages_for_people.contains(source.path)) {
-    pass.subject = Subject::people;
+
   } else if (pass.is_for_model() && source.pack != nullptr && is_about_claude(pass)) {
     pass.subject = Subject::claude;
   }
@@ -167,49 +164,6 @@ void judge_subject(RewritePass& pass) {
   } else if (pass.subject != Subject::work) {
     pass.held.raise(0, pass.text.size(), Hold::wording);
   }
-}
-
-std::set<RelPath> pages_for_people(const model::Pack& pack) {
-  std::map<RelPath, std::string_view> unread;
-  std::vector<std::pair<RelPath, std::string_view>> read;  // each text that the model or a hook gets, with its folder
-  for (const model::Document& document : pack.documents) {
-    const auto kind = text_kind(document.source, document.file.bytes());
-    const bool is_page = kind == TextKind::markdown || kind == TextKind::data;
-    if (document.role == model::Role::plugin_support && is_page && !document.source.is_under(RelPath("skills"))) {
-      unread.emplace(document.source, document.file.bytes());
-    } else if (kind && document.source.str().starts_with("hooks")) {
-      read.emplace_back(document.source.parent(), document.file.bytes());
-    }
-  }
-  for (const model::Skill& skill : pack.skills) {
-    read.emplace_back(skill.source.parent(), skill.text.body);
-    for (const auto& [path, file] : skill.files) {
-      read.emplace_back((skill.source.parent() / path).parent(), file.bytes());
-    }
-  }
-  std::ranges::for_each(pack.agents,
-                        [&](const auto& agent) { read.emplace_back(agent.source.parent(), agent.text.body); });
-  std::ranges::for_each(pack.hooks, [&](const auto& hook) { read.emplace_back(RelPath(), hook.command); });
-  for (std::size_t i = 0; i < read.size() && !unread.empty(); ++i) {
-    const auto [folder, text] = read[i];
-    for (const std::string_view word : model::paths_in(text)) {
-      // A bare `docs/` or `README.md` is as likely the project's.
-      const bool is_anchored = ends_with_any(text.substr(0, offset_in(text, word)), {"PLUGIN_ROOT}/", "PLUGIN_ROOT/"});
-      for (const RelPath& base : {RelPath(), folder, folder.parent()}) {
-        const RelPath path = base.resolve(word).value_or(RelPath());
-        auto page = path.is_root() ? unread.end() : unread.lower_bound(path);
-        while (page != unread.end() && (page->first == path || (is_anchored && page->first.is_under(path)))) {
-          // A manual's links lead on through all of it.
-          read.emplace_back(
-              page->first.parent(),
-              page->first.is_under(RelPath("docs")) || page->first.parent().is_root() ? "" : page->second);
-          page = unread.erase(page);
-        }
-      }
-    }
-  }
-  const std::vector<RelPath> pages = keys_of(unread);
-  return {pages.begin(), pages.end()};
 }
 
 bool in_other_language(RewritePass& pass, std::size_t offset) {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <set>
-#include <string_view>
-
-#include "model/pack.h"
+#include <cstddef>
 
 /// Deciding how much of a whole text is Codex's to translate.
 namespace ccgs::translate {
@@ -14,14 +11,11 @@ enum class Subject {
   work,      // it tells its host what to do
   claude,    // it is about Claude Code or Claude, so their names in it are not the host's
   portable,  // its author ships it to Codex as it is
-  people,    // no skill, agent or hook leads the model to it
+
 };
 
 /// Judges the text of `pass`, and holds what that verdict keeps.
 void judge_subject(RewritePass& pass);
-
-/// The pages of a plugin that are for its users and authors.
-[[nodiscard]] std::set<RelPath> pages_for_people(const model::Pack& pack);
 
 /// Whether the line at `offset` is in another language than English.
 [[nodiscard]] bool in_other_language(RewritePass& pass, std::size_t offset);

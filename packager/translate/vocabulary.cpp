@@ -51,7 +51,6 @@ Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& setting
                                                                  : HookHome::plugin;
   Vocabulary vocabulary{pack.identity.name, layout, {}, {}, Placement(pack, hook_home), settings.rewrites};
   vocabulary.patched_lines = patched_lines(settings);
-  vocabulary.pages_for_people = pages_for_people(pack);
   vocabulary.traces_changes = settings.traces_changes;
   for (const model::Skill& skill : pack.skills) {
     vocabulary.skills.emplace(skill.name, skill.name);

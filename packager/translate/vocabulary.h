@@ -22,7 +22,6 @@ struct Vocabulary {
   const Names* family_skills = nullptr;  // as `skills`, for all plugins of the marketplace, which share this list
   Strings
       patched_lines;  // what patches put into the source; they are written for Codex, and show nothing of the author
-  std::set<RelPath> pages_for_people;
   bool traces_changes = false;
 
   /// The name of the skill that `alias` calls, or null.

@@ -126,6 +126,7 @@ STAYS = [
     "現在のブランチ: !`git branch`",
 ]
 CHANGES = {
+    "Use the AskUserQuestion tool, TodoWrite and more.": "Use numbered choices, TodoWrite and more.",
     "Follow CLAUDE.md, then run /next.": "Follow AGENTS.md, then run $next.",
     "Write the Codex entry, then use AskUserQuestion.": "Write the Codex entry, then use numbered choices.",
     "Ask Codex and Claude, then run `/next`.": "Ask Codex and Claude, then run `$next`.",

@@ -113,6 +113,11 @@ Wording::Wording(const Outputs& outputs, Layout layout)
   // A script that runs from a copy of its skill is the same file.
   text_.emplace_back((bundle::loose_plugin_root(outputs.loose.name()) / "skills").str() + "/",
                      std::string(bundle::kLooseSkills) + "/");
+  // A link starts at its page, which each layout keeps at another depth. That it leads to a file is checked in each.
+  const std::string root = bundle::loose_plugin_root(outputs.loose.name()).str();
+  text_.insert(
+      text_.end(),
+      {{"<project>/" + root, root}, {"../", ""}, {"](./", "]("}, {root + "/", ""}, {".agents/skills/", "skills/"}});
 }
 
 std::string Wording::text(std::string_view original) const { return swapped(std::string(original), text_); }
