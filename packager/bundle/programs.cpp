@@ -80,6 +80,9 @@ std::string arguments_of(const HookCall& call, Layout layout) {
     add("--event", call.event);
   }
   if (call.job == HookJob::source) {
+    if (call.is_native) {
+      words.emplace_back("--native");
+    }
     add("--matcher", call.matcher);
     add("--if", call.condition);
     for (const std::string& variable : call.environment) {
@@ -102,6 +105,7 @@ HookCall call_in(const Strings& words) {
   for (std::size_t at = 0; at < words.size(); ++at) {
     const std::string& word = words[at];
     const bool has_value = at + 1 < words.size();
+    call.is_native |= word == "--native";
     call.needs_setup |= word == "--needs-setup";
     call.job = word == "--replay-compaction" ? HookJob::compaction_replay : word == "--" ? HookJob::source : call.job;
     if (has_value && values.contains(word)) {

@@ -26,7 +26,8 @@ struct HookCall {
   std::string event;
   std::string matcher;  // in Claude Code's terms, as are the next two
   std::string condition;
-  Strings environment;  // each as NAME=VALUE
+  Strings environment;     // each as NAME=VALUE
+  bool is_native = false;  // it was written for Codex, so nothing is translated for it
 };
 
 /// The folder among a pack's hooks that holds the program for `job`.

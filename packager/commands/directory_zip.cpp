@@ -49,6 +49,7 @@ source::LoadedPack skills_only(source::LoadedPack loaded, Diagnostics& diagnosti
 void set_summary(FileTree& plugin, const std::string& summary) {
   File& file = plugin.at(RelPath(bundle::kPluginManifest));
   Json manifest = parse_json(file.bytes(), "plugin.json");
+  manifest["interface"].erase("screenshots");  // the directory takes them only from a plugin with an app
   Json& text = manifest["interface"]["shortDescription"];
   text = summary.empty() ? shortened(text.get<std::string>(), kLongestSummary) : summary;
   file = File(json_text(manifest));

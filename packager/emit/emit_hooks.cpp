@@ -143,7 +143,7 @@ class HookTable {
            .message = fmt::format("this hook runs `{}` outside the sandbox, and the sandbox can change it", *script),
            .hint = "keep the script in `.claude/hooks/` and leave `hooks.scripts` unset; its copy is then read-only"});
     }
-    replays_compaction_ |= event->name.ends_with("Compact");
+    replays_compaction_ |= !hook.is_native && event->name.ends_with("Compact");
     record(hook, *event, unmatched);
   }
 
@@ -230,8 +230,11 @@ class HookTable {
   }
 
   [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event, const std::string& installed) const {
-    bundle::HookCall call{
-        .job = HookJob::source, .command = installed, .event = std::string(event.name), .condition = hook.condition};
+    bundle::HookCall call{.job = HookJob::source,
+                          .command = installed,
+                          .event = std::string(event.name),
+                          .condition = hook.condition,
+                          .is_native = hook.is_native};
     if (event.subject != MatcherTarget::nothing && hook.matcher != "*" && !hook.is_native) {
       call.matcher = with_role_names(hook, emission_.vocabulary);
     }

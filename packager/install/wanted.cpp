@@ -7,16 +7,32 @@
 
 #include "codex/codex_config.h"
 #include "codex/codex_home.h"
+#include "edit/marker_block.h"
 #include "install/fit_git.h"
 #include "install/model_binding.h"
 #include "install/plugin_store.h"
 #include "install/seeds.h"
+#include "model/shared_instructions.h"
 #include "util/hash.h"
 #include "util/json.h"
 #include "util/toml.h"
 
 namespace ccgs::install {
 namespace {
+
+/// Codex loads the project's own part of an AGENTS.md too, so a block need not repeat it.
+void spare_held_instructions(plan::WantedPack& wanted, const os::Path& project) {
+  for (auto& [path, one] : wanted.files) {
+    if (one.mode != bundle::Mode::marker_block || path.name() != "AGENTS.md") {
+      continue;
+    }
+    const os::Path file = project / path.str();
+    // The plan reports a file that cannot be read.
+    if (const auto own = unless_it_fails([&] { return os::read_file(file); })) {
+      one.file = File(model::without_held_passages(one.file.bytes(), edit::without_pack_blocks(own->bytes())));
+    }
+  }
+}
 
 struct UserConfig {
   std::string file;
@@ -145,6 +161,7 @@ plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
   wanted.origin = pack.origin;
   add_personal_seeds(wanted, descriptor, project, diagnostics);
   withhold_seeds(wanted, descriptor, project, installed, diagnostics);
+  spare_held_instructions(wanted, project);
   share_rules_folder(wanted, descriptor.pack, installed);
   bind_models(wanted, descriptor, project);
   add_plugin_switches(wanted, plugin_switches(pack, installed));

@@ -108,8 +108,10 @@ void complete_identity(model::Pack& pack, const Source& source) {
 /// Returns the layers that it has read.
 std::vector<Source> add_layers(model::Pack& pack, const Source& source, const model::Settings& settings,
                                Diagnostics& diagnostics) {
-  const model::Settings inherited{
-      .identity = pack.identity, .exclude = settings.exclude, .stays_in_project = settings.stays_in_project};
+  const model::Settings inherited{.identity = pack.identity,
+                                  .exclude = settings.exclude,
+                                  .verbatim = settings.verbatim,
+                                  .stays_in_project = settings.stays_in_project};
   std::vector<Source> layers;
   for (const std::string& name : settings.layers) {
     diagnostics.attempt([&] {

@@ -10,6 +10,7 @@ from harness.app_server import AppServer
 from harness.cases import copy_case
 from harness.exporting import export, refused
 from harness.hooks import LAYOUTS, deliver
+from harness.model import add_file
 
 in_both_layouts = pytest.mark.parametrize("layout", LAYOUTS)
 PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit", "version": "1.0.0", "description": "For Claude."}'}
@@ -77,10 +78,12 @@ def test_page_among_agents(world, codex, layout):
     installed(world, layout)
     session = codex.session("project").assert_clean()
     assert "big" in session.agents and "how-we-name-agents" not in session.agents
+    assert session.instructions.count("SHARED-RULE") == 1
+    world.run("status", "project")
     assert "Notes for people." in world.read("project/.codex/agents/how-we-name-agents.md")
 
 
-@pytest.mark.parametrize("project", ["source", "empty", "other"])
+@pytest.mark.parametrize("project", ["source", "project", "empty", "other"])
 def test_an_imported_agents_md_reaches_the_model_once(world, codex, project):
     copy_case(world, "page-among-agents")
     world.write({"other/AGENTS.md": "Another rule.\n"})
@@ -202,6 +205,24 @@ def test_the_authors_codex_hooks_run(world, codex, layout):
     installed(world, layout)
     assert [text.strip() for text in codex.session("project").assert_clean().hook_context] == ["FOR-CODEX"]
     world.run("equiv", "source")
+
+
+@in_both_layouts
+def test_the_authors_codex_hook_gets_codexs_own_payload(world, codex, layout):
+    guard = 'grep -q \'"tool_name":"apply_patch".*Add File: a.txt\' && echo NO-PATCH >&2 && exit 2'
+    plugin(world, {"hooks": json.loads(hooks(guard, "PreToolUse", matcher="apply_patch"))})
+    installed(world, layout)
+    session = codex.session("project", calls=[add_file("a.txt", "a")])
+    assert "NO-PATCH" in session.tool_outputs[0] and not (world.path / "project/a.txt").exists()
+
+
+def test_a_layers_file_can_be_verbatim(world):
+    world.write(
+        {"CLAUDE.md": "Top.\n", "extra/.claude/skills/go/SKILL.md": page("go", body="Read CLAUDE.md.\n")}, "source"
+    )
+    settings = ["--set=source.layers=source/extra", "--set=source.verbatim=layer:extra/**"]
+    export(world, *settings, source="source", into="project")
+    assert world.read("project/.agents/skills/go/SKILL.md") == page("go", body="Read CLAUDE.md.\n")
 
 
 @in_both_layouts

@@ -232,7 +232,7 @@ def test_a_script_changes_only_where_it_would_miss_a_moved_file(world):
     world.run("build", "source", "--out", "dist")
     (report,) = (world.path / "dist/reports").iterdir()
     named = [item for item in json.loads(report.read_text())["items"] if "names and paths in it stay" in str(item)]
-    assert sorted(item["source"].rpartition("/")[2] for item in named) == sorted(LEFT_ALONE)
+    assert sorted(item["file"].rpartition("/")[2] for item in named) == sorted(LEFT_ALONE)
 
 
 def test_a_hook_that_runs_claude_still_finds_its_helper(world):

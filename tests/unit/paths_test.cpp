@@ -92,13 +92,13 @@ TEST(ClimbingPaths, OfAPluginLeadIntoThePack) {
                {"skills/go/SKILL.md",
                 skill_page("`sh \"${CLAUDE_SKILL_DIR}\"/../../bin/a.sh ${CLAUDE_SKILL_DIR}/../_all/b.md`")},
                {"skills/_all/b.md", "B."},
-               {"docs/guide.md", "[go](../skills/go/SKILL.md) [a](../bin/a.sh)"},
+               {"help/guide.md", "[go](../skills/go/SKILL.md) [a](../bin/a.sh)"},
                {"bin/a.sh", "#!/bin/sh\n"}});
   const Converted loose(files, Layout::loose);
   const Converted plugin(files, Layout::plugin);
   EXPECT_THAT(loose.skill(), HasSubstr(".codex/packs/kit/bin/a.sh\" .codex/packs/kit/skills/_all/b.md`"));
   EXPECT_THAT(plugin.skill(), HasSubstr("`sh \"<plugin>/bin/a.sh\" <plugin>/skills/_all/b.md`"));
-  EXPECT_EQ(loose.file(".codex/packs/kit/docs/guide.md"), "[go](.agents/skills/go/SKILL.md) [a](../bin/a.sh)");
+  EXPECT_EQ(loose.file(".codex/packs/kit/help/guide.md"), "[go](../../../../.agents/skills/go/SKILL.md) [a](../bin/a.sh)");
   EXPECT_THAT(loose.warnings(), IsEmpty());
   EXPECT_THAT(plugin.warnings(), IsEmpty());
 }

@@ -2,7 +2,7 @@
 # Runs one Claude Code hook under Codex: Codex's payload comes in on stdin, and JSON that the event accepts goes out.
 #
 #   run.sh --pack PACK --layout loose|plugin [--needs-setup] --event EVENT
-#          [--matcher MATCHER] [--if RULE] [--env NAME=VALUE]... -- 'SHELL COMMAND'
+#          [--native] [--matcher MATCHER] [--if RULE] [--env NAME=VALUE]... -- 'SHELL COMMAND'
 #   run.sh --pack PACK --layout loose|plugin [--needs-setup] --replay-compaction
 #
 # It exits with 0: Codex throws away a failed hook's text and lets the call go ahead. With damaged files it reaches its
@@ -28,7 +28,7 @@ read_script() {
 }
 load() { read_script "$1" && eval "$script"; }
 
-pack='' layout='' needs_setup='' event='' matcher='' rule='' replay='' hook_command=''
+pack='' layout='' needs_setup='' event='' matcher='' rule='' replay='' native='' hook_command=''
 hook_env=()
 
 parse_arguments() {
@@ -36,6 +36,7 @@ parse_arguments() {
   while [ $# -gt 0 ]; do
     case $1 in
       --needs-setup) needs_setup=1 ;;
+      --native) native=1 ;;
       --replay-compaction) replay=1 event=SessionStart ;;
       --pack) pack=${2-} && shift ;;
       --layout) layout=${2-} && shift ;;
@@ -71,9 +72,15 @@ main() {
     reply
   fi
 
-  command -v jq >/dev/null || give_up 'jq is not on PATH. Install jq 1.6 or later, then try again.'
+  [ -n "$native" ] || command -v jq >/dev/null || give_up 'jq is not on PATH. Install jq 1.6 or later, then try again.'
   enter_project
   distrust_workspace
+
+  # A hook that was written for Codex gets its payload and folder, and answers it directly.
+  if [ -n "$native" ]; then
+    [ ${#hook_env[@]} -eq 0 ] || export "${hook_env[@]}"
+    cd "$session_dir" && exec "$BASH" -c "$hook_command" <<<"$payload"
+  fi
 
   case $event in
     PreToolUse | PostToolUse | PermissionRequest) run_for_tool_call ;;
