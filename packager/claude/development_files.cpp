@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "claude/assets.h"
@@ -96,6 +97,12 @@ class NameTrail {
   }
 
   [[nodiscard]] bool is_named(const RelPath& path) const { return files_.at(path).use != Use::unnamed; }
+  /// Whether the model may come to read the file. A manual's links and a release script lead to pages that it never
+  /// does.
+  [[nodiscard]] bool is_for_model(const RelPath& path) const {
+    const bool is_manual = is_development_file(path) || path.parent().is_root() || path.name() == "README.md";
+    return is_manual ? named_by_workflows_.contains(path) : is_named(path);
+  }
 
   /// Keeps what `first` names, and what that names in turn.
   void follow(Namer first) {
@@ -179,7 +186,7 @@ class NameTrail {
     for (RelPath base = namer.path.parent();; base = namer.is_program ? base.parent() : RelPath()) {
       if (const auto path = base.resolve(word); path && !path->is_root()) {
         keep_file(namer, *path, is_anchored);
-        keep_folder(*path, is_anchored ? namer.use : Use::unnamed);
+        keep_folder(*path, is_anchored ? namer.use : Use::unnamed, namer.is_workflow && !namer.is_program);
       }
       if (base.is_root() || !may_start_above) {
         break;
@@ -199,16 +206,22 @@ class NameTrail {
       const bool is_aside =
           file.name() == "package.json" || (!is_anchored && !namer.is_program && is_development_file(file));
       raise(file, is_aside ? Use::mentioned : namer.use);
+      if (namer.is_workflow && !namer.is_program) {
+        named_by_workflows_.insert(file);
+      }
     }
   }
 
-  void keep_folder(const RelPath& folder, Use use) {
+  void keep_folder(const RelPath& folder, Use use, bool by_workflow) {
     auto next = files_.upper_bound(folder);
     if (use < Use::possible || next == files_.end() || !next->first.is_under(folder) ||
-        !folders_.emplace(folder, use).second) {
+        !folders_.emplace(folder, use, by_workflow).second) {
       return;
     }
     for (; next != files_.end() && next->first.is_under(folder); ++next) {
+      if (by_workflow) {
+        named_by_workflows_.insert(next->first);
+      }
       if (!is_for_testing(next->first)) {
         raise(next->first, Use::possible);
       } else if (use == Use::sure) {
@@ -233,7 +246,8 @@ class NameTrail {
   }
 
   std::map<RelPath, Known> files_;
-  std::set<std::pair<RelPath, Use>> folders_;
+  std::set<std::tuple<RelPath, Use, bool>> folders_;
+  std::set<RelPath> named_by_workflows_;
   std::vector<Namer> pending_;
 };
 
@@ -324,7 +338,7 @@ void drop_development_files(Reading& reading) {
   std::erase_if(documents, [&](const model::Document& document) { return is_spare(document.source); });
   for (model::Document& document : documents) {
     document.is_for_people = has_item({".md", ".yaml", ".yml"}, document.source.extension()) &&
-                             !trail.is_named(document.source) &&
+                             !trail.is_for_model(document.source) &&
                              !has_item({"skills", "templates"}, split(document.source.str(), '/').front());
   }
 }

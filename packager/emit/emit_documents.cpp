@@ -68,7 +68,8 @@ void emit_document(Emission& emission, const model::Document& document, Translat
                  : bundle::ClaudeCopy(),
         document.origin);
   } else if (document.role == model::Role::plugin_support && emission.is_plugin()) {
-    emission.add_to_plugin(translate::without_claude_names(document.source), file, document.origin);
+    emission.add_to_plugin(target.relative_to(bundle::loose_plugin_root(emission.name())).value(), file,
+                           document.origin);
   } else if (const auto in_skills = target.relative_to(RelPath(bundle::kLooseSkills))) {
     emission.add_skill_file(*in_skills, file, document.origin);
   } else if (is_hook_script(document) && emission.vocabulary.placement.hook_home() == translate::HookHome::plugin) {

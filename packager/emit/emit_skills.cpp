@@ -74,8 +74,8 @@ std::string metadata_section(const model::Skill& skill) {
              : "\n## Ported metadata\n\nKeys from Claude Code, for reference. Codex does not act on them.\n\n" + lines;
 }
 
-RelPath place_companion(Emission& emission, const RelPath& path, const Place& origin) {
-  RelPath target = translate::companion_path(path);
+RelPath place_companion(Emission& emission, const model::Skill& skill, const RelPath& path, const Place& origin) {
+  RelPath target = translate::companion_path(skill, path);
   if (target != path) {
     emission.record(
         origin, "", model::Fate::approximated, "",
@@ -181,7 +181,7 @@ TranslatedSkill translate_skill(const Emission& emission, const model::Skill& sk
 void emit_companions(Emission& emission, const model::Skill& skill, const TranslatedSkill& translated) {
   for (const auto& [path, companion] : translated.companions) {
     const Place origin = companion_origin(skill, path);
-    const RelPath target = RelPath(skill.name) / place_companion(emission, path, origin);
+    const RelPath target = RelPath(skill.name) / place_companion(emission, skill, path, origin);
     emission.remember(companion, origin);
     emission.add_skill_file(target, companion.file, origin);
     emission.record_file(origin, RelPath(bundle::kLooseSkills) / target,

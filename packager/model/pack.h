@@ -142,7 +142,7 @@ struct Document {
   Place origin;
   bool is_seed = false;        // the project's own after the first install
   File unpatched = File();     // as a project that has the same source holds it
-  bool is_for_people = false;  // a plugin's page that nothing in the pack names
+  bool is_for_people = false;  // a plugin's page that nothing leads the model to
 };
 
 /// Keeps a starter out of a project that has the file `sign`, unless that still holds the text `unfilled`.

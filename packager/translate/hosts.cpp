@@ -142,6 +142,8 @@ void hold_samples(RewritePass& pass, OtherHostText& held) {
     if ((lead.ends_with(':') && held.at(lead.size() - 1) == Hold::whole) ||
         is_claude_sample(pass.text.substr(code.begin, code.end - code.begin))) {
       held.raise(code.begin, code.end, Hold::whole);
+    } else if (contains(pass.text.substr(code.begin, code.end - code.begin), "$ claude")) {
+      held.raise(code.begin, code.end, Hold::wording);
     }
   }
 }

@@ -76,6 +76,11 @@ Placement::Placement(const model::Pack& pack, HookHome hook_home)
     place(rule.source, of(rule));
   }
   for (const model::Document& document : pack.documents) {
+    if (document.source.name() == "AGENTS.md" && document.role != model::Role::imported) {
+      folders_with_agents_file_.insert(document.source.parent());
+    }
+  }
+  for (const model::Document& document : pack.documents) {
     documents_.emplace(document.source, of(document));
     assets_.insert(document.source);
     if (document.role == model::Role::project_support) {
@@ -95,7 +100,7 @@ void Placement::place_skill_files(const model::Skill& skill) {
   }
   const bool keeps_folder = from.str() == ".claude/skills/" + skill.name || from.str() == "skills/" + skill.name;
   for (const auto& [path, file] : skill.files) {
-    const RelPath target = of(skill) / companion_path(path);
+    const RelPath target = of(skill) / companion_path(skill, path);
     const RelPath named = add_source(from / path, target);
     skill_files_.emplace(from / path, target);
     skill_files_.emplace(named, target);
@@ -166,7 +171,7 @@ Names Placement::exceptions() const {
 }
 
 RelPath Placement::of(const model::Document& document) const {
-  RelPath path = without_claude_names(document.source);
+  RelPath path = without_claude_names(document.source, folders_with_agents_file_.contains(document.source.parent()));
   switch (document.role) {
     case model::Role::starter:
       return path;
@@ -276,19 +281,20 @@ std::optional<std::string> Placement::state_folder(std::string_view path, bool i
   return is_state && !is_script ? std::optional(std::string(parts[1])) : std::nullopt;
 }
 
-RelPath companion_path(const RelPath& path) {
-  const RelPath target = without_claude_names(path);
+RelPath companion_path(const model::Skill& skill, const RelPath& path) {
+  const RelPath target =
+      without_claude_names(path, path.name() == "CLAUDE.md" && skill.files.contains(path.parent() / "AGENTS.md"));
   return to_lower(path.name()) == "skill.md" ? target.parent() / "SKILL.nested.md" : target;
 }
 
-RelPath without_claude_names(const RelPath& path) {
+RelPath without_claude_names(const RelPath& path, bool has_agents_file) {
   RelPath renamed;
   for (const std::string_view name : split(path.str(), '/')) {
     const std::string lower = to_lower(name);
-    renamed = renamed / (lower == ".claude"     ? ".codex"
-                         : name == "CLAUDE.md"  ? "AGENTS.md"
-                         : lower == "claude.md" ? "claude-notes.md"
-                                                : name);
+    renamed = renamed / (lower == ".claude"                        ? ".codex"
+                         : name == "CLAUDE.md" && !has_agents_file ? "AGENTS.md"
+                         : lower == "claude.md"                    ? "claude-notes.md"
+                                                                   : name);
   }
   return renamed;
 }

@@ -96,15 +96,17 @@ class Placement {
   std::map<RelPath, RelPath> copied_scripts_;
   std::optional<std::set<std::string, std::less<>>> sources_;  // unknown without the pack
   bool has_instructions_ = false;
+  std::set<RelPath> folders_with_agents_file_;
   std::map<std::string, RelPath> skill_folders_;
   std::map<RelPath, std::string> renamed_;
   std::set<std::string> renamed_names_;
 };
 
-/// `path` without the names that only Claude Code may own: `.claude` and `CLAUDE.md`.
-[[nodiscard]] RelPath without_claude_names(const RelPath& path);
+/// `path` without the names that only Claude Code may own: `.claude` and `CLAUDE.md`. The latter takes Codex's name,
+/// unless its folder `has_agents_file`.
+[[nodiscard]] RelPath without_claude_names(const RelPath& path, bool has_agents_file = false);
 
-/// The installed path of a skill's file from the skill's folder. Codex would load a second SKILL.md as a skill.
-[[nodiscard]] RelPath companion_path(const RelPath& path);
+/// The installed path of a file of `skill`, from its folder. Codex would load a second SKILL.md as a skill.
+[[nodiscard]] RelPath companion_path(const model::Skill& skill, const RelPath& path);
 
 }  // namespace ccgs::translate

@@ -61,6 +61,7 @@ bool is_call_in_code(RewritePass& pass, std::size_t slash) {
   const std::string_view before = trim(start_of_line(pass.text, slash));
   if (pass.in_program(slash)) {
     return before.starts_with('#') || before.starts_with("//") || before.starts_with("/*") ||
+           (before.empty() && pass.code_at(slash)->language == "python") ||
            (in_shell_fence(pass, slash) && (before.empty() || before == ">" || before == "$"));
   }
   return pass.at(slash - 1) != '*' || !pass.in_span(slash);
@@ -197,7 +198,7 @@ void rewrite_codex_calls(RewritePass& pass) {
 
 void rewrite_calls(RewritePass& pass) {
   pass.for_each("/", [&](std::size_t slash) { rewrite_call(pass, slash); });
-  if (pass.kind == TextKind::markdown) {
+  if (pass.kind == TextKind::markdown && pass.subject != Subject::portable) {
     pass.for_each(":", [&](std::size_t colon) { rewrite_qualified_name(pass, colon); });
   }
 }

@@ -163,7 +163,7 @@ void rewrite_term(RewritePass& pass, const Term& term, TextSpan word) {
   if (pass.at(word.begin - 1) == '`' && pass.at(word.end) == '`') {
     word = {word.begin - 1, word.end + 1};
   }
-  bool is_tool = term.is_always_tool && !in_list_of_tools(pass, word, word);
+  bool is_tool = term.is_always_tool && !pass.in_program(word.begin) && !in_list_of_tools(pass, word, word);
   for (const Form& form : term.forms) {
     const auto range = match_form(pass, form, word);
     if (range && (form.is_look_alike || (!term.in_code && in_list_of_tools(pass, word, *range)))) {

@@ -17,7 +17,14 @@ bool is_escaped(const RewritePass& pass, std::size_t dollar) {
 /// In a text about Claude Code, a placeholder is mostly an example of one.
 bool is_example(RewritePass& pass, std::size_t offset) {
   const bool takes_arguments = pass.skill != nullptr && (pass.skill->is_command || !pass.skill->argument_hint.empty());
-  return pass.subject == Subject::claude && pass.held.holds(offset) && (!takes_arguments || pass.in_fence(offset));
+  if (pass.subject != Subject::claude || !pass.held.holds(offset)) {
+    return false;
+  }
+  // A fence with nothing else in it shows the user's own words.
+  const Code* fence = pass.in_fence(offset) ? pass.code_at(offset) : nullptr;
+  return fence == nullptr
+             ? !takes_arguments
+             : pass.skill == nullptr || trim(pass.text.substr(fence->begin, fence->end - fence->begin)) != "$ARGUMENTS";
 }
 
 void put(RewritePass& pass, std::size_t begin, std::size_t end, std::string text, const std::string& note) {

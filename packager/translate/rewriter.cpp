@@ -36,12 +36,12 @@ Round main_round(const RewritePass& pass) {
              {"tool-name", rewrite_phrases, Hold::tools},    {"skill-call", rewrite_codex_calls, Hold::marked}};
   }
   steps.push_back({"import", rewrite_written_imports, Hold::wording});
-  steps.push_back({"path", rewrite_paths});
-  if (pass.subject == Subject::portable) {
-    return steps;
+  const bool is_portable = pass.subject == Subject::portable;
+  if (!is_portable) {
+    steps.push_back({"skip-list", rewrite_skip_lists});
   }
-  steps.insert(steps.end() - 1, {"skip-list", rewrite_skip_lists});
-  if (pass.kind != TextKind::script) {
+  steps.push_back({"path", rewrite_paths});
+  if (pass.kind != TextKind::script && !(is_portable && (pass.vocabulary.has_codex_calls || !pass.is_for_model()))) {
     steps.push_back({"skill-call", rewrite_calls});
   }
   return steps;

@@ -19,7 +19,12 @@ bool is_about_claude(RewritePass& pass) {
   const bool is_surely_named =
       skill != nullptr ? contains(skill->name, "claude")
                        : pass.source.path.name() == "README.md" && pass.source.path.is_under(RelPath(".claude"));
-  const std::ptrdiff_t needed = is_surely_named ? 1 : !is_named ? kManySigns : skill != nullptr ? 2 : 3;
+  // An agent or a rule that guards the project's own hooks has many signs too.
+  const bool is_at_work = pass.source.speaker == Speaker::agent || pass.source.speaker == Speaker::rule;
+  const std::ptrdiff_t needed = is_surely_named    ? 1
+                                : !is_named        ? kManySigns + (is_at_work ? 2 : 0)
+                                : skill != nullptr ? 2
+                                                   : 3;
   const std::ptrdiff_t own = std::ranges::count_if(
       signs.formats, [&](const std::string& sign) { return !pass.authors_words({sign}).empty(); });
   if (own >= needed || skill == nullptr || pass.skill != nullptr || (own == 0 && needed == kManySigns)) {

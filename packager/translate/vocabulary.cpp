@@ -20,6 +20,16 @@ Names aliases_in(const Names& names, Test is_prefix) {
   return aliases;
 }
 
+bool has_codex_call(std::string_view text, const Vocabulary& vocabulary) {
+  for (std::size_t at = text.find("`$"); at != std::string_view::npos; at = text.find("`$", at + 1)) {
+    if (vocabulary.skills.contains(
+            leading_run(text.substr(at + 2), [](char c) { return is_word_or_dash(c) || c == ':'; }))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 Strings patched_lines(const model::Settings& settings) {
   Strings lines;
   const auto add = [&](std::string_view text) {
@@ -60,6 +70,12 @@ Vocabulary vocabulary_of(const model::Pack& pack, const model::Settings& setting
       vocabulary.skills.emplace(alias, skill.name);
     }
   }
+  vocabulary.has_codex_calls = std::ranges::any_of(pack.skills, [&](const model::Skill& skill) {
+    return pack.codex_skills.contains(skill.source) &&
+           (has_codex_call(skill.text.body, vocabulary) || std::ranges::any_of(skill.files, [&](const auto& file) {
+              return has_codex_call(file.second.bytes(), vocabulary);
+            }));
+  });
   for (const model::Agent& agent : pack.agents) {
     for (const std::string& alias : agent.aliases) {
       if (!vocabulary.agents.contains(alias) && alias == agent.name) {

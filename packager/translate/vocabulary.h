@@ -22,6 +22,7 @@ struct Vocabulary {
   const Names* family_skills = nullptr;  // as `skills`, for all plugins of the marketplace, which share this list
   Strings
       patched_lines;  // what patches put into the source; they are written for Codex, and show nothing of the author
+  bool has_codex_calls = false;  // the skills that the author ships to Codex know its form of a call
   bool traces_changes = false;
 
   /// The name of the skill that `alias` calls, or null.

@@ -177,7 +177,7 @@ def test_a_portable_plugin_comes_through_unchanged(world, layout):
         ".codex-plugin/plugin.json": '{"name": "kit", "skills": "./skills/"}',
         "skills/go/SKILL.md": page(body),
         "skills/go/run.sh": script,
-        "skills/next/SKILL.md": page("Go on."),
+        "skills/next/SKILL.md": page("In Codex, the user types `$go`."),
         "docs/a.md": "A\n",
     }
     world.write(PLUGIN | files, "source")
@@ -288,3 +288,24 @@ def test_a_bad_marker_is_named_and_nothing_is_lost(world, marker):
     world.git_init("project")
     assert "SKILL.md:5: warning[bad-marker]" in world.run("export", "source", "--into", "project").stderr
     assert "KEPT" in world.read("project/.agents/skills/go/SKILL.md")
+
+
+def test_a_plugin_with_a_codex_manifest_that_knows_only_slash_calls_gets_codexs(world):
+    manifest = {".codex-plugin/plugin.json": '{"name": "kit", "skills": "./skills/"}'}
+    assert translated(world, ["Run /next with kit:next."], PLUGIN | manifest) == ["Run $next with kit:next."]
+
+
+def test_a_folder_with_both_instruction_files_keeps_both(world):
+    files = {"skills/s0/t/CLAUDE.md": "C\n", "skills/s0/t/AGENTS.md": "A\n"}
+    assert translated(world, ["Copy t/CLAUDE.md."], PLUGIN | files) == ["Copy t/claude-notes.md."]
+    assert [world.read(f"project/.agents/skills/s0/t/{name}.md") for name in ("claude-notes", "AGENTS")] == [
+        "C\n",
+        "A\n",
+    ]
+
+
+def test_a_plugins_own_pages_keep_their_words_unless_a_skill_sends_the_model_there(world):
+    pages = dict.fromkeys(["CHANGELOG.md", "docs/guide.md"], "Run /next.\n")
+    files = PLUGIN | pages | {"hooks/a.sh": 'cat "$CLAUDE_PLUGIN_ROOT/CHANGELOG.md"\n'}
+    translated(world, ["Read ${CLAUDE_PLUGIN_ROOT}/docs/guide.md"], files)
+    assert [world.read(f"project/.codex/packs/kit/{name}") for name in pages] == ["Run /next.\n", "Run $next.\n"]

@@ -98,7 +98,8 @@ TEST(ClimbingPaths, OfAPluginLeadIntoThePack) {
   const Converted plugin(files, Layout::plugin);
   EXPECT_THAT(loose.skill(), HasSubstr(".codex/packs/kit/bin/a.sh\" .codex/packs/kit/skills/_all/b.md`"));
   EXPECT_THAT(plugin.skill(), HasSubstr("`sh \"<plugin>/bin/a.sh\" <plugin>/skills/_all/b.md`"));
-  EXPECT_EQ(loose.file(".codex/packs/kit/help/guide.md"), "[go](../../../../.agents/skills/go/SKILL.md) [a](../bin/a.sh)");
+  EXPECT_EQ(loose.file(".codex/packs/kit/help/guide.md"),
+            "[go](../../../../.agents/skills/go/SKILL.md) [a](../bin/a.sh)");
   EXPECT_THAT(loose.warnings(), IsEmpty());
   EXPECT_THAT(plugin.warnings(), IsEmpty());
 }
