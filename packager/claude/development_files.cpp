@@ -46,9 +46,9 @@ bool is_development_file(const RelPath& path) {
     return false;
   }
   return is_for_testing(path) ||
-         (path.parent().is_root()
-              ? has_item({"changelog.md", "contributing.md", "code_of_conduct.md", "release-notes.md"}, top)
-              : has_item({"docs", "doc", "evals", "website"}, top));
+         (path.parent().is_root() ? has_item({"changelog.md", "contributing.md", "code_of_conduct.md"}, top) ||
+                                        (top.starts_with("release") && top.ends_with("notes.md"))
+                                  : has_item({"docs", "doc", "evals", "website"}, top));
 }
 
 bool is_in_code_folder(const RelPath& path) {
@@ -65,7 +65,7 @@ std::string with_joined_parts(std::string_view line) {
   joined = replace_all(replace_all(joined, "\" / \"", "/"), " / \"", " /");
   if (contains_any(to_lower(line), {"join(", "resolve(", "path(", "joinpath(", "url("})) {
     joined = replace_all(replace_all(joined, ", \"", ",\""), "\",\"", "/");
-    joined = replace_all(joined, ",\"", " /");
+    joined = replace_all(replace_all(joined, ",\"", " /"), ".joinpath(\"", " /");
   }
   return joined;
 }
@@ -153,6 +153,10 @@ class NameTrail {
       if (contains(word, "/") && (is_variable || word.starts_with('/'))) {
         starts_in_plugin = starts_in_plugin ? *starts_in_plugin : means_plugin(namer, line);
         follow_word(namer, word.substr(word.find('/') + 1), *starts_in_plugin);
+        // A wildcard right after a script's own folder can take any file in it.
+        if (is_cut && word == "/" && *starts_in_plugin && namer.is_program && !namer.path.parent().is_root()) {
+          keep_folder(namer.path.parent(), namer.use, false);
+        }
       } else {
         // A bare `tests/` is a folder of the user's project.
         follow_word(namer, word, word.starts_with("../") || (word.starts_with("./") && !namer.is_workflow));
@@ -199,6 +203,14 @@ class NameTrail {
     const auto next = files_.lower_bound(path);
     if (next == files_.end() || !next->first.str().starts_with(path.str())) {
       return;
+    }
+    // A word ends at a space, which a name may hold.
+    for (auto longer = next; is_anchored && longer != files_.end() && longer->first.str().starts_with(path.str());
+         ++longer) {
+      if (longer->first.str().starts_with(path.str() + " ")) {
+        named_by_workflows_.insert(longer->first);
+        raise(longer->first, namer.use);
+      }
     }
     for (const char* ending : {"", ".js", ".ts", ".mjs", ".cjs", ".json", ".py"}) {
       const RelPath file = RelPath::parse(path.str() + ending).value_or(path);

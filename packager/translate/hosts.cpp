@@ -74,6 +74,7 @@ struct Signs {
   Offsets hosts;     // another host's name, which may also be a plain word
   Offsets sure;      // another host's file or tool
   Offsets product;   // "Claude Code"
+  Offsets claude;    // that word, with or without "Code"
   Offsets settings;  // a word of Claude Code's configuration
   Offsets commands;  // a command of its own program
 
@@ -82,9 +83,10 @@ struct Signs {
       : hosts(pass.authors_words(rewrite_table().signs.hosts)),
         sure(pass.authors_words(rewrite_table().signs.host_things)),
         product(pass.authors_words({"Claude Code"})),
+        claude(pass.authors_words({"Claude"})),
         settings(pass.authors_words(rewrite_table().signs.settings)),
         commands(pass.authors_words(rewrite_table().signs.commands)) {
-    for (Offsets* offsets : {&hosts, &sure, &product, &settings, &commands}) {
+    for (Offsets* offsets : {&hosts, &sure, &product, &claude, &settings, &commands}) {
       std::erase_if(*offsets, [&](std::size_t offset) { return marked.holds(offset); });
     }
   }
@@ -100,6 +102,16 @@ struct Signs {
             contains_any(to_lower(text.substr(block.begin, block.end - block.begin)), rewrite_table().signs.peers));
   }
 };
+
+/// Whether the block starts with a host's name as its label, as in "- Claude: …".
+bool is_labelled(const RewritePass& pass, const Signs& signs, const Block& block) {
+  constexpr std::size_t kLongestLabel = 24;
+  const std::string_view opening = pass.text.substr(block.begin, std::min(block.end - block.begin, kLongestLabel));
+  const std::size_t name = opening.find_first_not_of("-*+| ");
+  return contains(opening, ":") && name != std::string_view::npos &&
+         (has_any_in(signs.claude, block.begin + name, block.begin + name + 1) ||
+          (!signs.claude.empty() && has_any_in(signs.hosts, block.begin + name, block.begin + name + 1)));
+}
 
 std::size_t end_of_sentence(const RewritePass& pass, std::size_t from, std::size_t limit) {
   for (std::size_t at = from; at < limit; ++at) {
@@ -187,14 +199,14 @@ void OtherHostText::hold_passages(RewritePass& pass) {
   bool follows_row = false;
   const bool may_compare_hosts = names_other_host_ || !signs.hosts.empty();
   for (const Block& block : blocks) {
-    const bool names_product = has_any_in(signs.product, block.begin, block.end);
+    const bool names_product = has_any_in(signs.claude, block.begin, block.end);
     if (block.heading_level > 0 && (section_level == 0 || block.heading_level <= section_level)) {
       section_level = may_compare_hosts && names_product && block.heading_level > 1 ? block.heading_level : 0;
     }
     const bool is_among_hosts = signs.names_other_host(pass.text, block);
     in_table_of_hosts = block.is_row && (follows_row ? in_table_of_hosts : may_compare_hosts && names_product);
     follows_row = block.is_row;
-    if (section_level > 0 || in_table_of_hosts) {
+    if (section_level > 0 || in_table_of_hosts || (may_compare_hosts && is_labelled(pass, signs, block))) {
       raise(block.begin, block.end, Hold::whole);
     } else if (is_among_hosts || has_any_in(signs.settings, block.begin, block.end)) {
       raise(block.begin, block.end, is_among_hosts ? Hold::wording : Hold::tools);

@@ -54,10 +54,10 @@ class MarkerPairs {
       complain(marker, fmt::format("no passage starts with the marker `ccgs-pack: {}`", marker.words));
     } else {
       open_ = marker;
-    }
-    const std::size_t end = open_ && open_->is_open_comment ? pass_.text.find("-->", open_->span.end) : kNowhere;
-    if (end != kNowhere) {
-      close(with_own_line(pass_, {end, end + 3}));
+      const std::size_t end = marker.is_open_comment ? pass_.text.find("-->", marker.span.end) : kNowhere;
+      if (end != kNowhere) {
+        close(with_own_line(pass_, {end, end + 3}));
+      }
     }
   }
 

@@ -12,7 +12,7 @@ bool is_called_agent(const RewritePass& pass, std::size_t begin, std::size_t end
   const std::string_view lead = pass.lead_of(begin);
   const std::string near = to_lower(std::string(lead.substr(lead.size() - std::min(lead.size(), kReach)))
                                         .append(pass.rest_from(end).substr(0, kReach)));
-  return contains_any(near, {"agent", "spawn", "dispatch", "launch", "delegate"});
+  return contains_any(near, {"agent", "ask ", "spawn", "dispatch", "launch", "delegate"});
 }
 
 void rewrite_agent_alias(RewritePass& pass, const std::string& alias, const std::string& name) {

@@ -19,7 +19,7 @@ std::string_view first_word(std::string_view text) {
 bool may_precede_call(RewritePass& pass, std::size_t slash) {
   const char before = pass.at(slash - 1);
   if (before == '*') {  // bold text, but not the glob `**/help`
-    const std::string_view rest = rest_of_line(pass.text, slash);
+    const std::string_view rest = pass.rest_from(slash);
     return pass.kind == TextKind::markdown && pass.at(slash - 3) != '/' && contains(rest.substr(1), "*");
   }
   const bool is_link = before == '(' && pass.at(slash - 2) == ']';
@@ -37,7 +37,7 @@ bool is_route_or_folder(const RewritePass& pass, std::size_t begin, std::size_t 
                                   "url:", "route:", "URL",   "href",  "Visit",    "visit", "page", "pages"};
   static const Strings kAfter = {"endpoint",  "endpoints", "route", "routes", "page",
                                  "directory", "folder",    "path",  "URL"};
-  const std::string_view rest = rest_of_line(pass.text, end);
+  const std::string_view rest = pass.rest_from(end);
   const bool is_yaml_path =
       (pass.kind == TextKind::data && trim(rest) == ":") || trim(pass.lead_of(begin)).ends_with("path:");
   static const Strings kVerbs = {" routes \"", " routes a ", " routes an ", " routes the ", " routes it "};
@@ -58,7 +58,7 @@ bool in_shell_fence(RewritePass& pass, std::size_t offset) {
 
 /// In a program's fence only a comment, or a line that is the call itself, can mean a skill.
 bool is_call_in_code(RewritePass& pass, std::size_t slash) {
-  const std::string_view before = trim(start_of_line(pass.text, slash));
+  const std::string_view before = trim(pass.lead_of(slash));
   if (pass.in_program(slash)) {
     return before.starts_with('#') || before.starts_with("//") || before.starts_with("/*") ||
            (before.empty() && pass.code_at(slash)->language == "python") ||
@@ -71,7 +71,7 @@ bool is_call_in_code(RewritePass& pass, std::size_t slash) {
 std::optional<std::string_view> printed_document(const RewritePass& pass, std::size_t offset) {
   constexpr std::size_t kLongestDocument = 16384;
   const std::size_t from = offset > kLongestDocument ? offset - kLongestDocument : 0;
-  const std::size_t line = offset - start_of_line(pass.text, offset).size();
+  const std::size_t line = offset - pass.lead_of(offset).size();
   const std::string_view before = pass.text.substr(from, line - std::min(line, from));
   const std::size_t arrows = before.rfind("<<");
   if (arrows == std::string_view::npos) {
@@ -96,7 +96,7 @@ std::optional<std::string_view> printed_document(const RewritePass& pass, std::s
 
 /// What must go before `$` for a script to print it. Empty where the slash is not part of a message.
 std::optional<std::string> shell_escape(const RewritePass& pass, std::size_t slash, std::size_t end) {
-  const std::string_view before = start_of_line(pass.text, slash);
+  const std::string_view before = pass.lead_of(slash);
   const Quoting quoting = quoting_after(before);
   // A message may wait in a variable.
   const bool prints = contains_any(before, {"echo ", "printf "}) ||
@@ -128,7 +128,7 @@ void rewrite_call(RewritePass& pass, std::size_t slash) {
   }
   const std::string* skill = pass.vocabulary.find_skill(pass.text.substr(slash + 1, end - slash - 1));
   if (static_cast<unsigned char>(pass.at(end)) >= 0x80) {  // a name such as `café`, or only a dash or an arrow
-    const std::string_view rest = rest_of_line(pass.text, slash + 1);
+    const std::string_view rest = pass.rest_from(slash + 1);
     const std::string_view longer = rest.substr(0, rest.find_first_of(" `*.,;)\"'"));
     if (const std::string* named = pass.vocabulary.find_skill(longer)) {
       skill = named;

@@ -20,6 +20,12 @@ struct TextSpan {
   std::size_t end = 0;
 };
 
+struct WordCounts {
+  int all = 0;
+  int english = 0;
+  int foreign = 0;
+};
+
 /// One round of a text's rewriting. Each step reads the original and asks for replacements, so no step sees another's
 /// output. Of two that overlap, the first wins.
 class RewritePass {
@@ -39,9 +45,10 @@ class RewritePass {
   Rewritten result;
   OtherHostText held;
   Subject subject = Subject::work;
-  bool keeps_claude_md = false;  // that name means Claude Code's own file throughout
-  std::string_view rule;         // names the replacements that are asked for next
-  std::optional<Hold> stops_at;  // the step at work leaves alone what is held this firmly
+  std::optional<WordCounts> words_of_page;  // once a step has asked for its language
+  bool keeps_claude_md = false;             // that name means Claude Code's own file throughout
+  std::string_view rule;                    // names the replacements that are asked for next
+  std::optional<Hold> stops_at;             // the step at work leaves alone what is held this firmly
 
   [[nodiscard]] bool is_for_model() const { return kind == TextKind::markdown || kind == TextKind::data; }
   /// A zero byte outside the text.
@@ -108,6 +115,8 @@ class RewritePass {
 /// Past `:-default` in `${NAME:-default}`, which is never used, since Claude Code always sets the name.
 [[nodiscard]] std::size_t skip_default(const RewritePass& pass, std::size_t offset);
 
+/// Whether the line at `offset` is in another language than English.
+[[nodiscard]] bool in_other_language(RewritePass& pass, std::size_t offset, bool has_english_beside = false);
 /// Whether the line speaks of the variable at `dollar` itself, and not of its value.
 [[nodiscard]] bool speaks_of_variable(RewritePass& pass, std::size_t dollar);
 

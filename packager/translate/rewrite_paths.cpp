@@ -29,6 +29,10 @@ bool must_follow(const RewritePass& pass, std::size_t offset, std::string_view r
     return false;
   }
   if (pass.means_claude(offset)) {
+    // A script that names the new place too picks between them itself.
+    if (!pass.is_for_model() && contains_any(pass.text, {placement.of_claude_path(rest), "'.codex'", "\".codex\""})) {
+      return false;
+    }
     return is_own && !rest.empty() &&
            (inner.size() > 1 || contains(rest, ".") || (!pass.is_for_model() && rest.starts_with("hooks")));
   }

@@ -42,7 +42,7 @@ std::size_t match(const RewritePass& pass, std::size_t edge, std::string_view wo
 
 /// The text on the line before `offset`, without the marks that open a list item, a heading or emphasis.
 std::string_view words_before(const RewritePass& pass, std::size_t offset) {
-  const std::string_view line = start_of_line(pass.text, offset);
+  const std::string_view line = pass.lead_of(offset);
   return line.substr(0, line.find_last_not_of(" *_(\"[") + 1);
 }
 
@@ -52,8 +52,8 @@ bool starts_sentence(const RewritePass& pass, std::size_t offset) {
     return contains(".?!#|>", before.substr(before.size() - 1)) || trim(before) == "-" || before.ends_with("**:") ||
            before.ends_with("[ ]");
   }
-  const std::string_view earlier = pass.text.substr(0, offset - start_of_line(pass.text, offset).size());
-  const std::string_view previous = trim(start_of_line(earlier, earlier.empty() ? 0 : earlier.size() - 1));
+  const std::string_view earlier = pass.text.substr(0, offset - pass.lead_of(offset).size());
+  const std::string_view previous = trim(pass.lead_of(earlier.empty() ? 0 : earlier.size() - 1));
   return previous.empty() || !(is_word(previous.back()) || previous.back() == ',');
 }
 
@@ -76,7 +76,7 @@ std::optional<TextSpan> match_form(const RewritePass& pass, const Form& form, Te
   }
   const bool splits_word = (is_word(pass.at(outer.begin - 1)) && is_word(pass.at(outer.begin))) ||
                            (is_word(pass.at(outer.end - 1)) && is_word(pass.at(outer.end)));
-  const std::string_view rest = trim(rest_of_line(pass.text, outer.end));
+  const std::string_view rest = trim(pass.rest_from(outer.end));
   const bool ends_clause = rest.empty() || contains(".,:;)|*", rest.substr(0, 1));
   if (splits_word || (form.before.at_edge && !starts_clause(pass, outer.begin)) ||
       (form.after.at_edge && !ends_clause)) {
@@ -105,15 +105,20 @@ bool makes_token(const Form& form) {
 }
 
 /// A phrase needs an English sentence around it. In a sample, only the form's other words show that there is one.
-bool form_fits(RewritePass& pass, const Term& term, const Form& form, TextSpan word) {
+bool form_fits(RewritePass& pass, const Term& term, const Form& form, TextSpan word, TextSpan range) {
   const Setting setting = setting_of(pass, word.begin);
+  // Only prose wraps its lines, or has an article before a name.
+  if (setting != Setting::prose && (contains(pass.text.substr(range.begin, range.end - range.begin), "\n") ||
+                                    (term.in_code && !form.keeps_term && range.begin < word.begin))) {
+    return false;
+  }
   if (term.in_code || form.keeps_term) {
     return setting != Setting::code || term.in_code;
   }
   const bool has_words =
       std::ranges::any_of(form.before.kept + form.before.replaced + form.after.replaced + form.after.kept, is_letter);
   return setting != Setting::code && (setting == Setting::prose || has_words) &&
-         (makes_token(form) || !in_other_language(pass, word.begin));
+         (makes_token(form) || !in_other_language(pass, word.begin, has_words));
 }
 
 /// Whether `word` is an item among the names of other tools, on a side where `range` takes no more words.
@@ -129,11 +134,14 @@ bool in_list_of_tools(const RewritePass& pass, TextSpan word, TextSpan range) {
 }
 
 std::string replacement_for(RewritePass& pass, const Term& term, const Form& form, TextSpan word, TextSpan range) {
-  if (term.in_code && pass.at(word.begin) != '`') {
+  if (term.in_code && pass.at(word.begin) != '`' &&
+      (pass.at(word.end) == '=' || pass.at(word.end) == '"' || setting_of(pass, word.begin) != Setting::prose ||
+       trim(pass.lead_of(word.begin)).empty())) {
     return replace_all(form.replacement, "`", "");
   }
-  const bool is_capital = range.begin < word.begin ? is_upper(pass.at(range.begin))
-                                                   : form.before.kept.empty() && starts_sentence(pass, range.begin);
+  const bool is_capital = range.begin < word.begin
+                              ? is_upper(pass.at(range.begin))
+                              : !term.in_code && form.before.kept.empty() && starts_sentence(pass, range.begin);
   return is_capital
              ? to_upper(form.replacement.substr(0, 1)) + form.replacement.substr(form.replacement.empty() ? 0 : 1)
              : form.replacement;
@@ -170,7 +178,7 @@ void rewrite_term(RewritePass& pass, const Term& term, TextSpan word) {
       return;
     }
     is_tool = is_tool || range;
-    if (range && form_fits(pass, term, form, word)) {
+    if (range && form_fits(pass, term, form, word, *range)) {
       if ((form.keeps_term ||
            pass.replace(range->begin, range->end, replacement_for(pass, term, form, word, *range))) &&
           !term.note.empty()) {

@@ -102,7 +102,7 @@ bool is_position(RewritePass& pass, std::size_t dollar) {
       (next == '/' && pass.code_at(dollar) == nullptr)) {
     return false;
   }
-  const std::string_view rest = rest_of_line(pass.text, dollar + 2);
+  const std::string_view rest = pass.rest_from(dollar + 2);
   const bool is_price = std::ranges::any_of(Strings{" per ", " a month", " each", " million", " billion"},
                                             [&](const std::string& unit) { return rest.starts_with(unit); });
   const Code* code = pass.code_at(dollar);
@@ -146,8 +146,8 @@ void rewrite_inline_command(RewritePass& pass, std::size_t bang) {
 }
 
 void rewrite_command_fence(RewritePass& pass, std::size_t fence) {
-  const std::string_view indent = start_of_line(pass.text, fence);
-  if (trim(indent).empty() && trim(rest_of_line(pass.text, fence)) == "```!" && !is_example(pass, fence)) {
+  const std::string_view indent = pass.lead_of(fence);
+  if (trim(indent).empty() && trim(pass.rest_from(fence)) == "```!" && !is_example(pass, fence)) {
     put(pass, fence, fence + 4, fmt::format("The output of:\n\n{}```sh", indent), "commands");
   }
 }
@@ -174,8 +174,11 @@ bool speaks_of_variable(RewritePass& pass, std::size_t dollar) {
   const Code* code = pass.code_at(dollar);
   const bool stands_alone =
       code == nullptr || (!code->is_block && !contains(pass.text.substr(code->begin, code->end - code->begin), " "));
-  return stands_alone && contains_any(line, {"variable", "env var", "environment", " is set", "unset", "not set",
-                                             "expand", "substitut", "resolves"});
+  const bool has_default =
+      contains(pass.rest_from(dollar).substr(0, pass.rest_from(dollar).find('}')), ":") && pass.at(dollar + 1) == '{';
+  return stands_alone && !has_default &&
+         contains_any(line, {"variable", "env var", "environment", " is set", "unset", "not set", "expand", "substitut",
+                             "resolves"});
 }
 
 Strings opening_commands(const model::Skill& skill, const Vocabulary& vocabulary, const model::Pack& pack) {

@@ -15,7 +15,7 @@ struct Call {
 Call read_call(const RewritePass& pass, std::size_t from) {
   Call call{.end = from};
   while (pass.at(call.end) == ' ') {
-    const std::string_view rest = rest_of_line(pass.text, call.end + 1);
+    const std::string_view rest = pass.rest_from(call.end + 1);
     const std::size_t equals = rest.find("=\"");
     if (equals == std::string_view::npos ||
         !has_item({"pattern", "glob", "path", "output_mode"}, rest.substr(0, equals))) {
@@ -37,7 +37,7 @@ Call read_call(const RewritePass& pass, std::size_t from) {
 
 /// `('pattern')` at `from`, in either kind of quotes.
 Call read_short_call(const RewritePass& pass, std::size_t from) {
-  const std::string_view rest = rest_of_line(pass.text, from);
+  const std::string_view rest = pass.rest_from(from);
   const bool is_quoted = rest.starts_with("('") || rest.starts_with("(\"");
   const std::size_t close = is_quoted ? rest.find(rest[1], 2) : std::string_view::npos;
   if (close == std::string_view::npos || pass.at(from + close + 1) != ')') {

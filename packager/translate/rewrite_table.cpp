@@ -104,7 +104,7 @@ RewriteTable load() {
       .titles = signs.at("titles").get<Strings>(),
       .formats = signs.at("formats").get<Strings>(),
       .tools = signs.at("tools").get<Strings>(),
-      .codex_in_scripts = signs.at("codex_in_scripts").get<Strings>(),
+      .hosts_in_scripts = signs.at("hosts_in_scripts").get<Strings>(),
       .english_words = signs.at("english_words").get<Strings>(),
       .foreign_words = signs.at("foreign_words").get<Strings>(),
   };

@@ -51,7 +51,7 @@ struct HostSigns {
   Strings titles;
   Strings formats;
   Strings tools;
-  Strings codex_in_scripts;
+  Strings hosts_in_scripts;
   Strings english_words;
   Strings foreign_words;
 };

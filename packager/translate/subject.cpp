@@ -48,102 +48,6 @@ bool means_claudes_own_file(RewritePass& pass) {
           (contains_any(pass.text, kKinds) || (skill != nullptr && contains_any(skill->text.body, kKinds))));
 }
 
-bool has_in_code(RewritePass& pass, const Strings& words) {
-  return std::ranges::any_of(pass.authors_words(words), [&](std::size_t at) { return !pass.held.holds(at); });
-}
-
-bool names_claude_files(RewritePass& pass) {
-  return has_in_code(pass, {".claude/", "'.claude'", "\".claude\"", "CLAUDE.md"});
-}
-
-bool runs_claude(RewritePass& pass) {
-  return std::ranges::any_of(pass.authors_words({"claude"}), [&](std::size_t at) {
-    const std::string_view before = trim(pass.lead_of(at));
-    const std::string_view after = pass.rest_from(at + std::string_view("claude").size());
-    const bool is_command =
-        after.size() > 1 && after[0] == ' ' && !after.starts_with(" --version") &&
-        (contains("-\"'$", after.substr(1, 1)) || after.starts_with(" mcp ") || after.starts_with(" plugin ")) &&
-        !ends_with_any(pass.lead_of(at), {".", "/", "-", "$"});
-    const bool is_first_word = (after.starts_with("\",") || after.starts_with("',")) &&
-                               ends_with_any(before, {"\"", "'"}) &&
-                               contains_any(pass.text.substr(at, 80), {"\"-", "'-", ", [", ", args"});
-    const bool is_advice = contains_any(before, {"echo ", "printf "}) && !before.ends_with('|');
-    return !pass.held.holds(at) && !is_advice && (is_command || is_first_word);
-  });
-}
-
-/// The same on `AGENTS.md` would take the user's own instructions away.
-bool replaces_instructions(RewritePass& pass) {
-  return std::ranges::any_of(pass.authors_words({"CLAUDE.md"}), [&](std::size_t at) {
-    const std::string_view line = pass.lead_of(at);
-    const std::string_view lead = trim(line.substr(0, line.find_last_of(" >(") + 1));
-    const std::string_view command = trim(lead.substr(lead.find_last_of(";&|") + 1));
-    const std::string_view after = pass.rest_from(at);
-    const bool is_copy_target = command.starts_with("cp ") && split_list(after, " ").size() == 1;
-    return !pass.held.holds(at) &&
-           ((lead.ends_with(" >") && !lead.ends_with("->")) || is_copy_target || command.starts_with("rm") ||
-            command.starts_with("ln ") || contains_any(line, {"writeFile", "unlink", "os.remove"}) ||
-            contains_any(after, {".write_text(", ", \"w\"", ", 'w'"}));
-  });
-}
-
-/// Why the script must keep its meaning, or nothing.
-std::string_view reason_to_leave(RewritePass& pass) {
-  if (has_in_code(pass, rewrite_table().signs.codex_in_scripts)) {
-    return "already knows Codex";
-  }
-  if (runs_claude(pass)) {
-    return "runs `claude`";
-  }
-  const bool has_none_of_ours = !pass.vocabulary.placement.moves_claude_files() && names_claude_files(pass);
-  // A role is TOML, where a search for frontmatter finds nothing.
-  const bool parses_agents =
-      has_in_code(pass, {".claude/agents"}) && has_in_code(pass, {"^---", "frontmatter", "^model:"});
-  return has_none_of_ours || parses_agents || replaces_instructions(pass) ? "handles Claude Code's files as its data"
-                                                                          : "";
-}
-
-void judge_script(RewritePass& pass) {
-  if (is_test(pass.source.path)) {
-    pass.held.raise(0, pass.text.size(), Hold::marked);
-    return;
-  }
-  const std::string_view reason = reason_to_leave(pass);
-  if (reason.empty()) {
-    return;
-  }
-  if (names_claude_files(pass) || runs_claude(pass)) {
-    pass.result.left_alone = reason;
-  }
-  // A hook that cannot find its own helper fails open, so that path still follows. And where only the data is
-  // Claude's, a message may still name a skill, and a list of folders to skip needs ours.
-  const bool needs_helpers = pass.source.path.is_under(RelPath(".claude/hooks")) &&
-                             !contains_any(pass.text, {".codex/hooks", "'.codex'", "\".codex\""});
-  const bool has_only_data = reason.starts_with("handles") && !pass.vocabulary.placement.moves_claude_files();
-  pass.held.raise(0, pass.text.size(), needs_helpers || has_only_data ? Hold::wording : Hold::marked);
-}
-
-/// How many more words of `text`, outside its inline code, show another language than show English.
-int foreign_lead(std::string_view text) {
-  const HostSigns& signs = rewrite_table().signs;
-  int lead = 0;
-  bool in_code = false;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::string_view word = leading_run(text.substr(at), is_letter);
-    const auto byte = static_cast<unsigned char>(text[at]);
-    in_code = text[at] != '\n' && in_code != (text[at] == '`');
-    // These bytes start the letters past ASCII. The rest start marks, arrows and emoji.
-    const bool is_foreign_letter = byte >= 0xC3 && byte <= 0xED && byte != 0xE2;
-    if (!in_code && (is_foreign_letter || has_item(signs.foreign_words, word))) {
-      ++lead;
-    } else if (!in_code && has_item(signs.english_words, to_lower(word))) {
-      --lead;
-    }
-    at += std::max<std::size_t>(word.size(), 1);
-  }
-  return lead;
-}
-
 }  // namespace
 
 void judge_subject(RewritePass& pass) {
@@ -169,15 +73,6 @@ void judge_subject(RewritePass& pass) {
   } else if (pass.subject != Subject::work) {
     pass.held.raise(0, pass.text.size(), Hold::wording);
   }
-}
-
-bool in_other_language(RewritePass& pass, std::size_t offset) {
-  constexpr std::size_t kReach = 300;
-  constexpr std::size_t kSample = 2048;
-  const std::string_view lead = pass.lead_of(offset);
-  const int line = foreign_lead(pass.text.substr(offset - lead.size(), lead.size() + pass.rest_from(offset).size()));
-  // A line with few words is in the language around it.
-  return line > 1 || (line > -2 && foreign_lead(pass.text.substr(offset - std::min(offset, kReach), kSample)) > 0);
 }
 
 }  // namespace ccgs::translate

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 /// Deciding how much of a whole text is Codex's to translate.
 namespace ccgs::translate {
 
@@ -17,7 +15,7 @@ enum class Subject {
 /// Judges the text of `pass`, and holds what that verdict keeps.
 void judge_subject(RewritePass& pass);
 
-/// Whether the line at `offset` is in another language than English.
-[[nodiscard]] bool in_other_language(RewritePass& pass, std::size_t offset);
+/// Holds a script that must keep its meaning, and gives the reason for the report.
+void judge_script(RewritePass& pass);
 
 }  // namespace ccgs::translate

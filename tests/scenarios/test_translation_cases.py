@@ -121,12 +121,18 @@ STAYS = [
     "Import from @/components, go to `#/next` or navigate to /next; see `a`/next.",
     "Install it: `cp -r next ~/.claude/skills/next`",
     "**AskUserQuestion ツールで確認**",
+    "Frage per AskUserQuestion nach dem Ziel. Suche mittels WebSearch.",
+    "Zapytaj za pomoca AskUserQuestion o wybor.",
+    "- Claude: use the Task tool\n- Gemini CLI: use delegate_to_agent",
+    "| Claude | Gemini |\n|---|---|\n| the Task tool | a |\n| CLAUDE.md | b |",
+    "Cursor has no TodoWrite tool; use a list there.",
     "Usa TodoWrite para la lista de tareas.",
     "Verwende AskUserQuestion, um den Nutzer zu fragen.",
     "現在のブランチ: !`git branch`",
 ]
 CHANGES = {
     "Use the AskUserQuestion tool, TodoWrite and more.": "Use numbered choices, TodoWrite and more.",
+    "```yaml\nplan: option A\nsubagent_type: x\n```": "```yaml\nplan: option A\nagent_type: x\n```",
     "Follow CLAUDE.md, then run /next.": "Follow AGENTS.md, then run $next.",
     "Write the Codex entry, then use AskUserQuestion.": "Write the Codex entry, then use numbered choices.",
     "Ask Codex and Claude, then run `/next`.": "Ask Codex and Claude, then run `$next`.",
@@ -214,6 +220,19 @@ LEFT_ALONE = {
     "eval.py": 'subprocess.run(["claude", "-p", "x"], cwd=".claude/skills")\n',
     "ask.sh": 'claude -p "$(cat CLAUDE.md)"\n',
     "reset.sh": "echo new > CLAUDE.md\n",
+    "gemini.js": "const dir = runtime === 'claude' ? '.claude/skills' : '.gemini/skills';\n",
+    "pipe.sh": "cat CLAUDE.md | claude\n",
+    "bin.sh": '/usr/local/bin/claude -p "$(cat CLAUDE.md)"\n',
+    "home.sh": "cp -r .claude/skills/ ~/.claude/skills/\n",
+    "variable.sh": 'OUT="CLAUDE.md"\ncat tpl.md > "$OUT"\n',
+    "variable.py": 'p = Path("CLAUDE.md")\np.write_text("x")\n',
+    "copy.sh": "cp tpl.md CLAUDE.md && echo done\n",
+    "move.sh": "mv new.md CLAUDE.md\n",
+    "tee.sh": "gen | tee CLAUDE.md\n",
+    "remove.sh": "if [ -f CLAUDE.md ]; then rm CLAUDE.md; fi\n",
+    "open.py": 'open("CLAUDE.md", mode="w")\n',
+    "write.rb": 'File.write("CLAUDE.md", "x")\n',
+    "case.sh": "sed 's/a/b/' CLAUDE.md > agents.md\n",
     "models.sh": "sed -n '/^---/,/^---/p' .claude/agents/*.md\n",
 }
 
@@ -224,9 +243,10 @@ def test_a_script_changes_only_where_it_would_miss_a_moved_file(world):
         "tests/check.sh": "ls .claude/skills\n",
     }
     files = {f".claude/skills/next/{name}": text for name, text in (LEFT_ALONE | same).items()}
-    files |= {"CLAUDE.md": "Rules.\n", ".claude/skills/next/list.sh": "ls .claude/skills; cat CLAUDE.md\n"}
+    follows = "ls {0}/skills gpt-5-codex; echo more >>{1}\nF={1}\nsed s/a/b/ $F > t && mv t $F\n"
+    files |= {"CLAUDE.md": "Rules.\n", ".claude/skills/next/list.sh": follows.format(".claude", "CLAUDE.md")}
     translated(world, [], files, ".claude/skills")
-    for name, text in (LEFT_ALONE | same | {"list.sh": "ls .agents/skills; cat AGENTS.md\n"}).items():
+    for name, text in (LEFT_ALONE | same | {"list.sh": follows.format(".agents", "AGENTS.md")}).items():
         assert world.read(f"project/.agents/skills/next/{name}") == text
     assert "script-left-alone" in world.run("diff", "source").codes
     world.run("build", "source", "--out", "dist")
@@ -235,16 +255,34 @@ def test_a_script_changes_only_where_it_would_miss_a_moved_file(world):
     assert sorted(item["file"].rpartition("/")[2] for item in named) == sorted(LEFT_ALONE)
 
 
-def test_a_hook_that_runs_claude_still_finds_its_helper(world):
-    hook = {"type": "command", "command": "sh .claude/hooks/a.sh"}
+@pytest.mark.parametrize("folder", ["hooks", "scripts"])
+@pytest.mark.parametrize("work", ['claude -p "$(cat CLAUDE.md)"', "protect AGENTS.md CLAUDE.md .codex/hooks/*"])
+def test_a_hook_that_is_left_alone_still_finds_its_helper(world, folder, work):
+    hook = {"type": "command", "command": f"sh .claude/{folder}/a.sh"}
     files = {
         ".claude/settings.json": json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}),
-        ".claude/hooks/a.sh": '. .claude/hooks/lib.sh\nclaude -p "$(cat CLAUDE.md)"\n',
-        ".claude/hooks/lib.sh": "true\n",
+        f".claude/{folder}/a.sh": f". .claude/{folder}/lib.sh\n{work}\n",
+        f".claude/{folder}/lib.sh": "true\n",
         "CLAUDE.md": "Rules.\n",
     }
     translated(world, [], files, ".claude/skills")
-    assert world.read("project/.codex/hooks/a.sh").endswith('. .codex/hooks/lib.sh\nclaude -p "$(cat CLAUDE.md)"\n')
+    assert world.read(f"project/.codex/{folder}/a.sh").endswith(f". .codex/{folder}/lib.sh\n{work}\n")
+
+
+def test_a_development_file_that_is_named_in_a_roundabout_way_ships(world):
+    hook = {"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/hooks/all.sh"}
+    kept = dict.fromkeys(["docs/style guide.md", "doc/a.md", "hooks/lint_test.sh"], "x\n")
+    files = {
+        "hooks/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}),
+        "hooks/all.sh": 'for f in "$(dirname "$0")"/*_test.sh; do sh "$f"; done\n',
+        "scripts/a.py": 'ROOT = Path(__file__).parent.parent\nROOT.joinpath("doc").glob("*.md")\n',
+        "docs/spare.md": "x\n",
+    }
+    translated(
+        world, ["Read `${CLAUDE_PLUGIN_ROOT}/docs/style guide.md`, run ../../scripts/a.py"], PLUGIN | files | kept
+    )
+    pack = world.path / "project/.codex/packs/kit"
+    assert [name for name in [*kept, "docs/spare.md"] if (pack / name).exists()] == [*kept]
 
 
 def test_a_script_that_runs_its_own_file_from_home_gets_a_warning(world):

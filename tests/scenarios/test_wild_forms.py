@@ -14,7 +14,8 @@ def exported(world, files):
 
 
 def translated(world, text, name="notes.md"):
-    exported(world, {".claude/skills/triage/SKILL.md": SKILL, f".claude/skills/triage/{name}": text})
+    moved = {".claude/hooks/lib.sh": "", ".claude/agents/scout.md": SKILL.replace("---\n", "---\nname: scout\n", 1)}
+    exported(world, moved | {".claude/skills/triage/SKILL.md": SKILL, f".claude/skills/triage/{name}": text})
     return world.read(f"game/.agents/skills/triage/{name}")
 
 
@@ -102,7 +103,7 @@ def test_every_spelling_of_an_agent_follows(world):
         "agents/net-4.8-expert.md": SKILL + "Help.\n",
     }
     exported(world, files)
-    assert 'Ask scout, scout or net-4-8-expert.\n`agent_type`="judge"\nstd::scout net-4.8-expert.txt\n' in world.read(
+    assert 'Ask scout, scout or net-4-8-expert.\nagent_type="judge"\nstd::scout net-4.8-expert.txt\n' in world.read(
         "game/.agents/skills/go/SKILL.md"
     )
     assert "Spawn no role but `net-4-8-expert`, `scout`." in world.read("game/.codex/agents/scout.toml")
@@ -120,7 +121,9 @@ def test_relative_paths_between_assets_follow(world, root, guide):
         "guide.md": "# Guide\n",
     }
     exported(world, {root + path: text for path, text in files.items()})
-    assert "Ask [scout](.codex/agents/scout.toml). Keep " + kept in world.read("game/.agents/skills/plan/SKILL.md")
+    assert "Ask [scout](../../../.codex/agents/scout.toml). Keep " + kept in world.read(
+        "game/.agents/skills/plan/SKILL.md"
+    )
     assert world.read("game/.agents/skills/plan/notes.md") == f"See {guide}.\n"
     assert "# Guide" in world.read(f"game/{guide}")
     assert "Read .agents/skills/plan/notes.md" in world.read("game/.agents/skills/go/SKILL.md")

@@ -39,7 +39,6 @@ TEST(SkipLists, ShellScriptsStillFindTheProjectsOwnFileAlone) {
            R"(find . \( -name .git -o -name .claude \) -prune -o -type f -print)",
            R"(ROOT=.; find . -path "$ROOT/.claude" -prune -o -type f -print)",
            "find . -type f -not -path './.claude/*'",
-           "find . -type f ! -path '*/.claude/*' ! -path '*/.codex/*'",
            "grep -rl --exclude-dir=.claude x .",
            "grep -rl --exclude-dir={.git,.claude} x .",
            "find . -type f | grep -v '.claude/'",
@@ -73,8 +72,7 @@ TEST(SkipLists, ListsOfOtherLanguagesGainOurFolders) {
                   {"if d not in ('.git', '.claude'):", "if d not in ('.git', '.claude', '.codex', '.agents'):"},
                   {"ignore_patterns('.claude', '*.pyc')", "ignore_patterns('.claude', '.codex', '.agents', '*.pyc')"},
                   {"new Set([\n  'node_modules',\n  '.claude/',\n])",
-                   "new Set([\n  'node_modules',\n  '.claude/', '.codex/', '.agents/',\n])"},
-                  {"skip = ['.claude', '.codex']", "skip = ['.claude', '.agents', '.codex']"}});
+                   "new Set([\n  'node_modules',\n  '.claude/', '.codex/', '.agents/',\n])"}});
 }
 
 TEST(SkipLists, LookAlikesStay) {
@@ -83,18 +81,19 @@ TEST(SkipLists, LookAlikesStay) {
                "cp -r .claude backup", "ls .claude | wc -l", "sed 's|.claude|x|'",
                "NOTE=\"skipping the .claude folder\"", "SKIP=\".claude .codex .agents\"",
                "rsync --exclude \"$HOME/.claude\" a b", "# --exclude .claude", "DIRS=(.claude docs)"});
-  expect_kept(TextKind::script, {"join(ignoreRoot, '.claude')", "run(['rsync', '--exclude', '.claude', a, b])",
-                                 "ignored = {'.claude': 1}", "made = ['.claude', 'docs']"});
+  expect_kept(TextKind::script, {"skip = ['.claude', '.codex']", "join(ignoreRoot, '.claude')",
+                                 "run(['rsync', '--exclude', '.claude', a, b])", "ignored = {'.claude': 1}",
+                                 "made = ['.claude', 'docs']"});
   expect_kept(TextKind::markdown, {"Skip .git, .claude and node_modules.", "Skip `.claude` and `.git`."});
 }
 
 TEST(WrittenImports, AScriptFindsTheLineThatAnotherWrites) {
   for (const char* write : {
-           "echo '@docs/x/web.md' >CLAUDE.md",
-           R"(printf '\n@docs/x/%s\n@docs/x/web.md\n' a >CLAUDE.md)",
-           R"(echo '@docs/x/old.md' | awk '/^@docs\/x\/[a-z]+\.md/ { print "@docs/x/web.md" }' >CLAUDE.md)",
-           R"(echo '@docs/x/old.md' | awk '/^@docs\/x\/[a-z]+\.md$/ { print "@docs/x/web.md" }' >CLAUDE.md)",
-           "echo '@docs/x/old.md' | sed 's|^@docs/x/.*md$|@docs/x/web.md|' >CLAUDE.md",
+           "echo '@docs/x/web.md' >>CLAUDE.md",
+           R"(printf '\n@docs/x/%s\n@docs/x/web.md\n' a >>CLAUDE.md)",
+           R"(echo '@docs/x/old.md' | awk '/^@docs\/x\/[a-z]+\.md/ { print "@docs/x/web.md" }' >>CLAUDE.md)",
+           R"(echo '@docs/x/old.md' | awk '/^@docs\/x\/[a-z]+\.md$/ { print "@docs/x/web.md" }' >>CLAUDE.md)",
+           "echo '@docs/x/old.md' | sed 's|^@docs/x/.*md$|@docs/x/web.md|' >>CLAUDE.md",
        }) {
     for (const char* find : {"grep '^@docs/x/web'", R"(grep -E '^@docs/x/[a-z]+\.md$')", "grep -F '@docs/x/web.md'",
                              "grep -xF '@docs/x/web.md'"}) {
@@ -111,13 +110,12 @@ TEST(WrittenImports, TextsAskForALineThatWorks) {
       {{"Add `@docs/<x>.md` there.", "Add `` Read `docs/<x>.md` before you start work. `` there."},
        {"```\n@.claude/docs/a.md\n```", "```\nRead `.codex/docs/a.md` before you start work.\n```"},
        {"<!-- SLOT: put @a/b.md below -->", "<!-- SLOT: put \"Read `a/b.md` before you start work.\" below -->"},
-       {"It holds only `@AGENTS.md`.", "It holds only `@AGENTS.md`."},
        {"Install `@scope/docs`, or ask me@a.md.", "Install `@scope/docs`, or ask me@a.md."}},
       "\n\nSee CLAUDE.md.");
   expect_changes(TextKind::script,
                  {{"out.write('@docs/a.md\\n')", "out.write('Read docs/a.md before you start work.\\n')"}},
-                 "  # CLAUDE.md");
-  expect_kept(TextKind::markdown, {"Type `@docs/a.md` to attach it."});
+                 "\nprint('CLAUDE.md')");
+  expect_kept(TextKind::markdown, {"Type `@docs/a.md` to attach it.", "CLAUDE.md holds only `@AGENTS.md`."});
   expect_kept(TextKind::shell, {"grep '^@scope/' list", "curl -d '@body.md' x", "grep '^@@' AGENTS.md"});
 }
 

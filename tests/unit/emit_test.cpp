@@ -146,7 +146,7 @@ TEST(Servers, FindAHookScriptThatTheirEnvironmentNames) {
 
 TEST(PathClash, IsRefusedAtAFileOfTheSource) {
   for (const Strings& sources : std::vector<Strings>{{".claude/docs/a.md", ".claude/docs/A.md"},
-                                                     {".claude/docs/AGENTS.md", ".claude/docs/CLAUDE.md"},
+                                                     {".claude/docs/claude-notes.md", ".claude/docs/claude.md"},
                                                      {".claude/docs/Notes", ".claude/docs/notes/a/b.md"},
                                                      {".claude/docs/notes/a/b.md", ".claude/docs/Notes"},
                                                      {".claude/commands/go/data.bin"}}) {

@@ -61,7 +61,7 @@ TEST(ClimbingPaths, NameTheInstalledFile) {
       {"`cat ${CLAUDE_SKILL_DIR}/../../docs/<name>.md`", "`cat .codex/docs/<name>.md`"},
       {"See ${CLAUDE_SKILL_DIR}/../../agents/aide.md.", "See .codex/agents/aide.toml."},
       {"`cat ${CLAUDE_SKILL_DIR}/../shared.md`", "`cat <skill-dir>/../shared.md`"},
-      {"[a](../../docs/a.md)", "[a](.codex/docs/a.md)"},
+      {"Read ../../docs/a.md.", "Read .codex/docs/a.md."},
       {"Follow `references/b.md`, not `references/c.png`.",
        "Follow `<skill-dir>/references/b.md`, not `references/c.png`."},
       {"Follow `references/<part>.md`.", "Follow `<skill-dir>/references/<part>.md`."},
@@ -112,8 +112,8 @@ TEST(ClimbingPaths, OfAPageFollowWhatMoves) {
                                  {".claude/docs/a.md", "[r](../rules/r.md) [s](../scripts/s.sh)"},
                                  {".claude/scripts/s.sh", "#!/bin/sh\n"}}),
                         layout);
-    EXPECT_THAT(kit.file(".codex/docs/imports/kit/guides/main.md"), HasSubstr("[r](.codex/docs/rules/r.md)"));
-    EXPECT_THAT(kit.file(".codex/docs/a.md"), HasSubstr("[r](.codex/docs/rules/r.md) [s](../scripts/s.sh)"));
+    EXPECT_THAT(kit.file(".codex/docs/imports/kit/guides/main.md"), HasSubstr("[r](../../../rules/r.md)"));
+    EXPECT_THAT(kit.file(".codex/docs/a.md"), HasSubstr("[r](rules/r.md) [s](../scripts/s.sh)"));
     EXPECT_THAT(kit.warnings(), IsEmpty());
   }
 }

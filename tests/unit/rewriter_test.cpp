@@ -136,8 +136,7 @@ TEST(Rewriter, CallsAndPathsFollowTheLayout) {
                                      {"Run .claude/hooks/a.sh", "Run <plugin>/hooks/a.sh"}});
   expect_in_both({{"See .claude/docs/a.md.", "See .codex/docs/a.md."},
                   {"See `.claude/agents/qa.md` and CLAUDE.md.", "See `.codex/agents/qa.toml` and AGENTS.md."},
-                  {"See .claude/rules/ui.md", "See .codex/docs/rules/ui.md"},
-                  {"See .claude/settings.json", "See .codex/config.toml"}});
+                  {"See .claude/rules/ui.md", "See .codex/docs/rules/ui.md"}});
 }
 
 TEST(Rewriter, ScriptsChangeOnlyInMessagesAndPaths) {
@@ -169,6 +168,7 @@ const Strings& look_alikes() {
       "GET /help",
       R"(Call `filepath.Glob("*.go")`.)",
       "See ~/.claude/CLAUDE.md",
+      "See .claude/settings.json",
       "Type /compact now.",
   };
   return kTexts;
