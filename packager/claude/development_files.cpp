@@ -349,9 +349,13 @@ void drop_development_files(Reading& reading) {
   }
   std::erase_if(documents, [&](const model::Document& document) { return is_spare(document.source); });
   for (model::Document& document : documents) {
-    document.is_for_people = has_item({".md", ".yaml", ".yml"}, document.source.extension()) &&
-                             !trail.is_for_model(document.source) &&
-                             !has_item({"skills", "templates"}, split(document.source.str(), '/').front());
+    const RelPath& path = document.source;
+    const bool is_for_other_host =
+        contains_any("/" + replace_all(path.str(), "/.", "/"), {"/cursor/", "/opencode/", "/gemini/", "/codex/"});
+    const bool may_be_read =
+        trail.is_for_model(path) || has_item({"skills", "templates"}, split(path.str(), '/').front());
+    document.is_for_people =
+        has_item({".md", ".yaml", ".yml"}, path.extension()) && (is_for_other_host || !may_be_read);
   }
 }
 

@@ -86,6 +86,9 @@ struct Signs {
         claude(pass.authors_words({"Claude"})),
         settings(pass.authors_words(rewrite_table().signs.settings)),
         commands(pass.authors_words(rewrite_table().signs.commands)) {
+    const Offsets options = pass.authors_words(rewrite_table().signs.call_options);
+    settings.insert(settings.end(), options.begin(), options.end());
+    std::ranges::sort(settings);
     for (Offsets* offsets : {&hosts, &sure, &product, &claude, &settings, &commands}) {
       std::erase_if(*offsets, [&](std::size_t offset) { return marked.holds(offset); });
     }
@@ -144,6 +147,9 @@ bool is_claude_sample(std::string_view code) {
 }
 
 void hold_samples(RewritePass& pass, OtherHostText& held) {
+  if (!contains_any(pass.text, {"```", "~~~"})) {
+    return;
+  }
   for (const Code& code : pass.code().all()) {
     if (!code.is_block) {
       continue;
@@ -156,6 +162,8 @@ void hold_samples(RewritePass& pass, OtherHostText& held) {
       held.raise(code.begin, code.end, Hold::whole);
     } else if (contains(pass.text.substr(code.begin, code.end - code.begin), "$ claude")) {
       held.raise(code.begin, code.end, Hold::wording);
+    } else if (contains_any(pass.text.substr(code.begin, code.end - code.begin), rewrite_table().signs.call_options)) {
+      held.raise(code.begin, code.end, Hold::tools);
     }
   }
 }

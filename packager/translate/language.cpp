@@ -1,5 +1,6 @@
 // Tells English from other languages, by their common words and their letters.
 #include <algorithm>
+#include <unordered_set>
 
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
@@ -9,7 +10,10 @@ namespace {
 
 /// Inline code does not count.
 WordCounts count_words(std::string_view text) {
+  using Words = std::unordered_set<std::string>;
   const HostSigns& signs = rewrite_table().signs;
+  static const Words kEnglish(signs.english_words.begin(), signs.english_words.end());
+  static const Words kForeign(signs.foreign_words.begin(), signs.foreign_words.end());
   WordCounts counts;
   bool in_code = false;
   for (std::size_t at = 0; at < text.size();) {
@@ -18,8 +22,8 @@ WordCounts count_words(std::string_view text) {
     in_code = text[at] != '\n' && in_code != (text[at] == '`');
     if (!in_code && !word.empty()) {
       ++counts.all;
-      counts.foreign += has_item(signs.foreign_words, word) ? 1 : 0;
-      counts.english += has_item(signs.english_words, to_lower(word)) ? 1 : 0;
+      counts.foreign += kForeign.contains(std::string(word)) ? 1 : 0;
+      counts.english += kEnglish.contains(to_lower(word)) ? 1 : 0;
     }
     // These bytes start the letters past ASCII. The rest start marks, arrows and emoji.
     counts.foreign += !in_code && byte >= 0xC3 && byte <= 0xED && byte != 0xE2 ? 1 : 0;
@@ -32,7 +36,7 @@ WordCounts count_words(std::string_view text) {
 
 bool in_other_language(RewritePass& pass, std::size_t offset, bool has_english_beside) {
   constexpr std::size_t kReach = 120;
-  constexpr std::size_t kSample = 4096;
+  constexpr std::size_t kSample = 1536;
   constexpr int kShortestSentence = 5;
   const std::size_t lead = std::min(pass.lead_of(offset).size(), kReach);
   const WordCounts line =

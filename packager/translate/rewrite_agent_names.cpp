@@ -100,7 +100,9 @@ void rewrite_agent_names(RewritePass& pass) {
   }
   constexpr std::string_view kKey = "subagent_type";
   pass.for_each(kKey, [&](std::size_t begin) {
-    if (!pass.held.holds(begin) && pass.at(begin - 1) != '.') {
+    if (pass.held.at(begin) == Hold::tools) {
+      pass.result.notes.insert({"kept-task", "delegation"});
+    } else if (!pass.held.holds(begin) && pass.at(begin - 1) != '.') {
       rewrite_agent_type(pass, begin + kKey.size());
       rewrite_spawning_tool(pass, begin);
     }

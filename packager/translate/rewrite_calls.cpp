@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "translate/rewrite_pass.h"
+#include "translate/rewrite_table.h"
 
 namespace ccgs::translate {
 namespace {
@@ -118,6 +119,22 @@ bool has_codex_form(const RewritePass& pass, std::size_t slash, std::size_t end)
   return pass.held.holds(slash) && (contains(pass.lead_of(slash), call) || contains(pass.rest_from(end), call));
 }
 
+/// The skill that the name from `slash` to `end` calls, or null.
+const std::string* skill_called(const RewritePass& pass, std::size_t slash, std::size_t end) {
+  const std::string_view name = pass.text.substr(slash + 1, end - slash - 1);
+  const std::string* skill = pass.vocabulary.find_skill(name);
+  if (skill == nullptr) {
+    return nullptr;
+  }
+  const std::string_view lead = pass.lead_of(slash);
+  const bool is_built_in =
+      ends_with_any(lead.substr(0, lead.find_last_not_of(" `*") + 1), {"built-in", "builtin", "native"}) ||
+      (!pass.vocabulary.placement.moves_claude_files() && has_item(rewrite_table().signs.built_in_commands, name));
+  // A command in a folder calls itself by its file's name, which another skill may have too.
+  const bool is_own = pass.skill != nullptr && pass.skill->is_command && pass.skill->source.stem() == name;
+  return is_built_in ? nullptr : is_own ? &pass.skill->name : skill;
+}
+
 void rewrite_call(RewritePass& pass, std::size_t slash) {
   if (!may_precede_call(pass, slash)) {
     return;
@@ -126,7 +143,7 @@ void rewrite_call(RewritePass& pass, std::size_t slash) {
   while (is_word_or_dash(pass.at(end)) || (pass.at(end) == ':' && is_alnum(pass.at(end + 1)))) {
     ++end;
   }
-  const std::string* skill = pass.vocabulary.find_skill(pass.text.substr(slash + 1, end - slash - 1));
+  const std::string* skill = skill_called(pass, slash, end);
   if (static_cast<unsigned char>(pass.at(end)) >= 0x80) {  // a name such as `café`, or only a dash or an arrow
     const std::string_view rest = pass.rest_from(slash + 1);
     const std::string_view longer = rest.substr(0, rest.find_first_of(" `*.,;)\"'"));

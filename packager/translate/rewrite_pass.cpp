@@ -31,13 +31,14 @@ const Code* RewritePass::code_at(std::size_t offset) { return code().at(offset);
 std::vector<std::size_t> RewritePass::authors_words(const Strings& words) {
   std::vector<std::size_t> found;
   for (const std::string& word : words) {
+    std::optional<Strings> patched;  // the lines with this word, once the text turns out to have it
     for_each(word, [&](std::size_t begin) {
+      if (!patched) {
+        patched = items_where(vocabulary.patched_lines, [&](const std::string& line) { return contains(line, word); });
+      }
       const std::string_view lead = lead_of(begin);
-      const std::string_view line = text.substr(begin - lead.size(), lead.size() + rest_from(begin).size());
-      const auto is_patched = [&](const std::string& patched) {
-        return contains(patched, word) && contains(line, patched);
-      };
-      if (!splits_word(begin, word) && std::ranges::none_of(vocabulary.patched_lines, is_patched)) {
+      if (!splits_word(begin, word) &&
+          !contains_any(text.substr(begin - lead.size(), lead.size() + rest_from(begin).size()), *patched)) {
         found.push_back(begin);
       }
     });

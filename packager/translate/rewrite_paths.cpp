@@ -19,8 +19,16 @@ bool names_home_variable(std::string_view text) {
   return contains(text, "USERPROFILE");
 }
 
+/// Whether the path at `offset` goes on from a named folder, as in `some-clone/.claude/x`, and not from the project.
+bool in_other_checkout(const RewritePass& pass, std::size_t offset) {
+  const std::string_view lead = pass.lead_of(offset);
+  const std::string folders = to_lower(lead.substr(lead.find_last_of(" \t`\"'([=:|") + 1));
+  return folders.size() > 1 && folders.ends_with('/') && is_word(folders[folders.size() - 2]) &&
+         !contains_any(folders, {"$", "project", "repo", "root", "game"});
+}
+
 /// Whether `.claude/REST` at `offset` leads to files that the pack puts elsewhere.
-bool must_follow(const RewritePass& pass, std::size_t offset, std::string_view rest) {
+bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
   const Placement& placement = pass.vocabulary.placement;
   const std::string_view inner = rest.substr(std::min(rest.find('/'), rest.size()));
   const bool is_own = placement.has_source(fmt::format(".claude/{}", rest));
@@ -33,7 +41,12 @@ bool must_follow(const RewritePass& pass, std::size_t offset, std::string_view r
     if (!pass.is_for_model() && contains_any(pass.text, {placement.of_claude_path(rest), "'.codex'", "\".codex\""})) {
       return false;
     }
-    return is_own && !rest.empty() &&
+    // Even a lesson's command must find the project's own programs.
+    if (pass.subject == Subject::claude && pass.in_program(offset) && rest.starts_with("hooks") &&
+        placement.moves(rest) && !is_written(pass, offset)) {
+      return !in_other_checkout(pass, offset);
+    }
+    return is_own && !in_other_checkout(pass, offset) && !rest.empty() &&
            (inner.size() > 1 || contains(rest, ".") || (!pass.is_for_model() && rest.starts_with("hooks")));
   }
   if (rest == "CLAUDE.md") {
@@ -45,7 +58,7 @@ bool must_follow(const RewritePass& pass, std::size_t offset, std::string_view r
   // A new agent or command would be written in Claude Code's format. A skill has the same in both.
   const bool is_new_asset =
       !is_own && (rest.starts_with("agents") || rest.starts_with("commands")) && is_written(pass, offset);
-  return (placement.moves(rest) && !is_new_asset) || rest.starts_with("skills");
+  return ((placement.moves(rest) && !is_new_asset) || rest.starts_with("skills")) && !in_other_checkout(pass, offset);
 }
 
 /// Whether `path`, among a loose install's skills, can be one of the pack's. A plugin mostly means the project's own.

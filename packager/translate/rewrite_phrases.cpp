@@ -113,7 +113,9 @@ bool form_fits(RewritePass& pass, const Term& term, const Form& form, TextSpan w
     return false;
   }
   if (term.in_code || form.keeps_term) {
-    return setting != Setting::code || term.in_code;
+    // In another language the tool beside a bare key would keep its name.
+    const bool is_bare = term.in_code && !form.keeps_term && !contains(":=\"", pass.text.substr(word.end, 1));
+    return (setting != Setting::code || term.in_code) && !(is_bare && in_other_language(pass, word.begin, true));
   }
   const bool has_words =
       std::ranges::any_of(form.before.kept + form.before.replaced + form.after.replaced + form.after.kept, is_letter);

@@ -178,7 +178,7 @@ bool speaks_of_variable(RewritePass& pass, std::size_t dollar) {
       contains(pass.rest_from(dollar).substr(0, pass.rest_from(dollar).find('}')), ":") && pass.at(dollar + 1) == '{';
   return stands_alone && !has_default &&
          contains_any(line, {"variable", "env var", "environment", " is set", "unset", "not set", "expand", "substitut",
-                             "resolves"});
+                             "resolves", "portab", "hardcod", "hard-cod"});
 }
 
 Strings opening_commands(const model::Skill& skill, const Vocabulary& vocabulary, const model::Pack& pack) {

@@ -46,7 +46,9 @@ struct HostSigns {
   Strings peers;
   Strings host_things;
   Strings settings;
+  Strings call_options;
   Strings commands;
+  Strings built_in_commands;
   Strings samples;
   Strings titles;
   Strings formats;

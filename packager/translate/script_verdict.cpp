@@ -59,14 +59,23 @@ class InstructionUses {
     return commands;
   }
 
+  /// `CLAUDE.md.tmp` and `$FILE.tmp` are other files.
   [[nodiscard]] bool is_file(std::string_view word) const {
     word = word.substr(std::min(word.find_first_not_of("\"'${"), word.size()));
-    return contains(word, kInstructions) || variables_.contains(leading_run(word, is_word));
+    const std::string_view name = leading_run(word, is_word);
+    const std::size_t at = word.find(kInstructions);
+    if (at == std::string_view::npos && !variables_.contains(name)) {
+      return false;
+    }
+    const std::string_view rest = word.substr(at == std::string_view::npos ? name.size() : at + kInstructions.size());
+    return std::ranges::none_of(rest, is_word) ||
+           contains_any(rest, {".write", ".read", ".unlink", ".rename", ".open"});
   }
 
   /// `>` and `=` are words of their own, and those that only lead up to a command are left out.
   static Strings words_of(std::string_view command) {
-    std::string spaced = replace_all(replace_all(replace_all(command, ">>", " "), ">", " > "), "=", " = ");
+    std::string spaced = replace_all(replace_all(command, "2>/dev/null", ""), "2>&1", "");
+    spaced = replace_all(replace_all(replace_all(spaced, ">>", " "), ">", " > "), "=", " = ");
     std::ranges::replace_if(spaced, [](char c) { return c == '(' || c == ',' || c == '\t'; }, ' ');
     Strings words;
     for (const std::string_view word : split(spaced, ' ')) {
@@ -92,13 +101,16 @@ class InstructionUses {
                                }) != words.end();
     deletes_ |= has_item({"rm", "ln", "truncate"}, verb) || (verb == "mv" && !is_file(words.back())) ||
                 contains_any(command, {"unlink", "remove(", "rmSync", "delete(", "rename(", "renameSync"});
-    overwrites_ |= (is_redirected && !contains(command, "-> ") && !contains(command, "=> ")) ||
-                   (has_item({"cp", "mv", "install", "rsync"}, verb) && is_file(words.back())) ||
+    // Only what comes from a temporary file can be the old text, edited.
+    const bool is_written = is_redirected && !contains(command, "-> ") && !contains(command, "=> ");
+    deletes_ |= is_written && verb != "cat";
+    overwrites_ |= is_written || (has_item({"cp", "mv", "install", "rsync"}, verb) && is_file(words.back())) ||
                    (verb == "tee" && !has_item(words, "-a")) ||
                    contains_any(command, {"write_text", "write_bytes", "writeFile", "File.write", "\"w\"", "'w'",
                                           "copyFile", "shutil."});
-    edits_ |= (has_item({"sed", "awk"}, verb) && has_item(words, ">") && !is_redirected) ||
-              contains_any(command, {".read(", "read_text", "readFile", "File.read"});
+    edits_ |=
+        (!is_redirected && (has_item({"sed", "awk", "tr", "perl"}, verb) || (has_item(words, ">") && verb != "cat"))) ||
+        contains_any(command, {".read(", "read_text", "readFile", "File.read"});
     if (file - words.begin() > 1 && words[1] == "=" && is_bare_name(verb) && !reads) {
       variables_.insert(verb);
     }

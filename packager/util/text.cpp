@@ -164,6 +164,9 @@ std::string_view without_bom(std::string_view text) {
 std::string clean_text(std::string_view text) { return replace_all(without_bom(text), "\r\n", "\n"); }
 
 std::string clean_page(std::string_view text) {
+  if (!contains(text, "\r")) {
+    return clean_text(text);
+  }
   std::string page = replace_all(clean_text(text), "\r\n", "\n");  // a second conversion to CRLF leaves two CRs
   std::ranges::replace(page, '\r', '\n');
   return page;

@@ -126,6 +126,10 @@ STAYS = [
     "- Claude: use the Task tool\n- Gemini CLI: use delegate_to_agent",
     "| Claude | Gemini |\n|---|---|\n| the Task tool | a |\n| CLAUDE.md | b |",
     "Cursor has no TodoWrite tool; use a list there.",
+    '```\nTask(\n  subagent_type="general-purpose",\n  run_in_background=true)\n```',
+    "Agent 도구의 `subagent_type` 을 지정한다",
+    "Run `cp -r other-kit/.claude/skills/a .`, then the built-in `/next`.",
+    "Use ${CLAUDE_PLUGIN_ROOT} for portability.",
     "Usa TodoWrite para la lista de tareas.",
     "Verwende AskUserQuestion, um den Nutzer zu fragen.",
     "現在のブランチ: !`git branch`",
@@ -226,7 +230,7 @@ LEFT_ALONE = {
     "home.sh": "cp -r .claude/skills/ ~/.claude/skills/\n",
     "variable.sh": 'OUT="CLAUDE.md"\ncat tpl.md > "$OUT"\n',
     "variable.py": 'p = Path("CLAUDE.md")\np.write_text("x")\n',
-    "copy.sh": "cp tpl.md CLAUDE.md && echo done\n",
+    "copy.sh": "cp tpl.md CLAUDE.md 2>/dev/null && echo done\n",
     "move.sh": "mv new.md CLAUDE.md\n",
     "tee.sh": "gen | tee CLAUDE.md\n",
     "remove.sh": "if [ -f CLAUDE.md ]; then rm CLAUDE.md; fi\n",
@@ -243,7 +247,7 @@ def test_a_script_changes_only_where_it_would_miss_a_moved_file(world):
         "tests/check.sh": "ls .claude/skills\n",
     }
     files = {f".claude/skills/next/{name}": text for name, text in (LEFT_ALONE | same).items()}
-    follows = "ls {0}/skills gpt-5-codex; echo more >>{1}\nF={1}\nsed s/a/b/ $F > t && mv t $F\n"
+    follows = "ls {0}/skills gpt-5-codex; echo more >>{1}\nF={1}\ntr a b <$F >CLAUDE.md.new && mv CLAUDE.md.new $F; rm -f $F.old\n"
     files |= {"CLAUDE.md": "Rules.\n", ".claude/skills/next/list.sh": follows.format(".claude", "CLAUDE.md")}
     translated(world, [], files, ".claude/skills")
     for name, text in (LEFT_ALONE | same | {"list.sh": follows.format(".agents", "AGENTS.md")}).items():
