@@ -61,7 +61,7 @@ class InstructionUses {
 
   /// `CLAUDE.md.tmp` and `$FILE.tmp` are other files.
   [[nodiscard]] bool is_file(std::string_view word) const {
-    word = word.substr(std::min(word.find_first_not_of("\"'${"), word.size()));
+    word = word.substr(std::min(word.find_first_not_of("<\"'${"), word.size()));
     const std::string_view name = leading_run(word, is_word);
     const std::size_t at = word.find(kInstructions);
     if (at == std::string_view::npos && !variables_.contains(name)) {

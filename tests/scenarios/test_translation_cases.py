@@ -247,7 +247,8 @@ def test_a_script_changes_only_where_it_would_miss_a_moved_file(world):
         "tests/check.sh": "ls .claude/skills\n",
     }
     files = {f".claude/skills/next/{name}": text for name, text in (LEFT_ALONE | same).items()}
-    follows = "ls {0}/skills gpt-5-codex; echo more >>{1}\nF={1}\ntr a b <$F >CLAUDE.md.new && mv CLAUDE.md.new $F; rm -f $F.old\n"
+    follows = "ls {0}/skills gpt-5-codex; echo more >>{1}\nF={1}\n"
+    follows += "tr a b <$F >CLAUDE.md.new && mv CLAUDE.md.new $F; rm -f $F.old\n"
     files |= {"CLAUDE.md": "Rules.\n", ".claude/skills/next/list.sh": follows.format(".claude", "CLAUDE.md")}
     translated(world, [], files, ".claude/skills")
     for name, text in (LEFT_ALONE | same | {"list.sh": follows.format(".agents", "AGENTS.md")}).items():
