@@ -134,6 +134,11 @@ void read_server(Reading& reading, const CheckedField& node) {
     reading.drop(node, "Codex speaks only stdio and streamable HTTP.", "The server's tools are missing.");
     return;
   }
+  // A plugin keeps a place this way for a server that its user sets up.
+  if (node["url"].exists() && node["url"].text().empty() && !node["command"].exists()) {
+    reading.drop(node, "Its `url` is empty.", "The server's tools are missing until you add it to Codex.");
+    return;
+  }
   const bool is_accepted =
       !node.key().empty() && std::ranges::all_of(node.key(), [](char c) { return is_word(c) || c == '-'; });
   model::McpServer server{.name = is_accepted ? node.key() : accepted_name(reading, node.key(), node.place()),

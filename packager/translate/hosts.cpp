@@ -146,6 +146,35 @@ bool is_claude_sample(std::string_view code) {
          (contains(code, "\ndescription:") && contains_any(code, {"\ntools:", "\nmodel:"}));
 }
 
+/// A line on usage right after a sample calls that sample, whichever skill has its name.
+std::size_t end_with_usage(const RewritePass& pass, const Code& sample) {
+  const std::size_t next = std::min(pass.text.find_first_not_of("`~*\n ", sample.end), pass.text.size());
+  return pass.text.substr(next).starts_with("Usage") ? next + pass.rest_from(next).size() : sample.end;
+}
+
+/// A table with a row for each of several tools is about those tools.
+void hold_tables_of_tools(const RewritePass& pass, OtherHostText& held) {
+  constexpr std::size_t kSeveral = 3;
+  if (!contains(pass.text, "| Tool")) {
+    return;
+  }
+  std::vector<std::string_view> names;
+  for (const std::string_view line : split(pass.text, '\n')) {
+    if (!line.starts_with('|')) {
+      names.clear();
+      continue;
+    }
+    const std::string_view cell = trim(line.substr(1, line.find('|', 1) - 1));
+    if (has_item(rewrite_table().signs.tools, replace_all(replace_all(cell, "`", ""), "*", ""))) {
+      names.push_back(cell);
+    }
+    for (std::size_t i = names.size() > kSeveral ? names.size() - 1 : 0; names.size() >= kSeveral && i < names.size();
+         ++i) {
+      held.raise(offset_in(pass.text, names[i]), offset_in(pass.text, names[i]) + names[i].size(), Hold::tools);
+    }
+  }
+}
+
 void hold_samples(RewritePass& pass, OtherHostText& held) {
   if (!contains_any(pass.text, {"```", "~~~"})) {
     return;
@@ -159,7 +188,7 @@ void hold_samples(RewritePass& pass, OtherHostText& held) {
     const std::string_view lead = trim_end(before.substr(0, before.size() - pass.lead_of(before.size()).size()));
     if ((lead.ends_with(':') && held.at(lead.size() - 1) == Hold::whole) ||
         is_claude_sample(pass.text.substr(code.begin, code.end - code.begin))) {
-      held.raise(code.begin, code.end, Hold::whole);
+      held.raise(code.begin, end_with_usage(pass, code), Hold::whole);
     } else if (contains(pass.text.substr(code.begin, code.end - code.begin), "$ claude")) {
       held.raise(code.begin, code.end, Hold::wording);
     } else if (contains_any(pass.text.substr(code.begin, code.end - code.begin), rewrite_table().signs.call_options)) {
@@ -192,6 +221,7 @@ OtherHostText::OtherHostText(RewritePass& pass) {
   if (pass.is_for_model()) {
     hold_passages(pass);
     hold_samples(pass, *this);
+    hold_tables_of_tools(pass, *this);
   } else {
     hold_comments(pass, *this);
   }

@@ -151,7 +151,12 @@ bool follow_link(RewritePass& pass, std::size_t begin, std::string_view word) {
   const Placement& placement = pass.vocabulary.placement;
   const auto path = pass.source.path.parent().resolve(word);
   const auto from = pass.source.target ? pass.source.target : placement.of_file(pass.source.path);
-  const auto to = path ? placement.of_file(*path) : std::nullopt;
+  auto to = path ? placement.of_file(*path) : std::nullopt;
+  // A project's own file stays where it is.
+  if (!to && path && placement.moves_claude_files() && !path->is_root() && !path->is_under(RelPath(".claude")) &&
+      pass.source.pack != nullptr && pass.source.pack->left_out.contains(*path)) {
+    to = path;
+  }
   if (!from || !to || pass.source.speaker == Speaker::agent) {
     return false;
   }

@@ -27,6 +27,12 @@ bool in_other_checkout(const RewritePass& pass, std::size_t offset) {
          !contains_any(folders, {"$", "project", "repo", "root", "game"});
 }
 
+bool in_fence_that_saves(RewritePass& pass, std::size_t offset) {
+  constexpr std::size_t kOpening = 200;
+  const Code& fence = *pass.code_at(offset);
+  return contains(pass.text.substr(fence.begin, std::min(fence.end - fence.begin, kOpening)), "cat >");
+}
+
 /// Whether `.claude/REST` at `offset` leads to files that the pack puts elsewhere.
 bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
   const Placement& placement = pass.vocabulary.placement;
@@ -41,9 +47,9 @@ bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
     if (!pass.is_for_model() && contains_any(pass.text, {placement.of_claude_path(rest), "'.codex'", "\".codex\""})) {
       return false;
     }
-    // Even a lesson's command must find the project's own programs.
+    // Even a lesson's command must find the project's own programs, unless it writes a new one.
     if (pass.subject == Subject::claude && pass.in_program(offset) && rest.starts_with("hooks") &&
-        placement.moves(rest) && !is_written(pass, offset)) {
+        placement.moves(rest) && !is_written(pass, offset) && !in_fence_that_saves(pass, offset)) {
       return !in_other_checkout(pass, offset);
     }
     return is_own && !in_other_checkout(pass, offset) && !rest.empty() &&

@@ -129,12 +129,18 @@ bool copies_into_claudes_home(RewritePass& pass) {
   });
 }
 
+/// An installer for Claude Code tells its user what to type there.
+bool installs_for_claude(RewritePass& pass) {
+  return has_in_code(pass, {"~/.claude/skills", "HOME/.claude/skills", "HOME}/.claude/skills"}) &&
+         has_in_code(pass, {"cp ", "rsync ", "ln -s"}) && contains(to_lower(pass.source.path.stem()), "install");
+}
+
 bool has_claude_files_as_data(RewritePass& pass) {
   // A role is TOML, where a search for frontmatter finds nothing.
   const bool parses_agents =
       has_in_code(pass, {".claude/agents"}) &&
       has_in_code(pass, {"^---", "frontmatter", "^model:", "^name:", "^description:", "^tools:"});
-  return parses_agents || copies_into_claudes_home(pass) ||
+  return parses_agents || copies_into_claudes_home(pass) || installs_for_claude(pass) ||
          (contains(pass.text, kInstructions) && InstructionUses(pass.text).destroys());
 }
 

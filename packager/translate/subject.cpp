@@ -14,6 +14,9 @@ bool is_about_claude(RewritePass& pass) {
   constexpr std::ptrdiff_t kManySigns = 5;
   const HostSigns& signs = rewrite_table().signs;
   const model::Skill* skill = pass.source.skill;
+  if (pass.source.speaker == Speaker::skill_file && contains(pass.source.path.stem(), "claude-")) {
+    return true;
+  }
   const std::string_view title = skill != nullptr ? skill->description : pass.text.substr(0, kOpening);
   const bool is_named = contains_any(title, signs.titles);
   const bool is_surely_named =
@@ -58,7 +61,6 @@ void judge_subject(RewritePass& pass) {
   }
   if (source.pack != nullptr && source.skill != nullptr && source.pack->codex_skills.contains(source.skill->source)) {
     pass.subject = Subject::portable;
-
   } else if (pass.is_for_model() && source.pack != nullptr && is_about_claude(pass)) {
     pass.subject = Subject::claude;
   }

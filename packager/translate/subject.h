@@ -9,7 +9,6 @@ enum class Subject {
   work,      // it tells its host what to do
   claude,    // it is about Claude Code or Claude, so their names in it are not the host's
   portable,  // its author ships it to Codex as it is
-
 };
 
 /// Judges the text of `pass`, and holds what that verdict keeps.

@@ -114,6 +114,8 @@ STAYS = [
     "```yaml\nsteps:\n  - AskUserQuestion\n  - use: WebFetch\n```",
     "Load it with `select:AskUserQuestion`.",
     "Tools: Read, Grep, WebSearch, WebFetch.",
+    "| Tool | Allow it when |\n|---|---|\n| `WebSearch` | it looks |\n| `Read` | it reads |\n| `Bash` | it builds |",
+    "```markdown\n---\nargument-hint: [type]\n---\nCommit.\n```\n\n**Usage:** `/next feat`",
     "The variable `${CLAUDE_PLUGIN_ROOT}` is not always set.",
     "Open the screenshot with the Read tool.",
     "Use the Grep tool, not bash grep.",
@@ -179,6 +181,36 @@ def test_a_skill_about_claude_code_keeps_its_examples_but_finds_its_own_files(wo
     assert (skill / "more.md").read_text() == files["skills/hooks/more.md"]
 
 
+def test_a_page_named_after_claude_keeps_its_placeholders(world):
+    listing = "- `$ARGUMENTS`\n- `${CLAUDE_SESSION_ID}`\n"
+    translated(world, [], PLUGIN | {"skills/next/claude-arguments.md": listing, "skills/next/steps.md": listing})
+    assert world.read("project/.agents/skills/next/claude-arguments.md") == listing
+    assert "CODEX_THREAD_ID" in world.read("project/.agents/skills/next/steps.md")
+
+
+def test_a_lesson_that_saves_a_hook_stays_whole(world):
+    lesson = "A PreToolUse hook goes in settings.json.\n\n```bash\ncat > .claude/hooks/new.sh <a\n"
+    lesson += "chmod +x $CLAUDE_PROJECT_DIR/.claude/hooks/new.sh\n```"
+    files = {".claude/skills/hooks/SKILL.md": page(lesson, "Write Claude Code hooks."), ".claude/hooks/a.sh": "true\n"}
+    translated(world, [], files, ".claude/skills")
+    assert own_text(world.path / "project/.agents/skills/hooks") == lesson
+
+
+def test_a_link_to_a_file_that_stays_in_the_project_still_leads_there(world):
+    files = {".claude/commands/fix.md": page("See [it](../../lib/README.md)."), "lib/README.md": "Lib.\n"}
+    assert translated(world, ["See [it](../../../lib/README.md)."], files, ".claude/skills") == [
+        "See [it](../../../lib/README.md)."
+    ]
+    assert own_text(world.path / "project/.agents/skills/fix") == "See [it](../../../lib/README.md)."
+
+
+def test_a_server_with_an_empty_address_and_a_sample_password_stop_nothing(world):
+    samples = "password: YWRtaW4=\n\nhttp://127.0.0.1:6666\\@1.1.1.1/"
+    files = PLUGIN | {".mcp.json": '{"mcpServers": {"mail": {"type": "http", "url": ""}}}'}
+    assert translated(world, [samples], files) == [samples]
+    assert "mcp_servers" not in "".join(path.read_text() for path in world.path.glob("project/.codex/*.toml"))
+
+
 @in_both_layouts
 def test_a_portable_plugin_comes_through_unchanged(world, layout):
     body = "Ask with the question tool, run /next or kit:next, and see [it](../next/SKILL.md) and `../../docs/a.md`."
@@ -237,6 +269,7 @@ LEFT_ALONE = {
     "open.py": 'open("CLAUDE.md", mode="w")\n',
     "write.rb": 'File.write("CLAUDE.md", "x")\n',
     "case.sh": "sed 's/a/b/' CLAUDE.md > agents.md\n",
+    "install.sh": 'TO="${HOME}/.claude/skills"\ncp -r next "$TO"\necho "Done. Try: /next now"\n',
     "models.sh": "sed -n '/^---/,/^---/p' .claude/agents/*.md\n",
 }
 

@@ -74,7 +74,7 @@ std::optional<Secret> named_value(std::string_view name, std::string_view rest) 
     return std::nullopt;
   }
   const std::string_view value = leading_run(rest.substr(start), is_value_char);
-  if (value.size() < kShortestPassword || !looks_random(value) || is_placeholder(value)) {
+  if (value.find_last_not_of('=') + 1 < kShortestPassword || !looks_random(value) || is_placeholder(value)) {
     return std::nullopt;
   }
   const std::string plain = replace_all(replace_all(to_lower(name), "_", ""), "-", "");
@@ -86,7 +86,7 @@ std::optional<Secret> named_value(std::string_view name, std::string_view rest) 
 
 /// `rest` follows `://`.
 std::optional<Secret> url_password(std::string_view rest) {
-  const std::string_view authority = rest.substr(0, rest.find_first_of("/ \t\"'`"));
+  const std::string_view authority = rest.substr(0, rest.find_first_of("/\\ \t\"'`"));
   const std::size_t colon = authority.find(':');
   const std::size_t at = authority.rfind('@');
   if (at == std::string_view::npos || colon > at) {
