@@ -1,5 +1,6 @@
 // `/skill` as `$skill`, where it is a call and not a path, an address or code that looks like one.
 #include <algorithm>
+#include <set>
 
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
@@ -129,10 +130,23 @@ const std::string* skill_called(const RewritePass& pass, std::size_t slash, std:
   const std::string_view lead = pass.lead_of(slash);
   const bool is_built_in =
       ends_with_any(lead.substr(0, lead.find_last_not_of(" `*") + 1), {"built-in", "builtin", "native"}) ||
-      (!pass.vocabulary.placement.moves_claude_files() && has_item(rewrite_table().signs.built_in_commands, name));
+      ((!pass.vocabulary.placement.moves_claude_files() || pass.subject == Subject::claude) &&
+       has_item(rewrite_table().signs.built_in_commands, name)) ||
+      (pass.subject == Subject::claude && has_item(rewrite_table().signs.claude_commands, name));
   // A command in a folder calls itself by its file's name, which another skill may have too.
   const bool is_own = pass.skill != nullptr && pass.skill->is_command && pass.skill->source.stem() == name;
   return is_built_in ? nullptr : is_own ? &pass.skill->name : skill;
+}
+
+/// `tool --model x "/plan it"` hands the call to another program, through a shell that would expand `$plan`.
+bool is_programs_prompt(RewritePass& pass, std::size_t slash) {
+  const std::string_view lead = pass.lead_of(slash);
+  return pass.kind == TextKind::markdown && lead.ends_with(" \"") && contains_any(lead, {" --", " -p "}) &&
+         !contains_any(lead, {"echo ", "printf "});
+}
+
+std::string_view name_after(const RewritePass& pass, std::size_t slash) {
+  return leading_run(pass.rest_from(slash + 1), [](char c) { return is_word_or_dash(c) || c == ':'; });
 }
 
 void rewrite_call(RewritePass& pass, std::size_t slash) {
@@ -214,7 +228,20 @@ void rewrite_codex_calls(RewritePass& pass) {
 }
 
 void rewrite_calls(RewritePass& pass) {
-  pass.for_each("/", [&](std::size_t slash) { rewrite_call(pass, slash); });
+  // A page that hands a call to another program means that one on a line of its own too.
+  std::set<std::string_view> prompts;
+  for (std::size_t at = pass.text.find("\"/"); at != std::string_view::npos; at = pass.text.find("\"/", at + 1)) {
+    if (is_programs_prompt(pass, at + 1)) {
+      prompts.insert(name_after(pass, at + 1));
+    }
+  }
+  pass.for_each("/", [&](std::size_t slash) {
+    const bool is_prompt = !prompts.empty() && prompts.contains(name_after(pass, slash)) &&
+                           (trim(pass.lead_of(slash)).empty() || is_programs_prompt(pass, slash));
+    if (!is_prompt) {
+      rewrite_call(pass, slash);
+    }
+  });
   if (pass.kind == TextKind::markdown && pass.subject != Subject::portable) {
     pass.for_each(":", [&](std::size_t colon) { rewrite_qualified_name(pass, colon); });
   }

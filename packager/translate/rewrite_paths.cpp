@@ -33,6 +33,19 @@ bool in_fence_that_saves(RewritePass& pass, std::size_t offset) {
   return contains(pass.text.substr(fence.begin, std::min(fence.end - fence.begin, kOpening)), "cat >");
 }
 
+/// Whether the line goes on speaking of Claude, so that another file's name in it would make it untrue.
+bool still_names_claude(const RewritePass& pass, std::size_t offset) {
+  const std::size_t begin = offset - pass.lead_of(offset).size();
+  const std::string_view line = pass.text.substr(begin, offset - begin + pass.rest_from(offset).size());
+  for (std::size_t at = line.find("Claude"); at != std::string_view::npos; at = line.find("Claude", at + 1)) {
+    if (!pass.is_replaced(begin + at) && !line.substr(at).starts_with("Claude Code") &&
+        !pass.splits_word(begin + at, "Claude")) {
+      return true;
+    }
+  }
+  return pass.text.substr(offset).starts_with(".claude/commands") && contains(to_lower(line), "slash command");
+}
+
 /// Whether `.claude/REST` at `offset` leads to files that the pack puts elsewhere.
 bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
   const Placement& placement = pass.vocabulary.placement;
@@ -42,7 +55,7 @@ bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
       pass.in_url(offset)) {
     return false;
   }
-  if (pass.means_claude(offset)) {
+  if (pass.means_claude(offset) || (pass.is_for_model() && still_names_claude(pass, offset))) {
     // A script that names the new place too picks between them itself.
     if (!pass.is_for_model() && contains_any(pass.text, {placement.of_claude_path(rest), "'.codex'", "\".codex\""})) {
       return false;

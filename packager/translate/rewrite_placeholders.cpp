@@ -22,8 +22,12 @@ bool is_example(RewritePass& pass, std::size_t offset) {
   }
   // A fence with nothing else in it shows the user's own words.
   const Code* fence = pass.in_fence(offset) ? pass.code_at(offset) : nullptr;
+  // Its own arguments end a line, as in "Name: $ARGUMENTS".
+  const std::string_view rest = pass.rest_from(offset + 1);
+  const bool is_in_sentence =
+      rest.starts_with("ARGUMENTS") && std::ranges::any_of(rest.substr(leading_run(rest, is_word).size()), is_letter);
   return fence == nullptr
-             ? !takes_arguments
+             ? !takes_arguments || is_in_sentence
              : pass.skill == nullptr || trim(pass.text.substr(fence->begin, fence->end - fence->begin)) != "$ARGUMENTS";
 }
 
@@ -68,7 +72,9 @@ void rewrite_variables(RewritePass& pass, std::size_t dollar) {
     const std::size_t after = end + (is_braced ? 1 : 0);
     const bool is_whole = is_braced ? pass.at(end) == '}' : !is_word(pass.at(end));
     const bool is_hooks = variable.note == "project" && in_saved_script(pass, dollar);
-    const bool is_mention = variable.note != "arguments" && pass.at(after) != '/' && speaks_of_variable(pass, dollar);
+    const bool is_mention = variable.note == "arguments"
+                                ? pass.rest_from(after + (pass.at(after) == '`' ? 1 : 0)).starts_with(" placeholder")
+                                : pass.at(after) != '/' && speaks_of_variable(pass, dollar);
     if (is_whole && !is_hooks && !is_mention &&
         (!is_example(pass, dollar) || leads_to_own_file(pass, variable, after))) {
       put(pass, dollar, after, replace_all(variable.replacement, "{pack}", pass.vocabulary.pack), variable.note);
@@ -106,8 +112,8 @@ bool is_position(RewritePass& pass, std::size_t dollar) {
   const bool is_price = std::ranges::any_of(Strings{" per ", " a month", " each", " million", " billion"},
                                             [&](const std::string& unit) { return rest.starts_with(unit); });
   const Code* code = pass.code_at(dollar);
-  const std::string_view around = code == nullptr ? "" : pass.text.substr(code->begin, code->end - code->begin);
-  const bool is_scripts_own = contains_any(around, {"awk", "sed ", "perl", "() {", "#!/", "SELECT", "replace("});
+  const std::string_view before = code == nullptr ? "" : pass.text.substr(code->begin, dollar - code->begin);
+  const bool is_scripts_own = contains_any(before, {"awk", "sed ", "perl", "() {", "#!/", "SELECT", "replace("});
   const std::size_t declared =
       std::max(split_list(pass.skill->argument_hint, " ").size(), pass.skill->argument_names.size());
   const std::size_t positions = declared == 0 && pass.skill->is_command ? 3 : declared;
@@ -178,7 +184,8 @@ bool speaks_of_variable(RewritePass& pass, std::size_t dollar) {
       contains(pass.rest_from(dollar).substr(0, pass.rest_from(dollar).find('}')), ":") && pass.at(dollar + 1) == '{';
   return stands_alone && !has_default &&
          contains_any(line, {"variable", "env var", "environment", " is set", "unset", "not set", "expand", "substitut",
-                             "resolves", "portab", "hardcod", "hard-cod"});
+                             "resolves", "portab", "hardcod", "hard-cod", " usage", "use $", "use `$", "uses $",
+                             "uses `$", "using $", "using `$"});
 }
 
 Strings opening_commands(const model::Skill& skill, const Vocabulary& vocabulary, const model::Pack& pack) {

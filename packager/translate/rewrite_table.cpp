@@ -102,6 +102,7 @@ RewriteTable load() {
       .call_options = signs.at("call_options").get<Strings>(),
       .commands = signs.at("commands").get<Strings>(),
       .built_in_commands = signs.at("built_in_commands").get<Strings>(),
+      .claude_commands = signs.at("claude_commands").get<Strings>(),
       .samples = signs.at("samples").get<Strings>(),
       .titles = signs.at("titles").get<Strings>(),
       .formats = signs.at("formats").get<Strings>(),

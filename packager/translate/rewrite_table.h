@@ -49,6 +49,7 @@ struct HostSigns {
   Strings call_options;
   Strings commands;
   Strings built_in_commands;
+  Strings claude_commands;
   Strings samples;
   Strings titles;
   Strings formats;
