@@ -48,11 +48,13 @@ std::vector<Mention> find_mentions(std::string_view markdown, const CodeMap& cod
 
 bool looks_like_file(std::string_view target) {
   constexpr std::size_t kLongestExtension = 4;
+  // These end a domain, or a decorator such as `@app.get`.
+  static const Strings kOthers = {"com", "org", "net", "io", "dev", "ai", "tool", "get", "post", "put", "task", "step"};
   const std::size_t dot = target.rfind('.');
   const std::string_view extension = dot == std::string_view::npos ? "" : target.substr(dot + 1);
   return target.starts_with("./") || target.starts_with("../") || target.starts_with("~/") || target.starts_with('/') ||
          (!extension.empty() && extension.size() <= kLongestExtension && std::ranges::all_of(extension, is_lower) &&
-          (contains(target, "/") || !has_item({"com", "org", "net", "io", "dev", "ai"}, extension)));
+          (contains(target, "/") || !has_item(kOthers, extension)));
 }
 
 }  // namespace ccgs::model

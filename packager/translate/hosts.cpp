@@ -61,7 +61,8 @@ Hold hold_by_name(const RewritePass& pass, std::size_t name) {
     return Hold::none;
   }
   const bool is_clause =
-      ends_with_any(before, {" in ", "In ", " on ", "On ", "(in ", "(on ", " under ", "For "}) ||
+      ends_with_any(before, {" in ", "In ", " on ", "On ", "(in ", "(on ", " under ", "For ", " inside ", " within ",
+                             "Native "}) ||
       after.starts_with(" only") || after.starts_with("-only") || after.starts_with("-specific") ||
       (ends_with_any(before, {"**", "("}) && (after.starts_with("**") || contains(":)", after.substr(0, 1))));
   return is_clause                                                       ? Hold::whole

@@ -11,8 +11,9 @@ std::vector<model::Mention> mentions_in(RewritePass& pass) {
       contains(pass.text, "@") ? model::find_mentions(pass.text, pass.code()) : std::vector<model::Mention>();
   // `@/` and `@/components` are a bundler's names for a project's own folders.
   std::erase_if(mentions, [&](const model::Mention& mention) {
-    return pass.held.at(mention.begin) >= Hold::whole ||
-           (mention.target.starts_with('/') && !contains(mention.target, "."));
+    const std::string_view rest = pass.rest_from(mention.end);
+    return pass.held.at(mention.begin) >= Hold::whole || rest.starts_with(" decorator") ||
+           rest.starts_with(" annotation") || (mention.target.starts_with('/') && !contains(mention.target, "."));
   });
   return mentions;
 }

@@ -43,6 +43,10 @@ bool still_names_claude(const RewritePass& pass, std::size_t offset) {
       return true;
     }
   }
+  if (pass.text.substr(offset).starts_with("CLAUDE.md")) {
+    const bool is_quotation = trim(line).starts_with("- \"") && trim(line).ends_with('"');
+    return is_quotation || contains_any(line, {"Anthropic", "~/.claude", "MEMORY.md", ".mcp.json"});
+  }
   return pass.text.substr(offset).starts_with(".claude/commands") && contains(to_lower(line), "slash command");
 }
 
@@ -75,8 +79,8 @@ bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
     return !rest.empty() && !rest.starts_with('*') && placement.moves(rest);
   }
   // A new agent or command would be written in Claude Code's format. A skill has the same in both.
-  const bool is_new_asset =
-      !is_own && (rest.starts_with("agents") || rest.starts_with("commands")) && is_written(pass, offset);
+  const bool is_new_asset = (rest.starts_with("agents") || rest.starts_with("commands")) &&
+                            ((!is_own && is_written(pass, offset)) || trim(pass.lead_of(offset)).starts_with("cp "));
   return ((placement.moves(rest) && !is_new_asset) || rest.starts_with("skills")) && !in_other_checkout(pass, offset);
 }
 
@@ -169,7 +173,10 @@ void rewrite_instruction_file(RewritePass& pass, std::size_t begin) {
   // `CLAUDE.md.template` is another file, which keeps its name.
   const bool is_whole = !is_word_or_dash(pass.at(begin - 1)) && pass.at(begin - 1) != '.' && !is_word(pass.at(end)) &&
                         (pass.at(end) != '.' || !is_word(pass.at(end + 1)));
-  if (is_whole && !pass.lead_of(begin).ends_with(".claude/") && must_follow(pass, begin, "CLAUDE.md")) {
+  // A program has its paths in strings of their own, and any other is a sentence.
+  const bool is_message = pass.kind == TextKind::script && pass.at(begin - 1) == ' ' && is_letter(pass.at(begin - 2)) &&
+                          pass.at(end) == ' ';
+  if (is_whole && !is_message && !pass.lead_of(begin).ends_with(".claude/") && must_follow(pass, begin, "CLAUDE.md")) {
     pass.replace(begin, end, "AGENTS.md");
   }
 }

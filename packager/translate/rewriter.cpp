@@ -79,7 +79,7 @@ std::vector<Round> rounds_for(const RewritePass& pass) {
     return {programs, main_round(pass)};
   }
   const Step markers{"marker", drop_markers, std::nullopt};
-  if (pass.source.speaker == Speaker::page_for_people) {
+  if (pass.subject == Subject::manual) {
     return {
         {markers, {"rewrite", apply_user_rewrites, Hold::marked}, {"link", rewrite_links_for_people, Hold::marked}}};
   }
@@ -130,7 +130,7 @@ Rewritten rewrite(std::string_view text, TextKind kind, const Vocabulary& vocabu
       run_round(pass, round);
     }
   }
-  if (source.speaker == Speaker::page_for_people) {
+  if (source.speaker == Speaker::page_for_people || pass.subject == Subject::manual) {
     result.paths.clear();
   }
   if (result.trace && result.text != text) {

@@ -131,8 +131,8 @@ bool copies_into_claudes_home(RewritePass& pass) {
 
 /// An installer for Claude Code tells its user what to type there.
 bool installs_for_claude(RewritePass& pass) {
-  return has_in_code(pass, {"~/.claude/skills", "HOME/.claude/skills", "HOME}/.claude/skills"}) &&
-         has_in_code(pass, {"cp ", "rsync ", "ln -s"}) && contains(to_lower(pass.source.path.stem()), "install");
+  return contains(to_lower(pass.source.path.stem()), "install") &&
+         has_in_code(pass, {"~/.claude/", "HOME/.claude", "HOME}/.claude", "Claude Code"});
 }
 
 bool has_claude_files_as_data(RewritePass& pass) {
@@ -140,7 +140,7 @@ bool has_claude_files_as_data(RewritePass& pass) {
   const bool parses_agents =
       has_in_code(pass, {".claude/agents"}) &&
       has_in_code(pass, {"^---", "frontmatter", "^model:", "^name:", "^description:", "^tools:"});
-  return parses_agents || copies_into_claudes_home(pass) || installs_for_claude(pass) ||
+  return parses_agents || copies_into_claudes_home(pass) ||
          (contains(pass.text, kInstructions) && InstructionUses(pass.text).destroys());
 }
 
@@ -161,7 +161,8 @@ void judge_script(RewritePass& pass) {
   const bool is_about_claude = names_claude_files(pass);
   const bool runs_it = runs_claude(pass);
   const bool knows_hosts = has_in_code(pass, rewrite_table().signs.hosts_in_scripts);
-  const bool must_stay = knows_hosts || runs_it || (is_about_claude && has_claude_files_as_data(pass));
+  const bool must_stay =
+      knows_hosts || runs_it || installs_for_claude(pass) || (is_about_claude && has_claude_files_as_data(pass));
   // A plugin's files were never in `.claude/`, so no such path changes. Its messages may still name a skill.
   const bool has_none_of_ours = is_about_claude && !pass.vocabulary.placement.moves_claude_files();
   if (must_stay ? is_about_claude || runs_it : has_none_of_ours) {

@@ -9,6 +9,7 @@ enum class Subject {
   work,      // it tells its host what to do
   claude,    // it is about Claude Code or Claude, so their names in it are not the host's
   portable,  // its author ships it to Codex as it is
+  manual,    // people read it, and nothing leads the model to it
 };
 
 /// Judges the text of `pass`, and holds what that verdict keeps.

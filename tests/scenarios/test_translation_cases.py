@@ -114,6 +114,11 @@ STAYS = [
     "```yaml\nsteps:\n  - AskUserQuestion\n  - use: WebFetch\n```",
     "Load it with `select:AskUserQuestion`.",
     "Tools: Read, Grep, WebSearch, WebFetch.",
+    "Use the @agent.tool decorator, and @app.route for pages.",
+    "Flag changes to `CLAUDE.md`, `MEMORY.md` or `.mcp.json`.",
+    "Make it ready for Claude Code.\n\nWrite a CLAUDE.md.",
+    "Type `/next` inside Claude Code.",
+    "Do not use the `Write` tool, which the harness blocks.",
     'Its prompt:\n\n    /next now\n\nStart `launch -w a --title b "/next now"`.',
     "Use `.claude/skills/<name>/` for Claude skills.",
     "Mind that CLAUDE.md is written for Claude alone.",
@@ -192,6 +197,13 @@ def test_a_page_named_after_claude_keeps_its_placeholders(world):
     translated(world, [], PLUGIN | {"skills/next/claude-arguments.md": listing, "skills/next/steps.md": listing})
     assert world.read("project/.agents/skills/next/claude-arguments.md") == listing
     assert "CODEX_THREAD_ID" in world.read("project/.agents/skills/next/steps.md")
+
+
+def test_a_skills_own_manual_and_history_stay(world):
+    text = "Check with `ls ~/.claude/skills/next/`, then type /next.\n"
+    translated(world, [], PLUGIN | {f"skills/next/{name}.md": text for name in ("README", "CHANGELOG", "steps")})
+    kept = {path.stem for path in world.path.glob("project/.agents/skills/next/*.md") if path.read_text() == text}
+    assert kept == {"README", "CHANGELOG"}
 
 
 def test_a_lesson_that_saves_a_hook_stays_whole(world):
