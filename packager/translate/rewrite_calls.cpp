@@ -149,6 +149,27 @@ std::string_view name_after(const RewritePass& pass, std::size_t slash) {
   return leading_run(pass.rest_from(slash + 1), [](char c) { return is_word_or_dash(c) || c == ':'; });
 }
 
+/// On a page about a site's addresses, `/pricing` is one of them even if a skill has that name.
+bool lists_addresses(RewritePass& pass) {
+  constexpr std::size_t kSeveral = 3;
+  if (pass.kind != TextKind::markdown || !contains_any(pass.text, {"URL", " pages", "https://"})) {
+    return false;
+  }
+  std::set<std::string_view> skills;
+  std::set<std::string_view> others;
+  pass.for_each("/", [&](std::size_t slash) {
+    const char before = pass.at(slash - 1);
+    const std::string_view name = contains(" `\"(", {&before, 1}) ? name_after(pass, slash) : "";
+    const HostSigns& signs = rewrite_table().signs;
+    if (pass.vocabulary.find_skill(name) != nullptr) {
+      skills.insert(name);
+    } else if (has_item(signs.site_pages, name)) {
+      others.insert(name);
+    }
+  });
+  return others.size() >= std::min(kSeveral, skills.size() + 1) && skills.size() <= others.size();
+}
+
 void rewrite_call(RewritePass& pass, std::size_t slash) {
   if (!may_precede_call(pass, slash)) {
     return;
@@ -167,7 +188,8 @@ void rewrite_call(RewritePass& pass, std::size_t slash) {
     }
   }
   if (skill == nullptr || pass.at(end) == '/' || (pass.at(end) == '.' && is_word(pass.at(end + 1))) ||
-      is_route_or_folder(pass, slash, end) || pass.in_url(slash) || has_codex_form(pass, slash, end)) {
+      contains(pass.rest_from(end), "not a command") || is_route_or_folder(pass, slash, end) || pass.in_url(slash) ||
+      has_codex_form(pass, slash, end)) {
     return;
   }
   std::optional<std::string> escape;
@@ -235,10 +257,13 @@ void rewrite_calls(RewritePass& pass) {
       prompts.insert(name_after(pass, at + 1));
     }
   }
+  const bool has_addresses = lists_addresses(pass);
   pass.for_each("/", [&](std::size_t slash) {
     const bool is_prompt = !prompts.empty() && prompts.contains(name_after(pass, slash)) &&
                            (trim(pass.lead_of(slash)).empty() || is_programs_prompt(pass, slash));
-    if (!is_prompt) {
+    const bool is_address =
+        has_addresses && !ends_with_any(to_lower(last_word(pass.lead_of(slash))), {"run", "invoke"});
+    if (!is_prompt && !is_address) {
       rewrite_call(pass, slash);
     }
   });

@@ -78,17 +78,18 @@ bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
   if (!pass.is_for_model()) {
     return !rest.empty() && !rest.starts_with('*') && placement.moves(rest);
   }
-  // A new agent or command would be written in Claude Code's format. A skill has the same in both.
+  // A new agent or command would be written in Claude Code's format, and their subfolders have no place in Codex.
   const bool is_new_asset = (rest.starts_with("agents") || rest.starts_with("commands")) &&
-                            ((!is_own && is_written(pass, offset)) || trim(pass.lead_of(offset)).starts_with("cp "));
+                            ((!is_own && (is_written(pass, offset) || inner.find('/', 1) != std::string_view::npos)) ||
+                             trim(pass.lead_of(offset)).starts_with("cp "));
   return ((placement.moves(rest) && !is_new_asset) || rest.starts_with("skills")) && !in_other_checkout(pass, offset);
 }
 
 /// Whether `path`, among a loose install's skills, can be one of the pack's. A plugin mostly means the project's own.
 bool may_be_own_skill(const RewritePass& pass, std::string_view path) {
   const std::vector<std::string_view> parts = split(path, '/');
-  return pass.vocabulary.placement.moves_claude_files() ||
-         (parts.size() > 2 && pass.vocabulary.skills.contains(parts[2]));
+  return parts.size() > 2 && is_bare_name(parts[2]) ? pass.vocabulary.skills.contains(parts[2])
+                                                    : pass.vocabulary.placement.moves_claude_files();
 }
 
 /// Moves a path of a loose install into the plugin, if that is where this layout keeps it.

@@ -103,6 +103,7 @@ RewriteTable load() {
       .commands = signs.at("commands").get<Strings>(),
       .built_in_commands = signs.at("built_in_commands").get<Strings>(),
       .claude_commands = signs.at("claude_commands").get<Strings>(),
+      .site_pages = signs.at("site_pages").get<Strings>(),
       .samples = signs.at("samples").get<Strings>(),
       .titles = signs.at("titles").get<Strings>(),
       .formats = signs.at("formats").get<Strings>(),

@@ -50,6 +50,7 @@ struct HostSigns {
   Strings commands;
   Strings built_in_commands;
   Strings claude_commands;
+  Strings site_pages;
   Strings samples;
   Strings titles;
   Strings formats;

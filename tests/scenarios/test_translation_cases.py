@@ -114,6 +114,7 @@ STAYS = [
     "```yaml\nsteps:\n  - AskUserQuestion\n  - use: WebFetch\n```",
     "Load it with `select:AskUserQuestion`.",
     "Tools: Read, Grep, WebSearch, WebFetch.",
+    "Crawl these URLs: /about, /contact and /next.",
     "Use the @agent.tool decorator, and @app.route for pages.",
     "Flag changes to `CLAUDE.md`, `MEMORY.md` or `.mcp.json`.",
     "Make it ready for Claude Code.\n\nWrite a CLAUDE.md.",
