@@ -295,7 +295,12 @@ CheckedField Reading::take_json(const RelPath& path) {
 void Reading::read_json_parts(std::string_view name, const std::string& key,
                               void (*read)(Reading&, const CheckedField&)) {
   const auto read_file = [&](const std::optional<RelPath>& path) {
-    if (path && !is_taken(*path)) {
+    if (!path || is_taken(*path)) {
+      return;
+    }
+    if (trim(without_bom(source.read(*path).bytes())) == "[]") {
+      drop(*path, "It is an empty list.", std::nullopt);
+    } else {
       read(*this, take_json(*path));
     }
   };

@@ -34,9 +34,9 @@ bool may_precede_call(RewritePass& pass, std::size_t slash) {
 }
 
 bool is_route_or_folder(const RewritePass& pass, std::size_t begin, std::size_t end) {
-  static const Strings kBefore = {"GET",  "POST",   "PUT",   "PATCH", "DELETE",   "HEAD",  "cd",   "ls",
-                                  "rm",   "-rf",    "mkdir", "-p",    "endpoint", "route", "path", "WORKDIR",
-                                  "url:", "route:", "URL",   "href",  "Visit",    "visit", "page", "pages"};
+  static const Strings kBefore = {"GET", "POST",  "PUT",   "PATCH",    "DELETE", "HEAD",  "cd",      "ls",   "rm",
+                                  "-rf", "mkdir", "-p",    "endpoint", "route",  "path",  "WORKDIR", "url:", "route:",
+                                  "URL", "href",  "Visit", "visit",    "page",   "pages", "returns"};
   static const Strings kAfter = {"endpoint",  "endpoints", "route", "routes", "page",
                                  "directory", "folder",    "path",  "URL"};
   const std::string_view rest = pass.rest_from(end);

@@ -55,8 +55,11 @@ bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
   const Placement& placement = pass.vocabulary.placement;
   const std::string_view inner = rest.substr(std::min(rest.find('/'), rest.size()));
   const bool is_own = placement.has_source(fmt::format(".claude/{}", rest));
-  if ((placement.hook_home() == HookHome::in_place && rest.starts_with("hooks")) || pass.in_home(offset) ||
-      pass.in_url(offset)) {
+  // What is copied as a template must keep Claude Code's format.
+  const bool is_template =
+      (rest.starts_with("agents") || rest.starts_with("commands")) && trim(pass.lead_of(offset)) == "cp";
+  if (is_template || (placement.hook_home() == HookHome::in_place && rest.starts_with("hooks")) ||
+      pass.in_home(offset) || pass.in_url(offset)) {
     return false;
   }
   if (pass.means_claude(offset) || (pass.is_for_model() && still_names_claude(pass, offset))) {
@@ -80,8 +83,7 @@ bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
   }
   // A new agent or command would be written in Claude Code's format, and their subfolders have no place in Codex.
   const bool is_new_asset = (rest.starts_with("agents") || rest.starts_with("commands")) &&
-                            ((!is_own && (is_written(pass, offset) || inner.find('/', 1) != std::string_view::npos)) ||
-                             trim(pass.lead_of(offset)).starts_with("cp "));
+                            ((!is_own && (is_written(pass, offset) || inner.find('/', 1) != std::string_view::npos)));
   return ((placement.moves(rest) && !is_new_asset) || rest.starts_with("skills")) && !in_other_checkout(pass, offset);
 }
 

@@ -25,7 +25,8 @@ bool is_example(RewritePass& pass, std::size_t offset) {
   // Its own arguments end a line, as in "Name: $ARGUMENTS".
   const std::string_view rest = pass.rest_from(offset + 1);
   const bool is_in_sentence =
-      rest.starts_with("ARGUMENTS") && std::ranges::any_of(rest.substr(leading_run(rest, is_word).size()), is_letter);
+      rest.starts_with("ARGUMENTS") &&
+      (pass.in_span(offset) || std::ranges::any_of(rest.substr(leading_run(rest, is_word).size()), is_letter));
   return fence == nullptr
              ? !takes_arguments || is_in_sentence
              : pass.skill == nullptr || trim(pass.text.substr(fence->begin, fence->end - fence->begin)) != "$ARGUMENTS";
@@ -109,7 +110,10 @@ bool is_position(RewritePass& pass, std::size_t dollar) {
     return false;
   }
   const std::string_view rest = pass.rest_from(dollar + 2);
-  const bool is_price = std::ranges::any_of(Strings{" per ", " a month", " each", " million", " billion"},
+  const bool is_price = ends_with_any(to_lower(pass.lead_of(dollar)),
+                                      {"every ", "each ", "costs ", "cost ", "spend ", "earn ", "pay "}) ||
+                        std::ranges::any_of(Strings{" per ", " a month", " each", " million", " billion", " spent",
+                                                    " invested", " in revenue"},
                                             [&](const std::string& unit) { return rest.starts_with(unit); });
   const Code* code = pass.code_at(dollar);
   const std::string_view before = code == nullptr ? "" : pass.text.substr(code->begin, dollar - code->begin);

@@ -35,8 +35,10 @@ bool ends_with_runner(std::string_view before) {
 
 /// The file of a plugin that `word` runs as if the plugin were the working folder. A skill's own file comes first.
 std::optional<RelPath> script_run_by(const RewritePass& pass, std::string_view before, std::string_view word) {
-  // A skill that releases the plugin works in the plugin's own repository.
-  const bool is_chore = pass.source.skill != nullptr && pass.source.skill->name.ends_with("release");
+  // A skill that releases the plugin, or adds to it, works in the plugin's own repository.
+  const bool is_chore =
+      pass.source.skill != nullptr && (pass.source.skill->name.ends_with("release") ||
+                                       contains_any(pass.source.skill->name, {"authoring", "contribut"}));
   const bool is_run = contains(word, "/") && !is_chore && !word.starts_with('/') && !before.ends_with('$') &&
                       (ends_with_runner(before) || (word.starts_with("./") && word.ends_with(".sh")));
   const auto path = is_run ? RelPath().resolve(word) : std::nullopt;

@@ -14,8 +14,10 @@ bool authors_assets(const model::Skill& skill) {
   const auto has_any = [&](const Strings& wanted) {
     return std::ranges::any_of(wanted, [&](const std::string& word) { return has_item(words, word); });
   };
-  return has_any({"create", "creating", "creator", "new", "writing", "writer", "scanner", "builder"}) &&
-         has_any({"command", "commands", "skill", "skills", "subagent", "subagents", "hook", "hooks", "plugin"});
+  return has_any({"create", "creating", "creator", "new", "writing", "writer", "scanner", "builder", "authoring",
+                  "development"}) &&
+         has_any(
+             {"command", "commands", "skill", "skills", "subagent", "subagents", "hook", "hooks", "plugin", "agent"});
 }
 
 bool is_manual(const TextSource& source) {

@@ -114,6 +114,7 @@ STAYS = [
     "```yaml\nsteps:\n  - AskUserQuestion\n  - use: WebFetch\n```",
     "Load it with `select:AskUserQuestion`.",
     "Tools: Read, Grep, WebSearch, WebFetch.",
+    "If the script returns `/next now`, stop.",
     "Crawl these URLs: /about, /contact and /next.",
     "Use the @agent.tool decorator, and @app.route for pages.",
     "Flag changes to `CLAUDE.md`, `MEMORY.md` or `.mcp.json`.",
@@ -225,7 +226,7 @@ def test_a_link_to_a_file_that_stays_in_the_project_still_leads_there(world):
 
 def test_a_server_with_an_empty_address_and_a_sample_password_stop_nothing(world):
     samples = "password: YWRtaW4=\n\nhttp://127.0.0.1:6666\\@1.1.1.1/"
-    files = PLUGIN | {".mcp.json": '{"mcpServers": {"mail": {"type": "http", "url": ""}}}'}
+    files = PLUGIN | {".mcp.json": '{"mcpServers": {"mail": {"type": "http", "url": ""}}}', "hooks/hooks.json": "[]\n"}
     assert translated(world, [samples], files) == [samples]
     assert "mcp_servers" not in "".join(path.read_text() for path in world.path.glob("project/.codex/*.toml"))
 
