@@ -102,7 +102,7 @@ void rewrite_named(RewritePass& pass, std::size_t dollar) {
 }
 
 /// Many a `$1` is a price, an awk field or a shell function's own argument.
-bool is_position(RewritePass& pass, std::size_t dollar) {
+bool is_position(RewritePass& pass, std::size_t dollar, bool names_prices) {
   const char next = pass.at(dollar + 2);
   if (!is_digit(pass.at(dollar + 1)) || is_word(next) ||
       (contains(".,-", {&next, 1}) && is_digit(pass.at(dollar + 3))) ||
@@ -121,14 +121,20 @@ bool is_position(RewritePass& pass, std::size_t dollar) {
   const std::size_t declared =
       std::max(split_list(pass.skill->argument_hint, " ").size(), pass.skill->argument_names.size());
   const std::size_t positions = declared == 0 && pass.skill->is_command ? 3 : declared;
-  return !is_price && !is_scripts_own && positions > 0 &&
+  const bool is_among_prices = code == nullptr && names_prices;
+  return !is_price && !is_among_prices && !is_scripts_own && positions > 0 &&
          static_cast<std::size_t>(pass.at(dollar + 1) - '0') <= positions;
 }
 
 void rewrite_positions(RewritePass& pass) {
+  int prices = 0;
+  pass.for_each("$", [&](std::size_t dollar) {
+    prices += is_digit(pass.at(dollar + 1)) && is_digit(pass.at(dollar + 2)) ? 1 : 0;
+  });
   std::vector<std::size_t> found;
   pass.for_each("$", [&](std::size_t dollar) {
-    if (!is_escaped(pass, dollar) && !is_example(pass, dollar) && is_position(pass, dollar)) {
+    if (!is_escaped(pass, dollar) && !is_example(pass, dollar) &&
+        is_position(pass, dollar, prices > 0 && !pass.skill->is_command)) {
       found.push_back(dollar);
     }
   });

@@ -29,6 +29,11 @@ bool is_manual(const TextSource& source) {
                                    !contains(source.skill->text.body, source.path.name()))));
 }
 
+/// A plugin's manual speaks to its users and its maintainers, who have Claude Code and the plugin's own repository.
+bool is_plugins_manual(const TextSource& source) {
+  return source.speaker == Speaker::plugin_document && source.path.is_under(RelPath("docs"));
+}
+
 /// How often a text speaks of Claude Code, apart from a longer name and the line with which `/init` opens a file.
 std::ptrdiff_t mentions_of_product(std::string_view text) {
   constexpr std::string_view kName = "Claude Code";
@@ -48,7 +53,8 @@ bool is_about_claude(RewritePass& pass) {
   constexpr std::ptrdiff_t kManySigns = 5;
   const HostSigns& signs = rewrite_table().signs;
   const model::Skill* skill = pass.source.skill;
-  if (pass.source.speaker == Speaker::skill_file && contains(pass.source.path.stem(), "claude-")) {
+  if ((pass.source.speaker == Speaker::skill_file && contains(pass.source.path.stem(), "claude-")) ||
+      (is_plugins_manual(pass.source) && mentions_of_product(pass.text) > 0)) {
     return true;
   }
   const std::string_view title = skill != nullptr ? skill->description : pass.text.substr(0, kOpening);
@@ -80,7 +86,8 @@ bool means_claudes_own_file(RewritePass& pass) {
   if (pass.authors_words({"CLAUDE.md"}).empty()) {
     return false;
   }
-  const bool is_for_product = (skill != nullptr && mentions_of_product(skill->description) > 0) ||
+  const bool is_for_product = is_plugins_manual(pass.source) ||
+                              (skill != nullptr && mentions_of_product(skill->description) > 0) ||
                               ((skill != nullptr || pass.source.speaker == Speaker::agent) &&
                                mentions_of_product(pass.text) > 0 && !pass.vocabulary.placement.moves_instructions());
   return is_for_product || !pass.authors_words({"AGENTS.md"}).empty() ||

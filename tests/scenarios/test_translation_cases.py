@@ -201,6 +201,13 @@ def test_a_page_named_after_claude_keeps_its_placeholders(world):
     assert "CODEX_THREAD_ID" in world.read("project/.agents/skills/next/steps.md")
 
 
+def test_a_small_price_among_others_is_no_argument(world):
+    text = "---\ndescription: Prices.\nargument-hint: [plan]\n---\nAim for >$0, or $50 at best. Then run `sum $1`.\n"
+    translated(world, [], PLUGIN | {"skills/price/SKILL.md": text})
+    body = own_text(world.path / "project/.agents/skills/price")
+    assert body == "Aim for >$0, or $50 at best. Then run `sum <argument 1>`."
+
+
 def test_a_skills_own_manual_and_history_stay(world):
     text = "Check with `ls ~/.claude/skills/next/`, then type /next.\n"
     translated(world, [], PLUGIN | {f"skills/next/{name}.md": text for name in ("README", "CHANGELOG", "steps")})
