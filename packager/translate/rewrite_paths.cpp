@@ -83,7 +83,8 @@ bool must_follow(RewritePass& pass, std::size_t offset, std::string_view rest) {
   }
   // A new agent or command would be written in Claude Code's format, and their subfolders have no place in Codex.
   const bool is_new_asset = (rest.starts_with("agents") || rest.starts_with("commands")) &&
-                            ((!is_own && (is_written(pass, offset) || inner.find('/', 1) != std::string_view::npos)));
+                            ((!is_own && (is_written(pass, offset) ||
+                                          (inner.find('/', 1) != std::string_view::npos && !inner.ends_with(".md")))));
   return ((placement.moves(rest) && !is_new_asset) || rest.starts_with("skills")) && !in_other_checkout(pass, offset);
 }
 
