@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "emit/emission.h"
-#include "model/named_paths.h"
+#include "model/hook_scripts.h"
 #include "translate/script_reach.h"
 
 namespace ccgs::emit {
@@ -63,26 +63,12 @@ void report_use(Emission& emission, std::string_view script, const Place& origin
 }  // namespace
 
 void report_hook_network(Emission& emission) {
-  // Scripts name each other from many roots, so the file's name alone counts.
-  std::multimap<std::string_view, const model::Document*> unreached;
-  for (const model::Document& document : emission.pack.documents) {
-    if (!emission.pack.hooks.empty() && translate::is_script(document.source, document.file.bytes())) {
-      unreached.emplace(document.source.name(), &document);
-    }
-  }
-  std::vector<std::string_view> lines;
   for (const model::Hook& hook : emission.pack.hooks) {
     report_use(emission, hook.command, hook.origin, hook.item + " network");
-    lines.emplace_back(hook.command);
   }
-  for (std::size_t next = 0; next < lines.size(); ++next) {
-    for (const std::string_view word : model::paths_in(lines[next])) {
-      while (const auto node = unreached.extract(word.substr(word.rfind('/') + 1))) {
-        const std::string& text = node.mapped()->file.bytes();
-        report_use(emission, text, {node.mapped()->origin.file}, "network");
-        std::ranges::copy(translate::code_lines(text), std::back_inserter(lines));
-      }
-    }
+  const model::PackScripts scripts(emission.pack);
+  for (const model::Script* script : scripts.reached_from(list_of(emission.pack.hooks, &model::Hook::command))) {
+    report_use(emission, script->text, {script->file}, "network");
   }
 }
 

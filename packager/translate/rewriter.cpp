@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <utility>
+#include "model/scripts.h"
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
 #include "util/text.h"
@@ -159,7 +160,6 @@ std::string notes_text(const std::set<std::string>& keys, const Vocabulary& voca
 
 std::optional<TextKind> text_kind(const RelPath& path, std::string_view bytes) {
   const std::string extension = path.extension();
-  const std::string_view first_line = trim(rest_of_line(without_bom(bytes), 0));
   if (contains("/" + path.str(), "/node_modules/")) {
     return std::nullopt;
   }
@@ -169,15 +169,10 @@ std::optional<TextKind> text_kind(const RelPath& path, std::string_view bytes) {
   if (extension == ".yaml" || extension == ".yml") {
     return TextKind::data;
   }
-  if (extension == ".sh" || extension == ".bash" || (first_line.starts_with("#!") && first_line.ends_with("sh"))) {
-    return TextKind::shell;
+  if (!model::is_script(path, bytes)) {
+    return std::nullopt;
   }
-  // A script saved as UTF-16 cannot run, and must not pass for a binary.
-  std::string opening(bytes.substr(0, 6));
-  std::erase_if(opening, [](char c) { return c == '\0' || c == '\xFF' || c == '\xFE'; });
-  const bool is_script = first_line.starts_with("#!") || opening.starts_with("#!") ||
-                         has_item({".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".awk", ".jq", ".gd"}, extension);
-  return is_script ? std::optional(TextKind::script) : std::nullopt;
+  return model::is_for_shell(path, bytes) ? TextKind::shell : TextKind::script;
 }
 
 std::string with_comment(const RelPath& path, std::string_view text, const std::string& sentence) {

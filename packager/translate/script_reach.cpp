@@ -109,11 +109,6 @@ std::vector<RelPath> places_meant(const RelPath& source, std::string_view word) 
 
 }  // namespace
 
-bool is_script(const RelPath& path, std::string_view bytes) {
-  const auto kind = text_kind(path, bytes);
-  return kind == TextKind::shell || kind == TextKind::script;
-}
-
 bool is_test(const RelPath& path) {
   // A skill may have such a name too.
   return contains_any(replace_all("/" + path.str(), "/skills/test", "/"), {"/test/", "/tests/", "/__tests__/"}) ||
@@ -125,12 +120,6 @@ bool is_comment(std::string_view line, TextKind kind) {
   // In a shell, `*` starts a pattern.
   return line.starts_with('#') || line.starts_with("//") ||
          (kind == TextKind::script && (line.starts_with("* ") || line.starts_with("/*")));
-}
-
-std::vector<std::string_view> code_lines(std::string_view script) {
-  std::vector<std::string_view> lines = split_lines(script);
-  std::erase_if(lines, [](std::string_view line) { return trim(line).empty() || is_comment(line); });
-  return lines;
 }
 
 Quoting quoting_after(std::string_view before) {

@@ -2,25 +2,22 @@
 
 #include <set>
 #include <string_view>
-#include <vector>
 
 #include "model/pack.h"
+#include "model/scripts.h"
 #include "translate/rewriter.h"
 
 /// Reading a pack's scripts. What they find from their own place decides where they and those files must lie.
 namespace ccgs::translate {
 
-/// Whether the file is a program, as opposed to a page or data.
-[[nodiscard]] bool is_script(const RelPath& path, std::string_view bytes);
+using model::code_lines;
+using model::is_script;
 
 /// Whether the file is among the source's own tests, which no workflow runs.
 [[nodiscard]] bool is_test(const RelPath& path);
 
 /// Whether this line of a script is a comment.
 [[nodiscard]] bool is_comment(std::string_view line, TextKind kind = TextKind::shell);
-
-/// The lines of a script that are neither blank nor a comment.
-[[nodiscard]] std::vector<std::string_view> code_lines(std::string_view script);
 
 enum class Quoting { none, single_quotes, double_quotes, comment };
 
