@@ -144,7 +144,7 @@ std::string habits(const Emission& emission) {
     rows += "| The `Task` tool | `spawn_agent`, then `wait_agent` |\n";
   }
   if (!pack.hooks.empty()) {
-    rows += "| Hooks run at once | Hooks run after you approve them in `/hooks`, and need bash and jq |\n";
+    rows += "| Hooks run at once | Hooks run after you approve them in `/hooks` |\n";
   }
   return rows;
 }
