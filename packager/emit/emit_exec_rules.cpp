@@ -73,10 +73,12 @@ void emit_exec_rules(Emission& emission) {
     const bool allows = permission.decision == model::Decision::allow;
     const auto prefix = permission.tool == "Bash" ? prefix_of(permission.pattern) : std::nullopt;
     if (is_guarded(permission, emission.settings)) {
-      rules += prefix ? rule_text(permission, prefix->words) : "";
+      // A prefix would also forbid the longer commands that an exact rule lets pass.
+      const bool has_rule = prefix && !prefix->is_exact;
+      rules += has_rule ? rule_text(permission, prefix->words) : "";
       // A denied read that the permission profile carries is recorded with it.
       if (permission.tool != "Read" || !emission.settings.deny_reads) {
-        record_guarded(emission, permission, prefix.has_value());
+        record_guarded(emission, permission, has_rule);
       }
     } else if (allows && !emission.settings.allow_rules) {
       record(Fate::dropped,

@@ -204,7 +204,7 @@ def decision(codex, *words):
 @pytest.mark.parametrize("allows", [False, True])
 def test_codex_accepts_deny_and_ask_rules(world, codex, allows):
     rules = {
-        "deny": ["Bash(rm -rf *)", "Bash(sudo)", "Bash(/usr/bin/shred *)", "Bash(echo é #1:*)", "Bash(cat *.env*)"],
+        "deny": ["Bash(rm -rf *)", "Bash(sudo:*)", "Bash(/usr/bin/shred *)", "Bash(echo é #1:*)", "Bash(cat *.env*)"],
         "ask": ["Bash(git push:*)", "Bash(./deploy.sh *)"],
         "allow": ["Bash(git status*)"],
     }
