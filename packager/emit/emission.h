@@ -67,6 +67,8 @@ class Emission {
   void remember(const translate::Rewritten& result, const Place& origin,
                 translate::TextKind kind = translate::TextKind::markdown);
   void remember(const TranslatedFile& result, const Place& origin);
+  /// `tools` with those of servers as Codex names them.
+  [[nodiscard]] Strings tool_names(const Strings& tools) const;
   /// The list that opens a skill or an agent, or nothing.
   [[nodiscard]] std::string notes_section(std::set<std::string> notes, const Strings& more) const;
 
@@ -111,6 +113,8 @@ void emit_plugin_manifest(Emission& emission);
 void check_paths(Emission& emission);
 /// Names in the report each script that a hook runs and that uses the network.
 void report_hook_network(Emission& emission);
+/// Warns of each hook, and each script that one runs, that writes in the plugin's folder.
+void check_hook_writes(Emission& emission);
 
 /// The name of the skill by which a plugin puts its project files in place. Empty where the pack needs no set-up.
 [[nodiscard]] std::string setup_skill(const Emission& emission);

@@ -84,14 +84,31 @@ std::optional<signing::PublicKey> signer_of(const ExaminedPack& pack, Diagnostic
   return key == origin.end() ? std::nullopt : std::optional(signing::parse_public_key(key->second, "installs.json"));
 }
 
+/// Codex approves a plugin's hooks for the content of its whole folder. The user may have approved the changed one.
+bool has_lost_approval(const ProjectFacts& facts, const ExaminedPack& pack) {
+  if (!facts.view) {
+    return !pack.hook_commands().empty();
+  }
+  const Json hooks = field(facts.view->hooks(), {"hooks"});
+  return std::any_of(hooks.begin(), hooks.end(), [&](const Json& hook) {
+    return text_field(hook, {"pluginId"}) == pack.plugin_id && text_field(hook, {"trustStatus"}) == "modified";
+  });
+}
+
 /// Says how far the copy is known to be right. Codex renews it from the marketplace, so an edit there reaches both.
 std::string check_cached_copy(const ProjectFacts& facts, const ExaminedPack& pack, const os::Path& copy,
                               Diagnostics& problems) {
-  const auto fail = [&](const std::string& how, const Strings& notes) {
+  const auto fail = [&](const std::string& how, Strings notes) {
+    const bool stops_hooks = has_lost_approval(facts, pack);
+    if (stops_hooks) {
+      notes.emplace_back("what its hooks would refuse now passes; with a deny guard, Codex refuses every command");
+      notes.emplace_back("if a hook wrote there, it will do so again: `ccgs-pack lint SOURCE` looks for such hooks");
+    }
     problems.error(
         {.code = "bad-cache",
          .place = {copy.string()},
-         .message = fmt::format("Codex's copy of `{}` {}", pack.plugin_id, how),
+         .message = fmt::format("Codex's copy of `{}` {}{}", pack.plugin_id, how,
+                                stops_hooks ? ", so none of its hooks and guards runs" : ""),
          .hint = fmt::format("run `codex plugin remove {}`, then {}", shell_quote(pack.plugin_id), pack.repair()),
          .notes = notes});
     return how;
