@@ -14,6 +14,7 @@ void read_agents(Reading& reading);
 void read_project_settings(Reading& reading);
 void read_plugin_hooks(Reading& reading);
 void read_servers(Reading& reading);
+void read_options(Reading& reading);
 void read_rules(Reading& reading);
 void read_instructions(Reading& reading);
 void read_documents(Reading& reading);

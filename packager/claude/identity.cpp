@@ -40,7 +40,7 @@ void read_manifest(Reading& reading) {
 void drop_other_keys(Reading& reading, const CheckedField& definition, Strings known) {
   known.insert(known.end(),
                {"$schema", "name", "version", "displayName", "description", "author", "license", "homepage",
-                "repository", "keywords", "skills", "commands", "agents", "hooks", "mcpServers"});
+                "repository", "keywords", "skills", "commands", "agents", "hooks", "mcpServers", "userConfig"});
   reading.drop_other_keys(definition, known, "A Codex plugin has no such key.", "What it configures is missing.");
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include "claude/assets.h"
 #include "claude/ignored_files.h"
+#include "model/plugin_values.h"
 #include "util/glob.h"
 #include "util/text.h"
 
@@ -36,11 +37,12 @@ bool is_personal(const RelPath& path) {
 model::Pack read_pack(os::SourceTree& source, const PackRoot& root, const model::Settings& settings,
                       const std::string& label, Diagnostics& diagnostics) {
   using Steps = std::vector<void (*)(Reading&)>;
-  const Steps project = {read_identity, read_scenarios, read_skills,       read_agents,    read_project_settings,
-                         read_servers,  read_rules,     read_instructions, read_documents, find_es_modules};
-  const Steps plugin = {
-      open_codex_manifest, read_identity, read_codex_listing, read_scenarios,         read_skills,    read_agents,
-      read_plugin_hooks,   read_servers,  read_documents,     drop_development_files, find_es_modules};
+  const Steps project = {read_identity,         read_scenarios, read_skills,    read_agents,
+                         read_project_settings, read_servers,   read_options,   read_rules,
+                         read_instructions,     read_documents, find_es_modules};
+  const Steps plugin = {open_codex_manifest, read_identity,  read_codex_listing,     read_scenarios,
+                        read_skills,         read_agents,    read_plugin_hooks,      read_servers,
+                        read_options,        read_documents, drop_development_files, find_es_modules};
   Reading reading(source, root, settings, label, diagnostics);
   for (const auto step : root.is_plugin ? plugin : project) {
     diagnostics.attempt([&] { step(reading); });
@@ -54,6 +56,7 @@ model::Pack read_pack(os::SourceTree& source, const PackRoot& root, const model:
                            .hint = "mend it, or list it in `source.exclude`"});
     }
   }
+  reading.pack.shares_data_folder = model::needs_shared_data(reading.pack);
   check_config_size(reading);
   report_ignored_needs(reading);
   return std::move(reading.pack);

@@ -34,43 +34,11 @@ void add_server(Reading& reading, model::McpServer server, const std::string& ke
   servers.push_back(std::move(server));
 }
 
-/// Codex asks the user for no options, so each `${user_config.KEY}` becomes a variable of the environment.
-void read_options(Reading& reading, const CheckedField& node, std::string& text) {
-  constexpr std::string_view kOpening = "${user_config.";
-  for (std::size_t at = text.find(kOpening); at != std::string::npos; at = text.find(kOpening, at + 1)) {
-    const std::size_t close = text.find('}', at);
-    if (close == std::string::npos) {
-      return;
-    }
-    const std::string key = text.substr(at + kOpening.size(), close - at - kOpening.size());
-    const std::string variable = "CLAUDE_PLUGIN_OPTION_" + to_upper(replace_all(model::plain_name(key), "-", "_"));
-    const CheckedField fallback = reading.root.value("userConfig")[key]["default"];
-    text.replace(at, close - at,
-                 "${" + variable + (fallback.exists() ? ":-" + join(fallback.texts(), ",") : std::string()));
-    reading.diagnostics.warning(
-        {.code = "unsupported-server",
-         .place = node.place(),
-         .message = fmt::format("Codex does not ask for the option `{}` of `{}`", key, node.key()),
-         .hint = fmt::format("have users set `{}` before they start Codex", variable)});
-    reading.pack.report.record({.place = node.place(),
-                                .item = node.path(),
-                                .fate = model::Fate::approximated,
-                                .reason = fmt::format("The option `{}` is read from `{}`.", key, variable),
-                                .risk = "Nothing asks the user for it."});
-  }
-}
-
-void read_options(Reading& reading, const CheckedField& node, model::McpServer& server) {
-  read_options(reading, node, server.command);
-  read_options(reading, node, server.url);
-  for (std::string& argument : server.args) {
-    read_options(reading, node, argument);
-  }
-  for (auto* map : {&server.env, &server.headers}) {
-    for (auto& [name, value] : *map) {
-      read_options(reading, node, value);
-    }
-  }
+/// Claude Code puts a plugin's name before its servers', and `_` for what a tool's name cannot hold.
+std::string claude_name_of(const Reading& reading, const std::string& key) {
+  std::string name = reading.root.is_plugin ? fmt::format("plugin_{}_{}", reading.source_name, key) : key;
+  std::ranges::replace_if(name, [](char c) { return !is_word_or_dash(c); }, '_');
+  return name;
 }
 
 bool is_switched_off(Reading& reading, const CheckedField& server) {
@@ -148,14 +116,14 @@ void read_server(Reading& reading, const CheckedField& node) {
                           .url = node["url"].text(),
                           .headers = node["headers"].text_map(),
                           .item = node.path(),
-                          .origin = node.place()};
+                          .origin = node.place(),
+                          .claude_name = claude_name_of(reading, node.key())};
   if (server.command.empty() == server.url.empty()) {
     throw node.must_be("a server with either a `command` or a `url`");
   }
   if (reading.codex_manifest.exists()) {
     read_codex_keys(reading, node, server);
   }
-  read_options(reading, node, server);
   Strings words = {shell_quote(server.command)};
   std::ranges::transform(server.args, std::back_inserter(words), shell_quote);
   if (const auto missing = take_scripts(reading, join(words, " "))) {

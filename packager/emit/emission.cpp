@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "edit/marker_block.h"
+#include "model/plugin_values.h"
 #include "util/unicode.h"
 
 namespace ccgs::emit {
@@ -137,6 +138,10 @@ void Emission::remember(const TranslatedFile& result, const Place& origin) {
     diagnostics.warning(*result.problem);
   }
   remember(result.found, {origin.file, 1}, result.kind);
+}
+
+Strings Emission::tool_names(const Strings& tools) const {
+  return list_of(tools, [&](const std::string& tool) { return model::codex_tool_name(tool, pack.servers); });
 }
 
 std::string Emission::notes_section(std::set<std::string> notes, const Strings& more) const {

@@ -55,7 +55,7 @@ Strings duties(const Emission& emission, const model::Agent& agent, std::set<std
   if (agent.in_worktree) {
     lines.emplace_back(kWorktreeDuty);
   }
-  Strings disallowed = agent.disallowed_tools;
+  Strings disallowed = emission.tool_names(agent.disallowed_tools);
   if (agent.plans_only) {
     disallowed.insert(disallowed.end(), {"Write", "Edit"});
   }

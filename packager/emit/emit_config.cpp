@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "emit/emission.h"
+#include "model/plugin_values.h"
 #include "util/toml.h"
 
 namespace ccgs::emit {
@@ -118,8 +119,11 @@ void emit_config(Emission& emission) {
   if (!emission.settings.status_line.empty()) {
     config["tui"]["status_line"] = emission.settings.status_line;
   }
-  if (!emission.pack.environment.empty()) {
-    config["shell_environment_policy"]["set"] = emission.pack.environment;
+  for (const auto& [name, value] : emission.pack.environment) {
+    // Claude Code gives a plugin's options to its hooks, and not to the model's commands.
+    if (emission.pack.options.empty() || !name.starts_with(model::kOptionPrefix)) {
+      config["shell_environment_policy"]["set"][name] = value;
+    }
   }
   if (const Json servers = server_table(emission); !servers.empty() && emission.is_plugin()) {
     emission.add_to_plugin(RelPath(bundle::kPluginServers), File(json_text({{"mcpServers", servers}})));

@@ -6,6 +6,8 @@
 
 #include "bundle/programs.h"
 #include "emit/emission.h"
+#include "model/hook_scripts.h"
+#include "model/plugin_values.h"
 
 namespace ccgs::emit {
 namespace {
@@ -22,15 +24,23 @@ bool is_variable_name(std::string_view name) {
   return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word);
 }
 
-std::vector<ValuePiece> pieces_of(std::string_view text) {
+/// The default of the option that the variable `name` holds, or null.
+const std::string* option_default(const model::Pack& pack, const std::string& name) {
+  const auto found = pack.environment.find(name);
+  return name.starts_with(model::kOptionPrefix) && found != pack.environment.end() ? &found->second : nullptr;
+}
+
+std::vector<ValuePiece> pieces_of(std::string_view text, const model::Pack& pack) {
   std::vector<ValuePiece> pieces;
   while (!text.empty()) {
     const std::size_t close = text.starts_with("${") ? text.find('}') : std::string_view::npos;
     const std::string_view inner = close == std::string_view::npos ? "" : text.substr(2, close - 2);
     const std::string_view name = inner.substr(0, inner.find(":-"));
     if (is_variable_name(name)) {
+      const std::string* fallback = option_default(pack, std::string(name));
       pieces.push_back(
-          {std::string(inner.substr(std::min(inner.size(), name.size() + 2))), std::string(name), name != inner});
+          {fallback != nullptr ? *fallback : std::string(inner.substr(std::min(inner.size(), name.size() + 2))),
+           std::string(name), fallback != nullptr || name != inner});
       text.remove_prefix(close + 1);
     } else {
       pieces.push_back({std::string(text.substr(0, text.find("${", 1)))});
@@ -44,11 +54,11 @@ class LocalServer {
  public:
   LocalServer(Emission& emission, const model::McpServer& server) : emission_(emission), server_(server) {}
 
-  Json table() {
+  Json table(const model::PackScripts& scripts) {
     Json literal_env = Json::object();
     std::string assignments;
-    for (const auto& [name, value] : server_.env) {
-      if (value == fmt::format("${{{}}}", name)) {
+    for (const auto& [name, value] : environment(scripts)) {
+      if (value == fmt::format("${{{}}}", name) && option_default(emission_.pack, name) == nullptr) {
         note_variable(name);
       } else if ((contains(value, "${") || installed(value) != value) && is_variable_name(name)) {
         assignments += fmt::format("{}={} ", name, word(value));
@@ -61,7 +71,7 @@ class LocalServer {
                            [&](const std::string& text) { return word(text); });
     const std::string enter =
         server_.folder ? fmt::format("cd {} && ", word("${CLAUDE_PLUGIN_ROOT}/" + server_.folder->str())) : "";
-    Json table = expands_ || needs_project_
+    Json table = expands_ || needs_project_ || needs_data_
                      ? through_shell(fmt::format("{}{}exec {}", enter, assignments, join(words, " ")))
                      : Json{{"command", server_.command}, {"args", server_.args}};
     if (!literal_env.empty()) {
@@ -74,6 +84,21 @@ class LocalServer {
   }
 
  private:
+  /// The server's `env`, and the plugin's values that its scripts read without being handed them.
+  [[nodiscard]] std::map<std::string, std::string> environment(const model::PackScripts& scripts) const {
+    Strings names = list_of(keys_of(emission_.pack.options), model::option_variable);
+    names.emplace_back("CLAUDE_PLUGIN_DATA");
+    std::map<std::string, std::string> variables = server_.env;
+    for (const model::Script* script : scripts.reached_from(model::start_of(server_))) {
+      for (const std::string& name : names) {
+        if (contains(script->text, name)) {
+          variables.emplace(name, fmt::format("${{{}}}", name));
+        }
+      }
+    }
+    return variables;
+  }
+
   void note_variable(const std::string& name) {
     needs_plugin_ |= name == "CLAUDE_PLUGIN_ROOT";
     needs_project_ |= name == "CLAUDE_PROJECT_DIR";
@@ -95,7 +120,7 @@ class LocalServer {
     needs_project_ |= text != typed;
     needs_project_ |= emission_.pack.scope == model::Scope::project && path && emission_.out.project.contains(*path);
     std::string word;
-    for (const ValuePiece& piece : pieces_of(text)) {
+    for (const ValuePiece& piece : pieces_of(text, emission_.pack)) {
       if (piece.variable.empty()) {
         word += shell_quote(piece.text);
         continue;
@@ -117,10 +142,9 @@ class LocalServer {
     std::string script = starts_in_plugin ? std::string(bundle::kPluginServerLauncher)
                                           : bundle::project_server_launcher(emission_.name());
     if (needs_data_) {
-      script += fmt::format(
-          R"(export CLAUDE_PLUGIN_DATA=${{CODEX_HOME:-$HOME/.codex}}/plugins/data/{}; mkdir -p "$CLAUDE_PLUGIN_DATA"; )",
-          emission_.name());
-      passed_.emplace_back("CODEX_HOME");
+      script += fmt::format(R"(export CLAUDE_PLUGIN_DATA="{}"; (umask 077 && mkdir -p "$CLAUDE_PLUGIN_DATA"); )",
+                            model::shared_data_folder(emission_.name()));
+      note_variable("XDG_DATA_HOME");
     }
     Json table = {
         {"command", "bash"},
@@ -148,7 +172,7 @@ class LocalServer {
 std::optional<std::string> with_defaults(Emission& emission, const model::McpServer& server, const std::string& text,
                                          const std::string& what) {
   std::string filled;
-  for (const ValuePiece& piece : pieces_of(text)) {
+  for (const ValuePiece& piece : pieces_of(text, emission.pack)) {
     if (!piece.variable.empty()) {
       const std::string cause = fmt::format("Codex cannot put `{}` into {}", piece.variable, what);
       emission.record(server.origin, server.item, Fate::approximated, "", cause + ".",
@@ -175,7 +199,7 @@ Json remote_table(Emission& emission, const model::McpServer& server) {
   }
   Json table = {{"url", *url}};
   for (const auto& [name, value] : server.headers) {
-    const std::vector<ValuePiece> pieces = pieces_of(value);
+    const std::vector<ValuePiece> pieces = pieces_of(value, emission.pack);
     const bool ends_in_variable = !pieces.empty() && !pieces.back().variable.empty() && pieces.back().text.empty();
     if (ends_in_variable && pieces.size() == 1) {
       table["env_http_headers"][name] = pieces.back().variable;
@@ -193,8 +217,9 @@ Json remote_table(Emission& emission, const model::McpServer& server) {
 
 Json server_table(Emission& emission) {
   Json servers = Json::object();
+  const model::PackScripts scripts(emission.pack);
   for (const model::McpServer& server : emission.pack.servers) {
-    Json table = server.url.empty() ? LocalServer(emission, server).table() : remote_table(emission, server);
+    Json table = server.url.empty() ? LocalServer(emission, server).table(scripts) : remote_table(emission, server);
     if (!table.is_null()) {
       table.update(server.codex_limits.empty() ? Json::object() : Json::parse(server.codex_limits));
       servers[server.name] = std::move(table);

@@ -35,7 +35,7 @@ Strings duties(const Emission& emission, const model::Skill& skill) {
   if (skill.in_worktree) {
     lines.emplace_back(kWorktreeDuty);
   }
-  std::ranges::move(tool_limits(std::nullopt, skill.disallowed_tools), std::back_inserter(lines));
+  std::ranges::move(tool_limits(std::nullopt, emission.tool_names(skill.disallowed_tools)), std::back_inserter(lines));
   return lines;
 }
 

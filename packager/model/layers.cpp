@@ -6,6 +6,8 @@
 #include <iterator>
 #include <tuple>
 
+#include "model/plugin_values.h"
+
 namespace ccgs::model {
 namespace {
 
@@ -101,6 +103,8 @@ void add_layer(Pack& pack, Pack layer, Diagnostics& diagnostics) {
   pack.es_modules.merge(layer.es_modules);
   std::ranges::move(layer.personal_files, std::back_inserter(pack.personal_files));
   pack.environment.merge(layer.environment);
+  pack.options.merge(layer.options);
+  pack.shares_data_folder = needs_shared_data(pack);
   pack.report.append(layer.report);
   pack.scope = std::min(pack.scope, layer.scope);
 }

@@ -125,6 +125,12 @@ struct McpServer {
   Place origin;
   std::optional<RelPath> folder;  // the one in the plugin that it starts in
   std::string codex_limits;       // a JSON object of the timeouts and tool lists that its author set for Codex
+  std::string claude_name;        // what stands for it in Claude Code's names of its tools, such as `plugin_kit_db`
+};
+
+/// One of a plugin's `userConfig`. Its default, unless it is secret, is in the pack's `environment`.
+struct Option {
+  bool is_secret = false;
 };
 
 enum class Role {
@@ -199,6 +205,8 @@ struct Pack {
   std::set<RelPath> es_modules;             // the scripts that Node loads as such in the source
   Strings personal_files;                   // those in which each user of a project overrides a starter
   std::map<std::string, std::string> environment;
+  std::map<std::string, Option> options;
+  bool shares_data_folder = false;  // hooks, servers and texts all take `shared_data_folder` for CLAUDE_PLUGIN_DATA
   std::optional<Text> license;
   std::optional<Document> icon;
   std::string source_sums;  // of the project's `.claude/`, if the source notice is on

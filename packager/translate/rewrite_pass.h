@@ -156,13 +156,16 @@ void rewrite_skill_programs(RewritePass& pass);
 void rewrite_plugin_scripts(RewritePass& pass);
 /// This is the only step for a page that no model reads.
 void rewrite_links_for_people(RewritePass& pass);
-/// This step follows the main round.
+/// These steps follow the main round.
+void rewrite_options_in_command(RewritePass& pass);
 void quote_folder_variables(RewritePass& pass);
 /// These steps make up the main round.
 void rewrite_written_imports(RewritePass& pass);
 void rewrite_skip_lists(RewritePass& pass);
 void rewrite_paths(RewritePass& pass);
 void rewrite_placeholders(RewritePass& pass);
+void rewrite_options_in_text(RewritePass& pass);
+void rewrite_server_tools(RewritePass& pass);
 void rewrite_calls(RewritePass& pass);
 void rewrite_codex_calls(RewritePass& pass);
 void rewrite_agent_names(RewritePass& pass);

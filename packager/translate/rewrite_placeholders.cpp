@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "model/plugin_values.h"
 #include "translate/rewrite_pass.h"
 #include "translate/rewrite_table.h"
 
@@ -61,6 +62,14 @@ bool in_saved_script(RewritePass& pass, std::size_t offset) {
   return pass.in_fence(offset) && contains(pass.text.substr(pass.code_at(offset)->begin, kOpening), "#!/");
 }
 
+void put_variable(RewritePass& pass, std::size_t begin, std::size_t end, const Variable& variable) {
+  if (variable.name == "CLAUDE_PLUGIN_DATA" && pass.source.pack != nullptr && pass.source.pack->shares_data_folder) {
+    put(pass, begin, end, model::shared_data_folder(pass.vocabulary.pack), "shared-data");
+  } else {
+    put(pass, begin, end, replace_all(variable.replacement, "{pack}", pass.vocabulary.pack), variable.note);
+  }
+}
+
 void rewrite_variables(RewritePass& pass, std::size_t dollar) {
   const bool is_braced = pass.at(dollar + 1) == '{';
   const std::size_t start = dollar + (is_braced ? 2 : 1);
@@ -78,7 +87,7 @@ void rewrite_variables(RewritePass& pass, std::size_t dollar) {
                                 : pass.at(after) != '/' && speaks_of_variable(pass, dollar);
     if (is_whole && !is_hooks && !is_mention &&
         (!is_example(pass, dollar) || leads_to_own_file(pass, variable, after))) {
-      put(pass, dollar, after, replace_all(variable.replacement, "{pack}", pass.vocabulary.pack), variable.note);
+      put_variable(pass, dollar, after, variable);
     }
   }
 }

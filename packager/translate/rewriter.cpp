@@ -32,7 +32,8 @@ using Round = std::vector<Step>;
 Round main_round(const RewritePass& pass) {
   Round steps;
   if (pass.is_for_model()) {
-    steps = {{"rewrite", apply_user_rewrites, Hold::marked}, {"placeholder", rewrite_placeholders},
+    steps = {{"rewrite", apply_user_rewrites, Hold::marked}, {"placeholder", rewrite_options_in_text, Hold::marked},
+             {"placeholder", rewrite_placeholders},          {"tool-name", rewrite_server_tools, Hold::tools},
              {"search", rewrite_searches, Hold::tools},      {"agent-name", rewrite_agent_names},
              {"tool-name", rewrite_phrases, Hold::tools},    {"skill-call", rewrite_codex_calls, Hold::marked}};
   }
@@ -74,7 +75,11 @@ std::vector<Round> opening_rounds(Speaker speaker) {
 std::vector<Round> rounds_for(const RewritePass& pass) {
   const Round programs = {{"path", rewrite_skill_programs}};
   if (pass.source.speaker == Speaker::hook) {
-    return {programs, {{"path", rewrite_plugin_scripts}}, main_round(pass), {{"quoting", quote_folder_variables}}};
+    return {programs,
+            {{"path", rewrite_plugin_scripts}},
+            main_round(pass),
+            {{"quoting", quote_folder_variables}},
+            {{"placeholder", rewrite_options_in_command, std::nullopt}}};
   }
   if (pass.source.speaker == Speaker::server) {
     return {programs, main_round(pass)};
