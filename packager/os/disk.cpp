@@ -9,27 +9,12 @@
 #include <cstdlib>
 #include <memory>
 #include <system_error>
+#include "os/disk_failures.h"
 #include "os/file_handle.h"
 #include "util/diagnostic.h"
 
 namespace ccgs::os {
 namespace {
-
-Failure read_failure(const Path& path, int error) {
-  return Failure({.code = "cannot-read",
-                  .place = {path.string()},
-                  .message = fmt::format("cannot read this: {}", std::generic_category().message(error)),
-                  .hint = error == EACCES ? "give your user permission to read it" : "check the path"});
-}
-
-Failure write_failure(const Path& path, int error) {
-  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  return Failure({.code = "cannot-write",
-                  .place = {path.string()},
-                  .message = fmt::format("cannot write this: {}", std::generic_category().message(error)),
-                  .hint = full ? "free some disk space and run the command again"
-                               : "check the path and its permissions, and run the command again"});
-}
 
 Status status_from(int result, const struct stat& info, const Path& path) {
   if (result != 0) {
@@ -92,19 +77,6 @@ bool write_all(const FileHandle& handle, std::string_view bytes) {
   return true;
 }
 
-void read_into(FileTree& tree, const Path& folder, const RelPath& place) {
-  for (const DirectoryEntry& entry : list_directory(folder)) {
-    const Path path = folder / entry.name;
-    if (entry.kind == Kind::directory && entry.name != ".git") {
-      read_into(tree, path, place / entry.name);
-    } else if (entry.kind == Kind::file) {
-      tree.emplace(place / entry.name, read_file(path));
-    } else if (entry.kind == Kind::link) {
-      tree.emplace(place / entry.name, File("a link to " + link_target(path).string()));
-    }
-  }
-}
-
 Time time_of(const timespec& time) {
   return Time(std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec));
 }
@@ -134,38 +106,7 @@ Status target_status(const Path& path) {
   return status_from(::stat(path.c_str(), &info), info, path);
 }
 
-Kind visible_kind(const Path& path) {
-  return unless_it_fails([&] { return target_status(path).kind; }).value_or(Kind::missing);
-}
-
-std::vector<DirectoryEntry> visible_entries(const Path& folder) {
-  return unless_it_fails([&] { return list_directory(folder); }).value_or(std::vector<DirectoryEntry>());
-}
-
-std::optional<Path> nearest_folder(const Path& folder, const std::function<bool(const Path&)>& fits) {
-  if (fits(folder)) {
-    return folder;
-  }
-  return folder.has_relative_path() ? nearest_folder(folder.parent_path(), fits) : std::nullopt;
-}
-
-Path link_target(const Path& link) {
-  std::error_code error;
-  Path target = std::filesystem::read_symlink(link, error);
-  if (error) {
-    throw read_failure(link, error.value());
-  }
-  return target;
-}
-
-Path real_path(const Path& path) {
-  std::error_code error;
-  Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
-  if (error) {
-    throw read_failure(path, error.value());
-  }
-  return real.has_filename() ? real : real.parent_path();
-}
+bool is_writable(const Path& path) { return ::access(path.c_str(), W_OK) == 0; }
 
 std::vector<DirectoryEntry> list_directory(const Path& path) {
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(path.c_str()), &::closedir);
@@ -183,24 +124,6 @@ std::vector<DirectoryEntry> list_directory(const Path& path) {
   }
   std::ranges::sort(entries, {}, &DirectoryEntry::name);
   return entries;
-}
-
-std::vector<DirectoryEntry> list_if_folder(const Path& path) {
-  return leads_to_folder(path) ? list_directory(path) : std::vector<DirectoryEntry>();
-}
-
-std::vector<DirectoryEntry> files_below(const Path& folder) {
-  std::vector<DirectoryEntry> files;
-  for (const DirectoryEntry& entry : list_directory(folder)) {
-    if (entry.kind != Kind::directory) {
-      files.push_back(entry);
-      continue;
-    }
-    for (const DirectoryEntry& inner : files_below(folder / entry.name)) {
-      files.push_back({entry.name + "/" + inner.name, inner.kind});
-    }
-  }
-  return files;
 }
 
 File read_file(const Path& path, std::uint64_t limit) {
@@ -297,14 +220,6 @@ void remove_file(const Path& path) {
 
 bool remove_if_empty(const Path& folder) { return ::rmdir(folder.c_str()) == 0; }
 
-void remove_tree(const Path& path) {
-  std::error_code error;
-  std::filesystem::remove_all(path, error);
-  if (error) {
-    throw write_failure(path, error.value());
-  }
-}
-
 TempDirectory::TempDirectory() {
   std::string name = (std::filesystem::temp_directory_path() / "ccgs-pack-XXXXXX").string();
   if (::mkdtemp(name.data()) == nullptr) {
@@ -320,7 +235,7 @@ TempDirectory::~TempDirectory() {
 
 // A deleted folder's inode is soon given to another, so the time of birth is part of the id.
 std::string folder_id([[maybe_unused]] const Path& folder) {
-#ifdef STATX_BTIME
+#if defined(STATX_BTIME) && defined(__GLIBC__)
   struct statx info{};
   if (::statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &info) == 0 && (info.stx_mask & STATX_BTIME) != 0) {
     return fmt::format("{}-{}.{}", info.stx_ino, info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
@@ -329,40 +244,16 @@ std::string folder_id([[maybe_unused]] const Path& folder) {
   return "";
 }
 
-FileTree read_folder(const Path& folder) {
-  FileTree tree;
-  read_into(tree, folder, RelPath());
-  return tree;
-}
-
-void write_files(const Path& folder, const FileTree& files) {
-  for (const auto& [path, file] : files) {
-    const Path target = folder / path.str();
-    make_directories(target.parent_path());
-    remove_file(target);
-    create_file(target, file);
-  }
-}
-
-void copy_tree(const Path& from, const Path& to) {
-  using Options = std::filesystem::copy_options;
-  make_directories(to.parent_path());
-  std::error_code error;
-  std::filesystem::copy(from, to, Options::recursive | Options::copy_symlinks, error);
-  if (error) {
-    throw Failure({.code = "cannot-read",
-                   .place = {from.string()},
-                   .message = "cannot copy it: " + error.message(),
-                   .hint = "check its permissions, and the free space in TMPDIR"});
-  }
-}
-
 std::optional<FileTimes> file_times(const Path& path) {
   struct stat info{};
   if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) {
     return std::nullopt;
   }
+#ifdef __APPLE__
+  return FileTimes{.written = time_of(info.st_mtimespec), .placed = time_of(info.st_ctimespec)};
+#else
   return FileTimes{.written = time_of(info.st_mtim), .placed = time_of(info.st_ctim)};
+#endif
 }
 
 std::string read_head(const Path& path, std::size_t limit) { return read_end(path, limit, false); }

@@ -42,6 +42,11 @@ struct DirectoryEntry {
 [[nodiscard]] inline bool leads_to_folder(const Path& path) { return target_status(path).kind == Kind::directory; }
 /// Whether nothing is at `path`, not even a dangling link.
 [[nodiscard]] inline bool is_missing(const Path& path) { return os::status(path).kind == Kind::missing; }
+/// Whether both paths lead to one thing that exists.
+[[nodiscard]] bool is_same(const Path& one, const Path& other);
+[[nodiscard]] bool is_writable(const Path& path);
+/// The time since the file or folder was last written; none if it is missing.
+[[nodiscard]] std::chrono::hours age_of(const Path& path);
 /// The nearest of `folder` and the folders above it that `fits`.
 [[nodiscard]] std::optional<Path> nearest_folder(const Path& folder, const std::function<bool(const Path&)>& fits);
 /// What a link holds, as it was written.

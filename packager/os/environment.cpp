@@ -14,19 +14,8 @@
 #include "util/unicode.h"
 
 namespace ccgs::os {
-namespace {
 
-std::filesystem::path xdg_folder(const char* variable, const char* under_home) {
-  const auto value = environment(variable);
-  return value && value->starts_with('/') ? std::filesystem::path(*value) : home_directory() / under_home;
-}
-
-}  // namespace
-
-std::optional<std::string> environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
-}
+void set_environment(const std::string& name, const std::string& value) { ::setenv(name.c_str(), value.c_str(), 1); }
 
 bool stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }
 
@@ -78,14 +67,13 @@ std::filesystem::path home_directory() {
   if (const auto home = environment("HOME")) {
     return *home;
   }
+#ifndef CCGS_RUNNER  // a static program cannot ask for accounts, and Codex always sets HOME
   if (const passwd* account = ::getpwuid(::getuid())) {
     return account->pw_dir;
   }
+#endif
   throw Failure({.code = "no-home", .message = "cannot tell where your home folder is", .hint = "set HOME"});
 }
-
-std::filesystem::path data_home() { return xdg_folder("XDG_DATA_HOME", ".local/share"); }
-std::filesystem::path config_home() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
 std::int64_t now() { return std::time(nullptr); }
 

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -17,28 +16,17 @@
 #include "os/environment.h"
 #include "os/file_handle.h"
 #include "os/interrupt.h"
-#include "util/diagnostic.h"
+#include "os/process_failures.h"
+
+#ifdef __APPLE__
+extern char** environ;
+#endif
 
 namespace ccgs::os {
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-Failure run_failure(const ProcessSpec& spec, int error) {
-  return Failure(
-      {.code = "cannot-run",
-       .place = {spec.cwd.string()},
-       .message = fmt::format("cannot run `{}`: {}", spec.argv.front(), std::generic_category().message(error)),
-       .hint = "check that the program starts from a terminal, and that the folder exists"});
-}
-
-Failure timeout_failure(const ProcessSpec& spec) {
-  return Failure({.code = "timed-out",
-                  .message = fmt::format("`{}` did not finish within {:g} s", spec.argv.front(),
-                                         std::chrono::duration<double>(*spec.timeout).count()),
-                  .hint = "run it from a terminal to see what it waits for"});
-}
 
 struct Channel {
   FileHandle ours;
@@ -47,19 +35,44 @@ struct Channel {
 
 Channel output_channel(const ProcessSpec& spec) {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+#ifdef __APPLE__
+  const bool is_made = ::pipe(ends.data()) == 0 && ::fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+                       ::fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+#else
+  const bool is_made = ::pipe2(ends.data(), O_CLOEXEC) == 0;
+#endif
+  if (!is_made) {
     throw run_failure(spec, errno);
   }
   return {FileHandle(ends[0]), FileHandle(ends[1])};
 }
 
-/// A socket, because a write to a pipe that the program has closed would kill us with SIGPIPE.
+/// A pipe and not a socket, which a script could not open as /dev/stdin.
 Channel input_channel(const ProcessSpec& spec) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw run_failure(spec, errno);
-  }
-  return {FileHandle(ends[0]), FileHandle(ends[1])};
+  Channel channel = output_channel(spec);
+  ::fcntl(channel.theirs.get(), F_SETFL, O_NONBLOCK);
+  return {std::move(channel.theirs), std::move(channel.ours)};
+}
+
+/// A plain write to a pipe that the program has closed would kill us with SIGPIPE.
+ssize_t write_to_pipe(const FileHandle& pipe, std::string_view bytes) {
+#ifdef __APPLE__
+  ::fcntl(pipe.get(), F_SETNOSIGPIPE, 1);
+  return ::write(pipe.get(), bytes.data(), bytes.size());
+#else
+  sigset_t broken_pipe;
+  sigset_t usual;
+  ::sigemptyset(&broken_pipe);
+  ::sigaddset(&broken_pipe, SIGPIPE);
+  ::pthread_sigmask(SIG_BLOCK, &broken_pipe, &usual);
+  const ssize_t count = ::write(pipe.get(), bytes.data(), bytes.size());
+  const int error = errno;
+  const timespec no_wait{};
+  ::sigtimedwait(&broken_pipe, nullptr, &no_wait);
+  ::pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+  errno = error;
+  return count;
+#endif
 }
 
 Strings environment_for(const ProcessSpec& spec) {
@@ -128,21 +141,11 @@ bool is_program(const Path& path) {
   return ::access(path.c_str(), X_OK) == 0 && target_status(path).kind == Kind::file;
 }
 
-Path program_of(const ProcessSpec& spec) {
-  const auto program = find_program(spec.argv.at(0));
-  if (!program) {
-    throw Failure({.code = "missing-program",
-                   .message = fmt::format("cannot find the program `{}`", spec.argv.front()),
-                   .hint = "install it, and check that it is executable and that its folder is on PATH"});
-  }
-  return *program;
-}
-
 }  // namespace
 
 /// A program that has been started, and our ends of its streams.
 struct RunningProgram {
-  RunningProgram(ProcessSpec process_spec, bool own_group) : spec(std::move(process_spec)), unsent(spec.input) {
+  RunningProgram(ProcessSpec process_spec, bool own_group) : spec(std::move(process_spec)) {
     const Path program = program_of(spec);
     Channel input = input_channel(spec);
     Channel output = output_channel(spec);
@@ -160,7 +163,7 @@ struct RunningProgram {
   /// caller sees a timeout, or a signal that went to another thread.
   void serve() {
     constexpr int kWaitMilliseconds = 100;
-    const bool has_input = !unsent.empty() || input_ends;
+    const bool has_input = sent < spec.input.size() || input_ends;
     std::array<pollfd, 3> ready{
         {{has_input ? in.get() : -1, POLLOUT, 0}, {out.get(), POLLIN, 0}, {err.get(), POLLIN, 0}}};
     ::poll(ready.data(), ready.size(), kWaitMilliseconds);
@@ -176,9 +179,9 @@ struct RunningProgram {
   }
 
   void send_some() {
-    const ssize_t count = ::send(in.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    unsent.erase(0, static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-    if ((input_ends && unsent.empty()) || (count < 0 && errno != EAGAIN && errno != EINTR)) {
+    const ssize_t count = write_to_pipe(in, std::string_view(spec.input).substr(sent));
+    sent += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+    if ((input_ends && sent == spec.input.size()) || (count < 0 && errno != EAGAIN && errno != EINTR)) {
       in.close();
     }
   }
@@ -190,8 +193,8 @@ struct RunningProgram {
   }
 
   ProcessSpec spec;
-  std::string unsent;
-  bool input_ends = false;  // after `unsent`
+  std::size_t sent = 0;     // of `spec.input`
+  bool input_ends = false;  // after that
   ProcessResult received;
   Clock::time_point started = Clock::now();
   pid_t child = 0;
@@ -203,7 +206,7 @@ struct RunningProgram {
 ProcessResult run_process(const ProcessSpec& spec) {
   RunningProgram running(spec, spec.timeout.has_value());
   running.input_ends = true;
-  while (!running.is_overdue()) {
+  for (auto pause = std::chrono::microseconds(20); !running.is_overdue();) {
     if (running.in.is_open() || running.out.is_open() || running.err.is_open()) {
       running.serve();
       continue;
@@ -217,7 +220,8 @@ ProcessResult run_process(const ProcessSpec& spec) {
     if (ended < 0 && errno != EINTR) {
       throw run_failure(spec, errno);
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    std::this_thread::sleep_for(pause);
+    pause = std::min(pause * 2, std::chrono::microseconds(10'000));
   }
   running.kill_group();
   throw timeout_failure(spec);
@@ -227,7 +231,7 @@ ChildProcess::ChildProcess(ProcessSpec spec) : program_(std::make_unique<Running
 
 ChildProcess::~ChildProcess() { program_->kill_group(); }
 
-void ChildProcess::write(std::string_view text) { program_->unsent += text; }
+void ChildProcess::write(std::string_view text) { program_->spec.input += text; }
 
 void ChildProcess::close_input() { program_->input_ends = true; }
 
@@ -251,6 +255,8 @@ std::optional<std::string> ChildProcess::read_line() {
 }
 
 const std::string& ChildProcess::errors() const { return program_->received.err; }
+
+Path find_bash() { return find_program("bash").value_or("/bin/bash"); }
 
 std::optional<Path> find_program(std::string_view name) {
   if (contains(name, "/")) {

@@ -59,5 +59,7 @@ class ChildProcess {
 
 /// The absolute path of an executable file: `name` itself if it has a slash, else the first match on our PATH.
 [[nodiscard]] std::optional<Path> find_program(std::string_view name);
+/// Where bash is, or else should be. On Windows that is Git's, and never the launcher of WSL.
+[[nodiscard]] Path find_bash();
 
 }  // namespace ccgs::os

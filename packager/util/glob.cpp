@@ -1,9 +1,10 @@
 #include "util/glob.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
+#include <optional>
+#include <tuple>
 
 #include "util/unicode.h"
 
@@ -56,6 +57,44 @@ Strings alternatives_of(std::string_view pattern) {
   return done;
 }
 
+/// How much of `pattern` stands for the one character `c`; 0 if its start does not.
+std::size_t length_matching(std::string_view pattern, char c) {
+  const bool is_negated = pattern.starts_with("[!") || pattern.starts_with("[^");
+  const std::size_t first = is_negated ? 2 : 1;
+  const std::size_t close = pattern.starts_with('[') ? pattern.find(']', first + 1) : std::string_view::npos;
+  if (close == std::string_view::npos) {
+    const std::size_t length = pattern.size() > 1 && pattern.front() == '\\' ? 2 : 1;
+    return pattern.front() == '?' || pattern[length - 1] == c ? length : 0;
+  }
+  bool is_member = false;
+  for (std::size_t at = first; at < close; ++at) {
+    const char low = pattern[at];
+    at += at + 2 < close && pattern[at + 1] == '-' ? 2 : 0;
+    is_member = is_member || (c >= low && c <= pattern[at]);
+  }
+  return is_member != is_negated ? close + 1 : 0;
+}
+
+/// Windows has no `fnmatch`.
+bool name_matches(std::string_view pattern, std::string_view name) {
+  std::optional<std::pair<std::string_view, std::string_view>> after_star;
+  while (!name.empty()) {
+    if (pattern.starts_with('*')) {
+      pattern.remove_prefix(1);
+      after_star = {pattern, name};
+    } else if (const std::size_t length = pattern.empty() ? 0 : length_matching(pattern, name.front()); length > 0) {
+      pattern.remove_prefix(length);
+      name.remove_prefix(1);
+    } else if (after_star) {
+      after_star->second.remove_prefix(1);
+      std::tie(pattern, name) = *after_star;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*') == std::string_view::npos;
+}
+
 bool segments_match(std::string_view pattern, const RelPath& path) {
   const std::vector<std::string_view> names = split(path.str(), '/');
   // The counts of leading names that the pattern so far can stand for, in rising order.
@@ -66,8 +105,7 @@ bool segments_match(std::string_view pattern, const RelPath& path) {
       next.push_back(count);
     }
     for (const std::size_t count : reached) {
-      if (segment != "**" && count < names.size() &&
-          ::fnmatch(std::string(segment).c_str(), std::string(names[count]).c_str(), 0) == 0) {
+      if (segment != "**" && count < names.size() && name_matches(segment, names[count])) {
         next.push_back(count + 1);
       }
     }

@@ -25,7 +25,38 @@ bool is_too_deep(std::string_view json) {
   return false;
 }
 
+struct FaultFinder : Json::json_sax_t {
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
+  bool string(string_t& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool start_object(std::size_t /*size*/) override { return true; }
+  bool key(string_t& /*name*/) override { return true; }
+  bool end_object() override { return true; }
+  bool start_array(std::size_t /*size*/) override { return true; }
+  bool end_array() override { return true; }
+  bool parse_error(std::size_t read, const std::string& /*token*/, const Json::exception& /*error*/) override {
+    offset = read - 1;
+    return false;
+  }
+
+  std::optional<std::size_t> offset;
+};
+
 }  // namespace
+
+std::optional<std::size_t> find_json_fault(std::string_view text) {
+  FaultFinder finder;
+  // `Json::sax_parse` would also bring in the readers of five binary formats.
+  auto input = nlohmann::detail::input_adapter(text);
+  nlohmann::detail::parser<Json, decltype(input)>(std::move(input)).sax_parse(&finder);
+  return finder.offset;
+}
+
+std::string json_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 std::size_t json_string_end(std::string_view json, std::size_t at) {
   for (++at; at < json.size() && json[at] != '"'; ++at) {
@@ -78,8 +109,8 @@ Json field(const Json& root, const Strings& path) {
 }
 
 std::string text_field(const Json& root, const Strings& path) {
-  const Json value = field(root, path);
-  return value.is_string() ? value.get<std::string>() : "";
+  const Json* value = value_at(root, path);
+  return value != nullptr && value->is_string() ? value->get<std::string>() : "";
 }
 
 void refuse_newer_format(const Json& stored, int newest, const Place& place, const std::string& hint) {

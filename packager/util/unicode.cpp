@@ -1,48 +1,44 @@
 #include "util/unicode.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
-#include <iterator>
-#include <memory>
 #include "util/diagnostic.h"
 #include "util/text.h"
 
 namespace ccgs {
 namespace {
 
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
-const utf8proc_uint8_t* unsigned_bytes(std::string_view text) {
-  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-}
-
 struct Character {
   char32_t point = U'\uFFFD';
   std::size_t length = 0;  // 0 if it is invalid
 };
 
+/// The runner links no library, so this is not left to one.
 Character first_character(std::string_view text) {
-  utf8proc_int32_t point = 0;
-  const auto length = utf8proc_iterate(unsigned_bytes(text), std::ssize(text), &point);
-  return length > 0 ? Character{static_cast<char32_t>(point), static_cast<std::size_t>(length)} : Character();
+  constexpr std::array<char32_t, 5> kLeast = {0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length < 2 || length >= kLeast.size() || length > text.size()) {
+    return length == 0 ? Character{lead, 1} : Character();
+  }
+  char32_t point = lead & (0x7FU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if ((c & 0xC0) != 0x80) {
+      return {};
+    }
+    point = point << 6U | (c & 0x3F);
+  }
+  const bool is_surrogate = point >= 0xD800 && point <= 0xDFFF;
+  return point < kLeast.at(length) || point > 0x10FFFF || is_surrogate ? Character() : Character{point, length};
 }
 
 /// Whether `c` is a control of C0 or C1, a line separator, or a character that reorders the text after it.
 bool steers_terminal(char32_t c) {
   return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-}
-
-/// `text` composed, with utf8proc's `options` applied. Invalid text stays as it is.
-std::string mapped(std::string_view text, int options) {
-  utf8proc_uint8_t* result = nullptr;
-  const auto length = utf8proc_map(unsigned_bytes(text), static_cast<utf8proc_ssize_t>(text.size()), &result,
-                                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
-  return length < 0 ? std::string(text) : std::string(result, result + length);
 }
 
 }  // namespace
@@ -84,12 +80,6 @@ std::string decode_text(std::string_view bytes, const std::string& file) {
   }
   return clean_text(bytes);
 }
-
-std::string fold_name(std::string_view name) {
-  return std::ranges::all_of(name, is_ascii) ? to_lower(name) : mapped(name, UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-}
-
-std::string without_accents(std::string_view text) { return mapped(text, UTF8PROC_STRIPMARK); }
 
 std::string printable(std::string_view bytes) {
   std::string result;

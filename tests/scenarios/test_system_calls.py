@@ -35,8 +35,8 @@ def test_only_os_calls_the_system():
     uses = {path.relative_to(REPO).as_posix(): os_uses(path.read_text()) for path in files}
     assert uses["packager/os/disk.cpp"]
     outside = {name for name, found in uses.items() if found and not name.startswith("packager/os/")}
-    # These two ask the C library for a match and for a locale, and read nothing of the machine.
-    assert outside == {"packager/util/glob.cpp", "packager/archive/utf8_locale.h"}
+    # This asks the C library for a locale, and reads nothing of the machine.
+    assert outside == {"packager/archive/utf8_locale.h"}
 
 
 @pytest.mark.parametrize(

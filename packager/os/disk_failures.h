@@ -1,0 +1,34 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "os/disk.h"
+#include "util/diagnostic.h"
+
+/// For the other files of this folder only. `error` is a value of `errno`.
+namespace ccgs::os {
+
+inline Failure read_failure(const Path& path, int error) {
+  return Failure({.code = "cannot-read",
+                  .place = {path.string()},
+                  .message = fmt::format("cannot read this: {}", std::generic_category().message(error)),
+                  .hint = error == EACCES ? "give your user permission to read it" : "check the path"});
+}
+
+inline Failure write_failure(const Path& path, int error) {
+#ifdef EDQUOT
+  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+#else
+  const bool full = error == ENOSPC || error == EFBIG;
+#endif
+  return Failure({.code = "cannot-write",
+                  .place = {path.string()},
+                  .message = fmt::format("cannot write this: {}", std::generic_category().message(error)),
+                  .hint = full ? "free some disk space and run the command again"
+                               : "check the path and its permissions, and run the command again"});
+}
+
+}  // namespace ccgs::os
