@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "util/text.h"
+
+/// What common programs make of their arguments. Each `Words` starts with the program.
+namespace ccgs::calls {
+
+using Words = std::span<const std::string>;
+
+/// The name without its folder. One that ends in `.exe` or the like loses that, and its capitals.
+[[nodiscard]] std::string program_of(std::string_view word);
+
+[[nodiscard]] bool is_assignment(std::string_view word);
+/// The words from the program on, past assignments and keywords such as `then`.
+[[nodiscard]] Words without_lead(Words words);
+/// The words past the options that come first. `with_value` lists those that take the next word, between spaces.
+[[nodiscard]] Words after_options(Words words, std::string_view with_value);
+/// The command that a program such as `env` or `timeout` runs. Empty for any other program.
+[[nodiscard]] std::optional<Words> wrapped_command(std::string_view program, Words words);
+
+/// One spelling for the options that mean the same, such as `-r` for `rm`'s `-R` and `--recursive`.
+[[nodiscard]] std::string usual_option(std::string_view program, std::string_view option);
+
+/// Calls `visit` with each file that the command reads or changes. Says whether the program is one that takes files.
+bool for_each_file(std::string_view program, Words words,
+                   const std::function<void(std::string_view path, bool changes)>& visit);
+
+/// A command of PowerShell or `cmd` as a POSIX program would take it. In PowerShell, `rm` and `cat` are such commands.
+[[nodiscard]] std::optional<Strings> posix_form(Words words, bool is_windows_shell);
+
+}  // namespace ccgs::calls
