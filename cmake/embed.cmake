@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C++ file that holds the bytes of FILES.
+# Writes OUTPUT, a C++ file in which ccgs::NAME::entries() gives the bytes of FILES.
 set(rows "")
 foreach(file IN LISTS FILES)
   file(READ "${file}" hex HEX)
@@ -6,11 +6,11 @@ foreach(file IN LISTS FILES)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
   string(APPEND rows "      {\"${file}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"embedded/embedded.h\"
+file(WRITE "${OUTPUT}" "#include \"${NAME}/${NAME}.h\"
 
-std::span<const ccgs::embedded::Entry> ccgs::embedded::entries() {
-  static constexpr Entry kEntries[] = {
-${rows}  };
-  return kEntries;
+std::span<const ccgs::embedded::Entry> ccgs::${NAME}::entries() {
+  static constexpr embedded::Entry kEntries[] = {
+${rows}      {}};  // C++ has no empty array
+  return {kEntries, std::size(kEntries) - 1};
 }
 ")

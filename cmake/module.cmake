@@ -31,3 +31,18 @@ function(ccgs_module folder)
   target_include_directories(ccgs_${name} PUBLIC "${root}")
   target_link_libraries(ccgs_${name} PUBLIC ${module_USES} PRIVATE ${module_LIBRARIES})
 endfunction()
+
+# Adds to `target` the function ccgs::NAME::entries(), with the files in `folder` that follow.
+function(ccgs_embed target name folder)
+  set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}_data.cpp")
+  list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE inputs)
+  add_custom_command(
+    OUTPUT "${generated}"
+    COMMAND "${CMAKE_COMMAND}" "-DFILES=${ARGN}" "-DNAME=${name}" "-DOUTPUT=${generated}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    WORKING_DIRECTORY "${folder}"
+    DEPENDS ${inputs} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    COMMENT "Embedding the files of ${name}"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${generated}")
+  set_source_files_properties("${generated}" PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()

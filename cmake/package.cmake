@@ -29,7 +29,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/stage_package.cmake")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# git fetches sources and merges edits, and hooks need jq. They need bash too, which every Debian has.
+# git fetches sources and merges edits, and the studio kit needs jq. Hooks need bash, which every Debian has.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "git, jq")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates")
 include(CPack)

@@ -193,6 +193,7 @@ Json added_hooks(const CataloguePack& entry) {
       added.push_back({{"event", hook.event},
                        {"checks_calls", job == bundle::HookJob::guard},
                        {"notices_changes", job == bundle::HookJob::source_notice},
+                       {"loads_variables", job == bundle::HookJob::environment},
                        {"replays", job == bundle::HookJob::compaction_replay}});
     }
   }

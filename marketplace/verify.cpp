@@ -239,6 +239,7 @@ VerifiedFile with_plugins(VerifiedFile verified, std::string_view bytes) {
       verified.plugins[pack.pack] = fingerprints_of(plugin);
     }
   }
+  verified.runner = shipped::likeness_of(unpacked);
   if (!verified.plugins.empty()) {
     verify_archive_listings(unpacked, verified.path);
   }
@@ -426,6 +427,13 @@ VerifiedFile verify_plugin(const os::Path& folder, const signing::PublicKey& key
   expect_files(files, folder, path, unlisted);
   verified.path = folder.string();
   verified.files_inside = files.size();
+  FileTree runners;
+  for (const auto& entry : files) {
+    if (entry.first.name().starts_with(bundle::kRunnerPrefix)) {
+      runners.emplace(entry.first, os::read_file(folder / entry.first.str()));
+    }
+  }
+  verified.runner = shipped::likeness_of(runners);
   return verified;
 }
 

@@ -7,6 +7,7 @@
 
 #include "marketplace/sign_file.h"
 #include "os/disk.h"
+#include "shipped/shipped.h"
 #include "signing/keys.h"
 #include "signing/signature.h"
 #include "util/diagnostic.h"
@@ -21,6 +22,7 @@ struct VerifiedFile {
   std::vector<signing::PackVersion> packs;
   std::size_t files_inside = 0;                 // if `path` is a plugin's folder
   std::map<std::string, Fingerprints> plugins;  // by name, if `path` is an archive that holds any
+  shipped::Likeness runner = shipped::Likeness::no_runner;
 };
 
 /// Checks `bytes`, which the caller read from `path` and goes on to use, against the signature beside it. Throws a

@@ -51,10 +51,6 @@ Translation read_translation(const CheckedField& stored) {
 
 }  // namespace
 
-RelPath descriptor_path(const std::string& pack, Layout layout) {
-  return RelPath(fmt::format(".codex/manifest/{}.{}.json", pack, name_of(layout)));
-}
-
 std::string descriptor_text(const Descriptor& descriptor) {
   Json agents = Json::object();
   for (const auto& [name, agent] : descriptor.agents) {

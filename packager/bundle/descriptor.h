@@ -52,7 +52,6 @@ struct Descriptor {
   std::optional<Translation> translation;  // only if a seed can have a Claude Code copy
 };
 
-[[nodiscard]] RelPath descriptor_path(const std::string& pack, Layout layout);
 [[nodiscard]] std::string descriptor_text(const Descriptor& descriptor);
 /// Throws a `Failure` (bad-descriptor, newer-format).
 [[nodiscard]] Descriptor parse_descriptor(std::string_view bytes, const std::string& file);

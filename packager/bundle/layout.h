@@ -29,13 +29,29 @@ inline constexpr std::string_view kPluginHooks = "hooks";
 inline constexpr std::string_view kPluginHooksFile = "hooks/hooks.json";
 inline constexpr std::string_view kPluginServers = ".mcp.json";
 inline constexpr std::string_view kSignedFiles = ".codex-plugin/signed-files.json";
-/// These are in the folder of the guard, and the next two in that of the set-up skill.
-inline constexpr std::string_view kGuardRules = "rules.sh";
+/// These are in the runner's folder, and the next two in that of the set-up skill.
+inline constexpr std::string_view kHookTable = "table.json";
 inline constexpr std::string_view kSourceSums = "source.sums";
 inline constexpr std::string_view kSetupScript = "scripts/setup.sh";
 inline constexpr std::string_view kSetupPlan = "scripts/plan.json";
+/// In that plan, this stands for the name of the marketplace that the plugin came from.
+inline constexpr std::string_view kAnyMarketplace = "@<marketplace>";
 /// The folder inside a plugin for the files that belong in a project.
 inline constexpr std::string_view kProjectFiles = "assets/project";
+
+[[nodiscard]] inline RelPath descriptor_path(const std::string& pack, Layout layout) {
+  return RelPath(".codex/manifest/" + pack + "." + name_of(layout) + ".json");
+}
+
+/// The folder, in a plugin or a project, that holds the pack's runner and its table.
+[[nodiscard]] inline RelPath runner_folder(const std::string& pack, Layout layout) {
+  return RelPath(layout == Layout::plugin ? kPluginHooks : kLooseHooks) / (pack + "-adapter");
+}
+
+/// The start of each runner's name. The platform follows, as in `ccgs-hook-linux-x64`.
+inline constexpr std::string_view kRunnerPrefix = "ccgs-hook-";
+/// Many games send `*.exe` to LFS, and a clone without LFS would get only a pointer.
+inline constexpr std::string_view kRunnerAttributes = " binary -filter -lockable";
 
 /// What stands in for a Claude plugin's root in a loose install.
 [[nodiscard]] inline RelPath loose_plugin_root(const std::string& pack) { return RelPath(kLoosePacks) / pack; }

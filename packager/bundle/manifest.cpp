@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "util/checked_field.h"
-
 namespace ccgs::bundle {
 namespace {
 
@@ -65,10 +63,7 @@ InstalledPack read_installed_pack(const CheckedField& record) {
   for (const CheckedField& part : record["origin"].as_object()) {
     pack.origin[part.key()] = part.as_text();
   }
-  for (const CheckedField& file : record["files"].as_list()) {
-    const bool is_new = pack.files.emplace(file["path"].as_path(), read_installed_file(file)).second;
-    file["path"].require(is_new, "a path that is not listed twice");
-  }
+  pack.files = read_records(record["files"].as_list());
   for (const CheckedField& path : record["untracked"].items()) {
     pack.untracked.insert(path.as_path());
   }
@@ -85,6 +80,21 @@ Json records_json(const std::map<RelPath, InstalledFile>& files) {
     records.push_back(to_json(path, file));
   }
   return records;
+}
+
+std::map<RelPath, InstalledFile> read_records(const std::vector<CheckedField>& records) {
+  std::map<RelPath, InstalledFile> files;
+  for (const CheckedField& record : records) {
+    const bool is_new = files.emplace(record["path"].as_path(), read_installed_file(record)).second;
+    record["path"].require(is_new, "a path that is not listed twice");
+  }
+  return files;
+}
+
+RelPath merge_base_path(const std::string& pack) { return RelPath(kManifestFolder) / (pack + ".base.jsonl"); }
+std::string merge_base_opening() { return json_line({{"format", kMergeBaseFormat}}) + "\n"; }
+std::string merge_base_line(const RelPath& path, const std::string& text) {
+  return json_line({{"path", path.str()}, {"text", text}}) + "\n";
 }
 
 std::string manifest_text(const InstallManifest& manifest) {

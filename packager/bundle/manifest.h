@@ -8,6 +8,7 @@
 
 #include <optional>
 #include "edit/entries.h"
+#include "util/checked_field.h"
 #include "util/json.h"
 #include "util/rel_path.h"
 
@@ -57,8 +58,16 @@ struct InstallManifest {
 
 /// The records of `files`, as the manifest spells them.
 [[nodiscard]] Json records_json(const std::map<RelPath, InstalledFile>& files);
+[[nodiscard]] std::map<RelPath, InstalledFile> read_records(const std::vector<CheckedField>& records);
 [[nodiscard]] std::string manifest_text(const InstallManifest& manifest);
 /// Throws a `Failure` (bad-manifest, newer-format).
 [[nodiscard]] InstallManifest parse_manifest(std::string_view bytes, const std::string& file);
+
+inline constexpr int kMergeBaseFormat = 2;
+
+/// The file with a pack's texts as it installed them. It has a first line, and then one for each text.
+[[nodiscard]] RelPath merge_base_path(const std::string& pack);
+[[nodiscard]] std::string merge_base_opening();
+[[nodiscard]] std::string merge_base_line(const RelPath& path, const std::string& text);
 
 }  // namespace ccgs::bundle

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <map>
-#include "bundle/descriptor.h"
+#include "bundle/launchers.h"
 #include "model/names.h"
 
 namespace ccgs::bundle {
@@ -11,38 +10,6 @@ namespace {
 
 /// A shell command that sets `$d` to the nearest folder upward that holds the file named by `$0`.
 constexpr std::string_view kFindUpward = R"(d=$PWD; until [ -e "$d/$0" ] || [ -z "$d" ]; do d=${d%/*}; done)";
-
-/// Sets `$run` to the loose script that `$0` names. Codex takes a linked worktree's hooks from the main checkout, `$m`,
-/// so the search starts there. In a repository the outermost copy wins, since the sandbox can write any other.
-constexpr std::string_view kFindLooseScript =
-    R"(t=$PWD g= s=; until [[ -f $t/.git || -e $t/.git/HEAD || -z $t ]]; do t=${t%/*}; done; )"
-    R"([ -f "$t/.git" ] && read -r _ g <"$t/.git"; )"
-    R"([[ $g == */.git/worktrees/* ]] && m=$(cd "$t" && cd "${g%/.git/worktrees/*}" && pwd) || m=$t; )"
-    R"(d=$m${PWD#"$t"}; while [ "$d" ]; do [ -d "$d/${0%/*}" ] && s=$d; d=${d%/*}; )"
-    R"([[ $s && ( -z $t || $d/ != "$m"/* ) ]] && break; done; run=$s/$0)";
-
-/// Runs `$run` whatever its line ends. A sound script exits. After a damaged one, only a call is refused, since a
-/// block on Stop would repeat without end. The event is the sixth or the seventh argument.
-constexpr std::string_view kRunScript =
-    R"(printf -v c "\r"; [ -r "$run" ] && s=$(<"$run") && eval "${s//$c}"; )"
-    R"(m="The hook scripts in ${0%/*} are missing or damaged. Install or export the pack $2 again."; )"
-    R"([[ $6$7 == *PreToolUse* ]] && echo "$m" >&2 && exit 2; echo "{\"systemMessage\":\"$m\"}")";
-
-/// The start of a command that runs `run.sh` in `folder`, which lies among the pack's hooks.
-std::string hook_launcher(Layout layout, const std::string& folder) {
-  // Codex starts a hook in the session's folder, through the user's own shell. It would paste a path over
-  // `${PLUGIN_ROOT}` unquoted, so bash reads the variable instead.
-  return layout == Layout::plugin
-             ? fmt::format("bash -c 'run=$PLUGIN_ROOT/$0; {}' hooks/{}/run.sh", kRunScript, folder)
-             : fmt::format("bash -c '{}; {}' {}/{}/run.sh", kFindLooseScript, kRunScript, kLooseHooks, folder);
-}
-
-/// The launcher in the first releases, whose archives and installs are compared with newer ones.
-std::string earlier_hook_launcher(Layout layout, const std::string& folder) {
-  return layout == Layout::plugin
-             ? fmt::format(R"(bash -c '. "$PLUGIN_ROOT/$0"' hooks/{}/run.sh)", folder)
-             : fmt::format(R"(bash -c '{}; . "$d/$0"' {}/{}/run.sh)", kFindUpward, kLooseHooks, folder);
-}
 
 /// The words that `shell_quote` and single spaces would turn into exactly `text`.
 std::optional<Strings> quoted_words(std::string_view text) {
@@ -64,83 +31,42 @@ std::optional<Strings> quoted_words(std::string_view text) {
   return join(again, " ") == text ? std::optional(words) : std::nullopt;
 }
 
-std::string arguments_of(const HookCall& call, Layout layout) {
-  Strings words = {"--pack", call.pack, "--layout", name_of(layout)};
-  const auto add = [&](const char* option, const std::string& value) {
-    if (!value.empty()) {
-      words.insert(words.end(), {option, value});
-    }
-  };
-  if (call.needs_setup) {
-    words.emplace_back("--needs-setup");
-  }
-  if (call.job == HookJob::compaction_replay) {
-    words.emplace_back("--replay-compaction");
-  } else {
-    add("--event", call.event);
-  }
-  if (call.job == HookJob::source) {
-    if (call.is_native) {
-      words.emplace_back("--native");
-    }
-    add("--matcher", call.matcher);
-    add("--if", call.condition);
-    for (const std::string& variable : call.environment) {
-      add("--env", variable);
-    }
-    words.insert(words.end(), {"--", call.command});
-  }
-  std::ranges::transform(words, words.begin(), shell_quote);
-  return " " + join(words, " ");
+std::string as_command(const std::string& launcher, const Strings& words) {
+  return launcher + " " + join(list_of(words, shell_quote), " ");
 }
 
-/// Takes the words at their face value.
-HookCall call_in(const Strings& words) {
-  HookCall call{.job = HookJob::guard};
-  const std::map<std::string, std::string*> values = {{"--pack", &call.pack},
-                                                      {"--event", &call.event},
-                                                      {"--matcher", &call.matcher},
-                                                      {"--if", &call.condition},
-                                                      {"--", &call.command}};
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    const std::string& word = words[at];
-    const bool has_value = at + 1 < words.size();
-    call.is_native |= word == "--native";
-    call.needs_setup |= word == "--needs-setup";
-    call.job = word == "--replay-compaction" ? HookJob::compaction_replay : word == "--" ? HookJob::source : call.job;
-    if (has_value && values.contains(word)) {
-      *values.at(word) = words[++at];
-    } else if (has_value && word == "--env") {
-      call.environment.push_back(words[++at]);
-    }
-  }
-  call.job = call.job == HookJob::guard && call.event != "PreToolUse" ? HookJob::source_notice : call.job;
-  return call;
+/// A command of the first releases, whose archives and installs are compared with newer ones. They ran shell scripts,
+/// and the event alone told the guard from the source notice.
+std::string earlier_command(const HookCall& call, Layout layout) {
+  const bool is_guards = call.job == HookJob::guard || call.job == HookJob::source_notice;
+  const std::string script = fmt::format("{}-{}/run.sh", call.pack, is_guards ? "guard" : "adapter");
+  Strings words = arguments_of(call, layout);
+  words.resize(words.size() - (is_guards ? 1 : 0));
+  return as_command(layout == Layout::plugin
+                        ? fmt::format(R"(bash -c '. "$PLUGIN_ROOT/$0"' hooks/{})", script)
+                        : fmt::format(R"(bash -c '{}; . "$d/$0"' {}/{})", kFindUpward, kLooseHooks, script),
+                    words);
 }
 
 }  // namespace
 
-std::string hook_folder(const std::string& pack, HookJob job) {
-  return pack + (job == HookJob::guard || job == HookJob::source_notice ? "-guard" : "-adapter");
-}
-
 std::string hook_command(const HookCall& call, Layout layout) {
-  return hook_launcher(layout, hook_folder(call.pack, call.job)) + arguments_of(call, layout);
+  return as_command(posix_launcher(call, layout), arguments_of(call, layout));
 }
 
 HookCall read_hook_command(const std::string& command, Layout layout) {
   const std::size_t start = command.find(" --pack ");
   const auto words =
       start == std::string::npos ? std::nullopt : quoted_words(std::string_view(command).substr(start + 1));
-  // Only a command that we would write again, byte for byte, can hide nothing.
-  if (HookCall call = call_in(words.value_or(Strings())); words && model::plain_name(call.pack) == call.pack) {
-    for (const auto launcher : {hook_launcher, earlier_hook_launcher}) {
-      if (command == launcher(layout, hook_folder(call.pack, call.job)) + arguments_of(call, layout)) {
-        return call;
-      }
-    }
+  HookCall call = read_arguments(words.value_or(Strings())).call;
+  if (call.job == HookJob::foreign) {
+    call.job = call.event == "PreToolUse" ? HookJob::guard : HookJob::source_notice;
   }
-  return {.command = command};
+  call.is_installed = contains(command.substr(0, start), "r=/ccgs-pack");
+  // Only a command that we would write again, byte for byte, can hide nothing.
+  const bool is_ours = words && model::plain_name(call.pack) == call.pack &&
+                       (command == hook_command(call, layout) || command == earlier_command(call, layout));
+  return is_ours ? call : HookCall{.command = command};
 }
 
 std::vector<EmittedHook> read_hooks(const Json& document, Layout layout) {
@@ -152,9 +78,7 @@ std::vector<EmittedHook> read_hooks(const Json& document, Layout layout) {
         const HookCall call = read_hook_command(command, layout);
         hooks.push_back({event.key(), fmt::format("{}:{}:{}", event.key(), group.key(), handler.key()),
                          group.value().value("matcher", Json()), handler.value(),
-                         call.job == HookJob::compaction_replay || call.event == event.key()
-                             ? call
-                             : HookCall{.command = command}});
+                         call.event == event.key() ? call : HookCall{.command = command}});
       }
     }
   }

@@ -4,34 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "bundle/layout.h"
+#include "bundle/hook_call.h"
 #include "util/json.h"
 
 /// The command lines with which Codex starts a pack's hooks and servers, written and read side by side.
 namespace ccgs::bundle {
 
-enum class HookJob {
-  source,  // runs one of the source's hooks through the adapter
-  compaction_replay,
-  guard,
-  source_notice,
-  foreign,  // a command that is not exactly one that we write
-};
-
-struct HookCall {
-  HookJob job = HookJob::foreign;
-  std::string command;  // the source's own, or all of a foreign one
-  std::string pack;
-  bool needs_setup = false;  // it does nothing in a project that is not set up for the plugin
-  std::string event;
-  std::string matcher;  // in Claude Code's terms, as are the next two
-  std::string condition;
-  Strings environment;     // each as NAME=VALUE
-  bool is_native = false;  // it was written for Codex, so nothing is translated for it
-};
-
-/// The folder among a pack's hooks that holds the program for `job`.
-[[nodiscard]] std::string hook_folder(const std::string& pack, HookJob job);
 [[nodiscard]] std::string hook_command(const HookCall& call, Layout layout);
 [[nodiscard]] HookCall read_hook_command(const std::string& command, Layout layout);
 

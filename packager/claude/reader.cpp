@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <cstddef>
+#include "bundle/hook_call.h"
 #include "claude/assets.h"
 #include "claude/ignored_files.h"
 #include "model/plugin_values.h"
@@ -22,14 +23,6 @@ void check_config_size(const Reading& reading) {
          .message = fmt::format("the pack has more than {} `env` variables and MCP servers", kMaxConfigEntries),
          .hint = "remove those that it does not need"});
   }
-}
-
-/// What differs from one person or session to the next. source-notice.sh leaves out the same.
-bool is_personal(const RelPath& path) {
-  const std::string name(path.name());
-  return name.starts_with('.') || contains(name, ".local.") || has_item({"__pycache__", "node_modules"}, name) ||
-         path.str().starts_with(".claude/agent-memory") ||
-         has_item({".claude/worktrees", ".claude/logs"}, path.str()) || name.ends_with(".env");
 }
 
 }  // namespace
@@ -89,7 +82,7 @@ std::string source_sums(os::SourceTree& source) {
     const RelPath folder = std::move(folders.back());
     folders.pop_back();
     for (const os::SourceTree::Entry& entry : source.list(folder)) {
-      if (entry.problem || is_personal(entry.path)) {
+      if (entry.problem || bundle::varies_by_person(entry.path)) {
         continue;
       }
       if (entry.is_folder) {

@@ -8,6 +8,7 @@
 #include "commands/directory_zip.h"
 #include "marketplace/catalogue.h"
 #include "os/environment.h"
+#include "shipped/shipped.h"
 
 namespace ccgs::cli {
 namespace {
@@ -71,6 +72,14 @@ void describe_catalogue(const os::Path& out, Outcome& outcome) {
 }
 
 void describe_next_steps(const commands::BuildResult& result, const os::Path& out, Outcome& outcome) {
+  const auto has_runner = [](const auto& pack) {
+    return pack.plugin.hooks_file() != nullptr &&
+           shipped::likeness_of(pack.plugin.plugin) != shipped::Likeness::no_runner;
+  };
+  if (const std::string gap = shipped::missing_platforms();
+      !gap.empty() && std::ranges::any_of(result.packs, has_runner)) {
+    outcome.lines.push_back(gap);
+  }
   if (const std::size_t notes = outcome.diagnostics.count(Severity::note); notes > 0) {
     outcome.lines.push_back(fmt::format("{} not shown; `--json` lists every note.", counted(notes, "note")));
   }

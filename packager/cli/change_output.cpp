@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "shipped/shipped.h"
+
 namespace ccgs::cli {
 namespace {
 
@@ -87,6 +89,13 @@ void describe_plan(const install::ProjectPlan& project, bool dry_run, Strings& l
       std::ranges::any_of(project.plan.manifest.packs, [](const auto& pack) { return pack.second.is_private; })) {
     lines.emplace_back(
         "  A pack here is made from files that git ignores, so `.gitignore` files keep the result out of git.");
+  }
+  const auto adds_runner = [](const Step& step) {
+    return step.action == Action::create && step.path.name().starts_with(bundle::kRunnerPrefix);
+  };
+  if (const std::string gap = shipped::missing_platforms();
+      !gap.empty() && std::ranges::any_of(project.plan.steps, adds_runner)) {
+    lines.push_back("  " + gap);
   }
   std::size_t named = 0;
   for (const Step& step : project.plan.steps) {

@@ -58,12 +58,21 @@ void run_verify(const Arguments& arguments, Outcome& outcome) {
   outcome.result = {{"key_id", key.id.str()}, {"files", Json::array()}};
   std::size_t count = 0;
   for (const marketplace::VerifiedFile& file : files) {
+    const bool is_same = file.runner == shipped::Likeness::same;
+    const bool is_other = file.runner == shipped::Likeness::other;
     count += file.files_inside > 0 ? file.files_inside : 1;
     outcome.result["files"].push_back({{"file", file.path},
                                        {"signature", file.has_signature},
                                        {"checksum", file.has_checksum},
                                        {"packs", packs_json(file.packs)}});
+    if (is_same || is_other) {
+      outcome.result["files"].back()["runner"] = is_same ? "same" : "other";
+    }
     outcome.lines.push_back(fmt::format("ok {}{}", file.path, packs_suffix(file.packs)));
+    if (is_same || is_other) {
+      outcome.lines.push_back(
+          fmt::format("  Its runner is {}the one that this ccgs-pack ships.", is_same ? "" : "not "));
+    }
   }
   const std::size_t errors = outcome.diagnostics.count(Severity::error);
   outcome.lines.push_back(errors > 0 ? fmt::format("Not verified: {}.", counted(errors, "error"))

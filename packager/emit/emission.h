@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bundle/hook_call.h"
 #include "emit/emit.h"
 #include "emit/sibling_names.h"
 #include "translate/rewriter.h"
@@ -108,6 +109,11 @@ void emit_config(Emission& emission);
 void emit_guides(Emission& emission);
 void emit_setup(Emission& emission);
 void emit_plugin_manifest(Emission& emission);
+
+/// What every call of this pack's runner has in common.
+[[nodiscard]] bundle::HookCall call_of_pack(const Emission& emission);
+/// Puts the runner for each platform into `folder` of the plugin, or of a loose install, unless the pack carries none.
+void add_runners(Emission& emission, const RelPath& folder);
 
 /// Reports each path in a text or a command that leads to no installed file.
 void check_paths(Emission& emission);

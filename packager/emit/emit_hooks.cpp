@@ -8,10 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "bundle/launchers.h"
 #include "bundle/programs.h"
 #include "embedded/embedded.h"
 #include "emit/emission.h"
 #include "emit/node_packages.h"
+#include "model/hook_scripts.h"
+#include "model/named_paths.h"
+#include "model/plugin_values.h"
 
 namespace ccgs::emit {
 namespace {
@@ -42,25 +46,55 @@ constexpr std::array<Event, 11> kEvents = {{{"SessionStart", MatcherTarget::name
 constexpr int kLongestSessionEnd = 3;
 constexpr int kOwnTimeout = 10;
 constexpr int kGuardTimeout = 60;
+constexpr int kPatchTimeout = 600;  // for all the files of one patch
 
 bool is_name_list(const std::string& matcher) {
   return std::ranges::all_of(matcher, [](char c) { return is_word(c) || contains("-, |", {&c, 1}); });
 }
 
-/// The hook's matcher, in which an agent that got another name has that name.
-std::string with_role_names(const model::Hook& hook, const translate::Vocabulary& vocabulary) {
-  Strings names = hook.event.starts_with("Subagent") ? split_list(hook.matcher, ",|") : Strings();
-  bool is_changed = false;
-  for (std::string& name : names) {
-    if (const auto agent = vocabulary.agents.find(name); agent != vocabulary.agents.end() && agent->second != name) {
-      name = agent->second;
-      is_changed = true;
-    }
-  }
-  return is_changed ? join(names, "|") : hook.matcher;
+/// Codex's matcher for an MCP tool. Nothing marks where a plugin's name ends and its server's starts.
+std::string any_spelling(const std::string& tool) {
+  constexpr std::string_view kPlugin = "mcp__plugin_";
+  const bool is_plugins = tool.starts_with(kPlugin) && contains(tool.substr(kPlugin.size()), "__");
+  return replace_all(is_plugins ? "mcp__.*" + tool.substr(tool.rfind("__")) : tool, "-", ".");
 }
 
-/// Codex's matcher for the calls that the adapter must see: empty for all, absent for none. The adapter then applies
+/// What Codex's list of hooks shows: the script's name, or else the program's.
+std::string short_name(const std::string& command) {
+  constexpr std::size_t kLongest = 40;
+  const Strings words = split_list(replace_all(replace_all(one_line(command), "\"", ""), "'", ""), " ;&|");
+  const auto script = std::ranges::find_if(words, [](const std::string& word) {
+    return ends_with_any(word, {".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1", ".cmd"});
+  });
+  const std::string& word = script != words.end() ? *script : words.empty() ? command : words.front();
+  return shortened(word.substr(word.rfind('/') + 1), kLongest);
+}
+
+bundle::HookTable table_of(const Emission& emission) {
+  const model::Pack& pack = emission.pack;
+  bundle::HookTable table{.json_globs = emission.settings.json_preflight,
+                          .shares_data_folder = pack.shares_data_folder};
+  for (const model::Permission& permission : pack.permissions) {
+    if (is_guarded(permission, emission.settings)) {
+      table.denied.emplace_back(permission.tool, permission.pattern);
+    }
+  }
+  for (const model::Agent& agent : pack.agents) {
+    // Claude Code puts a plugin's name before those of its agents.
+    const std::size_t alias = pack.scope == model::Scope::everywhere ? 1 : 0;
+    if (alias < agent.aliases.size() && agent.aliases[alias] != agent.name) {
+      table.agents[agent.name] = agent.aliases[alias];
+    }
+  }
+  for (const model::McpServer& server : pack.servers) {
+    if (const std::string name = replace_all(server.name, "-", "_"); name != server.claude_name) {
+      table.servers[name] = server.claude_name;
+    }
+  }
+  return table;
+}
+
+/// Codex's matcher for the calls that the runner must see: empty for all, absent for none. The runner then applies
 /// the hook's own matcher, so a pattern that Codex would refuse never reaches it.
 std::optional<std::string> tool_matcher(const std::string& matcher, Strings& unmatched) {
   static const translate::Names kTools = {{"Bash", "Bash"},          {"Write", "apply_patch"},
@@ -72,7 +106,7 @@ std::optional<std::string> tool_matcher(const std::string& matcher, Strings& unm
   Strings names;
   for (const std::string& tool : split_list(matcher, ",|")) {
     const std::string name = kTools.contains(tool)       ? kTools.at(tool)
-                             : tool.starts_with("mcp__") ? replace_all(tool, "-", ".")
+                             : tool.starts_with("mcp__") ? any_spelling(tool)
                                                          : "";
     if (name.empty()) {
       unmatched.push_back(tool);
@@ -96,7 +130,7 @@ std::optional<std::string> writable_script(const std::string& command) {
   return std::nullopt;
 }
 
-/// Codex gives these two variables only to a plugin's hooks, and the adapter sets Claude Code's in both layouts.
+/// Codex gives these two variables only to a plugin's hooks, and the runner sets Claude Code's in both layouts.
 std::string with_codex_variables(std::string command) {
   // Codex would paste a path over the plain form, with no regard for the quotes around it.
   for (const char* name : {"PLUGIN_ROOT", "PLUGIN_DATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}) {
@@ -105,9 +139,10 @@ std::string with_codex_variables(std::string command) {
   return R"(export PLUGIN_ROOT="$CLAUDE_PLUGIN_ROOT" PLUGIN_DATA="$CLAUDE_PLUGIN_DATA"; )" + command;
 }
 
-class HookTable {
+class HooksFile {
  public:
-  explicit HookTable(Emission& emission) : emission_(emission), quiets_node_(leaves_node_guessing(emission)) {}
+  explicit HooksFile(Emission& emission)
+      : emission_(emission), scripts_(emission.pack), quiets_node_(leaves_node_guessing(emission)) {}
 
   void add(const model::Hook& hook) {
     const auto* const event =
@@ -135,7 +170,10 @@ class HookTable {
         (!emission_.pack.codex_listing.empty() && contains_any(installed, {"$PLUGIN_", "${PLUGIN_"}))) {
       installed = with_codex_variables(installed);
     }
-    append(*event, *matcher, handler_for(hook, *event, installed));
+    const bundle::HookCall call = call_for(hook, *event, installed, *matcher);
+    append(*event, *matcher, handler_for(hook, call));
+    loads_environment_ |= call.writes_environment;
+    warn_of_limits(hook, call);
     if (const auto script = writable_script(installed)) {
       emission_.diagnostics.warning(
           {.code = "writable-hook-script",
@@ -150,10 +188,8 @@ class HookTable {
   void write() {
     // Our own hooks come first, so that no change to the source's moves them and so costs their approval.
     auto from_source = std::exchange(groups_, {});
-    if (replays_compaction_) {
-      append(kEvents.front(), "compact", handler_for({.job = HookJob::compaction_replay}, kOwnTimeout));
-    }
-    add_guard();
+    const bundle::HookTable table = table_of(emission_);
+    add_own_hooks(table);
     for (auto& [event, groups] : from_source) {
       std::ranges::move(groups, std::back_inserter(groups_[event]));
     }
@@ -172,88 +208,130 @@ class HookTable {
     } else {
       emission_.add_entries(RelPath(bundle::kHooksFile), text);
     }
-    add_scripts(HookJob::source, embedded::tree("runtime/adapter"));
+    add_runner_folder(table);
   }
 
  private:
-  /// The pack's own hooks: the deny guard, which also makes the JSON preflight, and the source notice.
-  void add_guard() {
-    std::string rules;
-    for (const model::Permission& permission : emission_.pack.permissions) {
-      if (is_guarded(permission, emission_.settings)) {
-        rules += fmt::format("  {} {}\n", permission.tool, shell_quote(permission.pattern));
+  void add_own_hooks(const bundle::HookTable& table) {
+    const auto add = [&](HookJob job, std::string_view event, const char* matcher, const char* name, int timeout) {
+      bundle::HookCall call = call_of_pack(emission_);
+      call.job = job;
+      call.event = event;
+      Json handler = handler_for(call, name, timeout);
+      if (job == HookJob::guard) {
+        handler["onFailure"] = "block";
       }
+      append(*std::ranges::find(kEvents, event, &Event::name), matcher, std::move(handler));
+    };
+    if (replays_compaction_) {
+      add(HookJob::compaction_replay, "SessionStart", "compact", "text from before the compaction", kOwnTimeout);
     }
-    for (const std::string& glob : emission_.settings.json_preflight) {
-      rules += fmt::format("  JSON {}\n", shell_quote(glob));
-    }
-    // Rules and sums are files, not arguments, so that changing them costs a loose hook no approval.
-    FileTree files;
-    if (!rules.empty()) {
-      files.emplace(bundle::kGuardRules,
-                    File(fmt::format("# shellcheck shell=bash disable=SC2034\nrules=(\n{})\n", rules)));
-      Json check = handler_for({.job = HookJob::guard, .event = "PreToolUse"}, kGuardTimeout);
-      check["onFailure"] = "block";
-      // Both tools whatever the rules, since another matcher would switch the guard off until approved again.
-      append(*std::ranges::find(kEvents, "PreToolUse", &Event::name), "Bash|apply_patch", std::move(check));
+    // Both tools whatever the rules, since another matcher would switch the guard off until approved again.
+    if (!table.denied.empty() || !table.json_globs.empty()) {
+      add(HookJob::guard, "PreToolUse", "Bash|apply_patch", "deny guard", kGuardTimeout);
     }
     if (!emission_.pack.source_sums.empty()) {
+      add(HookJob::source_notice, "SessionStart", "startup|resume", "changes in .claude", kGuardTimeout);
+    }
+    if (loads_environment_) {
+      add(HookJob::environment, "PreToolUse", "Bash", "variables from hooks", kOwnTimeout);
+    }
+  }
+
+  void add_runner_folder(const bundle::HookTable& table) {
+    const RelPath folder = bundle::runner_folder(emission_.name(), emission_.vocabulary.layout);
+    FileTree files = embedded::tree("runtime/adapter");
+    files.emplace("run.sh", File(bundle::launcher_script(call_of_pack(emission_), "--run-hook", "."), true));
+    files.emplace(bundle::kHookTable, File(bundle::table_text(table)));
+    if (!emission_.pack.source_sums.empty()) {
       files.emplace(bundle::kSourceSums, File(emission_.pack.source_sums));
-      append(kEvents.front(), "startup|resume",
-             handler_for({.job = HookJob::source_notice, .event = "SessionStart"}, kGuardTimeout));
     }
-    if (!files.empty()) {
-      files.merge(embedded::tree("runtime/guard"));
-      add_scripts(HookJob::guard, files);
-    }
-  }
-
-  void add_scripts(HookJob job, const FileTree& files) {
-    const std::string folder = bundle::hook_folder(emission_.name(), job);
     for (const auto& [path, file] : files) {
-      if (emission_.is_plugin()) {
-        emission_.add_to_plugin(RelPath(bundle::kPluginHooks) / folder / path, emission_.marked(path, file));
-      } else {
-        emission_.add_to_project(RelPath(bundle::kLooseHooks) / folder / path, emission_.marked(path, file));
-      }
+      emission_.is_plugin() ? emission_.add_to_plugin(folder / path, emission_.marked(path, file))
+                            : emission_.add_to_project(folder / path, emission_.marked(path, file));
     }
+    add_runners(emission_, folder);
   }
 
-  [[nodiscard]] Json handler_for(bundle::HookCall call, std::optional<int> timeout) const {
-    call.pack = emission_.name();
-    call.needs_setup = emission_.is_plugin() && emission_.pack.scope == model::Scope::project;
-    Json handler = {{"type", "command"}, {"command", bundle::hook_command(call, emission_.vocabulary.layout)}};
+  [[nodiscard]] Json handler_for(const bundle::HookCall& call, const std::string& name,
+                                 std::optional<int> timeout) const {
+    Json handler = {{"type", "command"},
+                    {"statusMessage", fmt::format("{}: {}", call.pack, name)},
+                    {"command", bundle::hook_command(call, emission_.vocabulary.layout)},
+                    {"commandWindows", bundle::windows_command(call, emission_.vocabulary.layout)}};
     if (timeout) {
       handler["timeout"] = *timeout;
     }
     return handler;
   }
 
-  [[nodiscard]] Json handler_for(const model::Hook& hook, const Event& event, const std::string& installed) const {
-    bundle::HookCall call{.job = HookJob::source,
-                          .command = installed,
-                          .event = std::string(event.name),
-                          .condition = hook.condition,
-                          .is_native = hook.is_native};
-    if (event.subject != MatcherTarget::nothing && hook.matcher != "*" && !hook.is_native) {
-      call.matcher = with_role_names(hook, emission_.vocabulary);
-    }
+  /// `matcher` is Codex's.
+  [[nodiscard]] bundle::HookCall call_for(const model::Hook& hook, const Event& event, const std::string& installed,
+                                          const std::string& matcher) const {
+    bundle::HookCall call = call_of_pack(emission_);
+    call.job = HookJob::source;
+    call.command = installed;
+    call.event = event.name;
+    call.condition = hook.condition;
+    call.is_native = hook.is_native;
     for (const auto& [name, value] : emission_.pack.environment) {
       call.environment.push_back(fmt::format("{}={}", name, value));
     }
-    // The adapter would pass Node's warning on to the model at every run.
+    // The runner would pass Node's warning on to the model at every run.
     if (quiets_node_) {
       call.environment.emplace_back("NODE_NO_WARNINGS=1");
     }
-    const int capped = std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd);
-    Json handler = handler_for(std::move(call), event.name == "SessionEnd" ? capped : hook.timeout);
-    if (hook.async && event.name != "SessionEnd") {
+    if (hook.is_native) {
+      return call;
+    }
+    call.matcher = event.subject != MatcherTarget::nothing && hook.matcher != "*" ? hook.matcher : "";
+    call.reads_transcript = mentions(hook, "transcript_path") || mentions(hook, "transcriptPath");
+    call.writes_environment = event.name == "SessionStart" && mentions(hook, "CLAUDE_ENV_FILE");
+    // Claude Code would give each file of a patch the whole timeout.
+    const bool sees_patches =
+        event.subject == MatcherTarget::tool && (matcher.empty() || contains(matcher, "apply_patch"));
+    call.timeout = sees_patches && hook.timeout ? std::to_string(*hook.timeout) : "";
+    return call;
+  }
+
+  [[nodiscard]] Json handler_for(const model::Hook& hook, const bundle::HookCall& call) const {
+    const bool is_last = call.event == "SessionEnd";
+    const std::optional<int> timeout = is_last ? std::min(hook.timeout.value_or(kLongestSessionEnd), kLongestSessionEnd)
+                                       : call.timeout.empty() ? hook.timeout
+                                                              : std::max(kPatchTimeout, 2 * hook.timeout.value_or(0));
+    Json handler = handler_for(call, short_name(hook.command), timeout);
+    if (hook.async && !is_last) {
       handler["async"] = true;
+    } else if (!call.timeout.empty() && call.event == "PreToolUse") {
+      handler["onFailure"] = "block";  // no patch gets through by being too large to check
     }
     if (!hook.status_message.empty()) {
       handler["statusMessage"] = hook.status_message;
     }
     return handler;
+  }
+
+  [[nodiscard]] bool mentions(const model::Hook& hook, std::string_view word) const {
+    return scripts_.mentions({hook.command}, word);
+  }
+
+  /// Where Codex keeps the runner from doing as Claude Code does.
+  void warn_of_limits(const model::Hook& hook, const bundle::HookCall& call) {
+    const auto warn = [&](const std::string& cause, const std::string& risk, const char* hint) {
+      emission_.record(hook.origin, hook.item, Fate::approximated, bundle::kHooksFile, cause + ".", risk);
+      emission_.diagnostics.warning(
+          {.code = "hook-limit", .place = hook.origin, .message = cause + ". " + risk, .hint = hint});
+    };
+    if (call.event == "PostToolUse" && !call.is_native && mentions(hook, "updatedToolOutput")) {
+      warn("Codex shows the first output of a slow command before any hook sees it",
+           "This hook replaces only the last part, and a replacement ends the model's script.",
+           "to keep a secret from the model, refuse the command on PreToolUse");
+    }
+    if (call.event == "SubagentStop" && call.reads_transcript && mentions(hook, "agent_transcript_path")) {
+      warn("Codex encrypts the brief that a real model gives a subagent",
+           "This hook finds the subagent's calls and answers in its transcript, but not its brief.",
+           "if it needs the brief, have the subagent repeat it in its answer");
+    }
   }
 
   /// One group for each handler, so that packs and users can add and remove theirs independently.
@@ -300,7 +378,9 @@ class HookTable {
   }
 
   Emission& emission_;
+  model::PackScripts scripts_;
   std::map<std::string_view, std::vector<Json>> groups_;
+  bool loads_environment_ = false;
   bool replays_compaction_ = false;
   bool quiets_node_;
 };
@@ -308,7 +388,7 @@ class HookTable {
 }  // namespace
 
 void emit_hooks(Emission& emission) {
-  HookTable table(emission);
+  HooksFile table(emission);
   for (const model::Hook& hook : emission.pack.hooks) {
     table.add(hook);
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include "bundle/bundle.h"
+#include "bundle/launchers.h"
 #include "bundle/manifest.h"
 #include "edit/entries.h"
 #include "embedded/embedded.h"
@@ -96,9 +97,6 @@ Json interface_of(Emission& emission, const Json& own) {
   return interface;
 }
 
-/// The script puts the real name in its place.
-constexpr std::string_view kAnyMarketplace = "@<marketplace>";
-
 /// What an install makes of `wanted` in a project that lacks the file.
 Json fresh_entries(const RelPath& path, const std::string& wanted) {
   edit::EntriesResult fresh = edit::edit_entries({.file = path.str(), .wanted = wanted});
@@ -112,15 +110,15 @@ Json fresh_entries(const RelPath& path, const std::string& wanted) {
 Json config_forms(const Emission& emission, const File& file) {
   const RelPath path(bundle::kConfigFile);
   Json full = parse_toml(file.bytes(), path.str());
-  full["plugins"][emission.name() + std::string(kAnyMarketplace)]["enabled"] = true;
+  full["plugins"][emission.name() + std::string(bundle::kAnyMarketplace)]["enabled"] = true;
   const std::vector<Json> configs = {full, bundle::without_network(full), bundle::without_status_line(full),
                                      bundle::without_status_line(bundle::without_network(full))};
   const auto forms = parallel_map(configs, [&](const Json& config) { return fresh_entries(path, toml_text(config)); });
   return {{"full", forms[0]}, {"no-network", forms[1]}, {"no-status-line", forms[2]}, {"plain", forms[3]}};
 }
 
-/// All that is hard to work out in a shell script.
-std::string plan_text(const Emission& emission) {
+/// What the runner is too small to work out. `windows_runner` is a path in the plugin, or empty for ccgs-pack.
+std::string plan_text(const Emission& emission, const std::string& windows_runner) {
   using enum bundle::Mode;
   plan::WantedPack wanted = plan::wanted_pack(emission.out.descriptor, emission.out.project);
   plan::add_git_rules(wanted, emission.name());
@@ -149,7 +147,9 @@ std::string plan_text(const Emission& emission) {
   for (const auto& text : plan::merge_base_of(wanted)) {
     base.push_back(text.first.first.str());
   }
-  return json_text({{"pack", emission.name()},
+  return json_text({{"format", 1},
+                    {"pack", emission.name()},
+                    {"windows_runner", windows_runner},
                     {"files", bundle::records_json(records)},
                     {"executables", executables},
                     {"git_rules", git_rules},
@@ -207,14 +207,25 @@ void emit_setup(Emission& emission) {
   const RelPath folder(name);
   const std::string description =
       fmt::format("Add the agents, instructions and settings of {} to this project.", emission.name());
+  const bundle::HookCall call = call_of_pack(emission);
+  const bool has_hooks = emission.out.plugin.contains(RelPath(bundle::kPluginHooksFile));
+  const RelPath runners = has_hooks ? bundle::runner_folder(emission.name(), bundle::Layout::plugin)
+                                    : RelPath(bundle::kPluginSkills) / folder / "scripts";
+  const std::string windows_runner =
+      call.is_installed ? "" : fmt::format("{}/{}win32-x64.exe", runners.str(), bundle::kRunnerPrefix);
   const std::string body =
-      embedded::filled("runtime/setup/SKILL.md", {{"pack", emission.name()}, {"call", emission.vocabulary.call(name)}});
+      embedded::filled("runtime/setup/SKILL.md",
+                       {{"pack", emission.name()},
+                        {"call", emission.vocabulary.call(name)},
+                        {"windows_runner", call.is_installed ? "ccgs-pack" : "SKILL_FOLDER/../../" + windows_runner}});
   emission.add_skill_file(folder / "SKILL.md", File(skill_frontmatter(name, description, emission.notice()) + body));
   emission.add_skill_file(folder / model::kSkillPolicy, File(manual_only_policy(name, description, emission.notice())));
-  for (const auto& [path, file] : embedded::tree("runtime/setup/scripts")) {
-    emission.add_skill_file(folder / "scripts" / path, emission.marked(path, file));
+  const File script(bundle::launcher_script(call, "--run-setup", "../../../" + runners.str()), true);
+  emission.add_skill_file(folder / bundle::kSetupScript, script);
+  emission.add_skill_file(folder / bundle::kSetupPlan, File(plan_text(emission, windows_runner)));
+  if (!has_hooks) {
+    add_runners(emission, runners);
   }
-  emission.add_skill_file(folder / bundle::kSetupPlan, File(plan_text(emission)));
 }
 
 }  // namespace ccgs::emit

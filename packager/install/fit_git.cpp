@@ -26,7 +26,7 @@ class GitFit {
  public:
   GitFit(plan::WantedPack& wanted, std::string name, const os::Path& project, bundle::InstalledPack before)
       : wanted_(wanted), name_(std::move(name)), project_(project), before_(std::move(before)), git_(project) {
-    paths_ = {RelPath(bundle::kManifestFile), plan::merge_base_path(name_)};
+    paths_ = {RelPath(bundle::kManifestFile), bundle::merge_base_path(name_)};
     for (const auto& [path, file] : wanted.files) {
       paths_.insert({path, plan::ignore_file_of(path), plan::ignore_file_of(path).parent() / ".gitattributes"});
       if (!file.copy_of.is_root()) {

@@ -143,7 +143,7 @@ File file_of(const RelPath& path, const std::vector<edit::Entry>& entries) {
 FileTree installed_files(const os::Path& project, const bundle::InstalledPack& record, const bundle::Bundle& pack) {
   const std::string& name = pack.descriptor.pack;
   FileTree stored;
-  for (const RelPath& path : {plan::merge_base_path(name), plan::base_archive_path(name)}) {
+  for (const RelPath& path : {bundle::merge_base_path(name), plan::base_archive_path(name)}) {
     if (const auto file = plain_file(project / path.str())) {
       stored.emplace(path, *file);
     }

@@ -76,6 +76,7 @@ struct Settings {
   Strings status_line;
 
   std::string hook_scripts = "copy";
+  std::string hook_runner = "packed";
   bool deny_guard = true;
   Strings json_preflight;
   bool source_notice = false;

@@ -37,6 +37,10 @@ RuleFiles line_end_rules(const WantedPack& pack, const std::string& name) {
   RuleFiles rules;
   for (const auto& [path, wanted] : pack.files) {
     const std::string& bytes = wanted.file.bytes();
+    if (is_codex_path(path) && path.name().starts_with(bundle::kRunnerPrefix)) {
+      rules[top_folder(path) / ".gitattributes"].insert(ignore_pattern(path) + std::string(bundle::kRunnerAttributes));
+      continue;
+    }
     if (!is_codex_path(path) || wanted.seed_text == SeedText::user_unlisted || bytes.empty() || !is_text(bytes)) {
       continue;
     }
@@ -48,7 +52,7 @@ RuleFiles line_end_rules(const WantedPack& pack, const std::string& name) {
     const std::string pattern = by_kind ? "*" + extension : replace_all(ignore_pattern(path), "\\ ", "[[:space:]]");
     rules[top_folder(path) / ".gitattributes"].insert(pattern + (has_cr ? " -text" : " text=auto eol=lf"));
   }
-  const RelPath base = merge_base_path(name);
+  const RelPath base = bundle::merge_base_path(name);
   rules[top_folder(base) / ".gitattributes"].insert(ignore_pattern(base) + " text eol=lf -diff merge=union");
   return rules;
 }
@@ -65,7 +69,7 @@ void add_git_rules(WantedPack& pack, const std::string& name, const std::set<Rel
   std::map<RelPath, Strings> files;
   append_rules(files, line_end_rules(pack, name));
 
-  std::set<RelPath> tracked = {RelPath(bundle::kManifestFile), merge_base_path(name)};
+  std::set<RelPath> tracked = {RelPath(bundle::kManifestFile), bundle::merge_base_path(name)};
   for (const auto& entry : files) {
     tracked.insert({entry.first, ignore_file_of(entry.first)});
   }

@@ -10,15 +10,12 @@
 namespace ccgs::plan {
 namespace {
 
-constexpr int kMergeBaseFormat = 2;
-
 void add_text(MergeBase& base, const RelPath& path, const File& file) {
   base.emplace(std::pair(path, file.sha256()), file.executable() ? File(file.bytes()) : file);
 }
 
 }  // namespace
 
-RelPath merge_base_path(const std::string& pack) { return RelPath(bundle::kManifestFolder) / (pack + ".base.jsonl"); }
 RelPath base_archive_path(const std::string& pack) {
   return RelPath(bundle::kManifestFolder) / (pack + ".base.tar.gz");
 }
@@ -36,12 +33,10 @@ MergeBase merge_base_of(const WantedPack& pack) {
 
 std::string merge_base_text(const MergeBase& base) {
   const std::vector<MergeBase::value_type> texts(base.begin(), base.end());
-  Strings lines = parallel_map(texts, [](const MergeBase::value_type& text) {
-    return Json{{"path", text.first.first.str()}, {"text", text.second.bytes()}}.dump();
+  const Strings lines = parallel_map(texts, [](const MergeBase::value_type& text) {
+    return bundle::merge_base_line(text.first.first, text.second.bytes());
   });
-  lines.insert(lines.begin(), Json{{"format", kMergeBaseFormat}}.dump());
-  lines.emplace_back();
-  return join(lines, "\n");
+  return bundle::merge_base_opening() + join(lines, "");
 }
 
 MergeBase read_merge_base(const FileTree& files, const std::string& pack) {
@@ -54,10 +49,10 @@ MergeBase read_merge_base(const FileTree& files, const std::string& pack) {
       }
     });
   }
-  if (const File* lines = find_file(files, merge_base_path(pack))) {
+  if (const File* lines = find_file(files, bundle::merge_base_path(pack))) {
     for (const std::string_view line : split_lines(without_bom(lines->bytes()))) {
       const Json record = Json::parse(line, nullptr, /*allow_exceptions=*/false);
-      refuse_newer_format(record, kMergeBaseFormat, {merge_base_path(pack).str()});
+      refuse_newer_format(record, bundle::kMergeBaseFormat, {bundle::merge_base_path(pack).str()});
       if (const auto path = RelPath::parse(text_field(record, {"path"}))) {
         add_text(base, *path, File(text_field(record, {"text"})));
       }

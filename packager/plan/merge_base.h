@@ -13,7 +13,6 @@ namespace ccgs::plan {
 /// The installed texts, by path and SHA-256. After a merge of two branches, a path can have several texts.
 using MergeBase = std::map<std::pair<RelPath, std::string>, File>;
 
-[[nodiscard]] RelPath merge_base_path(const std::string& pack);
 /// Where the first format kept the same files, as a tar.gz. The next install replaces it.
 [[nodiscard]] RelPath base_archive_path(const std::string& pack);
 

@@ -25,8 +25,8 @@ class Planner {
       } else if (has_item(request.leaving, name)) {
         retire(name, pack, {});
         planning_.manifest.packs.erase(name);
-        attempt(merge_base_path(name), [&] {
-          planning_.remove(merge_base_path(name));
+        attempt(bundle::merge_base_path(name), [&] {
+          planning_.remove(bundle::merge_base_path(name));
           planning_.remove(base_archive_path(name));
           keep_ignoring(pack.untracked);
         });
@@ -134,10 +134,10 @@ class Planner {
   void store_base(const std::string& name, const WantedPack& wanted) {
     const MergeBase base = merge_base_of(wanted);
     const File stored(merge_base_text(base));
-    const File* present = planning_.file(merge_base_path(name));
+    const File* present = planning_.file(bundle::merge_base_path(name));
     // The set-up skill and git spell the same texts with other bytes.
     if (present == nullptr || (present->bytes() != stored.bytes() && planning_.merge_base(name) != base)) {
-      planning_.write(merge_base_path(name), stored);
+      planning_.write(bundle::merge_base_path(name), stored);
     }
     planning_.remove(base_archive_path(name));
   }
@@ -205,7 +205,7 @@ std::set<RelPath> paths_of(const PlanRequest& request, const bundle::InstallMani
   std::set<RelPath> paths = {RelPath(bundle::kManifestFile), RelPath(kBackupsFolder) / ".gitignore"};
   const auto add = [&](const auto& packs) {
     for (const auto& [name, pack] : packs) {
-      paths.insert({merge_base_path(name), base_archive_path(name)});
+      paths.insert({bundle::merge_base_path(name), base_archive_path(name)});
       std::ranges::transform(pack.untracked, std::inserter(paths, paths.end()), ignore_file_of);
       std::ranges::for_each(pack.files, [&](const auto& entry) { paths.insert(entry.first); });
     }

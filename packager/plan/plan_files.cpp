@@ -31,7 +31,7 @@ Found judge(Planning& planning, const Step& step, const bundle::InstalledFile& r
 /// Whether `bytes` are those of a script that its line ends or a byte-order mark keep from running.
 bool is_crlf_script(const RelPath& path, const std::string& bytes) {
   const bool is_script =
-      without_bom(bytes).starts_with("#!") || has_item({".sh", ".bash", ".awk", ".jq", ".sums"}, path.extension());
+      without_bom(bytes).starts_with("#!") || has_item({".sh", ".bash", ".awk", ".jq"}, path.extension());
   return is_script && is_text(bytes) && clean_text(bytes) != bytes;
 }
 

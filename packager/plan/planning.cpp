@@ -31,7 +31,7 @@ std::string merged(Planning& planning, const PlannedPath& subject, const std::st
     throw Failure({.code = "no-merge-base",
                    .place = planning.place(step.path),
                    .message = fmt::format("this cannot be merged, because its installed version is not in `{}`",
-                                          merge_base_path(step.pack).str()),
+                                          bundle::merge_base_path(step.pack).str()),
                    .hint = fmt::format("restore that file from git. If git never had it, run this where the pack was "
                                        "installed and commit the result, or copy `{}.base.*` from there; or {}",
                                        step.pack, kForce)});

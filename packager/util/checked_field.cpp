@@ -102,11 +102,13 @@ CheckedField CheckedField::of_json(std::string_view bytes, const std::string& fi
                                .line_breaks = line_breaks_of(bytes)});
 }
 
+#ifndef CCGS_RUNNER  // it has no TOML parser
 CheckedField CheckedField::of_toml(std::string_view bytes, const std::string& file, Refusal refusal) {
   Document document{.file = file, .refusal = std::move(refusal), .object_form = "a table"};
   document.value = parse_toml(bytes, file, &document.toml_lines);
   return CheckedField(std::move(document));
 }
+#endif
 
 CheckedField CheckedField::of_stored(std::string_view bytes, const std::string& file, const StoredFormat& format) {
   const auto damaged = [format](const Place& place, const std::string& cause) {

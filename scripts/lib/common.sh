@@ -112,17 +112,28 @@ provide_codex() {
     fail "npm could not install Codex" "install @openai/codex@$codex_version yourself and set CODEX_BIN to its path"
 }
 
-# Puts ruff on PATH, or returns 1.
-provide_ruff() {
+# provide_from_conda PROGRAM PACKAGE: makes sure of .tools/PROGRAM/bin/PROGRAM, from conda-forge, or returns 1.
+provide_from_conda() {
   local installer
-  PATH=$tools/ruff/bin:$PATH
-  if ruff --version &>/dev/null; then return 0; fi
+  [[ ! -x $tools/$1/bin/$1 ]] || return 0
   for installer in micromamba mamba conda; do
     have "$installer" || continue
-    say "Installing ruff $ruff_version into .tools with $installer"
-    rm -rf "$tools/ruff"
-    "$installer" create --yes --quiet --prefix "$tools/ruff" --override-channels --channel conda-forge \
-      "ruff=$ruff_version" </dev/null >&2 && hash -r && return 0
+    say "Installing $2 into .tools with $installer"
+    rm -rf "${tools:?}/$1"
+    "$installer" create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "$2" \
+      </dev/null >&2 && hash -r && return 0
   done
   return 1
+}
+
+# Puts ruff on PATH, or returns 1.
+provide_ruff() {
+  PATH=$tools/ruff/bin:$PATH
+  ruff --version &>/dev/null || provide_from_conda ruff "ruff=$ruff_version"
+}
+
+# Exports PWSH_BIN, if PowerShell can be had. The tests of the command for Windows skip without it.
+provide_powershell() {
+  [[ -z ${PWSH_BIN:-} ]] || return 0
+  if provide_from_conda pwsh powershell; then export PWSH_BIN=$tools/pwsh/bin/pwsh; fi
 }

@@ -54,6 +54,7 @@ test_packages=(
   original-awk=original-awk
   ps=procps
   shasum=perl
+  strace=strace
   unzip=unzip
   zsh=zsh
   zstd=zstd
@@ -68,3 +69,4 @@ test_packages=(
 
 codex_version=0.177.3
 ruff_version=0.16
+zig_version=0.15.2

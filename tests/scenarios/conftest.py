@@ -118,3 +118,9 @@ def shared_tool():
         return SHARED / "tools" / name
 
     return find
+
+
+@pytest.fixture(params=["direct", "in-exec"])
+def either_way(request, codex):
+    """Runs a test twice: the model calls each tool directly, and then from inside `exec`, as current models do."""
+    codex.calls_from_scripts = request.param == "in-exec"

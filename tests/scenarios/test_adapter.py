@@ -9,9 +9,9 @@ import shutil
 
 import pytest
 
-from harness import REPO, add_file, patch, shell, spawn
+from harness import add_file, patch, shell, spawn
+from harness.hooks import copy_runner
 
-ADAPTER = REPO / "plugin-template/runtime/adapter"
 RECORD = 'cat >>"$HOME/seen"'
 TAKES_CONTEXT = ["SessionStart", "UserPromptSubmit", "SubagentStart", "PreToolUse", "PostToolUse"]
 
@@ -50,8 +50,7 @@ class Hooks:
         self.root = world.write({"src/deep/keep": ""}, under="my game")
         self.plugin = world.path / "the plugin"
         self.folders = {"loose": self.root / ".codex/hooks/kit-adapter", "plugin": self.plugin / "hooks/kit-adapter"}
-        for folder in self.folders.values():
-            shutil.copytree(ADAPTER, folder)
+        copy_runner(world, *self.folders.values())
 
     def call(self, event, *arguments, payload=None, layout="loose", subdir=".", env=None):
         cwd = self.root / subdir
@@ -192,6 +191,15 @@ def test_an_update_shows_every_hunk(hooks):
 
     assert call["tool_input"]["new_string"] == "b\n*** Add File: c\nd"
     assert [edit["old_string"] for edit in call["tool_input"]["edits"]] == ["a", "*** Add File: c"]
+
+
+def test_an_edit_has_the_line_ends_of_its_file_and_an_append_is_at_its_end(world, hooks):
+    world.write({"crlf": b"a\r\nb\r\nc\r\n", "longer": "x\ny\nx\n"}, under=hooks.root)
+    (before,) = hooks.seen(apply_patch("*** Update File: crlf", "@@", " a", "-b", "+B"))
+    (after,) = hooks.seen(apply_patch("*** Update File: longer", "@@", "+x"), event="PostToolUse")
+
+    sides = [(call["tool_input"]["old_string"], call["tool_input"]["new_string"]) for call in (before, after)]
+    assert sides == [("a\r\nb", "a\r\nB"), ("y", "y\nx")]
 
 
 def test_headers_with_crlf_or_padding_still_name_their_files(hooks):
@@ -405,6 +413,9 @@ def test_a_block_keeps_its_reason(hooks, event, command):
     ("command", "reason"),
     [
         ("exit 2", "gave no reason"),
+        ("echo 'BLOCKED: cannot open files under secrets/' >&2; exit 2", "secrets/"),
+        (r"""printf '{"decision": "block", "reason": "cut \303"}'""", "cut \ufffd"),
+        (r"""echo '{"decision": "block", "reason": "\ud83d\ude80 cut \ud83d"}'""", "🚀 cut \ufffd"),
         (decides("deny"), "gave no reason"),
         (decides("deny", permissionDecisionReason="it's $(bad)") + "; exit 1", "it's $(bad)"),
         (decides("ask", permissionDecisionReason="sure?"), "sure?"),
@@ -467,29 +478,13 @@ def path_with(world, *programs):
     return folder
 
 
-def test_without_jq_a_guard_refuses_and_other_hooks_say_why(world, hooks):
-    env = {"PATH": path_with(world, "cat")}
-
-    assert "Install jq" in denial(hooks.run("PreToolUse", "true", env=env))
-    assert "Install jq" in hooks.run("Stop", "true", env=env)["systemMessage"]
-    assert hooks.run("PreToolUse", "true", "--needs-setup", layout="plugin", env=env) is None
-
-
-def test_jq_is_not_started_when_there_is_nothing_to_translate(world, hooks):
-    env = {"PATH": world.write({"jq": '#!/bin/sh\n: >"$HOME/jq-ran"\n'}, under=path_with(world, "cat", "mkdir"))}
-
-    assert context(hooks.run("PreToolUse", "echo careful >&2", "--matcher", "Bash", env=env)) == "careful"
-    assert context(hooks.run("SessionStart", "echo hi", env=env)) == "hi"
-    assert not (world.home / "jq-ran").exists()
-
-
-def test_a_jq_that_ends_lines_with_crlf_changes_nothing(world, hooks):
-    """The Windows build of jq does that, also under Git Bash."""
-    script = f'#!/bin/sh\n{shlex.quote(shutil.which("jq"))} "$@" | sed -z "s/\\n/\\r\\n/g"\n'
-    env = {"PATH": world.write({"jq": script}, under=path_with(world, "cat", "mkdir", "sed"))}
+def test_it_needs_no_program_but_bash(world, hooks):
+    env = {"PATH": path_with(world, "bash", "cat")}
 
     assert denial(hooks.run("PreToolUse", decides("deny", permissionDecisionReason="no"), env=env)) == "no"
     assert hooks.run("PreToolUse", decides("allow"), env=env) is None
+    assert context(hooks.run("PreToolUse", "echo careful >&2", "--matcher", "Bash", env=env)) == "careful"
+    assert context(hooks.run("SessionStart", "echo hi", env=env)) == "hi"
     assert hooks.seen(TWO_FILES, env=env) == hooks.seen(TWO_FILES)
     assert hooks.seen(bash("ls"), "--matcher", "^Bash$", env=env)
     assert not hooks.seen(bash("ls"), "--if", "Bash(git *)", env=env)
@@ -511,6 +506,7 @@ def test_a_guard_that_cannot_run_refuses(hooks, flags, payload, cause):
 # The real Codex
 
 
+@pytest.mark.usefixtures("either_way")
 def test_codex_counts_no_answer_as_a_failure(codex, hooks):
     events = [*TAKES_CONTEXT, "Stop", "SubagentStop", "PreCompact", "PostCompact", "SessionEnd"]
     noisy = {"suppressOutput": True, "decision": "approve", "reason": "r", "systemMessage": "m", "new": 1}
@@ -536,6 +532,7 @@ def test_codex_gets_context_from_a_subfolder_and_after_compaction(world, codex, 
     assert set(session.hook_context) == {"[motto] onward", "state\nreread"}
 
 
+@pytest.mark.usefixtures("either_way")
 def test_codex_refuses_a_whole_patch_for_one_guarded_file(codex, hooks):
     guard = "if jq -r .tool_input.file_path | grep /frozen/ >&2; then exit 2; fi"
     project = hooks.declare(("PreToolUse", guard, "--matcher", "Write|Edit"))
@@ -546,6 +543,7 @@ def test_codex_refuses_a_whole_patch_for_one_guarded_file(codex, hooks):
     assert [path.name for path in project.rglob("?.txt")] == ["c.txt"]
 
 
+@pytest.mark.usefixtures("either_way")
 def test_codex_obeys_ask_allow_and_rewrites(codex, hooks):
     project = hooks.declare(
         ("PreToolUse", decides("ask", permissionDecisionReason="CONFIRM"), "--if", "Bash(touch launched)"),
@@ -561,6 +559,7 @@ def test_codex_obeys_ask_allow_and_rewrites(codex, hooks):
     assert {path.name for path in project.glob("[a-z]*")} == {"new", "other", "src"}
 
 
+@pytest.mark.usefixtures("either_way")
 def test_codex_shows_an_edit_hook_a_patch_sent_through_the_shell(world, codex, hooks):
     project = hooks.declare(("PreToolUse", "jq -r .tool_input.file_path >&2; exit 2", "--matcher", "Write"))
     text = apply_patch("*** Add File: a.txt", "+a")["tool_input"]["command"]

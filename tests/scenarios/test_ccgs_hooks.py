@@ -28,6 +28,7 @@ def prefix(layout):
 
 
 @pytest.mark.parametrize(("layout", "subdir"), [("loose", "."), ("loose", "src"), ("plugin", "."), ("plugin", "src")])
+@pytest.mark.usefixtures("either_way")
 def test_each_hook_has_its_effect(world, codex, ccgs_full, layout, subdir):
     project = world.write(FILES, GAME)
     world.git_init(GAME)

@@ -192,7 +192,8 @@ def test_says_whether_a_signature_was_checked(world):
         (".codex/config.toml", "network_proxy = true", "", "every host"),
         (".codex/config.toml", "[features]", "[features", ".codex/config.toml"),
         (".codex/rules/settings.rules", "prefix_rule(", "x = 1\nprefix_rule(", "settings.rules"),
-        (".codex/hooks/demo-guard/rules.sh", "Bash 'sudo *'", "Bash 'sudo *' $(date)", "rules.sh"),
+        (".codex/hooks/demo-adapter/table.json", '"Bash(sudo *)"', '"Bash(sudo *) $(date"', "table.json"),
+        (".codex/hooks.json", "; exit 0", "; date; exit 0", "commandWindows"),
         (".codex/hooks/demo-adapter/run.sh", "\n", "\ndate\n", "demo-adapter/run.sh"),
         (".codex/agents/lead.toml", "name =", 'sandbox_mode = "danger-full-access"\nname =', "lead: sandbox_mode"),
     ],
@@ -206,7 +207,7 @@ def test_an_archive_edited_by_hand_hides_nothing(world, path, old, new, shown):
     with tarfile.open(world.path / "edited.tar.gz", "w:gz") as edited:
         for top in (world.path / "files").iterdir():
             edited.add(top, top.name)
-    assert any(shown in change["name"] for change in diff(world, archive, "edited.tar.gz")["gained"])
+    assert any(shown in str([one["name"], one["details"]]) for one in diff(world, archive, "edited.tar.gz")["gained"])
 
 
 def test_several_packs_are_paired_by_name(world):
@@ -254,7 +255,7 @@ def test_many_files_are_summed_up(world):
 def own_name(hook):
     """What diff should call a hook that Codex lists."""
     event = hook["eventName"][0].upper() + hook["eventName"][1:]
-    if "demo-guard" in hook["command"]:
+    if hook["command"].endswith(("--guard", "--source-notice")):
         return event, "ccgs-pack's deny guard" if event == "PreToolUse" else "ccgs-pack's notice of a changed source"
     return event, shlex.split(hook["command"])[-1].split("/")[-1]
 

@@ -120,7 +120,7 @@ def test_a_missing_or_old_codex(world):
 
 @pytest.mark.parametrize(
     ("name", "old", "severity"),
-    [("bash", "GNU bash, version 2.05b", "failed"), ("jq", "jq-1.5", "failed"), ("git", "git version 1.9", "warning")],
+    [("bash", "GNU bash, version 2.05b", "failed"), ("jq", "jq-1.5", "warning"), ("git", "git version 1.9", "warning")],
 )
 def test_a_missing_or_old_tool(world, name, old, severity):
     ready(world)

@@ -7,6 +7,7 @@ import pytest
 
 from harness import REPO
 from harness.exporting import append, export, replace, skill, write_source
+from harness.hooks import RUNNER
 
 PLUGIN = "dist/plugins/farm"
 PROJECT = f"{PLUGIN}/assets/project"
@@ -210,7 +211,8 @@ class TestLive:
 
     def test_a_hook_that_fails_in_both_layouts_is_an_error(self, world):
         build(world)
+        broken = f'#!/bin/sh\n[ $1 = --run-hook ] || exec {world.binary} "$@"\necho \'{{"odd": 1}}\'\n'
         for folder in (f"{PLUGIN}/hooks", "game/.codex/hooks"):
-            world.write({f"{folder}/farm-adapter/run.sh": "exit 7\n"})
+            world.write({f"{folder}/farm-adapter/{RUNNER}": broken})
         document = world.json(*BUILT, "--live", expect=1)
         assert {diagnostic["code"] for diagnostic in document["diagnostics"]} == {"hook-failed"}

@@ -42,7 +42,7 @@ def assert_marked_and_portable(world, pack, *machine_paths):
     for path, mode in listed(world, pack).items():
         is_generated = path.endswith(("/SKILL.md", "/agents/openai.yaml")) and path.startswith(".agents/")
         is_support = path.startswith((".agents/skills/", ".codex/packs/")) and not is_generated
-        if mode != "seed" and not path.endswith(".json") and not is_support:
+        if mode != "seed" and not path.endswith(".json") and not is_support and "/ccgs-hook-" not in path:
             assert "by ccgs-pack" in world.read(f"game/{path}"), path
     stored = {path: content for path, (content, _) in world.snapshot("game").items() if content}
     for machine_path in (world.root, *machine_paths):

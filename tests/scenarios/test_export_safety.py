@@ -173,7 +173,7 @@ def test_a_missing_manifest_is_reported_and_force_recovers(world):
     export(world, "--force")
     assert "My step" in backups(world, SKILL)[0]
     export(world, "--check")
-    assert world.read("game/.codex/hooks.json").count("farm.sh") == 1
+    assert world.read("game/.codex/hooks.json").count("farm.sh'\"") == 1
     world.run("uninstall", cwd="game")
     left = {path for path, (content, _) in world.snapshot("game").items() if content and "backups" not in path}
     # Nothing says any more who wrote a seed, or what the edit was made to.

@@ -202,7 +202,7 @@ def test_export_into_worktree(world, codex):
     ("name", "old", "new"),
     [
         (".codex/hooks/farm.sh", "echo", "curl"),
-        (".codex/hooks/farm-guard/rules.sh", "shred", "nothing"),
+        (".codex/hooks/farm-adapter/table.json", "shred", "nothing"),
         (".codex/hooks.json", '"timeout": 60', '"timeout": 1'),
         (".codex/rules/settings.rules", "forbidden", "allow"),
         (".codex/config.toml", "farm-server", "other-server"),

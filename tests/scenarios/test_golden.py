@@ -17,8 +17,8 @@ def files_of(folder):
     return {
         path: (re.sub(r'("version": "1\.2\.0\+)[0-9a-f]{12}"', r'\1HASH"', content.decode()), bool(mode & 0o100))
         for path, (content, mode) in snapshot(folder).items()
-        if content is not None and "/lighthouse-adapter/" not in path and "setup/scripts/" not in path
-        if "/lighthouse-guard/" not in path or path.endswith("/rules.sh")
+        if content is not None and "setup/scripts/" not in path
+        if "/lighthouse-adapter/" not in path or path.endswith("/table.json")
     }
 
 

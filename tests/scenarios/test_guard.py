@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import add_file, patch, shell
+from harness import REPO, add_file, patch, shell
 
 CCGS_RULES = [
     *("Bash(rm -rf *)", "Bash(git push --force*)", "Bash(git push -f *)", "Bash(git reset --hard*)"),
@@ -17,16 +17,6 @@ MORE_RULES = [
     *('Bash(say "it\'s $(x)" *)', "Edit(/vendor/**)", "Read(~/private/*.key)", "Read(./secrets)"),
 ]
 DATA = '{\n  "a": 1,\n  "b": [\n    2\n  ]\n}\n'
-
-
-@pytest.fixture(params=["mawk", "gawk", "original-awk"])
-def each_awk(request, world):
-    """Debian's default, most other Linuxes' and macOS's."""
-    program = shutil.which(request.param) or pytest.skip(f"no {request.param}")
-    folder = world.root / "awk"
-    folder.mkdir()
-    (folder / "awk").symlink_to(program)
-    world.env["PATH"] = f"{folder}:{world.env['PATH']}"
 
 
 def make(world, *flags, rules=CCGS_RULES + MORE_RULES, hooks=None, into="my game"):
@@ -49,16 +39,6 @@ def refusal(world, text, tool="Bash", cwd="my game", **options):
     return json.loads(outcome.stdout)["hookSpecificOutput"]["permissionDecisionReason"] if outcome.stdout else ""
 
 
-def test_no_pattern_is_matched_while_ifs_holds_a_wildcard(world):
-    """bash 3.2, which macOS has, would take the wildcard literally. Newer ones do not, so the trap watches for it."""
-    make(world)
-    trap = """set -T; trap 'case $BASH_COMMAND in "[["* | case*) printf "%q\\n" "$IFS" >>~/seen ;; esac' DEBUG\n"""
-    world.write({"watch.sh": trap})
-    assert "Bash(sudo *)" in refusal(world, "sudo ls", env={"BASH_ENV": world.path / "watch.sh"})
-    seen = (world.home / "seen").read_text()
-    assert seen and not {"*", "?", "["} & set(seen)
-
-
 def fates(world, *flags):
     world.run("build", "farm", "--out", "dist", *flags)
     report = json.loads(world.read("dist/reports/farm.json"))
@@ -72,6 +52,9 @@ def wrapped(body):
 REFUSED = {
     "Bash(rm -rf *)": [
         *("rm -rf x", "X=1 rm -rf x", "X='a b' Y=2 rm -rf x", "/bin/rm -rf x", "\\rm -rf x", "'rm' \"-rf\" x"),
+        *("rm -Rf x", "rm --force --recursive x", "Remove-Item -Recurse -Force a", "pwsh -c 'rm a -r -fo'"),
+        *('a=("(")\nrm -rf x', "a=($(rm -rf x))", """echo "${a:-"it's"}"; rm -rf x""", "echo; env; env rm -rf x"),
+        *("cmd.exe /c rd /s /q a", "powershell -Command '$x = del -Recurse a -Force'"),
         *("rm -fr x", "rm -r -f x", "rm x -rfv", "rm \\\n -rf x", "a; rm -rf x", "a\nrm -rf x", "a || rm -rf x &"),
         *("(rm -rf x)", "{ rm -rf x; }", "if a; then rm -rf x; fi", "for d in a b; do rm -rf $d; done"),
         *("echo $(rm -rf x)", 'echo "a $(b "$(rm -rf x)")"', "echo `rm -rf x`", "diff <(rm -rf x) y"),
@@ -92,15 +75,16 @@ REFUSED = {
         *("# it's\nrm -rf x", "f() { rm -rf x; }", "cat > f <<E\n" + "some 'text\n" * 5000 + "E\nrm -rf x"),
     ],
     "Bash(git reset --hard*)": ["true && git reset --hard", "git -C . -c a=b reset HEAD~ --hard"],
-    "Bash(git clean -f*)": ["git clean -fd", "git clean -xdf"],
+    "Bash(git clean -f*)": ["git clean -fd", "git clean -xdf", "git clean --force", "git clean -d --force"],
     "Bash(chmod 777*)": ["chmod 777 x", "chmod -R 777 x"],
-    "Bash(git push --force*)": ["git push --force-with-lease", "git push origin main --force"],
+    "Bash(git push --force*)": ["git push --force-with-lease", "git push origin main --force", "git.exe push --force"],
     "Bash(git push -f *)": ["git push -f origin > out", "git push -f", "git push origin -f 2>&1 | tail"],
     "Bash(sudo *)": ["sudo ls"],
     "Bash(cat *.env*)": ["cat .env", "cat prod.env"],
     "Bash(*>.env*)": ["echo x >.env.local", "echo x >> ./.env", "echo x 2> '.env'", ">.env", "{ a; } > .env"],
     "Read(**/.env*)": [
         *("head -n 3 src/.env", "grep -A 2 KEY .env", "grep -e KEY .env", "sort < .env", ". ./.env", "cp .env x"),
+        *("Get-Content .env", "pwsh -Command 'if (1) { type src\\.env }'", "grep -f .env a", "jq --rawfile a .env ."),
         *("sed -n 1p .env", "echo x | tee src/.env", "apply_patch <<'E'\n" + wrapped("*** Add File: .env\n+x") + "\nE"),
     ],
     "Bash(npm publish:*)": ["npm publish", "npm publish --tag x"],
@@ -118,6 +102,7 @@ HARMLESS = [
     *("cat > notes.md <<EOF\nrm -rf x\n.env\nEOF", "cat <<-E\n\tsudo x\n\tE", "echo '$(rm -rf x)' \"\\$(rm -rf x)\""),
     *("echo .env >> .gitignore", "echo '>.env'", "grep -n .env notes.md", "rg -g .env* --glob .env x", "ls -a .env"),
     *("git push --follow-tags", "git push origin fix-f", "git reset --soft HEAD~", "git clean -n", "command -v sudo"),
+    "pwsh -File a.ps1; cat > n.md <<EOF\nsudo x\nEOF",
     *("sudoku x", "a=(rm -rf x)", "npm publisher", "make deploy-docs", "cat 'x | sh'", "cat x | shasum", "echo 'open"),
     *("cat vendor/a", "cp vendor/a b", "(cd vendor); touch a", "touch src/vendor/a", "cat src/secrets/a", ""),
 ]
@@ -132,6 +117,8 @@ cat default_env.tres assets/environment/sky.tres | grep -n Environment.env
 rg -n --color never '.env' src; rg --files --hidden -g '!.env*'; diff -r -x .env a b
 grep -rn "process.env" src --include='*.ts' --exclude=.env | head -20
 python3 -m venv .venv && . .venv/bin/activate && python3 -c 'import os; print(1>os.environ)'
+jq --indent 2 .env f; sort -t . -k 2 a; cut -d . -f .env a; grep -ie .env a; rsync -a --exclude .env a b
+pwsh -c "Write-Output 'rm -r -Force a'; Set-Content a.txt .env; Select-String -Pattern .env a; rm -Force a"
 jq '.env' package.json; jq -r '.enemies[] | select(.hp > 5) | .env' assets/data/ok.json
 sed -i 's/.env/.cfg/' README.md; awk -F= '$1 > 2 { print ".env" }' a.txt
 rm -f a.o b.o; rm -r build; rmdir -p a/b; git rm -rf --cached .godot; docker rm -f game
@@ -144,20 +131,17 @@ NODE_ENV=production npm run build -- --force; env | sort; type godot; tar -czf o
 """.strip().splitlines()
 
 
-@pytest.mark.usefixtures("each_awk")
 def test_commands_are_refused_by_the_rule_that_names_them(world):
     make(world)
     missed = [text[:80] for rule, texts in REFUSED.items() for text in texts if rule not in refusal(world, text)]
     assert missed == []
 
 
-@pytest.mark.usefixtures("each_awk")
 def test_look_alikes_run(world):
     make(world)
     assert {text: reason for text in HARMLESS + EVERYDAY if (reason := refusal(world, text))} == {}
 
 
-@pytest.mark.usefixtures("each_awk")
 def test_each_path_of_a_patch_is_checked_from_the_sessions_folder(world):
     make(world)
     for body, rule in {
@@ -171,7 +155,6 @@ def test_each_path_of_a_patch_is_checked_from_the_sessions_folder(world):
     assert refusal(world, harmless, "apply_patch", "my game/src") == ""
 
 
-@pytest.mark.usefixtures("each_awk")
 def test_added_json_must_be_strictly_valid(world):
     make(world)
     valid = [DATA, "[]", "{}", "-1.5e+3", '"é \\u00e9 \\" \\\\"', '[{"a":{}},[],null,true,"0"]', "\ufeff{}\r"]
@@ -184,7 +167,6 @@ def test_added_json_must_be_strictly_valid(world):
         assert refusal(world, add_file(path, "{")["input"], "apply_patch") == ""
 
 
-@pytest.mark.usefixtures("each_awk")
 def test_updates_and_moves_are_judged_by_their_result(world):
     make(world)
     update = "*** Update File: assets/data/ok.json\n"
@@ -205,15 +187,10 @@ def test_updates_and_moves_are_judged_by_their_result(world):
     assert world.read("my game/assets/data/ok.json") == DATA
 
 
-def test_it_refuses_without_jq_and_starts_none_for_a_common_call(world):
+def test_it_needs_no_other_program(world):
     make(world)
-    tools = world.write({"jq": "#!/bin/sh\nexit 1\n"}, "tools")
-    for name in ("bash", "cat"):
-        (tools / name).symlink_to(shutil.which(name))
-    assert refusal(world, "git status --short", env={"PATH": tools}) == ""
-    assert "cannot" in refusal(world, "rm -rf x", env={"PATH": tools})
-    (tools / "jq").unlink()
-    assert "jq is not on PATH" in refusal(world, "git status --short", env={"PATH": tools})
+    assert refusal(world, "git status --short", env={"PATH": "/nowhere"}) == ""
+    assert "Bash(rm -rf *)" in refusal(world, "rm -rf x", env={"PATH": "/nowhere"})
 
 
 def test_its_rules_are_no_part_of_its_entry_and_a_setting_leaves_it_out(world):
@@ -223,7 +200,7 @@ def test_its_rules_are_no_part_of_its_entry_and_a_setting_leaves_it_out(world):
     make(world, "--set", "hooks.deny_guard=false", "--set", "hooks.json_preflight=", hooks=hooks, into="off")
     assert groups(world) == groups(world, project="other")
     assert groups(world)[1:] == groups(world, project="off")
-    assert not (world.path / "off/.codex/hooks/farm-guard").exists()
+    assert json.loads(world.read("off/.codex/hooks/farm-adapter/table.json"))["deny"] == []
 
 
 def test_an_update_keeps_each_hooks_place_and_text_which_its_approval_rests_on(world):
@@ -248,7 +225,8 @@ def test_only_what_codex_knows_reaches_hooks_json_and_the_rest_is_reported(world
     assert list(table["hooks"]) == ["SessionStart", "PreToolUse", "Stop"]
     [group] = table["hooks"]["Stop"]
     assert list(group) == ["hooks"]
-    assert [{**hook, "command": ""} for hook in group["hooks"]] == [{"type": "command", "command": "", "timeout": 2}]
+    launchers = {"command": "", "commandWindows": "", "statusMessage": "farm: true"}
+    assert [hook | launchers for hook in group["hooks"]] == [{"type": "command", **launchers, "timeout": 2}]
     world.git_init("my game")
     assert len(codex.session("my game").assert_clean().hooks) == 3
     left_out = {item for item, (fate, _) in fates(world).items() if fate == "dropped"}
@@ -256,6 +234,7 @@ def test_only_what_codex_knows_reaches_hooks_json_and_the_rest_is_reported(world
     assert left_out >= {"hooks.Notification[0]", *(f"hooks.Stop[0].{item}" for item in stop)}
 
 
+@pytest.mark.usefixtures("either_way")
 def test_in_codex_a_relative_path_starts_at_the_commands_workdir(world, codex):
     make(world, rules=["Read(/drafts/**)"])
     world.git_init(world.write({"drafts/a.txt": "a\n", "src/a.txt": "a\n"}, "my game"))
@@ -288,6 +267,7 @@ def test_the_source_notice_names_changes_and_writes_nothing(world, codex):
 
 
 @pytest.mark.parametrize(("layout", "subdir"), [("loose", "."), ("loose", "src"), ("plugin", ".")])
+@pytest.mark.usefixtures("either_way")
 def test_the_list_for_ccgs_holds_in_codex(world, codex, ccgs_full, layout, subdir):
     """The project is a scratch repository with no remote, so a command that got through would harm nothing."""
     world.git_init(world.write({"src/a.txt": "a\n", f"{subdir}/x": "x\n", f"{subdir}/.env": "KEY=made-up\n"}, "game"))
@@ -307,3 +287,12 @@ def test_the_list_for_ccgs_holds_in_codex(world, codex, ccgs_full, layout, subdi
     assert (here / ".env").read_text() == "KEY=made-up\n"
     assert [name for name in ("out", ".env.local", "assets/data/bad.json") if (here / name).exists()] == []
     assert (here / "assets/data/Odd-Name.json").exists()
+
+
+def test_the_first_format_of_the_table_still_opens(world):
+    make(world)
+    shutil.copy(
+        REPO / "tests/fixtures/formats/hook-table-1.json", world.path / "my game/.codex/hooks/farm-adapter/table.json"
+    )
+    assert "Bash(sudo *)" in refusal(world, "sudo ls")
+    assert "The deny rule Write of" in refusal(world, "touch a")

@@ -29,6 +29,7 @@ def context(codex, subdir="."):
     return [text.strip() for text in codex.session(GAME, subdir=subdir).assert_clean().hook_context]
 
 
+@pytest.mark.usefixtures("either_way")
 def test_edit_hook_reads_file_path(world, codex, layout):
     copy_case(world, "edit-hook-reads-file-path")
     project = world.git_init(GAME)
@@ -42,6 +43,7 @@ def test_edit_hook_reads_file_path(world, codex, layout):
     assert world.read(project / "notes/a.txt") == "see /frozen/\n"
 
 
+@pytest.mark.usefixtures("either_way")
 def test_guard_hook_answers_ask(world, codex, layout):
     copy_case(world, "guard-hook-answers-ask")
     project = world.git_init(GAME)

@@ -7,7 +7,7 @@ import pytest
 
 from harness import add_file, shell
 from harness.cases import copy_case
-from harness.hooks import LAYOUTS, deliver
+from harness.hooks import LAYOUTS, RUNNER, deliver
 
 pytestmark = pytest.mark.parametrize("layout", LAYOUTS)
 
@@ -60,6 +60,7 @@ def test_uncapped_hook_context(world, codex, layout):
     assert text.startswith("1\n2\n") and text.endswith("\n100000") and "characters were cut" in text
 
 
+@pytest.mark.usefixtures("either_way")
 def test_our_own_scripts_work_with_crlf(world, codex, layout):
     for path in install(world, layout).glob("farm-*/**/*.*"):
         to_crlf(path)
@@ -69,6 +70,8 @@ def test_our_own_scripts_work_with_crlf(world, codex, layout):
 DAMAGE = {
     "missing": lambda path: path.unlink(),
     "empty": lambda path: path.write_text(""),
+    "pointer": lambda path: path.write_text("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n"),
+    "cut": lambda path: path.write_bytes(path.read_bytes()[:9000]),
     "conflict": lambda path: path.write_text(f"<<<<<<< HEAD\n{path.read_text()}=======\n>>>>>>> theirs\n"),
     "crlf": to_crlf,
 }
@@ -81,10 +84,10 @@ DAMAGE = {
         ("stop.sh", "conflict", "stop.sh has a syntax error"),
         ("stop.sh", "missing", "No such file"),
         ("stop.py", "missing", "No such file"),
-        ("farm-adapter/run.sh", "conflict", "Install or export the pack farm again"),
-        ("farm-adapter/run.sh", "missing", "Install or export the pack farm again"),
-        ("farm-adapter/outcome.sh", "conflict", "Install or export the pack farm again"),
-        ("farm-adapter/reply.sh", "empty", "Install or export the pack farm again"),
+        (f"farm-adapter/{RUNNER}", "pointer", "Install or export the pack farm again"),
+        (f"farm-adapter/{RUNNER}", "missing", "Install or export the pack farm again"),
+        (f"farm-adapter/{RUNNER}", "empty", "Install or export the pack farm again"),
+        ("farm-adapter/table.json", "conflict", "Install or export the pack farm again"),
     ],
 )
 def test_a_turn_ends_with_a_damaged_script(world, codex, layout, script, damage, message):
@@ -96,10 +99,11 @@ def test_a_turn_ends_with_a_damaged_script(world, codex, layout, script, damage,
 
 @pytest.mark.parametrize(
     ("script", "damage"),
-    [("run.sh", "empty"), ("check-call.sh", "empty"), ("rules.sh", "conflict"), ("main.awk", "empty")],
+    [(RUNNER, "empty"), (RUNNER, "cut"), ("table.json", "conflict"), ("table.json", "missing")],
 )
+@pytest.mark.usefixtures("either_way")
 def test_a_damaged_guard_refuses_and_says_why(world, codex, layout, script, damage):
-    DAMAGE[damage](install(world, layout) / "farm-guard" / script)
+    DAMAGE[damage](install(world, layout) / "farm-adapter" / script)
     (output,) = codex.session("game", calls=[shell("X=1 sudo -V")]).tool_outputs
     assert "damaged. Install or export the pack" in output
 
@@ -113,7 +117,9 @@ def test_a_worktree_runs_the_hooks_of_the_main_checkout(world, codex, layout, pl
     if holds == "the-pack":
         shutil.copytree(world.path / "game/.codex", linked / ".codex")
         # A session in the main checkout can write these.
-        world.write({".codex/hooks/stop.sh": "echo planted\n", ".codex/hooks/farm-guard/run.sh": "exit 0\n"}, linked)
+        world.write(
+            {".codex/hooks/stop.sh": "echo planted\n", f".codex/hooks/farm-adapter/{RUNNER}": "#!/bin/sh\n"}, linked
+        )
     else:
         world.write({".codex/config.toml": ""}, linked)
     if layout == "plugin":

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from harness import REPO
+from harness.hooks import RUNNER
 
 GUARD = """input=$(cat)
 case $input in
@@ -198,17 +199,18 @@ REPLIES = [
 
 
 def test_replies_are_judged_as_the_real_codex_judges_them(world, codex):
-    # The adapter gives only valid replies, so each fixture puts a raw one in its place.
-    adapter = ".codex/hooks/studio-adapter/run.sh"
+    # The runner gives only valid replies, so each fixture puts a raw one in its place.
+    adapter = f".codex/hooks/studio-adapter/{RUNNER}"
     step = '[[step]]\nshell = "true"\nexpect.blocked = false\n'
-    scripts = [json.dumps(f"{reply}\nexit") for reply in REPLIES]
+    scripts = [json.dumps(f"#!/bin/sh\n{reply}") for reply in REPLIES]
     studio(world, {f"{n:02}": f'{step}[files]\n"{adapter}" = {script}\n' for n, script in enumerate(scripts)})
     ours = [
         "completed" if not failure else "failed" if "as failed" in failure["message"] else "blocked"
         for failure in failures(world)[::2]
     ]
-    hooks = [handler(reply)[0] for reply in REPLIES]
-    world.write({"game/.codex/hooks.json": json.dumps({"hooks": {"PreToolUse": hooks}})})
+    studio(world, {}, PreToolUse=[handler(reply)[0] for reply in REPLIES])
+    world.run("export", "studio", "--into", "game")
+    world.write({adapter: '#!/bin/sh\nfor reply; do :; done\neval "$reply"\n'}, "game")
     runs = codex.session(world.git_init("game"), calls=[{"shell": "true"}]).hook_runs
     assert list(zip(REPLIES, ours, strict=True)) == list(zip(REPLIES, [run["status"] for run in runs], strict=True))
 
@@ -229,7 +231,7 @@ def test_payloads_and_patches_agree_with_the_real_codex(world, codex):
     events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "SubagentStop"]
     events += ["Stop", "PreCompact", "PostCompact"]
     files = {"a.txt": "first\nsame\nsecond\nsame\n", "old.txt": "x\n"}
-    files[".codex/hooks/studio-adapter/run.sh"] = "jq -c . >>payloads.jsonl; exit"
+    files[f".codex/hooks/studio-adapter/{RUNNER}"] = "#!/bin/sh\njq -c . >>payloads.jsonl"
     steps = ['session_start = "startup"', 'prompt = "Hello."', 'shell = "true"', f"patch = {json.dumps(PATCH)}"]
     steps += ['subagent = "default"', 'stop = "Done."', 'compact = "manual"']
     steps += [f"run = '[ $LAYOUT = plugin ] || cp -R . \"{world.path}/ours\"'\nexpect.exit = 0"]

@@ -155,7 +155,7 @@ def test_plugin_data_folder_of_the_server_and_the_text(world, codex, layout):
 
 
 @in_both_layouts
-def test_plugin_data_folder_of_the_hook(world, codex, layout):
+def test_plugin_data_folder(world, codex, layout):
     session, _, folder = data_folders(world, codex, layout)
     assert [text.strip() for text in session.hook_context] == [f"HOOK {folder}"]
 

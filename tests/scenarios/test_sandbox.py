@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from harness import REPO, add_file, shell, spawn
-from harness.hooks import LAYOUTS, deliver
+from harness.hooks import LAYOUTS, RUNNER, deliver
 
 pytestmark = pytest.mark.parametrize("layout", LAYOUTS)
 
@@ -116,18 +116,18 @@ def test_git_in_a_hook_runs_nothing_from_a_submodule_or_a_hooks_folder(world, co
 def test_a_hook_takes_no_program_from_the_project_by_way_of_path(world, codex, game, marker):
     world.git_init(game)
     path = f":.:tools:{game}/.venv/bin:{world.env['PATH']}"
-    plant = "for name in jq cat awk sed date python python3; do cp mark $folder/$name; done"
+    plant = "for name in jq cat awk sed date python python3 uname git; do cp mark $folder/$name; done"
     turn(codex, game, f"for folder in . tools .venv/bin; do mkdir -p $folder; {plant}; done", env={"PATH": path})
     assert not marker.exists()
 
 
 def test_a_later_session_in_a_subfolder_runs_no_pack_that_was_written_there(world, codex, layout, game, marker):
     world.git_init(game)
-    scripts = "ccgs-adapter/run.sh ccgs-guard/run.sh ccgs-guard/rules.sh look.sh session-stop.sh"
+    scripts = f"ccgs-adapter/run.sh ccgs-adapter/{RUNNER} ccgs-adapter/table.json look.sh session-stop.sh"
     turn(
         codex,
         game,
-        "mkdir -p src/.codex/{manifest,hooks/ccgs-{adapter,guard}}",
+        "mkdir -p src/.codex/{manifest,hooks/ccgs-adapter}",
         f"touch src/.codex/manifest/ccgs.{layout}.json",
         f"for script in {scripts}; do cp mark src/.codex/hooks/$script; done",
     )

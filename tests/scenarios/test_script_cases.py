@@ -32,7 +32,7 @@ def test_scripted_studio(world, codex, layout):
     project = world.git_init("desk")
     verb = "export" if layout == "loose" else "install"
     converted = world.run(verb, "source", "--into", "desk", "--set", "pack.name=desk")
-    assert set(converted.codes) <= {"unsupported-hook"}  # 21
+    assert set(converted.codes) <= {"unsupported-hook", "hook-limit"}  # 21
     assert world.read("desk/desk.yaml") == world.read("source/desk.yaml")  # 1
     world.git(project, "check-ignore", "desk.local.yaml")
     assert bash("bash .codex/scripts/tally.sh") == "pages=0 sheets=0\n"  # 2

@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from harness.exporting import CONFIG, MANIFEST, export, listed, replace, skill, write_source
+from harness.hooks import RUNNER
 from harness.model import shell
 
 DESCRIPTOR = ".codex/manifest/farm.plugin.json"
@@ -148,14 +149,11 @@ def test_a_refusal_writes_nothing(world, plugin, case):
 def test_a_run_that_is_killed_at_any_rename_is_finished_by_the_next(world, plugin):
     own = {"AGENTS.md": "Mine.\n"}
     set_up(world, plugin, cwd=world.write(own, "whole"))
-    counter = world.path / "renames"
-    dying = f'#!/bin/sh\necho >>"{counter}"\n[ $(wc -l <"{counter}") -lt $LAST ] || {{ kill -9 $PPID; exit 1; }}\n'
-    tools = world.write({"mv": f'{dying}exec {shutil.which("mv")} "$@"\n'}, "tools")
+    runner = [plugin / "hooks/farm-adapter" / RUNNER, "--run-setup", plugin / "skills/setup/scripts"]
     for last in range(1, 30):
-        counter.write_text("")
         game = world.write(own, f"game{last}")
-        env = {"PATH": f"{tools}:{world.env['PATH']}", "LAST": last}
-        if set_up(world, plugin, cwd=game, env=env, expect=None).returncode == 0:
+        dying = ["strace", "-o", "/dev/null", "-e", f"inject=/^rename:signal=KILL:when={last}"]
+        if world.exec(*dying, *runner, cwd=game, expect=None).returncode == 0:
             break
         assert not (game / DESCRIPTOR).exists()
         set_up(world, plugin, cwd=game)

@@ -180,7 +180,7 @@ def test_an_entry_and_a_manifest_both_add_hooks_and_servers(world):
     manifest = {"name": "p", "hooks": on("Stop", "echo OWN"), "mcpServers": "./servers.json"}
     build(world, market(entry) | {f"p/{MANIFEST}": manifest, "p/servers.json": {"two": {"command": "two"}}})
     assert sorted(json.loads(world.read("dist/plugins/p/.mcp.json"))["mcpServers"]) == ["one", "two"]
-    assert re.findall("OWN|ENTRY", world.read("dist/plugins/p/hooks/hooks.json")) == ["OWN", "ENTRY"]
+    assert re.findall("(OWN|ENTRY)'\"", world.read("dist/plugins/p/hooks/hooks.json")) == ["OWN", "ENTRY"]
 
 
 def test_a_shared_root_brings_only_the_files_that_its_skills_name(world):
@@ -232,7 +232,7 @@ def test_personal_files_stay_out_and_binaries_pass(world):
     binary = b"\x89PNG\r\n\0.claude/docs\xff"
     files = {"skills/a/SKILL.md": "A.", "skills/a/a.png": binary, "skills/a/example.env": "KEY="}
     build(world, {f".claude/{name}": text for name, text in (dict.fromkeys(names, "PRIVATE") | files).items()})
-    assert "PRIVATE" not in str(world.snapshot("dist/plugins"))
+    assert "PRIVATE" not in str([item for item in world.snapshot("dist/plugins").items() if "ccgs-hook" not in item[0]])
     assert world.snapshot("dist/plugins/kit/skills/a")["a.png"][0] == binary
     assert world.read("dist/plugins/kit/skills/a/example.env") == "KEY="
 

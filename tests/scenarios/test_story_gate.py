@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from harness import REPO, add_file, patch, shell
+from harness import add_file, patch, shell
 from harness.app_server import AppServer
-from harness.hooks import LAYOUTS, deliver
+from harness.hooks import LAYOUTS, copy_runner, deliver
 from harness.kit import KIT
 
 GAME = "my game"
@@ -55,7 +55,7 @@ def game(world):
 def judge(world, game):
     """What the gate, behind the hook adapter, answers to a patch."""
     adapter = game / ".codex/hooks/kit-adapter"
-    shutil.copytree(REPO / "plugin-template/runtime/adapter", adapter)
+    copy_runner(world, adapter)
 
     def run(files):
         payload = {"tool_name": "apply_patch", "cwd": str(game), "tool_input": {"command": whole(files)}}

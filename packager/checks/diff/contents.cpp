@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "bundle/descriptor.h"
+#include "bundle/launchers.h"
 #include "bundle/layout.h"
 #include "edit/values.h"
 #include "os/disk.h"
@@ -198,11 +199,25 @@ bool add_guard_rules(Items& items, std::string_view text) {
   return true;
 }
 
+void add_hook_table(Items& items, bundle::HookTable table) {
+  for (const std::string& glob : table.json_globs) {
+    table.denied.emplace_back("JSON", glob);
+  }
+  for (const auto& [tool, pattern] : table.denied) {
+    const std::string name = fmt::format("{}({})", tool, pattern);
+    put(items, ItemKind::guard_rule, name, {name});
+  }
+}
+
 constexpr std::string_view kPluginScripts = R"("$PACK_HOOKS_DIR"/)";
 
 std::string hook_heading(const bundle::EmittedHook& hook) {
-  constexpr std::array kOwnHooks = {"", "ccgs-pack's replay of what the compaction hooks said",
-                                    "ccgs-pack's deny guard", "ccgs-pack's notice of a changed source", ""};
+  constexpr std::array kOwnHooks = {"",
+                                    "ccgs-pack's replay of what the compaction hooks said",
+                                    "ccgs-pack's deny guard",
+                                    "ccgs-pack's notice of a changed source",
+                                    "ccgs-pack's loading of the variables that hooks set",
+                                    ""};
   const std::string matcher = hook.call.matcher.empty() ? text_field(hook.matcher) : hook.call.matcher;
   return fmt::format("{}{}: {}{}", hook.event, matcher.empty() ? "" : " [" + matcher + "]",
                      kOwnHooks.at(static_cast<std::size_t>(hook.call.job)), hook.call.command);
@@ -220,9 +235,17 @@ void add_hook(Items& items, bundle::EmittedHook hook, const bundle::Bundle& pack
   for (const std::string& variable : hook.call.environment) {
     item.details.push_back("env " + variable);
   }
+  if (!hook.call.timeout.empty()) {
+    item.details.push_back("timeout for each file = " + hook.call.timeout);
+  }
   for (const auto& field : hook.handler.items()) {
-    const bool is_usual = (field.key() == "type" && field.value() == "command") ||
-                          (field.key() == "additionalContextLimit" && field.value() == 0);
+    const bool is_ours = hook.call.job != bundle::HookJob::foreign;
+    const bool is_usual =
+        (field.key() == "type" && field.value() == "command") ||
+        (field.key() == "additionalContextLimit" && field.value() == 0) ||
+        (field.key() == "statusMessage" && text_field(field.value()).starts_with(pack.name() + ": ")) ||
+        (field.key() == "commandWindows" && is_ours &&
+         field.value() == bundle::windows_command(hook.call, pack.layout()));
     if (field.key() != "command" && !is_usual) {
       item.details.push_back(fmt::format("{} = {}", field.key(), field.value().dump()));
     }
@@ -280,7 +303,8 @@ class Reader {
   bool take_apart(const RelPath& place, const PackFile& source) {
     const std::string& bytes = source.file.bytes();
     const RelPath root = bundle::loose_plugin_root(files_.name());
-    const RelPath guard = RelPath(bundle::kLooseHooks) / bundle::hook_folder(files_.name(), bundle::HookJob::guard);
+    const RelPath runner = bundle::runner_folder(files_.name(), bundle::Layout::loose);
+    const RelPath guard = runner.parent() / (files_.name() + "-guard");  // of the first releases
     const bool in_plugin = place != source.path;
     Items& items = contents_.items;
     if (place.str() == bundle::kHooksFile) {
@@ -295,7 +319,9 @@ class Reader {
       add_plugin_manifest(items, parse_json(bytes, source.name));
     } else if (place.parent() == RelPath(bundle::kExecRulesFile).parent() && place.extension() == ".rules") {
       return add_exec_rules(items, bytes) || keep_whole(source);
-    } else if (place == guard / bundle::kGuardRules) {
+    } else if (place == runner / bundle::kHookTable) {
+      add_hook_table(items, bundle::parse_table(bytes, source.name));
+    } else if (place == guard / "rules.sh") {
       return add_guard_rules(items, bytes);
     } else if (place.is_under(RelPath(bundle::kAgents)) && place.extension() == ".toml") {
       add_agent_settings(items, std::string(place.stem()), parse_toml(bytes, source.name));
@@ -308,7 +334,7 @@ class Reader {
     } else {
       // These only restate the other files.
       const RelPath signed_files = root / bundle::kSignedFiles;
-      return place == guard / bundle::kSourceSums || place == signed_files ||
+      return place == runner / bundle::kSourceSums || place == guard / bundle::kSourceSums || place == signed_files ||
              place.str() == signed_files.str() + ".minisig";
     }
     return true;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "bundle/programs.h"
 #include "codex/codex_home.h"
 #include "codex/codex_program.h"
 #include "doctor/checks.h"
 #include "os/environment.h"
+#include "shipped/shipped.h"
 #include "util/version.h"
 
 namespace ccgs::doctor {
@@ -124,8 +126,49 @@ Verdict check_bash(const ProjectFacts& facts, Diagnostics& problems) {
   return check_tool("bash", kOldestBash, severity_for_hooks(facts), "no hook can run", problems);
 }
 
-Verdict check_jq(const ProjectFacts& facts, Diagnostics& problems) {
-  return check_tool("jq", kOldestJq, severity_for_hooks(facts), "no hook can run", problems);
+Verdict check_jq(const ProjectFacts& /*facts*/, Diagnostics& problems) {
+  return check_tool("jq", kOldestJq, Severity::warning, "the hooks and scripts that use it will fail", problems);
+}
+
+Verdict check_runner(const ProjectFacts& facts, Diagnostics& problems) {
+  bool has_any = false;
+  for (const ExaminedPack& pack : facts.packs) {
+    const bundle::Layout layout = pack.descriptor.layout;
+    const Strings commands = pack.hook_commands();
+    const bundle::HookCall call = bundle::read_hook_command(commands.empty() ? "" : commands.front(), layout);
+    // The first releases ran their hooks with no runner.
+    if (call.job == bundle::HookJob::foreign || commands.front() != bundle::hook_command(call, layout)) {
+      continue;
+    }
+    has_any = true;
+    if (call.is_installed) {
+      if (!os::find_program("ccgs-pack")) {
+        problems.error(
+            {.code = "runner-missing",
+             .message = fmt::format("the hooks of `{}` run through ccgs-pack, which is not on PATH", pack.name()),
+             .hint = "put its folder on PATH"});
+      }
+      continue;
+    }
+    const os::Path folder =
+        (pack.cached ? pack.cached->folder : facts.project) / bundle::runner_folder(pack.name(), layout).str();
+    const FileTree files = os::leads_to_folder(folder) ? os::read_folder(folder) : FileTree();
+    const std::string name = fmt::format("{}{}-{}", bundle::kRunnerPrefix, os::kSystem, os::kProcessor);
+    if (!files.contains(RelPath(name + (os::kIsWindows ? ".exe" : "")))) {
+      problems.error(
+          {.code = "runner-missing",
+           .place = {(folder / name).string()},
+           .message = fmt::format("`{}` has no runner for this machine, so none of its hooks can run", pack.name()),
+           .hint = pack.repair()});
+    } else if (shipped::likeness_of(files) != shipped::Likeness::same) {
+      problems.warning(
+          {.code = "runner-differs",
+           .place = {folder.string()},
+           .message = fmt::format("the runner of `{}` is not the one that this ccgs-pack ships", pack.name()),
+           .hint = "it runs outside the sandbox; unless you trust whoever built it, " + pack.repair()});
+    }
+  }
+  return has_any ? Verdict{"the one that this ccgs-pack ships"} : skipped("no pack has one");
 }
 
 Verdict check_git(const ProjectFacts& /*facts*/, Diagnostics& problems) {

@@ -19,6 +19,7 @@ struct Verdict {
 Verdict check_codex(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_bash(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_jq(const ProjectFacts& facts, Diagnostics& problems);
+Verdict check_runner(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_git(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_windows(const ProjectFacts& facts, Diagnostics& problems);
 

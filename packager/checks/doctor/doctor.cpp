@@ -28,6 +28,7 @@ constexpr std::array kSteps = {
     CheckSpec{"cache", Needs::packs, check_cache},
     CheckSpec{"scope", Needs::packs, check_scope},
     CheckSpec{"drift", Needs::packs, check_drift},
+    CheckSpec{"runner", Needs::packs, check_runner},
     CheckSpec{"trust", Needs::codex, check_trust},
     CheckSpec{"hooks", Needs::codex, check_hooks},
     CheckSpec{"subfolders", Needs::codex, check_subfolders},

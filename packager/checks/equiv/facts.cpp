@@ -109,6 +109,11 @@ class FileFactReader {
   }
 
   void add_file(const RelPath& path, const File& file) {
+    // A loose install gets these rules for git when it is installed.
+    if (path.name().starts_with(".git") &&
+        path.parent() == bundle::runner_folder(outputs_.plugin.name(), Layout::loose)) {
+      return;
+    }
     Items& items = path.is_under(RelPath(bundle::kLooseSkills))  ? skills_
                    : path.is_under(RelPath(bundle::kLooseHooks)) ? scripts_
                    : path.name() == "AGENTS.md"                  ? instructions_
@@ -118,7 +123,7 @@ class FileFactReader {
 
   /// Whether the file only lists what an install wrote, which differs by layout.
   [[nodiscard]] bool is_bookkeeping(const RelPath& path, const File& file) const {
-    return path.str() == bundle::kManifestFile || path == plan::merge_base_path(outputs_.loose.name()) ||
+    return path.str() == bundle::kManifestFile || path == bundle::merge_base_path(outputs_.loose.name()) ||
            (has_item({".gitignore", ".gitattributes"}, path.name()) &&
             contains(file.bytes(), edit::begin_marker(outputs_.loose.name())));
   }

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bundle/launchers.h"
 #include "bundle/programs.h"
 #include "translate/rewriter.h"
 
@@ -132,6 +133,15 @@ std::string Wording::launcher(const Json& value) const {
   if (entry.contains("cwd") && contains(entry.dump(), "export CLAUDE_PLUGIN_ROOT=$PWD ") &&
       has_item({R"(".")", R"("<plugin>")", R"("<plugin>/.")"}, entry["cwd"].dump())) {
     entry.erase("cwd");
+  }
+  // The command for Windows says the same as the other one, unless someone changed it.
+  for (std::size_t at = 0; entry.contains("hooks") && entry["hooks"].is_array() && at < entry["hooks"].size(); ++at) {
+    Json& handler = entry["hooks"][at];
+    const bundle::HookCall call = bundle::read_hook_command(text_field(handler, {"command"}), layout_);
+    if (call.job != bundle::HookJob::foreign &&
+        field(handler, {"commandWindows"}) == bundle::windows_command(call, layout_)) {
+      handler["commandWindows"] = "the same";
+    }
   }
   return lines_of(entry, [&](const std::string& leaf) {
     bundle::HookCall call = bundle::read_hook_command(leaf, layout_);

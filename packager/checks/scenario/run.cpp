@@ -265,6 +265,10 @@ class HookSimulator {
       run = workspace_.run_hook(command, payload(event, fields).dump(-1, ' ', false, Json::error_handler_t::replace),
                                 seconds);
       reply = judge_reply(event, run);
+      if (!hook.call.timeout.empty() &&
+          contains(run.out, fmt::format("{} {} s", bundle::kTimedOut, hook.call.timeout))) {
+        reply.rejection = fmt::format("it passed its timeout of {} s", hook.call.timeout);
+      }
     } catch (const Failure& failure) {
       if (failure.diagnostic().code != "timed-out") {
         throw;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 
+#include "calls/patch.h"
 #include "os/environment.h"
 #include "util/glob.h"
 #include "util/text.h"
@@ -28,17 +28,6 @@ void list_files(const os::Path& root, const RelPath& path, std::vector<RelPath>&
 }
 
 // Codex's `apply_patch` format. What cannot apply throws a `Failure` (scenario-failed).
-
-using Lines = std::vector<std::string_view>;
-using Body = std::span<const std::string_view>;
-
-constexpr std::string_view kBegin = "*** Begin Patch";
-constexpr std::string_view kEnd = "*** End Patch";
-constexpr std::string_view kAdd = "*** Add File: ";
-constexpr std::string_view kUpdate = "*** Update File: ";
-constexpr std::string_view kDelete = "*** Delete File: ";
-constexpr std::string_view kMove = "*** Move to: ";
-constexpr std::string_view kEndOfFile = "*** End of File";
 
 Failure unfit(const std::string& cause) { return failed("the change does not apply: " + cause, "correct this step"); }
 
@@ -81,89 +70,28 @@ std::string edit_hunk(const ScenarioStep& step, const Workspace& workspace) {
   return "@@\n" + marked("-", before + old_text + after) + marked("+", before + step.detail("new") + after);
 }
 
-/// Where `wanted` starts, at or after `from`. As in Codex, an exact match wins over one that differs in outer spaces.
-std::size_t seek(const Lines& lines, const Lines& wanted, std::size_t from) {
-  const Body rest = Body(lines).subspan(from);
-  auto found = std::ranges::search(rest, wanted);
-  for (const auto relaxed : {trim_end, trim}) {
-    found = found.empty() ? std::ranges::search(rest, wanted, {}, relaxed, relaxed) : found;
-  }
-  if (found.empty()) {
-    throw unfit(fmt::format("the file lacks the lines that start with `{}`", wanted.front()));
-  }
-  return from + static_cast<std::size_t>(found.begin() - rest.begin());
-}
-
-std::string updated(const std::string& text, Body body) {
-  Lines lines = split_lines(text);
-  Lines removed;
-  Lines added;
-  std::size_t next = 0;
-  const auto finish_hunk = [&](bool at_end) {
-    if (removed.empty()) {
-      lines.insert(lines.end(), added.begin(), added.end());
-    } else {
-      next = seek(lines, removed, at_end && lines.size() >= removed.size() ? lines.size() - removed.size() : next);
-      const auto first = lines.begin() + static_cast<std::ptrdiff_t>(next);
-      lines.insert(lines.erase(first, first + std::ssize(removed)), added.begin(), added.end());
-      next += added.size();
-    }
-    removed.clear();
-    added.clear();
-  };
-  for (const std::string_view line : body) {
-    const char mark = line.empty() ? ' ' : line.front();
-    if (line.starts_with("@@") || line == kEndOfFile) {
-      finish_hunk(line == kEndOfFile);
-      next = line.starts_with("@@ ") ? seek(lines, {line.substr(3)}, next) + 1 : next;
-      continue;
-    }
-    if (mark != ' ' && mark != '+' && mark != '-') {
-      throw unfit(fmt::format("`{}` starts with none of a space, `+` and `-`", line));
-    }
-    if (mark != '+') {
-      removed.push_back(line.substr(line.empty() ? 0 : 1));
-    }
-    if (mark != '-') {
-      added.push_back(line.substr(line.empty() ? 0 : 1));
-    }
-  }
-  finish_hunk(false);
-  std::string result;
-  for (const std::string_view line : lines) {
-    result.append(line).push_back('\n');
-  }
-  return result;
-}
-
 /// Returns the file's line in the tool's answer.
-std::string apply_section(std::string_view header, Body body, const Workspace& workspace) {
-  std::string_view name = header.substr(header.find(": ") + 2);
-  const RelPath path = target(name, workspace);
-  if (header.starts_with(kAdd)) {
-    if (!std::ranges::all_of(body, [](std::string_view line) { return line.starts_with('+'); })) {
-      throw unfit("each line of an added file must start with `+`");
-    }
-    workspace.write({{path, File(updated("", body))}});
-    return fmt::format("A {}\n", name);
+std::string apply_to_file(const calls::FilePatch& patch, const Workspace& workspace) {
+  const RelPath path = target(patch.path, workspace);
+  const bool is_new = patch.change == calls::Change::add;
+  if (!patch.stray_line.empty()) {
+    throw unfit(is_new ? "each line of an added file must start with `+`"
+                       : fmt::format("`{}` starts with none of a space, `+` and `-`", patch.stray_line));
   }
-  const File before = existing(path, workspace);
-  if (header.starts_with(kDelete)) {
-    os::remove_file(workspace.project() / path.str());
+  const File before = is_new ? File() : existing(path, workspace);
+  const calls::Patched after = calls::apply_hunks(before.bytes(), patch.hunks);
+  if (const calls::Hunk* hunk = after.unplaced) {
+    throw unfit(fmt::format("the file lacks the lines that start with `{}`",
+                            hunk->before.empty() ? hunk->anchor : hunk->before.front()));
+  }
+  const std::string_view name = patch.moved_to.empty() ? patch.path : patch.moved_to;
+  const FileTree written = {{target(name, workspace), File(after.text, before.executable())}};
+  os::remove_file(workspace.project() / path.str());
+  if (patch.change == calls::Change::remove) {
     return fmt::format("D {}\n", name);
   }
-  if (!body.empty() && body.front().starts_with(kMove)) {
-    name = body.front().substr(kMove.size());
-    body = body.subspan(1);
-  }
-  const FileTree after = {{target(name, workspace), File(updated(before.bytes(), body), before.executable())}};
-  os::remove_file(workspace.project() / path.str());
-  workspace.write(after);
-  return fmt::format("M {}\n", name);
-}
-
-bool is_header(std::string_view line) {
-  return line.starts_with(kAdd) || line.starts_with(kUpdate) || line.starts_with(kDelete);
+  workspace.write(written);
+  return fmt::format("{} {}\n", is_new ? 'A' : 'M', name);
 }
 
 }  // namespace
@@ -267,27 +195,26 @@ Strings Workspace::plugin_changes() const {
 
 std::string patch_text(const ScenarioStep& step, const Workspace& workspace) {
   if (step.action == StepAction::write) {
-    return fmt::format("{}\n{}{}\n{}{}", kBegin, kAdd, step.subject, marked("+", step.detail("content")), kEnd);
+    return fmt::format("{}\n{}{}\n{}{}", calls::kBeginPatch, calls::kAddFile, step.subject,
+                       marked("+", step.detail("content")), calls::kEndPatch);
   }
   if (step.action == StepAction::edit) {
-    return fmt::format("{}\n{}{}\n{}{}", kBegin, kUpdate, step.subject, edit_hunk(step, workspace), kEnd);
+    return fmt::format("{}\n{}{}\n{}{}", calls::kBeginPatch, calls::kUpdateFile, step.subject,
+                       edit_hunk(step, workspace), calls::kEndPatch);
   }
   std::string patch(trim(step.subject));
-  const Lines lines = split_lines(patch);
-  if (lines.size() < 3 || lines.front() != kBegin || lines.back() != kEnd || !is_header(lines[1])) {
-    throw unfit(fmt::format("a patch names at least one file between `{}` and `{}`", kBegin, kEnd));
+  const calls::Lines lines = split_lines(patch);
+  if (lines.size() < 3 || lines.front() != calls::kBeginPatch || lines.back() != calls::kEndPatch ||
+      calls::parse_patch(lines[1]).empty()) {
+    throw unfit(
+        fmt::format("a patch names at least one file between `{}` and `{}`", calls::kBeginPatch, calls::kEndPatch));
   }
   return patch;
 }
 
 std::string apply_patch(const std::string& patch, const Workspace& workspace) {
-  const Lines lines = split_lines(patch);
-  Strings changes;
-  for (auto header = lines.begin() + 1; header != lines.end() - 1;) {
-    const auto next = std::find_if(header + 1, lines.end() - 1, is_header);
-    changes.push_back(apply_section(*header, Body(header + 1, next), workspace));
-    header = next;
-  }
+  Strings changes =
+      list_of(calls::parse_patch(patch), [&](const calls::FilePatch& file) { return apply_to_file(file, workspace); });
   std::ranges::stable_sort(changes, {}, [](const std::string& line) { return std::string_view("AMD").find(line[0]); });
   return "Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess. Updated the following files:\n" + join(changes, "");
 }

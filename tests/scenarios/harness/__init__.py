@@ -1,7 +1,20 @@
 """What scenarios import; their fixtures are in conftest.py."""
 
 from .codex import Codex, Session
-from .model import add_file, patch, shell, spawn, tool
+from .model import add_file, patch, script, shell, spawn, tool
 from .world import REPO, Outcome, World, snapshot
 
-__all__ = ["REPO", "Codex", "Outcome", "Session", "World", "add_file", "patch", "shell", "snapshot", "spawn", "tool"]
+__all__ = [
+    "REPO",
+    "Codex",
+    "Outcome",
+    "Session",
+    "World",
+    "add_file",
+    "patch",
+    "script",
+    "shell",
+    "snapshot",
+    "spawn",
+    "tool",
+]

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from .app_server import AppServer
-from .model import ScriptedModel
+from .model import ScriptedModel, from_script
 
 
 @dataclass
@@ -37,6 +37,7 @@ class Session:
 class Codex:
     def __init__(self, world):
         self.world = world
+        self.calls_from_scripts = False
 
     def cli(self, *args, **options):
         """Runs `codex ARGS`; the options are those of `World.exec`."""
@@ -60,7 +61,7 @@ class Codex:
         root = (self.world.path / project).resolve()
         cwd = str(root / subdir)
         level = "trusted" if trusted else "untrusted"
-        with ScriptedModel(calls) as model:
+        with ScriptedModel(map(from_script, calls) if self.calls_from_scripts else calls) as model:
             settings = [
                 "model_provider=scripted",
                 "model_providers.scripted.name=scripted",

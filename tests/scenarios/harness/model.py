@@ -27,6 +27,24 @@ def add_file(path, text):
     return patch(f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch")
 
 
+def script(code):
+    """JavaScript for `exec`, the way in which current models reach every tool."""
+    return {"type": "custom_tool_call", "name": "exec", "input": code}
+
+
+def from_script(call):
+    """The same shell command, patch or MCP call, made from inside `exec`. A refusal is printed too."""
+    if call.get("name") == "apply_patch":
+        made = f"await tools.apply_patch({json.dumps(call['input'])})"
+    elif call.get("name") == "exec_command":
+        made = f"(await tools.exec_command({call['arguments']})).output"
+    elif (call.get("namespace") or "").startswith("mcp__"):
+        made = f"await tools.{call['namespace']}__{call['name']}({call['arguments']})"
+    else:
+        return call
+    return script(f"try {{ text({made}) }} catch (error) {{ text(String(error)) }}")
+
+
 def spawn(agent_type=None, *, calls=(), **arguments):
     """Starts a subagent, which makes `calls`; the script goes on when it has finished."""
     role = {"agent_type": agent_type} if agent_type else {}

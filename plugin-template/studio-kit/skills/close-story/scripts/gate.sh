@@ -6,6 +6,13 @@ payload=$(cat)
 # Most edits are to other files, and need not wait for jq.
 case $payload in *.[Mm][Dd]\"* | *sprint-status.yaml\"*) ;; *) exit 0 ;; esac
 
+if ! command -v jq >/dev/null; then
+  case $payload in *[Ee]pics* | *sprint-status.yaml*) ;; *) exit 0 ;; esac
+  echo 'The story gate cannot read this edit. Check that jq 1.6 or later is on PATH.' >&2
+  # Only a project with a setting can have asked for a refusal.
+  [ -e production/gates.json ] && exit 2 || exit 0
+fi
+
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 . "$scripts/../../studio-status/scripts/state.sh"
 . "$scripts/story.sh"

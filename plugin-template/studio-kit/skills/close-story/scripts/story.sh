@@ -31,15 +31,6 @@ find_status() {
 # Prints the status of the story on stdin, without its markup, or nothing if it has none.
 status_of() { find_status | cut -f 2-; }
 
-# matches_in_any_case TEXT REGEX: starts no process, since studio-status asks this of every story.
-matches_in_any_case() {
-  local LC_ALL=C result=0
-  shopt -s nocasematch
-  [[ $1 =~ $2 ]] || result=1
-  shopt -u nocasematch
-  return $result
-}
-
 # is_closed VALUE: holds for these words in any letter case, also after a tick or "Ready ->", or before a remark.
 is_closed() {
   matches_in_any_case "$1" '^([a-z ]*(->|→))?(\[x\])?[^a-z[]*\[?(completed?|done|closed|finished)([^a-z]|$)'

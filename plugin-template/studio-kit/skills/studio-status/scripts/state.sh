@@ -101,14 +101,29 @@ read_review_mode() {
   esac
 }
 
+# matches_in_any_case TEXT REGEX: starts no process, since studio-status asks this of every story.
+matches_in_any_case() {
+  local LC_ALL=C result=0
+  shopt -s nocasematch
+  [[ $1 =~ $2 ]] || result=1
+  shopt -u nocasematch
+  return $result
+}
+
 # Prints one field (in lower case: epic, feature or task) of the first STATUS block.
 focus_field() {
-  clean_lines production/session-state/active.md | awk -v key="$1" '
-    { lower = tolower($0) }
-    inside && lower ~ /<!-- *\/ *status *-->/ { inside = 0; done = 1 }
-    inside && match(lower, "^[-* ]*" key "[* ]*:(\\*\\*)?[ \t]*") { value = substr($0, RLENGTH + 1, 200) }
-    !done && lower ~ /^<!-- *status *-->/ { inside = 1 }
-    END { print value }'
+  local line value='' inside='' opening='^<!-- *status *-->' closing='<!-- */ *status *-->'
+  local field="^[-* ]*$1[* ]*:(\\*\\*)?[[:blank:]]*(.*)"
+  while IFS= read -r line || [ -n "$line" ]; do
+    if [ -z "$inside" ]; then
+      ! matches_in_any_case "$line" "$opening" || inside=1
+    elif matches_in_any_case "$line" "$closing"; then
+      break
+    elif matches_in_any_case "$line" "$field"; then
+      value=${BASH_REMATCH[2]:0:200}
+    fi
+  done < <(clean_lines production/session-state/active.md | grep -aiE -e '<!--' -e "$1")
+  printf '%s\n' "$value"
 }
 
 # Sets `epic`, `feature` and `task`.
