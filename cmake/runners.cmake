@@ -77,3 +77,10 @@ add_dependencies(ccgs_shipped runners)
 file(GLOB program CONFIGURE_DEPENDS "${packager}/runner/program/*.cpp")
 add_library(ccgs_hook_program OBJECT EXCLUDE_FROM_ALL ${program})
 target_link_libraries(ccgs_hook_program PRIVATE ccgs_runner)
+
+# Never built either: with this command clang-tidy reads the Windows side, against the headers of MinGW.
+list(TRANSFORM windows_sources PREPEND "${packager}/" OUTPUT_VARIABLE windows_side)
+add_library(ccgs_os_windows OBJECT EXCLUDE_FROM_ALL ${windows_side})
+target_include_directories(ccgs_os_windows PRIVATE "${packager}")
+target_include_directories(ccgs_os_windows SYSTEM PRIVATE "${folder}/include")
+target_compile_options(ccgs_os_windows PRIVATE --target=x86_64-w64-mingw32)

@@ -137,12 +137,11 @@ std::vector<const Script*> PackScripts::reached_from(const Strings& commands) co
 }
 
 bool PackScripts::mentions(const Strings& commands, std::string_view word) const {
-  return std::ranges::any_of(commands, [&](const std::string& command) { return contains(command, word); }) ||
-         std::ranges::any_of(reached_from(commands), [&](const Script* one) { return contains(one->text, word); });
-}
-
-bool hook_mentions(const Pack& pack, const Hook& hook, std::string_view word) {
-  return PackScripts(pack).mentions({hook.command}, word);
+  const auto has_word = [&](std::string_view text) { return contains(text, word); };
+  return std::ranges::any_of(commands, has_word) ||
+         std::ranges::any_of(reached_from(commands), [&](const Script* script) {
+           return has_word(script->text) && std::ranges::any_of(code_lines(script->text), has_word);
+         });
 }
 
 Strings start_of(const McpServer& server) {

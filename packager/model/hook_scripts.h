@@ -23,7 +23,7 @@ class PackScripts {
 
   /// Each script that one of `commands` names, or that such a script names or imports; the nearest first.
   [[nodiscard]] std::vector<const Script*> reached_from(const Strings& commands) const;
-  /// Whether one of `commands`, or a script that they reach, holds `word`.
+  /// Whether one of `commands`, or a script that they reach, holds `word` outside its comment lines.
   [[nodiscard]] bool mentions(const Strings& commands, std::string_view word) const;
 
  private:
@@ -34,10 +34,6 @@ class PackScripts {
   std::map<RelPath, Script> scripts_;
   std::multimap<std::string, RelPath, std::less<>> by_name_;
 };
-
-/// Whether the hook's command, or a script that it reaches, holds `word`. Each call lists the pack's scripts, so a
-/// loop over many hooks keeps one `PackScripts` instead.
-[[nodiscard]] bool hook_mentions(const Pack& pack, const Hook& hook, std::string_view word);
 
 /// The words and the values with which a local server starts.
 [[nodiscard]] Strings start_of(const McpServer& server);

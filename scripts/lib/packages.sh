@@ -30,11 +30,12 @@ sanitizer_packages=(
   libgtest-dev
 )
 
-# The linter reads the unit tests, so it needs their libraries.
+# The linter reads the unit tests and the Windows side, so it needs their headers.
 lint_packages=(
   clang-format-19=clang-format-19
   clang-tidy-19=clang-tidy-19
   shellcheck=shellcheck
+  g++-mingw-w64-x86-64-posix
   libgmock-dev
   libgtest-dev
   python3

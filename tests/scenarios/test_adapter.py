@@ -429,6 +429,19 @@ def test_a_guard_never_fails_open(hooks, command, reason):
     assert reason in denial(hooks.run("PreToolUse", command))
 
 
+def test_a_call_between_two_blocks_on_stop_starts_the_count_again(world, hooks):
+    transcript = world.home / "transcript"
+    transcript.write_text("{}\n")
+
+    def blocks(is_active=True):
+        payload = {"turn_id": "t", "stop_hook_active": is_active, "transcript_path": str(transcript)}
+        return "decision" in hooks.run("Stop", "exit 2", payload=payload)
+
+    assert [blocks(False), *(blocks() for _ in range(5))] == [True] * 6
+    transcript.write_text('{}\n{"payload":{"type":"custom_tool_call"}}\n')
+    assert [blocks() for _ in range(9)] == [True] * 8 + [False]
+
+
 def test_an_allow_says_nothing(hooks):
     assert hooks.run("PreToolUse", decides("allow", permissionDecisionReason="fine")) is None
 

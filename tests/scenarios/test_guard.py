@@ -296,3 +296,12 @@ def test_the_first_format_of_the_table_still_opens(world):
     )
     assert "Bash(sudo *)" in refusal(world, "sudo ls")
     assert "The deny rule Write of" in refusal(world, "touch a")
+
+
+def test_the_runner_hashes_files_of_every_length_as_ccgs_pack_does(world):
+    files = {f".claude/docs/{size}.md": "x" * size for size in [*range(130), 70_000]}
+    world.write({**files, "CLAUDE.md": "Hi.\n", "ccgs-pack.toml": "[hooks]\nsource_notice = true\n"}, "my game")
+    world.run("export", "my game", "--into", "my game")
+    world.write({".claude/docs/64.md": "y" * 64}, "my game")
+    command = groups(world, "SessionStart")[0]["hooks"][0]["command"]
+    assert "from it: .claude/docs/64.md. Codex" in world.exec("sh", "-c", command, cwd="my game", stdin="{}").stdout

@@ -225,6 +225,13 @@ def test_rows_10_and_12_of_scripted_studio(world, codex, layout):
     assert "hook-limit" in world.run("lint", "source").codes, "a real model's brief is encrypted"
 
 
+def test_a_field_that_only_a_comment_names_gets_no_warning(world, layout):
+    settings = {"hooks": {"SubagentStop": [{"hooks": [{"type": "command", "command": "bash .claude/hooks/log.sh"}]}]}}
+    for line, is_read in [("# The input has agent_transcript_path.", False), ("grep agent_transcript_path", True)]:
+        world.write({".claude/settings.json": json.dumps(settings), ".claude/hooks/log.sh": f"{line}\n"}, "source")
+        assert ("hook-limit" in world.run("lint", "source").codes) == is_read
+
+
 @either_way
 def test_only_a_hook_that_reads_the_transcript_gets_one_in_claudes_form(world, codex, layout):
     reader = hook('cp "$(jq -r .transcript_path)" transcript')
