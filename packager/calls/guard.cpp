@@ -221,6 +221,11 @@ class CallJudge : public CommandSink {
     const Places& places = guarded_.places;
     const std::string_view first = path.substr(0, path.find_first_of("/\\"));
     const bool is_home = has_item({"~", "$HOME", "${HOME}", "$env:USERPROFILE"}, first);
+    // Git's bash writes `C:/a` as `/c/a`.
+    if (!in_powershell_ && places.root.find(':') == 1 && first.empty() && path.find('/', 1) == 2 &&
+        is_letter(path[1])) {
+      return locate(fmt::format("{}:{}", path[1], path.substr(2)));
+    }
     const std::string& folder = is_home ? places.home : scopes_.back().folder;
     std::string absolute = is_home || first == "$PWD" || first == "${PWD}"
                                ? absolute_path(std::string(".").append(path.substr(first.size())), folder)

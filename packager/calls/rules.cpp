@@ -44,17 +44,41 @@ class ConditionSink : public CommandSink {
   const CommandRule& rule_;
 };
 
+/// The two joined as Windows reads them, with slashes.
+std::string joined_on_windows(std::string_view written, std::string_view written_folder) {
+  const auto plain = [](std::string_view text) {
+    const std::string path = replace_all(text, "\\", "/");
+    const bool is_verbatim = path.starts_with("//?/") || path.starts_with("//./");
+    return !is_verbatim ? path : to_lower(path.substr(4, 4)) == "unc/" ? "/" + path.substr(7) : path.substr(4);
+  };
+  const std::string path = plain(written);
+  const std::string folder = plain(written_folder);
+  if (has_drive(path)) {
+    const bool is_relative = path.find('/') != 2 && to_lower(path.substr(0, 2)) == to_lower(folder.substr(0, 2));
+    return is_relative ? folder + "/" + path.substr(2) : path;
+  }
+  if (path.starts_with('/')) {
+    return path.starts_with("//") || !has_drive(folder) ? path : folder.substr(0, 2) + path;
+  }
+  return folder + "/" + path;
+}
+
+/// Windows drops the dots and spaces that end a name, and what follows a colon is a stream of the same file.
+std::string_view name_on_windows(std::string_view part) {
+  part = part.substr(0, part.find(':'));
+  return part.substr(0, part.find_last_not_of(". ") + 1);
+}
+
 }  // namespace
 
 std::string absolute_path(std::string_view path, std::string_view folder) {
-  const bool has_drives = has_drive(folder) || (has_drive(path) && path.find_first_of("/\\") == 2);
-  const bool is_absolute = path.starts_with('/') || (has_drives && has_drive(path));
-  std::string whole = is_absolute ? std::string(path) : std::string(folder).append("/").append(path);
-  if (has_drives) {
-    std::ranges::replace(whole, '\\', '/');
-  }
+  const bool is_windows = has_drive(folder) || folder.starts_with("//") || folder.starts_with("\\\\") ||
+                          (has_drive(path) && path.find_first_of("/\\") == 2);
+  const std::string whole = is_windows              ? joined_on_windows(path, folder)
+                            : path.starts_with('/') ? std::string(path)
+                                                    : std::string(folder).append("/").append(path);
   // A share such as `//host/game` keeps its first slash.
-  std::size_t begin = folder.starts_with("//") && whole.starts_with("//") ? 1 : std::min(whole.find('/'), whole.size());
+  std::size_t begin = is_windows && whole.starts_with("//") ? 1 : std::min(whole.find('/'), whole.size());
   std::string result = whole.substr(0, begin);
   const std::size_t top = result.size();
   for (std::size_t end = begin; begin < whole.size(); begin = end) {
@@ -62,8 +86,8 @@ std::string absolute_path(std::string_view path, std::string_view folder) {
     const std::string_view part = std::string_view(whole).substr(begin, end - begin);
     if (part == "/..") {
       result.resize(result.size() > top ? result.rfind('/') : top);
-    } else if (part != "/" && part != "/.") {
-      result += part;
+    } else if (const auto name = is_windows ? name_on_windows(part) : part; name != "/" && name != "/.") {
+      result += name;
     }
   }
   return result;

@@ -17,7 +17,8 @@ struct Places {
   bool ignores_case = false;
 };
 
-/// `path` from `folder`, without `.` and `..`. A backslash counts as a slash where either starts with a drive.
+/// `path` from `folder`, without `.` and `..`. Where either starts with a drive, or `folder` is on a
+/// share, each spelling that Windows takes for one file gives the same text, but for its case.
 [[nodiscard]] std::string absolute_path(std::string_view path, std::string_view folder);
 
 /// Whether all of `text` fits `pattern`, in which `*` is any text.

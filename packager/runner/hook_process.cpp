@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "os/environment.h"
 #include "runner/store.h"
@@ -139,6 +140,10 @@ os::ProcessSpec hook_process(const HookRun& run, const bundle::HookTable& table)
   const std::string command = home == root ? run.call.command : with_scripts_of_home(run.call.command);
   const auto script = lone_script(command, variables);
   spec.argv = script ? Strings{bash.string(), *script} : Strings{bash.string(), "-c", command};
+  // Git's bash would halve the doubled backslashes of an argument.
+  if (os::kIsWindows && !script) {
+    variables["PACK_COMMAND"] = std::exchange(spec.argv.back(), R"(eval "$PACK_COMMAND")");
+  }
   return spec;
 }
 

@@ -1,6 +1,7 @@
 """The set-up skill of a plugin, for someone who has no ccgs-pack."""
 
 import json
+import os
 import shutil
 import tomllib
 
@@ -159,6 +160,17 @@ def test_a_run_that_is_killed_at_any_rename_is_finished_by_the_next(world, plugi
         set_up(world, plugin, cwd=game)
         assert contents(world, game) == contents(world, "whole")
     assert 3 < last < 29
+
+
+@pytest.mark.skipif("PWSH_BIN" not in os.environ, reason="no PowerShell: set PWSH_BIN")
+def test_the_line_for_powershell_ends_with_the_runners_own_status(world, plugin):
+    folder = plugin / "skills/setup"
+    (line,) = (text for text in world.read(folder / "SKILL.md").splitlines() if "--run-setup" in text)
+    stand_in = folder / line.split('"')[1].removeprefix("SKILL_FOLDER/")
+    stand_in.unlink(missing_ok=True)
+    stand_in.write_text("#!/bin/sh\nexit 2\n")
+    stand_in.chmod(0o755)
+    world.exec(os.environ["PWSH_BIN"], "-NoProfile", "-Command", line.replace("SKILL_FOLDER", str(folder)), expect=2)
 
 
 def test_only_a_project_pack_has_the_skill_and_it_gives_way_to_the_sources_own(world):

@@ -52,6 +52,21 @@ TEST(Guard, RefusesPowerShellAsItsPosixSpelling) {
               testing::ElementsAre(testing::HasSubstr("changing `vendor/a`")));
 }
 
+TEST(Guard, KnowsEachSpellingThatWindowsTakesForOneFile) {
+  for (const std::string path :
+       {"/My Game/vendor/a", R"(\My Game\vendor\a)", R"(\\?\C:\My Game\vendor\a)", "//./C:/My Game/vendor/a",
+        "../vendor./a", "../vendor . /a", "C:../vendor/a", "../vendor/a::$DATA"}) {
+    EXPECT_THAT(on_windows("*** Begin Patch\n*** Add File: " + path + "\n+x\n*** End Patch", CallKind::patch),
+                testing::ElementsAre(testing::HasSubstr("changing `vendor/a`")))
+        << path;
+  }
+  EXPECT_THAT(on_windows("bash -c \"touch '/c/My Game/vendor/a'\""), testing::SizeIs(1));
+  EXPECT_THAT(on_windows(R"(Set-Content 'D:\My Game\vendor\a' x)"), testing::IsEmpty());
+  EXPECT_EQ(absolute_path(R"(\\?\UNC\host\game\a)", "C:/b"), "//host/game/a");
+  EXPECT_EQ(absolute_path("../a.", R"(\\?\C:\b\c)"), "C:/b/a");
+  EXPECT_EQ(absolute_path("a.:\\b", "/c"), "/c/a.:\\b");
+}
+
 TEST(Guard, LetsPowerShellLookAlikesRun) {
   for (const char* text : {
            "Remove-Item -Force a",

@@ -4,7 +4,7 @@
 #include <windows.h>
 
 #include <array>
-#include <thread>
+#include <future>
 
 #include "os/environment.h"
 #include "os/process_failures.h"
@@ -97,19 +97,27 @@ ProcessResult run_process(const ProcessSpec& spec) {
   }
 
   ProcessResult result;
-  std::array streams = {std::thread([&] {
-                          DWORD count = 0;
-                          ::WriteFile(input.ours.get(), spec.input.data(), spec.input.size(), &count, nullptr);
-                          input.ours.reset();
-                        }),
-                        std::thread(receive_all, output.ours.get(), std::ref(result.out)),
-                        std::thread(receive_all, errors.ours.get(), std::ref(result.err))};
+  std::array streams = {std::async(std::launch::async,
+                                   [&] {
+                                     DWORD count = 0;
+                                     ::WriteFile(input.ours.get(), spec.input.data(), spec.input.size(), &count,
+                                                 nullptr);
+                                     input.ours.reset();
+                                   }),
+                        std::async(std::launch::async, receive_all, output.ours.get(), std::ref(result.out)),
+                        std::async(std::launch::async, receive_all, errors.ours.get(), std::ref(result.err))};
+  const auto begun = std::chrono::steady_clock::now();
   const DWORD wait = spec.timeout ? static_cast<DWORD>(spec.timeout->count()) : INFINITE;
-  const bool is_overdue = ::WaitForSingleObject(process.get(), wait) == WAIT_TIMEOUT;
+  // A child can hold a stream open after the program has ended.
+  const auto is_late = [&](const std::future<void>& stream) {
+    return spec.timeout && stream.wait_until(begun + *spec.timeout) == std::future_status::timeout;
+  };
+  const bool is_overdue =
+      ::WaitForSingleObject(process.get(), wait) == WAIT_TIMEOUT || std::ranges::any_of(streams, is_late);
   if (is_overdue) {
     ::TerminateJobObject(job.get(), 1);
   }
-  std::ranges::for_each(streams, &std::thread::join);
+  std::ranges::for_each(streams, &std::future<void>::wait);
   if (is_overdue) {
     throw timeout_failure(spec);
   }
