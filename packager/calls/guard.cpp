@@ -59,9 +59,9 @@ class CallJudge : public CommandSink {
         harmless_.at(in_powershell_ ? 1 : 0).contains(command.words.front())) {
       return;
     }
-    std::string text = judge_words(command.words, command.redirections);
+    const std::string text = judge_words(command.words, command.redirections);
     if (has_chains_) {
-      judge_chain(std::move(text), command.feeds_next);
+      judge_chain(text, command.feeds_next);
     }
   }
 
@@ -98,7 +98,7 @@ class CallJudge : public CommandSink {
     }
   }
 
-  void judge_chain(std::string command, bool feeds_next) {
+  void judge_chain(const std::string& command, bool feeds_next) {
     constexpr std::size_t kLongestChain = 8;
     Scope& scope = scopes_.back();
     scope.chain += command;

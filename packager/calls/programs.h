@@ -29,7 +29,7 @@ using Words = std::span<const std::string>;
 [[nodiscard]] std::string usual_option(std::string_view program, std::string_view option);
 
 /// Calls `visit` with each file that the command reads or changes. Says whether the program is one that takes files.
-bool for_each_file(std::string_view program, Words words,
+bool for_each_file(std::string_view name, Words words,
                    const std::function<void(std::string_view path, bool changes)>& visit);
 
 /// A command of PowerShell or `cmd` as a POSIX program would take it. In PowerShell, `rm` and `cat` are such commands.

@@ -51,8 +51,8 @@ struct FaultFinder : Json::json_sax_t {
 std::optional<std::size_t> find_json_fault(std::string_view text) {
   FaultFinder finder;
   // `Json::sax_parse` would also bring in the readers of five binary formats.
-  auto input = nlohmann::detail::input_adapter(text);
-  nlohmann::detail::parser<Json, decltype(input)>(std::move(input)).sax_parse(&finder);
+  using Input = decltype(nlohmann::detail::input_adapter(text));
+  nlohmann::detail::parser<Json, Input>(nlohmann::detail::input_adapter(text)).sax_parse(&finder);
   return finder.offset;
 }
 

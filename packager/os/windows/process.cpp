@@ -142,7 +142,7 @@ std::optional<Path> find_program(std::string_view name) {
 }
 
 Path find_bash() {
-  const Path usual = Path(environment("ProgramFiles").value_or("C:/Program Files")) / "Git/bin/bash.exe";
+  Path usual = Path(environment("ProgramFiles").value_or("C:/Program Files")) / "Git/bin/bash.exe";
   // git.exe lies in `cmd`, `bin` or `mingw64/bin` of Git's folder.
   const Path git = find_program("git").value_or(usual).parent_path().parent_path();
   const Path listed = find_program("bash").value_or(usual);
