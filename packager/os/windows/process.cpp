@@ -4,7 +4,8 @@
 #include <windows.h>
 
 #include <array>
-#include <future>
+#include <functional>
+#include <thread>
 
 #include "os/environment.h"
 #include "os/process_failures.h"
@@ -28,6 +29,18 @@ struct Pipe {
 
   Handle ours{nullptr, &::CloseHandle};
   Handle theirs{nullptr, &::CloseHandle};
+};
+
+/// Not `std::async`: its thread can outlive the wait for it, and then breaks the program's exit.
+struct Carrier {
+  explicit Carrier(const std::function<void()>& carry)
+      : thread([carry, event = ended.get()] {
+          carry();
+          ::SetEvent(event);
+        }) {}
+
+  Handle ended{::CreateEventW(nullptr, TRUE, FALSE, nullptr), &::CloseHandle};
+  std::thread thread;
 };
 
 /// Always in quotes, since Git's bash would expand a bare `*` or `{a,b}` itself.
@@ -97,27 +110,26 @@ ProcessResult run_process(const ProcessSpec& spec) {
   }
 
   ProcessResult result;
-  std::array streams = {std::async(std::launch::async,
-                                   [&] {
-                                     DWORD count = 0;
-                                     ::WriteFile(input.ours.get(), spec.input.data(), spec.input.size(), &count,
-                                                 nullptr);
-                                     input.ours.reset();
-                                   }),
-                        std::async(std::launch::async, receive_all, output.ours.get(), std::ref(result.out)),
-                        std::async(std::launch::async, receive_all, errors.ours.get(), std::ref(result.err))};
+  std::array carriers = {Carrier([&] {
+                           DWORD count = 0;
+                           ::WriteFile(input.ours.get(), spec.input.data(), spec.input.size(), &count, nullptr);
+                           input.ours.reset();
+                         }),
+                         Carrier([&] { receive_all(output.ours.get(), result.out); }),
+                         Carrier([&] { receive_all(errors.ours.get(), result.err); })};
   const auto begun = std::chrono::steady_clock::now();
-  const DWORD wait = spec.timeout ? static_cast<DWORD>(spec.timeout->count()) : INFINITE;
-  // A child can hold a stream open after the program has ended.
-  const auto is_late = [&](const std::future<void>& stream) {
-    return spec.timeout && stream.wait_until(begun + *spec.timeout) == std::future_status::timeout;
+  const auto is_late = [&](HANDLE ending) {
+    const auto spent = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - begun);
+    const DWORD wait = spec.timeout ? static_cast<DWORD>(std::max(*spec.timeout - spent, {}).count()) : INFINITE;
+    return ::WaitForSingleObject(ending, wait) == WAIT_TIMEOUT;
   };
-  const bool is_overdue =
-      ::WaitForSingleObject(process.get(), wait) == WAIT_TIMEOUT || std::ranges::any_of(streams, is_late);
+  // A child can hold a stream open after the program has ended.
+  const bool is_overdue = is_late(process.get()) ||
+                          std::ranges::any_of(carriers, [&](const Carrier& one) { return is_late(one.ended.get()); });
   if (is_overdue) {
     ::TerminateJobObject(job.get(), 1);
   }
-  std::ranges::for_each(streams, &std::future<void>::wait);
+  std::ranges::for_each(carriers, [](Carrier& one) { one.thread.join(); });
   if (is_overdue) {
     throw timeout_failure(spec);
   }
