@@ -207,7 +207,8 @@ def test_an_archive_edited_by_hand_hides_nothing(world, path, old, new, shown):
     with tarfile.open(world.path / "edited.tar.gz", "w:gz") as edited:
         for top in (world.path / "files").iterdir():
             edited.add(top, top.name)
-    assert any(shown in str([one["name"], one["details"]]) for one in diff(world, archive, "edited.tar.gz")["gained"])
+    gained = diff(world, archive, "edited.tar.gz")["gained"]
+    assert any(shown in text for one in gained for text in [one["name"], *one["details"]]), gained
 
 
 def test_several_packs_are_paired_by_name(world):
