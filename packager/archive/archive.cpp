@@ -21,9 +21,12 @@ la_ssize_t append(::archive* /*writer*/, void* output, const void* bytes, std::s
 }
 
 /// Writes files only, in the tree's order, with owner 0 and mode 0644 or 0755. A tar.gz is left a plain tar.
-std::string write_entries(const FileTree& tree, Format format, std::int64_t mtime) {
+std::string write_entries(const FileTree& tree, Format format, std::int64_t mtime, std::uint64_t total_bytes) {
+  constexpr std::size_t kEntryOverhead = 2048;
   const Utf8Locale locale;
   std::string output;
+  // A string that grows holds its bytes twice for a moment.
+  output.reserve(total_bytes + (tree.size() + 1) * kEntryOverhead);
   const std::unique_ptr<::archive, decltype(&archive_write_free)> writer(archive_write_new(), &archive_write_free);
   const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), &archive_entry_free);
   const auto check = [&](la_ssize_t result) {
@@ -87,7 +90,7 @@ std::string pack(const FileTree& tree, Format format, std::int64_t mtime) {
     inventory.add_bytes(file.bytes().size());
     total += file.bytes().size();
   }
-  std::string bytes = write_entries(tree, format, mtime);
+  std::string bytes = write_entries(tree, format, mtime, total);
   if (format == Format::tar_gz) {
     bytes = gzip(bytes);
   }

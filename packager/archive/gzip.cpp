@@ -24,10 +24,10 @@ auto owned(Object* object, void (*release)(Object*)) {
 
 std::string gzip(std::string_view bytes) {
   const auto compressor = owned(libdeflate_alloc_compressor(kLevel), &libdeflate_free_compressor);
-  std::string output(libdeflate_gzip_compress_bound(compressor.get(), bytes.size()), '\0');
-  output.resize(libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), output.data(), output.size()));
-  output.shrink_to_fit();
-  return output;
+  const std::size_t room = libdeflate_gzip_compress_bound(compressor.get(), bytes.size());
+  // Room that is never written takes no memory.
+  const auto output = std::make_unique_for_overwrite<char[]>(room);
+  return {output.get(), libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), output.get(), room)};
 }
 
 Gunzipped gunzip(std::string_view bytes, std::uint64_t limit) {
