@@ -92,7 +92,7 @@ std::string pack(const FileTree& tree, Format format, std::int64_t mtime) {
   }
   std::string bytes = write_entries(tree, format, mtime, total);
   if (format == Format::tar_gz) {
-    bytes = gzip(bytes);
+    bytes = gzip(std::move(bytes));
   }
   Inventory("", Limits().for_size(bytes.size())).add_bytes(total);
   return bytes;

@@ -22,12 +22,14 @@ auto owned(Object* object, void (*release)(Object*)) {
 
 }  // namespace
 
-std::string gzip(std::string_view bytes) {
+std::string gzip(std::string bytes) {
   const auto compressor = owned(libdeflate_alloc_compressor(kLevel), &libdeflate_free_compressor);
   const std::size_t room = libdeflate_gzip_compress_bound(compressor.get(), bytes.size());
   // Room that is never written takes no memory.
   const auto output = std::make_unique_for_overwrite<char[]>(room);
-  return {output.get(), libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), output.get(), room)};
+  const std::size_t size = libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), output.get(), room);
+  std::string().swap(bytes);  // freed before the result is copied
+  return {output.get(), size};
 }
 
 Gunzipped gunzip(std::string_view bytes, std::uint64_t limit) {

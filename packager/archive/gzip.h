@@ -7,7 +7,7 @@
 namespace ccgs::archive {
 
 /// libdeflate compresses better and sooner than libarchive's zlib.
-[[nodiscard]] std::string gzip(std::string_view bytes);
+[[nodiscard]] std::string gzip(std::string bytes);
 
 struct Gunzipped {
   enum class State { whole, damaged, too_large };
