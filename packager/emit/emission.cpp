@@ -25,6 +25,21 @@ const std::pair<const std::string, Place>* find_rival(const std::map<std::string
   return nullptr;
 }
 
+/// Why Windows cannot hold a file or folder of this name. Empty if it can.
+std::string fault_on_windows(std::string_view name) {
+  if (const std::size_t at = name.find_first_of(R"(<>:"|?*)"); at != std::string_view::npos) {
+    return fmt::format("it has a `{}`", name[at]);
+  }
+  if (name.ends_with('.') || name.ends_with(' ')) {
+    return "it ends in a dot or a space";
+  }
+  const std::string stem = to_upper(trim(name.substr(0, name.find('.'))));
+  const bool is_port = stem.size() == 4 && (stem.starts_with("COM") || stem.starts_with("LPT")) && is_digit(stem[3]);
+  return is_port || has_item({"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"}, stem)
+             ? fmt::format("`{}` is a device there", stem)
+             : "";
+}
+
 }  // namespace
 
 bool is_translated(const File& source, const File& result) {
@@ -158,6 +173,16 @@ std::string Emission::notes_section(std::set<std::string> notes, const Strings& 
 
 void Emission::add(FileTree& tree, const std::string& tree_name, const RelPath& path, const File& file,
                    const Place& origin) {
+  for (const std::string_view name : split(path.str(), '/')) {
+    if (const std::string fault = fault_on_windows(name); !fault.empty()) {
+      diagnostics.warning({.code = "windows-name",
+                           .place = origin,
+                           .message = fmt::format("Windows cannot hold the name `{}`, because {}", name, fault),
+                           .hint = "rename it, or list it in `source.exclude`: git on Windows refuses to check out a "
+                                   "repository that has it"});
+      break;
+    }
+  }
   const std::string folded = tree_name + fold_name(path.str());
   const auto* const rival = find_rival(folded_paths_, folded);
   if (rival == nullptr) {

@@ -267,6 +267,7 @@ inline constexpr auto kTable = std::to_array<Row>({
     {"usage", kError, "The command line is wrong; the exit status is 2"},
     {"waiting", kNote, "Another run is changing the folder"},
     {"which-pack", kError, "The project has several packs, and none was named"},
+    {"windows-name", kWarning, "A file or folder of the pack has a name that Windows cannot hold"},
     {"windows-setup", kError | kWarning, "The shell, sandbox or Codex on Windows or in WSL does not suit a pack"},
     {"worktree-hooks", kError | kWarning,
      "The project is a linked worktree, and the main checkout's `hooks.json` lacks the pack's hooks"},
