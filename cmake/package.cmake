@@ -2,9 +2,14 @@
 include(GNUInstallDirs)
 
 # The program describes itself, so that the page and the completions cannot drift from its commands.
+if(CCGS_HOST_BUILD)
+  set(describer "${CCGS_HOST_BUILD}/ccgs-pack")
+else()
+  set(describer "$<TARGET_FILE:ccgs-pack>")
+endif()
 function(ccgs_generate kind name destination)
   set(file "${PROJECT_BINARY_DIR}/share/${name}")
-  add_custom_command(TARGET ccgs-pack POST_BUILD COMMAND ccgs-pack generate ${kind} > "${file}" BYPRODUCTS "${file}"
+  add_custom_command(TARGET ccgs-pack POST_BUILD COMMAND ${describer} generate ${kind} > "${file}" BYPRODUCTS "${file}"
                      VERBATIM)
   install(FILES "${file}" DESTINATION "${destination}")
 endfunction()
@@ -28,7 +33,14 @@ and reports whatever Codex cannot carry.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/stage_package.cmake")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(CCGS_SOURCES)
+  include(cmake/licences.cmake)
+  install(FILES "${licences_file}" TYPE DOC)
+  string(REPLACE x64 amd64 CPACK_DEBIAN_PACKAGE_ARCHITECTURE "${CMAKE_SYSTEM_PROCESSOR}")
+  set(CPACK_STRIP_FILES OFF)
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 # git fetches sources and merges edits, and the studio kit needs jq. Hooks need bash, which every Debian has.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "git, jq")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates")

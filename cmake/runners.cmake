@@ -1,61 +1,63 @@
-# Builds ccgs-hook, and puts it into the library ccgs_shipped. With CCGS_ZIG that is for five platforms; otherwise the
-# usual compiler makes this machine's alone.
-set(CCGS_ZIG "" CACHE FILEPATH "The zig that builds the runner for every platform")
+# Builds ccgs-hook, and puts it into the library ccgs_shipped. With CCGS_ALL_RUNNERS that is for five platforms;
+# otherwise the usual compiler makes this machine's alone.
+set(CCGS_ZIG "" CACHE FILEPATH "The zig that compiles for other platforms")
+get_filename_component(zig_library "${CCGS_ZIG}/../../lib/zig" ABSOLUTE)
+option(CCGS_ALL_RUNNERS "Build the runner for every platform, with CCGS_ZIG" OFF)
 
 set(folder "${PROJECT_BINARY_DIR}/runners")
 set(packager "${PROJECT_SOURCE_DIR}/packager")
+set(windows_resources "${packager}/os/windows/resources.rc")
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${packager}"
      "${packager}/calls/*.cpp" "${packager}/runner/*.cpp" "${packager}/runner/program/*.cpp")
 list(APPEND sources
      util/checked_field.cpp util/diagnostic.cpp util/file_tree.cpp util/glob.cpp util/json.cpp util/rel_path.cpp
      util/text.cpp util/unicode.cpp edit/block_edit.cpp edit/line_edit.cpp edit/marker_block.cpp bundle/hook_call.cpp
-     bundle/manifest.cpp os/folders.cpp os/git.cpp os/surroundings.cpp)
-set(posix_sources os/disk.cpp os/environment.cpp os/interrupt.cpp os/process.cpp)
-set(windows_sources os/windows/disk.cpp os/windows/environment.cpp os/windows/process.cpp)
-foreach(side posix windows)
-  set(lines ${sources} ${${side}_sources})
-  list(TRANSFORM lines REPLACE "(.+)" "#include \"\\1\"\n")
-  string(JOIN "" text ${lines})
-  file(CONFIGURE OUTPUT "${folder}/${side}.cpp" CONTENT "${text}")
-endforeach()
+     bundle/manifest.cpp os/folders.cpp os/git.cpp os/interrupt.cpp os/surroundings.cpp)
 
-# A cross-compiler must not see the system's other headers.
-find_path(fmt_headers fmt/core.h REQUIRED)
-find_path(json_headers nlohmann/json.hpp REQUIRED)
-file(MAKE_DIRECTORY "${folder}/include")
-file(CREATE_LINK "${fmt_headers}/fmt" "${folder}/include/fmt" SYMBOLIC)
-file(CREATE_LINK "${json_headers}/nlohmann" "${folder}/include/nlohmann" SYMBOLIC)
-
+ccgs_borrow_headers(borrowed fmt/core.h fmt)
+ccgs_borrow_headers(borrowed nlohmann/json.hpp nlohmann)
+set(common_flags -std=c++20 -DFMT_HEADER_ONLY "-I${packager}" -isystem "${borrowed}")
 # No path of this machine may reach the program, so that any checkout gives the same bytes. The definitions keep
 # locales and streams out of it.
-set(flags -std=c++20 -Os -s -w -DNDEBUG -DFMT_HEADER_ONLY "-DFMT_STATIC_THOUSANDS_SEPARATOR=','" -DJSON_NO_IO -DCCGS_RUNNER
-          -ffunction-sections -fdata-sections -Wl,--gc-sections
-          "-I${packager}" -isystem "${folder}/include" "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=."
-          "-ffile-prefix-map=${folder}=.")
+set(flags ${common_flags} -Os -s -w -DNDEBUG "-DFMT_STATIC_THOUSANDS_SEPARATOR=','" -DJSON_NO_IO -DCCGS_RUNNER
+          -ffunction-sections -fdata-sections -Wl,--gc-sections "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=."
+          "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
+
+# Compiles `inputs`, which are named from `packager`, as one file into `name`, with the command that follows.
+function(ccgs_compile_together name inputs)
+  list(TRANSFORM inputs REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE lines)
+  string(JOIN "" text ${lines})
+  file(CONFIGURE OUTPUT "${folder}/all-of-${name}.cpp" CONTENT "${text}")
+  list(TRANSFORM inputs PREPEND "${packager}/")
+  file(GLOB_RECURSE headers "${packager}/calls/*.h" "${packager}/runner/*.h" "${packager}/os/*.h" "${packager}/util/*.h"
+       "${packager}/bundle/*.h" "${packager}/edit/*.h")
+  add_custom_command(OUTPUT "${folder}/${name}" COMMAND ${ARGN} all-of-${name}.cpp -o ${name}
+                     WORKING_DIRECTORY "${folder}" DEPENDS "${folder}/all-of-${name}.cpp" ${inputs} ${headers}
+                     COMMENT "Building ${name}" VERBATIM)
+endfunction()
 
 set(runners "")
-function(ccgs_build_runner platform side)
+function(ccgs_add_runner platform)
   set(name "ccgs-hook-${platform}")
-  set(inputs ${sources} ${${side}_sources})
-  list(TRANSFORM inputs PREPEND "${packager}/")
-  file(GLOB headers "${packager}/calls/*.h" "${packager}/runner/*.h" "${packager}/os/*.h" "${packager}/util/*.h"
-       "${packager}/bundle/*.h" "${packager}/edit/*.h")
-  add_custom_command(OUTPUT "${folder}/${name}" COMMAND ${ARGN} ${flags} ${side}.cpp -o ${name}
-                     WORKING_DIRECTORY "${folder}" DEPENDS "${folder}/${side}.cpp" ${inputs} ${headers}
-                     COMMENT "Building ${name}" VERBATIM)
+  set(side posix)
+  if(platform MATCHES "^win32")
+    string(APPEND name .exe)
+    set(side windows)
+    list(APPEND flags "${windows_resources}")
+  endif()
+  if(NOT CCGS_HOST_BUILD)
+    ccgs_compile_together(${name} "${sources};os/${side}/disk.cpp;os/${side}/environment.cpp;os/${side}/process.cpp"
+                          ${ARGN} ${flags})
+  endif()
   set(runners ${runners} ${name} PARENT_SCOPE)
 endfunction()
 
-if(CCGS_ZIG)
-  set(zig "${CCGS_ZIG}" c++ -target)
+if(CCGS_ALL_RUNNERS)
   list(APPEND flags -Oz -fvisibility=hidden)
-  ccgs_build_runner(linux-x64 posix ${zig} x86_64-linux-musl)
-  ccgs_build_runner(linux-arm64 posix ${zig} aarch64-linux-musl)
-  ccgs_build_runner(darwin-arm64 posix ${zig} aarch64-macos.12.0)
-  ccgs_build_runner(darwin-x64 posix ${zig} x86_64-macos.12.0)
-  ccgs_build_runner(win32-x64.exe windows ${zig} x86_64-windows-gnu "${packager}/runner/program/windows.rc")
+  foreach(platform IN LISTS ccgs_platforms)
+    ccgs_add_runner(${platform} "${CCGS_ZIG}" c++ -target ${zig_target_${platform}})
+  endforeach()
 elseif(NOT CCGS_SANITIZE)  # the unit tests and the fuzzers run no pack
-  string(TOLOWER "${CMAKE_SYSTEM_NAME}" system)
   string(REGEX REPLACE "^(aarch64|arm64)$" "arm64" processor "${CMAKE_SYSTEM_PROCESSOR}")
   string(REPLACE "x86_64" "x64" processor "${processor}")
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -63,24 +65,19 @@ elseif(NOT CCGS_SANITIZE)  # the unit tests and the fuzzers run no pack
   else()
     list(APPEND flags -Oz)
   endif()
-  ccgs_build_runner(${system}-${processor} posix "${CMAKE_CXX_COMPILER}" -static -Wl,--build-id=none)
+  ccgs_add_runner(${ccgs_system}-${processor} "${CMAKE_CXX_COMPILER}" -static -Wl,--build-id=none)
 endif()
 
-list(TRANSFORM runners PREPEND "${folder}/" OUTPUT_VARIABLE programs)
-add_custom_target(runners DEPENDS ${programs})
-
 ccgs_module(plugin-template/shipped PURE USES ccgs_bundle)
-ccgs_embed(ccgs_shipped shipped "${folder}" ${runners})
-add_dependencies(ccgs_shipped runners)
+if(CCGS_HOST_BUILD)
+  ccgs_embed(ccgs_shipped shipped "${CCGS_HOST_BUILD}/runners" ${runners})
+else()
+  list(TRANSFORM runners PREPEND "${folder}/" OUTPUT_VARIABLE programs)
+  add_custom_target(runners DEPENDS ${programs})
+  ccgs_embed(ccgs_shipped shipped "${folder}" ${runners})
+  add_dependencies(ccgs_shipped runners)
+endif()
 
-# Never built: it gives clang-tidy the compile command for what only ccgs-hook holds.
-file(GLOB program CONFIGURE_DEPENDS "${packager}/runner/program/*.cpp")
-add_library(ccgs_hook_program OBJECT EXCLUDE_FROM_ALL ${program})
-target_link_libraries(ccgs_hook_program PRIVATE ccgs_runner)
-
-# Never built either: with this command clang-tidy reads the Windows side, against the headers of MinGW.
-list(TRANSFORM windows_sources PREPEND "${packager}/" OUTPUT_VARIABLE windows_side)
-add_library(ccgs_os_windows OBJECT EXCLUDE_FROM_ALL ${windows_side})
-target_include_directories(ccgs_os_windows PRIVATE "${packager}")
-target_include_directories(ccgs_os_windows SYSTEM PRIVATE "${folder}/include")
-target_compile_options(ccgs_os_windows PRIVATE --target=x86_64-w64-mingw32)
+if(CCGS_TESTS)
+  include(cmake/other_platforms.cmake)
+endif()

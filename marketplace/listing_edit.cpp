@@ -146,7 +146,7 @@ EntrySource local_source(const EntryRequest& request, const os::Path& root) {
   // Codex follows a link under the root, so the link's own place counts where its target lies outside.
   const os::Path written = (os::real_path(".") / request.source).lexically_normal();
   for (const os::Path& folder : {os::real_path(request.source), written}) {
-    if (const auto inner = RelPath().resolve(folder.lexically_relative(root).string())) {
+    if (const auto inner = RelPath().resolve(folder.lexically_relative(root).generic_string())) {
       return {.kind = "local", .path = "./" + inner->str()};
     }
   }

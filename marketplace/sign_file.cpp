@@ -120,7 +120,7 @@ Fingerprints fingerprints_of(const FileTree& tree) {
 
 void add_signed_files(FileTree& plugin, const signing::PackVersion& pack, const signing::SecretKey& key) {
   const RelPath list_path(kSignedFiles);
-  const RelPath signature_path(signing::signature_path(kSignedFiles).string());
+  const RelPath signature_path(signing::signature_path(kSignedFiles).generic_string());
   plugin.erase(list_path);
   plugin.erase(signature_path);
   Json files = Json::array();

@@ -102,7 +102,7 @@ void expect_files(const Fingerprints& files, const os::Path& root, const os::Pat
       differences.push_back("added: " + path);
     } else if (kind != os::Kind::file || os::read_file(root / path).sha256() != match.mapped().second.sha256) {
       differences.push_back("changed: " + path);
-    } else if (os::status(root / path).executable() != match.mapped().second.executable) {
+    } else if (os::kKeepsExecuteBits && os::status(root / path).executable() != match.mapped().second.executable) {
       differences.push_back("execute bit changed: " + path);
     }
   }
@@ -423,7 +423,7 @@ VerifiedFile verify_plugin(const os::Path& folder, const signing::PublicKey& key
   }
   VerifiedFile verified = verify_file(path, list->bytes(), key, diagnostics);
   const Fingerprints files = parse_signed_files(list->bytes(), path.string());
-  const Strings unlisted = {std::string(kSignedFiles), signing::signature_path(kSignedFiles).string()};
+  const Strings unlisted = {std::string(kSignedFiles), signing::signature_path(kSignedFiles).generic_string()};
   expect_files(files, folder, path, unlisted);
   verified.path = folder.string();
   verified.files_inside = files.size();

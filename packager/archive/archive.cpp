@@ -37,6 +37,7 @@ std::string write_entries(const FileTree& tree, Format format, std::int64_t mtim
   };
   check(format == Format::zip ? archive_write_set_format_zip(writer.get())
                               : archive_write_set_format_pax_restricted(writer.get()));
+  check(archive_write_set_options(writer.get(), kNameOptions));
   if (format == Format::tar_zst) {
     check(archive_write_add_filter_zstd(writer.get()));
   }

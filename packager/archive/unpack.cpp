@@ -10,6 +10,7 @@
 #include "archive/inventory.h"
 #include "archive/utf8_locale.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace ccgs::archive {
 namespace {
@@ -58,6 +59,7 @@ Format detect_format(std::string_view bytes, const std::string& file) {
 Reader new_reader(std::string_view bytes, int (*support_format)(::archive*)) {
   Reader reader(archive_read_new(), &archive_read_free);
   support_format(reader.get());
+  archive_read_set_options(reader.get(), support_format == archive_read_support_format_raw ? "" : kNameOptions);
   if (bytes.starts_with(kGzipMagic)) {
     archive_read_support_filter_gzip(reader.get());
   } else if (bytes.starts_with(kZstdMagic)) {
@@ -119,10 +121,11 @@ class EntryWalk {
   [[nodiscard]] Failure damage() const { return damaged(file_, archive_error_string(reader_.get())); }
 
   void read_entry(archive_entry* entry) {
-    const char* name = archive_entry_pathname(entry);
-    if (name == nullptr) {
+    if (archive_entry_pathname(entry) == nullptr) {
       throw damaged(file_, "an entry has no readable name");
     }
+    // libarchive composes some names, and on macOS decomposes them.
+    const std::string name = composed(archive_entry_pathname(entry));
     const auto type = archive_entry_filetype(entry);
     if (archive_entry_hardlink(entry) != nullptr || type == AE_IFLNK) {
       throw inventory_.unsafe(name, "is a link");

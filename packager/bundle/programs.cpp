@@ -85,13 +85,29 @@ std::vector<EmittedHook> read_hooks(const Json& document, Layout layout) {
   return hooks;
 }
 
+// Codex has one command for all systems. On Windows `bash` is missing from PATH or is WSL's, but git is there, and runs
+// an alias with its own. With no repository, git neither changes folder nor reads a config that the sandbox can write.
+Strings server_words(const std::string& script, const std::string& descriptor) {
+  return {"git",
+          "--git-dir=/dev/null",
+          "-c",
+          "alias.ccgs-pack-bash=!unset GIT_DIR GIT_PREFIX GIT_EXEC_PATH GIT_CONFIG_PARAMETERS; exec bash",
+          "ccgs-pack-bash",
+          "-c",
+          script,
+          descriptor};
+}
+
 std::string read_server_command(const Json& server, const std::string& pack, Layout layout) {
   Strings words = server.value("args", Strings());
   words.insert(words.begin(), server.at("command").get<std::string>());
-  if (words.size() == 4 && words[0] == "bash" && words[1] == "-c" && words[3] == descriptor_path(pack, layout).str()) {
+  const std::string descriptor = descriptor_path(pack, layout).str();
+  const std::string script = words.size() > 2 ? words[words.size() - 2] : "";
+  // The first releases started bash themselves.
+  if (words == server_words(script, descriptor) || words == Strings{"bash", "-c", script, descriptor}) {
     for (const std::string& start : {std::string(kPluginServerLauncher), project_server_launcher(pack)}) {
-      if (words[2].starts_with(start)) {
-        return words[2].substr(start.size());
+      if (script.starts_with(start)) {
+        return script.substr(start.size());
       }
     }
   }

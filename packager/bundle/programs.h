@@ -29,6 +29,8 @@ struct EmittedHook {
 inline constexpr std::string_view kPluginServerLauncher = "export CLAUDE_PLUGIN_ROOT=$PWD CLAUDE_PROJECT_DIR=$PWD; ";
 /// The start of any other server's script. It moves to the project, which it knows by the file that `$0` names.
 [[nodiscard]] std::string project_server_launcher(const std::string& pack);
+/// The program and arguments that run a server's `script` in bash, with `descriptor` as its `$0`.
+[[nodiscard]] Strings server_words(const std::string& script, const std::string& descriptor);
 /// The command line of a server's table, without the shell that we put in front. Throws a `Json::exception`.
 [[nodiscard]] std::string read_server_command(const Json& server, const std::string& pack, Layout layout);
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "util/glob.h"
+#include "util/rel_path.h"
 #include "util/unicode.h"
 
 namespace ccgs::calls {
 namespace {
 
-bool has_drive(std::string_view path) { return path.size() >= 2 && is_letter(path[0]) && path[1] == ':'; }
 bool is_option(std::string_view word) { return word.size() > 1 && word.front() == '-'; }
 
 /// The letters of a word such as `-rf`.

@@ -208,7 +208,7 @@ int run(int argc, const char* const* argv) {
   if (const auto threads = parse_int(os::environment("CCGS_PACK_THREADS").value_or(""))) {
     set_thread_count(static_cast<std::size_t>(std::max(*threads, 1)));
   }
-  os::survive_size_limit();
+  os::prepare_process();
   const Strings words(argv + 1, argv + argc);
   CLI::App app("", "ccgs-pack");
   app.set_help_flag("-h,--help", "Show the options and examples");

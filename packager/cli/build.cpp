@@ -88,7 +88,7 @@ void describe_next_steps(const commands::BuildResult& result, const os::Path& ou
           ? fmt::format("Signed with key {}.", *result.key_id)
           : "The releases are unsigned; to sign them, run `ccgs-pack keygen --out FILE` once and add `--key FILE`.");
   // Codex would take `a/b` for a GitHub repository.
-  const os::Path root = out.is_absolute() || *out.begin() == "." || *out.begin() == ".." ? out : "." / out;
+  const os::Path root = out.is_absolute() || *out.begin() == "." || *out.begin() == ".." ? out : os::Path(".") / out;
   outcome.lines.push_back(
       fmt::format("{} {}. To add it to Codex:", result.changes.empty() ? "Nothing changed in" : "Built",
                   out == "." ? "this folder" : out.string()));

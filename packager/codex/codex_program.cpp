@@ -80,15 +80,14 @@ ScratchHome::ScratchHome(os::Path root, std::string dead_end)
 os::ProcessSpec ScratchHome::program(Strings argv, const os::Path& cwd) const {
   os::ProcessSpec spec{
       .argv = std::move(argv), .cwd = cwd, .timeout = kScratchRunTimeout, .inherits_environment = false};
-  spec.environment = {{"PATH", os::environment("PATH")},
-                      {"LANG", os::environment("LANG")},
-                      {"HOME", (root_ / "home").string()},
-                      {"CODEX_HOME", (root_ / "home/.codex").string()},
-                      {"TMPDIR", (root_ / "tmp").string()},
-                      {"GIT_CONFIG_NOSYSTEM", "1"},
-                      {"no_proxy", "127.0.0.1"},
-                      {"http_proxy", dead_end_},
-                      {"https_proxy", dead_end_}};
+  spec.environment = os::variables_for_home(root_ / "home", root_ / "tmp");
+  spec.environment.insert({{"PATH", os::environment("PATH")},
+                           {"LANG", os::environment("LANG")},
+                           {"CODEX_HOME", (root_ / "home/.codex").string()},
+                           {"GIT_CONFIG_NOSYSTEM", "1"},
+                           {"no_proxy", "127.0.0.1"},
+                           {"http_proxy", dead_end_},
+                           {"https_proxy", dead_end_}});
   return spec;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "codex/codex_home.h"
+#include "os/environment.h"
 #include "util/diagnostic.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -194,8 +195,10 @@ constexpr std::string_view kServerTools = "daemon proxy generate-ts generate-jso
 /// Only the native program counts: npm's launcher either becomes it or waits for it. Codex also runs itself as a
 /// helper, under another name or with a hidden option.
 bool is_codex(const Strings& argv) {
-  const std::string name = os::Path(argv.front()).filename().string();
-  return (name == "codex" || name.starts_with("codex-x86_64-") || name.starts_with("codex-aarch64-")) &&
+  const std::string file = os::Path(argv.front()).filename().string();
+  const std::string name = os::kIsWindows ? to_lower(file) : file;
+  return (has_item({"codex", "codex.exe"}, name) || name.starts_with("codex-x86_64-") ||
+          name.starts_with("codex-aarch64-")) &&
          !(argv.size() > 1 && argv[1].starts_with("--codex-run-as-"));
 }
 
@@ -226,11 +229,16 @@ std::string read_arguments(const Strings& argv, Strings& words) {
 
 /// One that hides its environment is taken to share ours.
 os::Path home_of(int process, const os::Path& working_folder) {
-  auto variables = os::variables_of(process, {"CODEX_HOME", "HOME"});
-  if (variables.contains("CODEX_HOME")) {
-    return working_folder / variables["CODEX_HOME"];
+  const Strings entries = os::environment_of(process);
+  const auto value_of = [&](const std::string& name) {
+    const auto found = std::ranges::find_if(entries, [&](const auto& entry) { return entry.starts_with(name + "="); });
+    return os::Path(found == entries.end() ? "" : found->substr(name.size() + 1));
+  };
+  if (const os::Path chosen = value_of("CODEX_HOME"); !chosen.empty()) {
+    return working_folder / chosen;
   }
-  return variables.contains("HOME") ? os::Path(variables["HOME"]) / ".codex" : codex_home();
+  const os::Path home = value_of(os::kHomeVariable);
+  return home.empty() ? codex_home() : home / ".codex";
 }
 
 CodexProcess describe(const os::RunningProcess& running) {
@@ -310,7 +318,7 @@ std::string CodexProcess::kind() const {
 
 std::vector<CodexProcess> running_codex() {
   std::vector<CodexProcess> found;
-  const std::vector<os::RunningProcess> before = os::running_processes();
+  const std::vector<os::RunningProcess> before = os::running_processes("codex");
   for (const os::RunningProcess& running : before) {
     // A program that Codex is just starting is still a copy of it, with its arguments and open files.
     if (is_codex(running.argv) && !runs(before, running.parent, running.argv)) {
@@ -319,7 +327,7 @@ std::vector<CodexProcess> running_codex() {
     }
   }
   // One that ended while it was being read would pass for one that hides its home.
-  const std::vector<os::RunningProcess> after = found.empty() ? before : os::running_processes();
+  const std::vector<os::RunningProcess> after = found.empty() ? before : os::running_processes("codex");
   std::erase_if(found, [&](const CodexProcess& process) {
     return !can_hold_session(process) || std::ranges::count(after, process.id, &os::RunningProcess::id) == 0;
   });

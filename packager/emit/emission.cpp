@@ -25,21 +25,6 @@ const std::pair<const std::string, Place>* find_rival(const std::map<std::string
   return nullptr;
 }
 
-/// Why Windows cannot hold a file or folder of this name. Empty if it can.
-std::string fault_on_windows(std::string_view name) {
-  if (const std::size_t at = name.find_first_of(R"(<>:"|?*)"); at != std::string_view::npos) {
-    return fmt::format("it has a `{}`", name[at]);
-  }
-  if (name.ends_with('.') || name.ends_with(' ')) {
-    return "it ends in a dot or a space";
-  }
-  const std::string stem = to_upper(trim(name.substr(0, name.find('.'))));
-  const bool is_port = stem.size() == 4 && (stem.starts_with("COM") || stem.starts_with("LPT")) && is_digit(stem[3]);
-  return is_port || has_item({"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"}, stem)
-             ? fmt::format("`{}` is a device there", stem)
-             : "";
-}
-
 }  // namespace
 
 bool is_translated(const File& source, const File& result) {

@@ -71,7 +71,8 @@ class LocalServer {
                            [&](const std::string& text) { return word(text); });
     const std::string enter =
         server_.folder ? fmt::format("cd {} && ", word("${CLAUDE_PLUGIN_ROOT}/" + server_.folder->str())) : "";
-    Json table = expands_ || needs_project_ || needs_data_
+    const bool needs_bash = has_item({"bash", "sh"}, server_.command) || server_.command.ends_with(".sh");
+    Json table = expands_ || needs_project_ || needs_data_ || needs_bash
                      ? through_shell(fmt::format("{}{}exec {}", enter, assignments, join(words, " ")))
                      : Json{{"command", server_.command}, {"args", server_.args}};
     if (!literal_env.empty()) {
@@ -146,10 +147,9 @@ class LocalServer {
                             model::shared_data_folder(emission_.name()));
       note_variable("XDG_DATA_HOME");
     }
-    Json table = {
-        {"command", "bash"},
-        {"args",
-         {"-c", script + command, bundle::descriptor_path(emission_.name(), emission_.vocabulary.layout).str()}}};
+    const Strings words = bundle::server_words(
+        script + command, bundle::descriptor_path(emission_.name(), emission_.vocabulary.layout).str());
+    Json table = {{"command", words.front()}, {"args", Strings(words.begin() + 1, words.end())}};
     if (starts_in_plugin) {
       table["cwd"] = ".";
       emission_.record(server_.origin, server_.item, Fate::approximated, "",

@@ -87,6 +87,16 @@ RelPath place_companion(Emission& emission, const model::Skill& skill, const Rel
 
 bool names_project_file(std::string_view text) { return contains(text, ".codex/"); }
 
+/// Whether the model must run a shell script, or expand a variable that we wrote in bash's form.
+bool needs_bash(const model::Skill& skill, const translate::Rewritten& body) {
+  const auto is_shell_script = [](const auto& file) {
+    return translate::text_kind(file.first, file.second.bytes()) == translate::TextKind::shell;
+  };
+  return !skill.context_commands.empty() || body.notes.contains("commands") || body.notes.contains("shared-data") ||
+         contains_any(body.text, {".sh`", ".sh ", ".sh\"", ".sh\n", "${CODEX_THREAD_ID}"}) ||
+         std::ranges::any_of(skill.files, is_shell_script);
+}
+
 Place companion_origin(const model::Skill& skill, const RelPath& path) {
   return {skill.origin.file.substr(0, skill.origin.file.rfind('/') + 1) + path.str()};
 }
@@ -137,6 +147,9 @@ File translated_page(const Emission& emission, const model::Skill& skill, Transl
   }
   if (!skill.files.empty() && body.notes.contains("project-paths")) {
     body.notes.insert("own-files");
+  }
+  if (needs_bash(skill, body)) {
+    body.notes.insert("bash");
   }
   const Strings more = opening_lines(emission, skill, body.notes);
   const bool spawns_roles = body.notes.contains("delegation") && !emission.pack.agents.empty();
@@ -208,6 +221,10 @@ void record_kept_fields(Emission& emission, const model::Skill& skill, bool is_w
 void emit_skill(Emission& emission, const model::Skill& skill, const TranslatedSkill& translated) {
   emission.remember(translated.description, {skill.origin.file, skill.description_line});
   emission.remember(translated.main.found, skill.text.origin);
+  // The agents that a skill spawns get only AGENTS.md.
+  if (translated.main.found.notes.contains("bash")) {
+    emission.notes_in_documents.insert("bash");
+  }
   emit_companions(emission, skill, translated);
   add_node_package(emission, skill);
   const RelPath folder(skill.name);

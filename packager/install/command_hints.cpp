@@ -46,7 +46,7 @@ std::string rerun_hint(bundle::Layout layout, const std::string& pack, const std
   succeeds([&] {
     origin = project ? read_manifest(*project).packs[pack].origin : origin;
     source = remembered_source(pack, project, origin);
-    if (!source.empty() && source.front().starts_with('/') && os::is_missing(source.front())) {
+    if (!source.empty() && is_absolute_path(source.front()) && os::is_missing(source.front())) {
       source.clear();
     }
   });

@@ -254,7 +254,8 @@ std::map<RelPath, IgnoreRule> ProjectGit::ignored(const std::set<RelPath>& paths
   std::multimap<std::string, RelPath> by_real_name;
   std::string input;
   for (const RelPath& path : paths) {
-    if (const auto real = RelPath::parse(os::real_path(project_ / path.str()).lexically_relative(project_).string())) {
+    if (const auto real =
+            RelPath::parse(os::real_path(project_ / path.str()).lexically_relative(project_).generic_string())) {
       input += by_real_name.emplace("./" + real->str(), path)->first + '\0';
     }
   }

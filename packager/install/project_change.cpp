@@ -40,7 +40,12 @@ std::set<RelPath> owned_by(const bundle::InstallManifest& installed, const std::
 }
 
 bool trusts(const codex::CodexConfig& config, const os::Path& project) {
-  const auto level = [&](const os::Path& folder) { return config.value({"projects", folder.string(), "trust_level"}); };
+  const auto level = [&](const os::Path& folder) {
+    const Json exact = config.value({"projects", folder.string(), "trust_level"});
+    // On Windows, Codex writes the key in lower case.
+    return exact.is_null() && os::kIsWindows ? config.value({"projects", to_lower(folder.string()), "trust_level"})
+                                             : exact;
+  };
   os::Path folder = (os::real_path(project) / "").parent_path();
   if (const Json own = level(folder); !own.is_null()) {
     return own == "trusted";
@@ -51,6 +56,32 @@ bool trusts(const codex::CodexConfig& config, const os::Path& project) {
     }
   }
   return false;
+}
+
+/// Gives the wanted execute bit to each file that cannot have it: on Windows, or in a check of a clone whose files were
+/// committed there.
+void overlook_execute_bits(plan::Snapshot& actual, const plan::PlanRequest& request, const os::Path& project,
+                           bool writes) {
+  std::optional<std::set<RelPath>> committed_plain;
+  const auto is_committed_plain = [&](const RelPath& path) {
+    if (!committed_plain) {
+      // Without git or a repository, the disk has the last word.
+      const auto listed =
+          unless_it_fails([&] { return os::run_process(os::git_command(project, {}, {"ls-files", "-z", "--stage"})); });
+      committed_plain = os::paths_with_mode(listed ? listed->out : "", "100644");
+    }
+    return committed_plain->contains(path);
+  };
+  for (const auto& [name, pack] : request.wanted) {
+    for (const auto& [path, wanted] : pack.files) {
+      const auto present = actual.files.find(path);
+      const bool executable = wanted.file.executable();
+      if (present != actual.files.end() && present->second.executable() != executable &&
+          (!os::kKeepsExecuteBits || (!writes && executable && is_committed_plain(path)))) {
+        present->second = present->second.with_execute_bit(executable);
+      }
+    }
+  }
 }
 
 // `git merge-file` exits with the number of conflicts, up to this.
@@ -187,7 +218,8 @@ void ProjectChange::plan(const std::vector<bundle::Bundle>& packs, const Strings
   found.attempt([&] {
     plan::PlanRequest request = request_for(packs, policy, found);
     request.leaving = leaving;
-    const plan::Snapshot actual = take_snapshot(result_.project, paths_of(request, result_.before));
+    plan::Snapshot actual = take_snapshot(result_.project, paths_of(request, result_.before));
+    overlook_execute_bits(actual, request, result_.project, transaction_ != nullptr);
     result_.plan = plan::make_plan(request, result_.before, actual, found);
     if (found.has_errors()) {
       return;

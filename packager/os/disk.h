@@ -1,27 +1,26 @@
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <cstdint>
-#include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <chrono>
-#include <cstddef>
-#include <functional>
+#include "os/path.h"
+#include "os/system.h"
 #include "util/file_tree.h"
 
 /// The calls to the file system. Each throws a `Failure` (cannot-read, cannot-write) with the path and the cause.
 namespace ccgs::os {
-
-using Path = std::filesystem::path;
 
 enum class Kind { missing, file, directory, link, other };
 
 struct Status {
   Kind kind = Kind::missing;
   std::uint64_t size = 0;
-  unsigned permissions = 0;
+  unsigned permissions = 0;  // on Windows 0644, or 0444 if it is read-only
 
   [[nodiscard]] bool executable() const { return (permissions & 0100U) != 0; }
 };
@@ -77,7 +76,7 @@ void create_file(const Path& path, const File& file, const WriteOptions& options
 /// Writes beside `path` and renames, so a reader sees the old bytes or the new. An existing file keeps its permissions.
 void replace_file(const Path& path, const File& file);
 
-/// Gives the file at `from` a second name, or a copy on a file system without hard links. Fails if `to` exists.
+/// Gives the file at `from` a second name, or a copy where hard links will not do. Fails if `to` exists.
 void duplicate_file(const Path& from, const Path& to);
 
 /// Makes one folder, with exactly `permissions` if given. Fails if anything is at `path`.
@@ -85,6 +84,7 @@ void create_directory(const Path& path, std::optional<unsigned> permissions = st
 /// Puts the folder's list of names on the device, so that a power cut cannot undo a rename.
 void sync_directory(const Path& path);
 void make_directories(const Path& path);
+/// Replaces a file at `to`. On Windows, this and each removal wait a little for a program that has the file open.
 void rename(const Path& from, const Path& to);
 /// A missing file is fine.
 void remove_file(const Path& path);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "os/path.h"
+#include "os/system.h"
 
 namespace ccgs::os {
 
@@ -14,23 +17,8 @@ namespace ccgs::os {
 /// Sets it for this process and the programs that it starts. No other thread may be running.
 void set_environment(const std::string& name, const std::string& value);
 
-#if defined(_WIN32)
-inline constexpr std::string_view kSystem = "win32";
-#elif defined(__APPLE__)
-inline constexpr std::string_view kSystem = "darwin";
-#else
-inline constexpr std::string_view kSystem = "linux";
-#endif
-#ifdef __aarch64__
-inline constexpr std::string_view kProcessor = "arm64";
-#else
-inline constexpr std::string_view kProcessor = "x64";
-#endif
-inline constexpr bool kIsWindows = kSystem == "win32";
-inline constexpr char kPathListSeparator = kIsWindows ? ';' : ':';
-
 /// Where links give the working folder two names, this is the one by which the user came there.
-[[nodiscard]] std::filesystem::path working_folder();
+[[nodiscard]] Path working_folder();
 
 /// All of stdin. These three leave line ends as they are.
 [[nodiscard]] std::string read_input();
@@ -38,8 +26,8 @@ void write_output(std::string_view text);
 void write_error(std::string_view text);
 
 [[nodiscard]] bool stderr_is_terminal();
-/// Makes a write past `ulimit -f` fail like one to a full disk, where it would otherwise end the process.
-void survive_size_limit();
+/// Makes output the same bytes on every system, and a write past `ulimit -f` fail like one to a full disk.
+void prepare_process();
 /// Puts this process and its children in the time zone UTC. No other thread may be running.
 void use_utc();
 
@@ -48,12 +36,18 @@ void show_progress(std::string_view line);
 /// Shows `prompt` on stderr and reads one line without echo. Empty when stdin is not a terminal.
 [[nodiscard]] std::optional<std::string> prompt_password(std::string_view prompt);
 
-/// `HOME`, else the account's home folder. Throws a `Failure` (no-home) when there is neither.
-[[nodiscard]] std::filesystem::path home_directory();
-/// The XDG base folders. As their specification says, a relative value counts as unset.
-[[nodiscard]] std::filesystem::path data_home();
-[[nodiscard]] std::filesystem::path config_home();
-[[nodiscard]] std::filesystem::path state_home();
+inline constexpr const char* kHomeVariable = kIsWindows ? "USERPROFILE" : "HOME";
+/// That variable, else the account's home folder. Throws a `Failure` (no-home) when there is neither.
+[[nodiscard]] Path home_directory();
+/// An XDG variable if it holds an absolute path, else the system's usual folder.
+[[nodiscard]] Path data_home();
+[[nodiscard]] Path config_home();
+[[nodiscard]] Path state_home();
+/// `${XDG_DATA_HOME:-$HOME/.local/share}`, which a pack's scripts work out alike on every system.
+[[nodiscard]] Path portable_data_home();
+/// The variables that make a program keep its files in `home` and `temporary`.
+[[nodiscard]] std::map<std::string, std::optional<std::string>> variables_for_home(const Path& home,
+                                                                                   const Path& temporary);
 
 /// Seconds since 1970 by the real clock, so never for output that must be reproducible.
 [[nodiscard]] std::int64_t now();

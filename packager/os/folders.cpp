@@ -1,4 +1,5 @@
 // The part of disk.h that is the same on every system.
+#include <random>
 #include <system_error>
 
 #include "os/disk.h"
@@ -15,7 +16,7 @@ void read_into(FileTree& tree, const Path& folder, const RelPath& place) {
     } else if (entry.kind == Kind::file) {
       tree.emplace(place / entry.name, read_file(path));
     } else if (entry.kind == Kind::link) {
-      tree.emplace(place / entry.name, File("a link to " + link_target(path).string()));
+      tree.emplace(place / entry.name, File("a link to " + link_target(path).generic_string()));
     }
   }
 }
@@ -37,24 +38,6 @@ std::optional<Path> nearest_folder(const Path& folder, const std::function<bool(
   return folder.has_relative_path() ? nearest_folder(folder.parent_path(), fits) : std::nullopt;
 }
 
-Path link_target(const Path& link) {
-  std::error_code error;
-  Path target = std::filesystem::read_symlink(link, error);
-  if (error) {
-    throw read_failure(link, error.default_error_condition().value());
-  }
-  return target;
-}
-
-Path real_path(const Path& path) {
-  std::error_code error;
-  Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
-  if (error) {
-    throw read_failure(path, error.default_error_condition().value());
-  }
-  return real.has_filename() ? real : real.parent_path();
-}
-
 std::vector<DirectoryEntry> list_if_folder(const Path& path) {
   return leads_to_folder(path) ? list_directory(path) : std::vector<DirectoryEntry>();
 }
@@ -73,12 +56,21 @@ std::vector<DirectoryEntry> files_below(const Path& folder) {
   return files;
 }
 
-void remove_tree(const Path& path) {
-  std::error_code error;
-  std::filesystem::remove_all(path, error);
-  if (error) {
-    throw write_failure(path, error.default_error_condition().value());
+void replace_file(const Path& path, const File& file) {
+  const Status old = os::status(path);
+  const Path temporary = fmt::format("{}.{}.tmp", path.string(), std::random_device()());
+  create_file(temporary, file,
+              {.permissions = old.kind == Kind::file ? std::optional(old.permissions) : std::nullopt, .durable = true});
+  try {
+    os::rename(temporary, path);
+  } catch (const Failure&) {
+    succeeds([&] { remove_file(temporary); });  // the first failure is the one to report
+    throw;
   }
+}
+
+TempDirectory::~TempDirectory() {
+  succeeds([&] { remove_tree(path_); });  // the system clears what stays
 }
 
 FileTree read_folder(const Path& folder) {
@@ -100,7 +92,7 @@ void copy_tree(const Path& from, const Path& to) {
   using Options = std::filesystem::copy_options;
   make_directories(to.parent_path());
   std::error_code error;
-  std::filesystem::copy(from, to, Options::recursive | Options::copy_symlinks, error);
+  std::filesystem::copy(system_path(from), system_path(to), Options::recursive | Options::copy_symlinks, error);
   if (error) {
     throw Failure({.code = "cannot-read",
                    .place = {from.string()},
@@ -111,12 +103,12 @@ void copy_tree(const Path& from, const Path& to) {
 
 bool is_same(const Path& one, const Path& other) {
   std::error_code missing;
-  return std::filesystem::equivalent(one, other, missing);
+  return std::filesystem::equivalent(system_path(one), system_path(other), missing);
 }
 
 std::chrono::hours age_of(const Path& path) {
   std::error_code error;
-  const auto written = std::filesystem::last_write_time(path, error);
+  const auto written = std::filesystem::last_write_time(system_path(path), error);
   return error
              ? std::chrono::hours(0)
              : std::chrono::duration_cast<std::chrono::hours>(std::filesystem::file_time_type::clock::now() - written);

@@ -11,10 +11,20 @@ bool is_work_tree_top(const Path& folder) {
 
 std::optional<Path> work_tree_around(const Path& folder) { return nearest_folder(folder, is_work_tree_top); }
 
+std::set<RelPath> paths_with_mode(std::string_view listing, std::string_view mode) {
+  std::set<RelPath> paths;
+  for (const std::string_view entry : split(listing, '\0')) {
+    if (const auto path = entry.starts_with(mode) ? RelPath::parse(entry.substr(entry.find('\t') + 1)) : std::nullopt) {
+      paths.insert(*path);
+    }
+  }
+  return paths;
+}
+
 ProcessSpec git_command(const Path& folder, const Path& repository, const Strings& arguments) {
   ProcessSpec spec{.argv = {"git"}, .cwd = folder};
   for (const char* setting : {"core.hooksPath=/dev/null", "core.fsmonitor=false", "protocol.ext.allow=never",
-                              "gc.auto=0", "maintenance.auto=false"}) {
+                              "core.longpaths=true", "gc.auto=0", "maintenance.auto=false"}) {
     spec.argv.insert(spec.argv.end(), {"-c", setting});
   }
   spec.argv.insert(spec.argv.end(), arguments.begin(), arguments.end());
@@ -30,6 +40,8 @@ ProcessSpec git_command(const Path& folder, const Path& repository, const String
 
 ProcessResult run_git_offline(const Path& folder, const Path& repository, const Strings& arguments) {
   ProcessSpec spec = git_command(folder, repository, arguments);
+  // Under `text=auto`, Windows would get CRLF.
+  spec.argv.insert(spec.argv.begin() + 1, {"-c", "core.eol=lf"});
   spec.environment.insert({{"HOME", "/dev/null"},
                            {"XDG_CONFIG_HOME", std::nullopt},
                            {"GIT_CONFIG_GLOBAL", std::nullopt},

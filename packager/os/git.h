@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "os/disk.h"
 #include "os/process.h"
 #include "util/text.h"
@@ -14,6 +16,9 @@ namespace ccgs::os {
 /// Runs git with no config but the repository's own, so that every user gets the same bytes. Throws as `run_process`
 /// does.
 [[nodiscard]] ProcessResult run_git_offline(const Path& folder, const Path& repository, const Strings& arguments);
+
+/// The paths that have `mode` in the output of `ls-tree -z` or `ls-files -z --stage`.
+[[nodiscard]] std::set<RelPath> paths_with_mode(std::string_view listing, std::string_view mode);
 
 [[nodiscard]] bool is_work_tree_top(const Path& folder);
 /// The nearest top of a work tree from `folder` up, as the disk alone shows it.

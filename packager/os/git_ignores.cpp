@@ -2,9 +2,11 @@
 
 #include <chrono>
 #include <optional>
+#include <set>
 
 #include "os/git.h"
 #include "util/diagnostic.h"
+#include "util/glob.h"
 
 namespace ccgs::os {
 namespace {
@@ -51,21 +53,45 @@ bool rules_match(const os::Path& folder, const std::optional<os::Path>& top, con
   return ask_git(folder, top, {"check-ignore", "--quiet", "--no-index", path}).status == 0;
 }
 
-/// Git does not enter an ignored folder for this, however large it is.
+/// Each entry is `? PATH`, or `TAG MODE HASH STAGE<tab>PATH` for a tracked file. Git does not enter an ignored folder
+/// for this, however large it is.
 std::string kept_files(const os::Path& folder, const std::optional<os::Path>& top) {
-  os::ProcessResult result = ask_git(folder, top, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"});
+  os::ProcessResult result =
+      ask_git(folder, top, {"ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"});
   if (result.status != 0) {
     throw cannot_ask_git(folder, result.err);
   }
   return std::move(result.out);
 }
 
+/// The files that match `pattern` and that git stores with LF, whatever they have on the disk.
+Strings files_stored_with_lf(const os::Path& folder, const os::Path& top, const std::string& pattern) {
+  const std::string autocrlf = to_lower(trim(ask_git(folder, top, {"config", "core.autocrlf"}).out));
+  const std::string listed =
+      ask_git(folder, top, {"ls-files", "-z", "--eol", "--cached", "--others", "--exclude-standard", "--", pattern})
+          .out;
+  Strings files;
+  for (const std::string_view entry : split(listed, '\0')) {
+    // As in `i/lf    w/crlf  attr/text=auto`, where a new file has a bare `i/`.
+    const std::string_view facts = entry.substr(0, entry.find('\t'));
+    const bool will_be_converted = contains(facts, "attr/text") || has_item({"true", "input"}, autocrlf);
+    if ((facts.starts_with("i/lf") ||
+         ((facts.starts_with("i/ ") || facts.starts_with("i/none")) && will_be_converted)) &&
+        !contains_any(facts, {"eol=crlf", "-text"})) {
+      files.emplace_back(entry.substr(facts.size() + 1));
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
 struct GitIgnores::Listing {
+  RelPath folder;
   std::optional<os::Path> top;
   bool folds_case = false;                     // the index may then spell a name otherwise than the disk
   std::unordered_map<std::string, bool> kept;  // true for a folder that git looked into
+  std::set<std::string> links;
 
   [[nodiscard]] std::string key(const std::string& path) const { return folds_case ? to_lower(path) : path; }
 };
@@ -78,10 +104,39 @@ bool GitIgnores::ignores(const RelPath& folder, std::string_view name) {
   return listing && !listing->kept.contains(listing->key(path));
 }
 
+bool GitIgnores::is_link(const RelPath& path) {
+  const SharedListing listing = listing_if_any(path.parent());
+  return listing && !listing->links.empty() && listing->links.contains(listing->key(path.str()));
+}
+
+bool GitIgnores::stores_with_lf(const RelPath& path) {
+  const SharedListing listing = listing_if_any(path.parent());
+  if (!listing || !listing->top) {
+    return false;
+  }
+  // Git reads each file that it is asked about, so it is asked about one kind at a time and never a game's assets.
+  const std::string pattern =
+      ":(icase)*" + glob_for(path.extension().empty() ? std::string(path.name()) : path.extension());
+  if (asked_about_line_ends_.emplace(listing->folder, pattern).second) {
+    const std::string prefix = listing->folder.is_root() ? "" : listing->folder.str() + "/";
+    for (const std::string& file : files_stored_with_lf(folder_ / listing->folder.str(), *listing->top, pattern)) {
+      stored_with_lf_.insert(listing->key(prefix + file));
+    }
+  }
+  return stored_with_lf_.contains(listing->key(path.str()));
+}
+
 bool GitIgnores::ignores_all_of(const std::string& name) {
   const SharedListing listing = listing_for({});
   return listing &&
          (rules_match(folder_, listing->top, name) || rules_match(folder_, listing->top, name + "/" + kAnyNewFile));
+}
+
+// Whoever takes every file may do without git.
+GitIgnores::SharedListing GitIgnores::listing_if_any(const RelPath& folder) {
+  SharedListing listing;
+  has_failed_ = has_failed_ || !succeeds([&] { listing = listing_for(folder); });
+  return listing;
 }
 
 GitIgnores::SharedListing GitIgnores::listing_for(const RelPath& folder) {
@@ -102,7 +157,8 @@ GitIgnores::SharedListing GitIgnores::listing_for(const RelPath& folder) {
 
 GitIgnores::SharedListing GitIgnores::ask(const RelPath& folder) const {
   const os::Path path = folder.is_root() ? folder_ : folder_ / folder.str();
-  Listing listing{.top = folder.is_root() || is_work_tree_top(path) ? work_tree_around(path) : std::nullopt};
+  Listing listing{.folder = folder,
+                  .top = folder.is_root() || is_work_tree_top(path) ? work_tree_around(path) : std::nullopt};
   std::string files = listing.top ? kept_files(path, listing.top) : "";
   if (listing.top && listing.top != path && files.empty() && rules_match(path, listing.top, kAnyNewFile)) {
     listing.top.reset();
@@ -116,8 +172,13 @@ GitIgnores::SharedListing GitIgnores::ask(const RelPath& folder) const {
   }
   const std::string prefix = folder.is_root() ? "" : folder.str() + "/";
   for (std::string_view file : split(files, '\0')) {
+    const bool is_link = file.find(" 120000 ") == 1 && !file.starts_with('?');
+    file.remove_prefix(file.find(file.starts_with('?') ? ' ' : '\t') + 1);
     file.remove_suffix(file.ends_with('/') ? 1 : 0);
     const std::string name = listing.key(prefix + std::string(file));
+    if (is_link) {
+      listing.links.insert(name);
+    }
     listing.kept.emplace(name, false);
     for (std::size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
       listing.kept[name.substr(0, end)] = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 #include "os/disk.h"
@@ -8,9 +9,9 @@
 
 namespace ccgs::os {
 
-/// What git ignores below one folder. Git is asked once for each repository, and only when an answer is needed.
-/// Where no repository holds the folder, or one ignores all of it, the `.gitignore` files inside it decide.
-/// Each call throws a `Failure` (cannot-ask-git) rather than guess.
+/// What git ignores below one folder, and where a commit would differ from the disk. Git is asked only when an answer
+/// is needed. Where no repository holds the folder, or one ignores all of it, the `.gitignore` files inside it decide.
+/// A question about ignoring throws a `Failure` (cannot-ask-git) rather than guess.
 class GitIgnores {
  public:
   explicit GitIgnores(os::Path folder) : folder_(std::move(folder)) {}
@@ -19,6 +20,10 @@ class GitIgnores {
   [[nodiscard]] bool ignores(const RelPath& path);
   /// The same for a name that no `RelPath` can hold.
   [[nodiscard]] bool ignores(const RelPath& folder, std::string_view name);
+  /// Whether git tracks `path` as a link, whatever the disk holds there.
+  [[nodiscard]] bool is_link(const RelPath& path);
+  /// Whether a commit holds this text file with LF, as one does that Windows has checked out with CRLF.
+  [[nodiscard]] bool stores_with_lf(const RelPath& path);
   /// Whether the rules cover `name`, at the top, or any new file in it.
   [[nodiscard]] bool ignores_all_of(const std::string& name);
 
@@ -28,10 +33,14 @@ class GitIgnores {
 
   /// What git says of `folder`; null where no rule applies.
   [[nodiscard]] SharedListing listing_for(const RelPath& folder);
+  [[nodiscard]] SharedListing listing_if_any(const RelPath& folder);
   [[nodiscard]] SharedListing ask(const RelPath& folder) const;
 
   os::Path folder_;
   std::unordered_map<RelPath, SharedListing> listings_;
+  std::set<std::pair<RelPath, std::string>> asked_about_line_ends_;
+  std::set<std::string> stored_with_lf_;
+  bool has_failed_ = false;
 };
 
 }  // namespace ccgs::os

@@ -8,7 +8,11 @@
 namespace ccgs::os {
 namespace {
 
+#ifdef _WIN32
+constexpr std::array kSignals = {SIGINT, SIGBREAK};
+#else
 constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
+#endif
 
 std::atomic<int> pending_signal = 0;
 int deferrals = 0;

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 #include <httplib.h>
 
-#include <future>
+#include <atomic>
+#include <thread>
 
 #include "util/diagnostic.h"
 #include "util/text.h"
@@ -18,7 +19,8 @@ constexpr const char* kHost = "127.0.0.1";
 struct LoopbackServer::State {
   httplib::Server server;
   int port = 0;
-  std::future<bool> listening;
+  std::atomic<bool> has_ended = false;
+  std::thread listener;
 };
 
 LoopbackServer::LoopbackServer(const std::string& content_type, const Handler& handler)
@@ -38,16 +40,19 @@ LoopbackServer::LoopbackServer(const std::string& content_type, const Handler& h
                    .message = fmt::format("cannot open a port on {}", kHost),
                    .hint = "run it outside a sandbox that forbids local connections"});
   }
-  state_->listening = std::async(std::launch::async, [&server] { return server.listen_after_bind(); });
+  state_->listener = std::thread([state = state_.get()] {
+    state->server.listen_after_bind();
+    state->has_ended = true;
+  });
   // `stop` does nothing until the server runs.
-  while (!server.is_running() &&
-         state_->listening.wait_for(std::chrono::milliseconds(1)) == std::future_status::timeout) {
+  while (!server.is_running() && !state_->has_ended) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
 LoopbackServer::~LoopbackServer() {
   state_->server.stop();
-  state_->listening.wait();
+  state_->listener.join();
 }
 
 std::string LoopbackServer::url() const { return fmt::format("http://{}:{}", kHost, state_->port); }

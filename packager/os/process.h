@@ -51,13 +51,14 @@ class ChildProcess {
   /// The next line without its break; empty once the output has ended. A pending `DeferredInterrupt` ends the wait.
   [[nodiscard]] std::optional<std::string> read_line();
   /// The program's stderr so far.
-  [[nodiscard]] const std::string& errors() const;
+  [[nodiscard]] std::string errors() const;
 
  private:
   std::unique_ptr<RunningProgram> program_;
 };
 
 /// The absolute path of an executable file: `name` itself if it has a slash, else the first match on our PATH.
+/// On Windows its extension may be left out, and it may be a batch file.
 [[nodiscard]] std::optional<Path> find_program(std::string_view name);
 /// Where bash is, or else should be. On Windows that is Git's, and never the launcher of WSL.
 [[nodiscard]] Path find_bash();

@@ -25,6 +25,16 @@ inline Failure timeout_failure(const ProcessSpec& spec) {
                   .hint = "run it from a terminal to see what it waits for"});
 }
 
+/// Cuts the first line off `unread`; empty if nothing is left.
+inline std::optional<std::string> take_line(std::string& unread) {
+  if (unread.empty()) {
+    return std::nullopt;
+  }
+  std::string line = unread.substr(0, unread.find('\n'));
+  unread.erase(0, line.size() + 1);
+  return line;
+}
+
 inline Path program_of(const ProcessSpec& spec) {
   const auto program = find_program(spec.argv.at(0));
   if (!program) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,7 +7,7 @@
 #include "os/disk.h"
 #include "util/text.h"
 
-/// Other processes, as Linux's /proc shows them. What a process hides, or no longer has, is empty.
+/// Other processes. What a process hides, or no longer has, is empty.
 namespace ccgs::os {
 
 struct RunningProcess {
@@ -19,12 +18,12 @@ struct RunningProcess {
   bool is_stopped = false;
 };
 
-/// The user's own, by id. Throws a `Failure` (no-process-list).
-[[nodiscard]] std::vector<RunningProcess> running_processes();
+/// The user's own whose program's name starts with `prefix`, by id. Throws a `Failure` (no-process-list).
+[[nodiscard]] std::vector<RunningProcess> running_processes(std::string_view prefix);
 
 [[nodiscard]] std::optional<Path> working_folder_of(int process);
 [[nodiscard]] std::vector<Path> open_files_of(int process);
-/// The variables among `names` that the process started with and that are not blank.
-[[nodiscard]] std::map<std::string, std::string> variables_of(int process, const Strings& names);
+/// The `NAME=VALUE` entries of the process's environment.
+[[nodiscard]] Strings environment_of(int process);
 
 }  // namespace ccgs::os

@@ -47,6 +47,7 @@ void SourceTree::hide_ignored(Hiding hiding) {
     SourceTree fresh(*root_, limits_);
     fresh.mark_output(output_, output_marker_);
     fresh.hiding_ = std::move(hiding);
+    fresh.git_links_ = git_links_;
     *this = std::move(fresh);
   }
 }
@@ -136,7 +137,7 @@ std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
   const bool too_deep = !folder.is_root() && split(folder.str(), '/').size() >= limits_.depth;
   const RelPath real = resolved(folder);
   std::vector<Entry> entries;
-  for (const auto& [name, kind] : os::list_directory(*root_ / folder.str())) {
+  for (const auto& [name, kind] : os::list_directory(*root_ / real.str())) {
     const auto segment = RelPath::parse(name);
     Entry entry{.path = folder / segment.value_or(RelPath("\uFFFD")), .is_folder = kind == os::Kind::directory};
     if (segment ? is_hidden(real / *segment, kind != os::Kind::file)
@@ -161,8 +162,8 @@ std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
                        .place = {entry.path.str()},
                        .message = fmt::format("this path has more than {} bytes, which is the limit", kMaxPathBytes),
                        .hint = "shorten the names, or list it in `source.exclude`"};
-    } else if (kind == os::Kind::link) {
-      follow_link(entry);
+    } else if (kind == os::Kind::link || link_text(real / *segment)) {
+      follow_link(entry, past_text_links(real / *segment));
     } else if (kind == os::Kind::other) {
       entry.problem = skipped("special-file", entry.path, "this is a pipe, socket or device");
     }
@@ -173,8 +174,41 @@ std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
   return entries;
 }
 
-void SourceTree::follow_link(Entry& entry) {
-  const os::Path link = *root_ / entry.path.str();
+std::optional<std::string> SourceTree::link_text(const RelPath& real) const {
+  constexpr std::uint64_t kLongestTarget = 1024;
+  if (!git_links_.contains(real) && !(hiding_.git && hiding_.git->is_link(hiding_.within / real))) {
+    return std::nullopt;
+  }
+  const os::Path place = root_.value_or("") / real.str();
+  const os::Status found = os::status(place);
+  const std::string text =
+      found.kind == os::Kind::file && found.size <= kLongestTarget ? os::read_file(place).bytes() : "";
+  // The user may have put a real file in the link's place.
+  return text.empty() || std::ranges::any_of(text, is_control) ? std::nullopt : std::optional(text);
+}
+
+os::Path SourceTree::past_text_links(const RelPath& real) const {
+  constexpr int kMostLinks = 40;
+  const os::Path root = root_.value_or("");
+  RelPath path = real;
+  for (int count = 0; count < kMostLinks; ++count) {
+    RelPath link;
+    std::optional<std::string> text;
+    for (const std::string_view name : path.is_root() ? std::vector<std::string_view>() : split(path.str(), '/')) {
+      if (text = link_text(link = link / name); text) {
+        break;
+      }
+    }
+    const auto target = text ? link.parent().resolve(*text) : std::nullopt;
+    if (!target) {
+      return text ? root / link.parent().str() / *text : root / path.str();
+    }
+    path = *target / path.relative_to(link).value_or(RelPath());
+  }
+  return {};
+}
+
+void SourceTree::follow_link(Entry& entry, const os::Path& link) {
   const os::Kind kind = os::visible_kind(link);
   if (kind == os::Kind::missing || kind == os::Kind::other) {
     entry.problem = skipped("broken-link", entry.path, "this link leads to no file or folder");
@@ -270,7 +304,13 @@ File SourceTree::read(const RelPath& path) {
     throw too_large(counted(limits_.files, "file"));
   }
   if (bytes_read_ <= limits_.total_bytes) {
-    const File file = at_place(path, [&] { return os::read_file(*root_ / path.str(), limits_.file_bytes); });
+    const RelPath real = resolved(path);
+    File file = at_place(path, [&] { return os::read_file(*root_ / real.str(), limits_.file_bytes); });
+    if (hiding_.git && contains(file.bytes(), "\r\n") && !contains(file.bytes(), std::string_view("\0", 1)) &&
+        hiding_.git->stores_with_lf(hiding_.within / real)) {
+      file = File(replace_all(file.bytes(), "\r\n", "\n"));
+    }
+    file = file.with_execute_bit(is_program(path.str(), file.bytes()));
     bytes_read_ += file.bytes().size();
     if (bytes_read_ <= limits_.total_bytes) {
       read_from_disk_.push_back(path);

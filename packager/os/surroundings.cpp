@@ -1,10 +1,14 @@
 // The part of environment.h that is the same on every system.
+#include <fmt/core.h>
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #include "os/disk.h"
 #include "os/environment.h"
+#include "util/unicode.h"
 
 #ifdef _WIN32
 #include <fcntl.h>
@@ -14,9 +18,27 @@
 namespace ccgs::os {
 namespace {
 
-std::filesystem::path xdg_folder(const char* variable, const char* under_home) {
-  const auto value = environment(variable);
-  return value && Path(*value).is_absolute() ? std::filesystem::path(*value) : home_directory() / under_home;
+/// An XDG variable, and what stands for it on each system.
+struct BaseFolder {
+  const char* variable;
+  const char* on_linux;
+  const char* on_macos;
+  const char* windows_variable;
+  const char* on_windows;
+};
+
+std::optional<Path> absolute_in(const char* variable) {
+  const Path value = environment(variable).value_or("");
+  return value.is_absolute() ? std::optional(value) : std::nullopt;
+}
+
+Path find_folder(const BaseFolder& base) {
+  for (const char* variable : {base.variable, kIsWindows ? base.windows_variable : base.variable}) {
+    if (const auto chosen = absolute_in(variable)) {
+      return *chosen;
+    }
+  }
+  return home_directory() / (kIsWindows ? base.on_windows : kSystem == "darwin" ? base.on_macos : base.on_linux);
 }
 
 std::FILE* as_bytes(std::FILE* stream) {
@@ -33,14 +55,51 @@ std::optional<std::string> environment(const char* name) {
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
 }
 
-std::filesystem::path data_home() { return xdg_folder("XDG_DATA_HOME", ".local/share"); }
-std::filesystem::path config_home() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
-std::filesystem::path state_home() { return xdg_folder("XDG_STATE_HOME", ".local/state"); }
+Path data_home() {
+  return find_folder({"XDG_DATA_HOME", ".local/share", "Library/Application Support", "LOCALAPPDATA", "AppData/Local"});
+}
 
-std::filesystem::path working_folder() {
+Path config_home() {
+  return find_folder({"XDG_CONFIG_HOME", ".config", "Library/Preferences", "APPDATA", "AppData/Roaming"});
+}
+
+Path state_home() {
+  return find_folder(
+      {"XDG_STATE_HOME", ".local/state", "Library/Application Support", "LOCALAPPDATA", "AppData/Local"});
+}
+
+Path portable_data_home() {
+  const auto chosen = absolute_in("XDG_DATA_HOME");
+  // Git's bash takes HOME before USERPROFILE.
+  const auto home = absolute_in("HOME");
+  return chosen ? *chosen : (home ? *home : home_directory()) / ".local/share";
+}
+
+std::map<std::string, std::optional<std::string>> variables_for_home(const Path& home, const Path& temporary) {
+  std::map<std::string, std::optional<std::string>> variables = {{"HOME", home.string()},
+                                                                 {"TMPDIR", temporary.string()}};
+  if (kIsWindows) {
+    variables.insert({{"USERPROFILE", home.string()},
+                      {"APPDATA", (home / "AppData/Roaming").string()},
+                      {"LOCALAPPDATA", (home / "AppData/Local").string()},
+                      {"TEMP", temporary.string()},
+                      {"TMP", temporary.string()}});
+  }
+  return variables;
+}
+
+Path working_folder() {
   const Path named = environment("PWD").value_or("");
   return named.is_absolute() && is_same(named, ".") ? named : real_path(".");
 }
+
+void show_progress(std::string_view line) {
+  if (stderr_is_terminal()) {
+    fmt::print(stderr, "{}...\n", printable(line));
+  }
+}
+
+std::int64_t now() { return std::time(nullptr); }
 
 std::string read_input() {
   std::string text;

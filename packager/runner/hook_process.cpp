@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "calls/shell.h"
 #include "os/environment.h"
 #include "runner/store.h"
 
@@ -49,7 +50,7 @@ void distrust_workspace(const HookRun& run, Variables& variables) {
 
 std::string data_folder(const HookRun& run, const bundle::HookTable& table) {
   const auto from_codex = run.layout == bundle::Layout::plugin ? os::environment("PLUGIN_DATA") : std::nullopt;
-  const os::Path ours = os::data_home() / "ccgs-pack/plugin-data" / run.call.pack;
+  const os::Path ours = os::portable_data_home() / "ccgs-pack/plugin-data" / run.call.pack;
   const os::Path folder = from_codex && !table.shares_data_folder ? os::Path(*from_codex) : ours;
   // Most hooks never use this folder, so a read-only home is left for those that do to report.
   succeeds([&] {
@@ -98,9 +99,50 @@ std::optional<std::string> lone_script(std::string_view command, const Variables
   return is_plain && (folder.empty() || path.starts_with('/')) ? std::optional(folder + path) : std::nullopt;
 }
 
+/// The words of a command that starts one program, such as `node "$CLAUDE_PLUGIN_ROOT/a.js"`, and so needs no shell.
+std::optional<Strings> plain_words(std::string_view command, const Variables& variables) {
+  if (command.find_first_of("|&;<>()`*?~'\\\n") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  Strings words = calls::shell_words(command);
+  for (std::string& word : words) {
+    for (std::size_t at = word.find('$'); at != std::string::npos; at = word.find('$', at)) {
+      const std::size_t braces = word.compare(at, 2, "${") == 0 ? 1 : 0;
+      const std::string name(leading_run(std::string_view(word).substr(at + 1 + braces), is_word));
+      const std::size_t end = at + 1 + braces + name.size();
+      const auto value = variables.contains(name) ? variables.at(name) : std::nullopt;
+      if (!value || word.compare(end, braces, std::string(braces, '}')) != 0) {
+        return std::nullopt;
+      }
+      word.replace(at, end + braces - at, *value);
+      at += value->size();
+    }
+  }
+  // On Windows, these two would start WSL.
+  const bool can_start = !words.empty() && !has_item({"bash", "sh"}, os::Path(words.front()).stem().string()) &&
+                         os::find_program(words.front());
+  return can_start ? std::optional(words) : std::nullopt;
+}
+
+/// Hooks run side by side, and the one that makes the file is the one to speak.
+void tell_of_missing_bash(HookRun& run) {
+  const os::Path folder = store_folder(run, "notices", Owner::session);
+  const os::Path file = folder / "no-bash";
+  const bool is_first = succeeds([&] {
+    make_private_folder(folder);
+    os::create_file(file, File());
+    drop_stale_folders(folder);
+  });
+  if (is_first || os::visible_kind(file) == os::Kind::missing) {
+    run.reply.for_user.add(fmt::format(
+        "The hooks of {} that need bash do not run, because it is missing. {}, and restart Codex.", run.call.pack,
+        os::kIsWindows ? "Install Git for Windows with `winget install Git.Git`" : "Install it"));
+  }
+}
+
 }  // namespace
 
-os::ProcessSpec hook_process(const HookRun& run, const bundle::HookTable& table) {
+std::optional<os::ProcessSpec> hook_process(HookRun& run, const bundle::HookTable& table) {
   const auto& [root, home] = run.project;
   const bool is_plugin = run.layout == bundle::Layout::plugin;
   const std::string plugin = is_plugin ? plain_folder(os::environment("PLUGIN_ROOT").value_or(run.folder + "/../.."))
@@ -133,11 +175,15 @@ os::ProcessSpec hook_process(const HookRun& run, const bundle::HookTable& table)
     spec.timeout = std::chrono::seconds(*seconds);
   }
   const os::Path bash = os::find_bash();
-  if (os::visible_kind(bash) != os::Kind::file) {
-    throw cannot_run("bash is missing.",
-                     os::kIsWindows ? "Install Git for Windows." : "Install it, and put it on PATH.");
-  }
   const std::string command = home == root ? run.call.command : with_scripts_of_home(run.call.command);
+  if (os::visible_kind(bash) != os::Kind::file) {
+    spec.argv = plain_words(command, variables).value_or(Strings());
+    if (spec.argv.empty()) {
+      tell_of_missing_bash(run);
+      return std::nullopt;
+    }
+    return spec;
+  }
   const auto script = lone_script(command, variables);
   spec.argv = script ? Strings{bash.string(), *script} : Strings{bash.string(), "-c", command};
   // Git's bash would halve the doubled backslashes of an argument.

@@ -59,7 +59,9 @@ void check_own_script(const HookRun& run, const os::ProcessSpec& spec, os::Proce
   if (script && contains(*script, "\r\n")) {
     throw cannot_run(fmt::format("{} has CRLF line ends, which a shell cannot read.", file), mend);
   }
-  if (script && os::run_process({.argv = {spec.argv.front(), "-O", "extglob", "-n", path}}).status != 0) {
+  const bool ran_in_bash = os::Path(spec.argv.front()).stem() == "bash";
+  if (script && ran_in_bash &&
+      os::run_process({.argv = {spec.argv.front(), "-O", "extglob", "-n", path}}).status != 0) {
     throw cannot_run(fmt::format("{} has a syntax error.", file), mend);
   }
 }

@@ -35,7 +35,11 @@ class SourceHook {
  public:
   explicit SourceHook(HookRun& run) : run_(run), table_(read_table(run).value_or(bundle::HookTable())) {}
 
-  void run_natively() { run_once(run_, hook_process(run_, table_), run_.payload); }
+  void run_natively() {
+    if (const auto process = hook_process(run_, table_)) {
+      run_once(run_, *process, run_.payload);
+    }
+  }
 
   void run_for_event() {
     const std::map<std::string, const char*> keys = {{"SessionStart", "source"},      {"SessionEnd", "reason"},
@@ -144,6 +148,9 @@ class SourceHook {
   bool start(Json payload) {
     if (!process_) {
       process_ = hook_process(run_, table_);
+      if (!process_) {
+        return false;
+      }
       transcripts_ = run_.call.reads_transcript ? translated_transcripts() : Json::object();
     }
     payload.update(transcripts_);

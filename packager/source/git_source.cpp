@@ -293,7 +293,9 @@ GitCheckout::GitCheckout(const GitUrl& url)
   commit = fetcher.fetch_commit();
   os::make_directories(folder);
   fetcher.offline({"--work-tree=" + folder.string(), "read-tree", "--reset", "-u", commit});
-  gaps = find_gaps(fetcher.offline({"ls-tree", "-r", "-l", "-z", "--full-tree", commit}), folder);
+  const std::string listing = fetcher.offline({"ls-tree", "-r", "-l", "-z", "--full-tree", commit});
+  gaps = find_gaps(listing, folder);
+  links = os::paths_with_mode(listing, "120000");
 }
 
 std::string GitUrl::without_secrets(std::string_view text) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,7 @@ struct GitCheckout {
   os::Path repository;  // beside the files, so that no link or layer can read it
   os::Path folder;
   std::string commit;
+  std::set<RelPath> links;
   Diagnostics gaps;  // submodules and LFS pointers, with places inside `folder`
 };
 

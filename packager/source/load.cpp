@@ -292,7 +292,7 @@ Source find_layer(const std::string& name, const Source& source, const Place& or
   if (name.starts_with("builtin:") || origin.file == "--set") {
     return open_local_source(name);
   }
-  if (origin.file.starts_with('/')) {
+  if (is_absolute_path(origin.file)) {
     return open_local_source((os::Path(origin.file).parent_path() / name).string());
   }
   const os::Path folder = os::real_path(source.folder.value_or("") / name);

@@ -86,7 +86,9 @@ Source open_source(const std::string& argument) {
     return open_local_source(argument);
   }
   const auto checkout = std::make_shared<const GitCheckout>(*url);
-  return {.tree = os::SourceTree(checkout->folder),
+  os::SourceTree tree(checkout->folder);
+  tree.mark_links(checkout->links);
+  return {.tree = std::move(tree),
           .name = url->name,
           .prefix = url->label() + "/",
           .folder = checkout->folder,
@@ -113,7 +115,7 @@ Place with_prefix(Place place, const std::string& prefix) {
   std::string& file = place.file;
   if (file == ".") {
     file = prefix.empty() ? "." : prefix.substr(0, prefix.size() - 1);
-  } else if (!file.empty() && !file.starts_with('/') && !file.starts_with("--") && !file.starts_with(kBuiltin) &&
+  } else if (!file.empty() && !is_absolute_path(file) && !file.starts_with("--") && !file.starts_with(kBuiltin) &&
              !file.starts_with("layer:")) {
     file.insert(0, prefix);
   }

@@ -1,5 +1,7 @@
 #include "transaction/root.h"
 
+#include <fmt/core.h>
+
 #include "util/lists.h"
 #include "util/unicode.h"
 
@@ -103,6 +105,11 @@ bool PathGuard::is_forbidden(const RelPath& path) const {
 }
 
 void PathGuard::check(const RelPath& path) const {
+  if (const std::string fault = os::kIsWindows ? fault_on_windows(path.name()) : ""; !fault.empty()) {
+    throw root_.failure(path.parent(), "unsafe-path",
+                        fmt::format("Windows cannot hold the name `{}`, because {}", path.name(), fault),
+                        "rename it in the source, or list it in `source.exclude`");
+  }
   if (is_forbidden(path)) {
     throw root_.failure(path, "unsafe-path", "a change would reach this path, which ccgs-pack never writes",
                         "remove the entry that leads here");
@@ -133,7 +140,7 @@ RelPath PathGuard::destination_of(const RelPath& link) const {
   if (os::target_status(root_.at(link)).kind == os::Kind::missing) {
     throw root_.failure(link, "unsafe-path", "this link leads nowhere", hint);
   }
-  const std::string inner = os::real_path(root_.at(link)).lexically_relative(root_.path()).string();
+  const std::string inner = os::real_path(root_.at(link)).lexically_relative(root_.path()).generic_string();
   const auto destination = inner == "." ? RelPath() : RelPath::parse(inner);
   if (!destination) {
     throw root_.failure(link, "unsafe-path", "this link leads out of " + root_.path().string(), hint);

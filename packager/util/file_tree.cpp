@@ -2,13 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "util/hash.h"
+#include "util/text.h"
 
 namespace ccgs {
 
 const std::string& File::sha256() const {
   std::call_once(content_->hashed, [&] { content_->sha256 = sha256_hex(content_->bytes); });
   return content_->sha256;
+}
+
+bool is_program(std::string_view path, std::string_view bytes) {
+  // These start a script, and a program for Linux, for one kind of Mac, or for several.
+  constexpr std::array<std::string_view, 4> kStarts = {"#!", "\177ELF", "\xCF\xFA\xED\xFE", "\xCA\xFE\xBA\xBE"};
+  const auto parts = split(path, '/');
+  const std::string name = to_lower(parts.back());
+  const std::string extension = name.substr(std::min(name.rfind('.'), name.size()));
+  const bool is_among_scripts = parts.size() > 1 && has_item({"bin", "hooks", "scripts"}, parts[parts.size() - 2]);
+  // Java's classes and Rust's attributes share those starts.
+  return has_item({".sh", ".bash", ".exe"}, extension) || (extension.empty() && is_among_scripts) ||
+         (!has_item({".class", ".rs"}, extension) &&
+          std::ranges::any_of(kStarts, [&](std::string_view start) { return without_bom(bytes).starts_with(start); }));
 }
 
 const File* find_file(const FileTree& tree, const RelPath& path) {

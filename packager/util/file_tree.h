@@ -20,6 +20,12 @@ class File {
   /// The `sha256_hex` of the bytes, worked out once for all copies.
   [[nodiscard]] const std::string& sha256() const;
 
+  [[nodiscard]] File with_execute_bit(bool executable) const {
+    File copy = *this;
+    copy.executable_ = executable;
+    return copy;
+  }
+
   bool operator==(const File& other) const { return executable_ == other.executable_ && bytes() == other.bytes(); }
 
  private:
@@ -34,6 +40,10 @@ class File {
   std::shared_ptr<Content> content_;
   bool executable_;
 };
+
+/// Whether a file at `path` is one to run. Its name and bytes decide, since Windows, a zip and many a shared drive keep
+/// no execute bit.
+[[nodiscard]] bool is_program(std::string_view path, std::string_view bytes);
 
 using FileTree = std::map<RelPath, File>;
 

@@ -20,11 +20,37 @@ std::string_view take_segment(std::string_view& text) {
 }
 
 bool has_plain_characters(std::string_view text) {
-  const bool has_drive = text.size() >= 2 && is_letter(text[0]) && text[1] == ':';
-  return !has_drive && std::ranges::none_of(text, [](char c) { return c == '\\' || is_control(c); }) && is_utf8(text);
+  return !has_drive(text) && std::ranges::none_of(text, [](char c) { return c == '\\' || is_control(c); }) &&
+         is_utf8(text);
 }
 
 }  // namespace
+
+bool has_drive(std::string_view text) { return text.size() >= 2 && is_letter(text[0]) && text[1] == ':'; }
+
+bool is_absolute_path(std::string_view text) {
+  return text.starts_with('/') || text.starts_with("\\\\") || (has_drive(text) && text.find_first_of("/\\") == 2);
+}
+
+std::string fault_on_windows(std::string_view name) {
+  if (const std::size_t at = name.find_first_of(R"(<>:"|?*)"); at != std::string_view::npos) {
+    return fmt::format("it has a `{}`", name[at]);
+  }
+  if (name.ends_with('.') || name.ends_with(' ')) {
+    return "it ends in a dot or a space";
+  }
+  const std::string stem = to_upper(trim(name.substr(0, name.find('.'))));
+  // `GIT~1` can stand for `.git`.
+  constexpr std::size_t kShortName = 8;
+  const std::string_view number = std::string_view(stem).substr(stem.rfind('~') + 1);
+  if (stem.size() <= kShortName && contains(stem, "~") && !number.empty() && std::ranges::all_of(number, is_digit)) {
+    return "it has the form of another name's short form";
+  }
+  const bool is_port = stem.size() == 4 && (stem.starts_with("COM") || stem.starts_with("LPT")) && is_digit(stem[3]);
+  return is_port || has_item({"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"}, stem)
+             ? fmt::format("`{}` is a device there", stem)
+             : "";
+}
 
 RelPath::RelPath(std::string_view text) {
   auto parsed = parse(text);

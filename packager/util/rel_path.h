@@ -47,6 +47,13 @@ class RelPath {
   std::string text_;
 };
 
+/// Whether the text starts as `C:` does.
+[[nodiscard]] bool has_drive(std::string_view text);
+/// Whether the text is a whole path on some system: `/a`, `C:\a`, `C:/a` or `\\host\a`.
+[[nodiscard]] bool is_absolute_path(std::string_view text);
+/// Why Windows cannot hold a file or folder of this name, or would take it for another. Empty if all is well.
+[[nodiscard]] std::string fault_on_windows(std::string_view name);
+
 }  // namespace ccgs
 
 template <>

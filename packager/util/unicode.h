@@ -21,6 +21,9 @@ namespace ccgs {
 /// Equal for two names that a case-blind or normalising file system takes for one.
 [[nodiscard]] std::string fold_name(std::string_view name);
 
+/// The text in Unicode's composed form, NFC.
+[[nodiscard]] std::string composed(std::string_view text);
+
 /// The text without accents: "café" as "cafe".
 [[nodiscard]] std::string without_accents(std::string_view text);
 

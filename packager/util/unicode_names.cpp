@@ -27,6 +27,8 @@ std::string fold_name(std::string_view name) {
   return std::ranges::all_of(name, is_ascii) ? to_lower(name) : mapped(name, UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
 }
 
+std::string composed(std::string_view text) { return mapped(text, 0); }
+
 std::string without_accents(std::string_view text) { return mapped(text, UTF8PROC_STRIPMARK); }
 
 }  // namespace ccgs

@@ -49,7 +49,7 @@ FileTree tree(std::string_view folder) {
   FileTree files;
   for (const Entry& entry : entries()) {
     if (const auto inner = RelPath(entry.path).relative_to(root)) {
-      files.emplace(*inner, File(std::string(entry.bytes), entry.bytes.starts_with("#!")));
+      files.emplace(*inner, File(std::string(entry.bytes), is_program(entry.path, entry.bytes)));
     }
   }
   return files;

@@ -46,6 +46,10 @@ missing_packages() {
   done
 }
 
+as_root() {
+  if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
 install_packages() {
   local missing names
   missing=$(missing_packages "$@")
@@ -56,15 +60,12 @@ install_packages() {
     say "note: this machine has no apt. If the next step fails, install its equivalents of: $missing"
     return 0
   fi
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   say "Installing $missing"
-  if [[ $EUID -ne 0 ]]; then
-    if ! have sudo || ! sudo true </dev/null; then
-      fail "packages are missing, and installing them takes root or sudo" \
-        "as root, run: apt-get update && apt-get install $missing"
-    fi
-    apt=(sudo "${apt[@]}")
+  if [[ $EUID -ne 0 ]] && ! { have sudo && sudo true </dev/null; }; then
+    fail "packages are missing, and installing them takes root or sudo" \
+      "as root, run: apt-get update && apt-get install $missing"
   fi
+  local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   read -ra names <<<"$missing"
   "${apt[@]}" update </dev/null >&2 || say "warning: apt-get update failed; trying the package lists already here"
   "${apt[@]}" install --yes --no-install-recommends "${names[@]}" </dev/null >&2 ||
@@ -112,25 +113,31 @@ provide_codex() {
     fail "npm could not install Codex" "install @openai/codex@$codex_version yourself and set CODEX_BIN to its path"
 }
 
-# provide_from_conda PROGRAM PACKAGE: makes sure of .tools/PROGRAM/bin/PROGRAM, from conda-forge, or returns 1.
-provide_from_conda() {
+# conda_create FOLDER ARGUMENTS...: makes FOLDER anew, with packages from conda-forge, or returns 1.
+conda_create() {
   local installer
-  [[ ! -x $tools/$1/bin/$1 ]] || return 0
   for installer in micromamba mamba conda; do
     have "$installer" || continue
-    say "Installing $2 into .tools with $installer"
-    rm -rf "${tools:?}/$1"
-    "$installer" create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "$2" \
+    say "Installing ${*:2} into .tools with $installer"
+    rm -rf "${1:?}"
+    "$installer" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" \
       </dev/null >&2 && hash -r && return 0
   done
   return 1
 }
+
+# provide_from_conda PROGRAM PACKAGE: makes sure of .tools/PROGRAM/bin/PROGRAM, or returns 1.
+provide_from_conda() { [[ -x $tools/$1/bin/$1 ]] || conda_create "$tools/$1" "$2"; }
 
 # Puts ruff on PATH, or returns 1.
 provide_ruff() {
   PATH=$tools/ruff/bin:$PATH
   ruff --version &>/dev/null || provide_from_conda ruff "ruff=$ruff_version"
 }
+
+get_conda="install micromamba, mamba or conda, so that it can come from conda-forge"
+zig=$tools/zig/bin/zig
+provide_zig() { provide_from_conda zig "zig=$zig_version" || fail "$zig is missing" "$get_conda"; }
 
 # Exports PWSH_BIN, if PowerShell can be had. The tests of the command for Windows skip without it.
 provide_powershell() {

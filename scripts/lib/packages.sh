@@ -30,12 +30,11 @@ sanitizer_packages=(
   libgtest-dev
 )
 
-# The linter reads the unit tests and the Windows side, so it needs their headers.
+# The linter reads the unit tests, so it needs their headers.
 lint_packages=(
   clang-format-19=clang-format-19
   clang-tidy-19=clang-tidy-19
   shellcheck=shellcheck
-  g++-mingw-w64-x86-64-posix
   libgmock-dev
   libgtest-dev
   python3
@@ -65,6 +64,30 @@ test_packages=(
   time
 )
 
+# For scripts/release.
+release_packages=(
+  dpkg-source=dpkg-dev
+  make=make
+  perl=perl
+  zip=zip
+)
+
+# For scripts/test-platforms.
+platform_test_packages=(
+  node=nodejs
+  npm=npm
+  patchelf=patchelf
+  qemu-aarch64=qemu-user
+  unzip=unzip
+  gcc-mingw-w64-x86-64-posix
+  googletest
+  python3-pytest
+)
+
+# Debian's source packages of the libraries that a release compiles in.
+source_packages=(cpp-httplib libarchive libdeflate libyaml libzstd md4c openssl utf8proc zlib)
+
+actionlint_version=1.7
 codex_version=0.177.3
 ruff_version=0.16
 zig_version=0.15.2

@@ -148,18 +148,6 @@ def test_wsl(world):
     assert "wsl --set-version Debian 2" in world.run("doctor", "game", env=wsl, expect=1).stdout
 
 
-def test_windows(world):
-    ready(world)
-    windows = {"OS": "Windows_NT"}
-    assert problems(world, env=windows) == {"windows": "failed windows-setup"}
-    configure(world, end='[windows]\nsandbox = "elevated"')
-    assert problems(world, env=windows) == {}
-    launcher = world.write({"bash": "#!/bin/sh\necho 5.2\n"}, "Windows/System32")
-    assert problems(world, env={**windows, "PATH": f"{launcher}:{world.env['PATH']}"}) == {
-        "windows": "failed windows-setup"
-    }
-
-
 @pytest.mark.parametrize(("text", "code"), [("model = ", "bad-toml"), ("approval_policy = 3", "codex-failed")])
 def test_a_config_that_codex_rejects(world, text, code):
     ready(world)

@@ -33,7 +33,7 @@ def test_only_os_calls_the_system():
     folders = ("packager", "signing", "marketplace", "plugin-template")
     files = [path for folder in folders for path in (REPO / folder).rglob("*") if path.suffix in (".cpp", ".h")]
     uses = {path.relative_to(REPO).as_posix(): os_uses(path.read_text()) for path in files}
-    assert uses["packager/os/disk.cpp"]
+    assert uses["packager/os/posix/disk.cpp"]
     outside = {name for name, found in uses.items() if found and not name.startswith("packager/os/")}
     # This asks the C library for a locale, and reads nothing of the machine.
     assert outside == {"packager/archive/utf8_locale.h"}

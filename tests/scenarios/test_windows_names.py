@@ -11,7 +11,9 @@ def warnings(world, files):
     return [one for one in found if one["code"] == "windows-name"]
 
 
-@pytest.mark.parametrize("name", ["aux.md", "Nul", "com1.tar.gz", "why?.md", "12:30.md", "end.", "con/a.md", "a /b.md"])
+@pytest.mark.parametrize(
+    "name", ["aux.md", "Nul", "com1.tar.gz", "why?.md", "12:30.md", "end.", "con/a.md", "a /b.md", "GIT~1"]
+)
 def test_it_is_reported_once_with_its_file(world, name):
     path = f".claude/skills/sow/notes/{name}"
     (warning,) = warnings(world, {path: "Text.\n"})
@@ -25,5 +27,5 @@ def test_a_name_that_the_conversion_makes_counts_too(world):
 
 
 def test_look_alikes_are_not_reported(world):
-    names = ["auxiliary.md", "com10.md", "a.con", "icon.png", "é [a] -b.md"]
+    names = ["auxiliary.md", "com10.md", "a.con", "icon.png", "a.md~", "long-name~1.md", "é [a] -b.md"]
     assert not warnings(world, {f".claude/skills/sow/{name}": "Text.\n" for name in names})

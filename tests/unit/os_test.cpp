@@ -1,53 +1,10 @@
-#include <cstdlib>
-
-#include "os/environment.h"
+// What holds on every system.
 #include "os/lock.h"
-#include "os/process.h"
 #include "scratch_folder.h"
 #include "support.h"
 
 namespace ccgs::os {
 namespace {
-
-TEST(Process, PassesArgumentsFolderAndEnvironmentWithoutAShell) {
-  const ScratchFolder folder(Listing{{"here", "file "}});
-  const ProcessResult result =
-      run_process({.argv = {"sh", "-c", R"(cat here; echo "$1 $A ${HOME-unset}"; echo e >&2; exit 3)", "sh", "$A *"},
-                   .cwd = folder.path(),
-                   .environment = {{"A", "set"}, {"HOME", std::nullopt}}});
-  EXPECT_EQ(result.out, "file $A * set unset\n");
-  EXPECT_EQ(result.err, "e\n");
-  EXPECT_EQ(result.status, 3);
-}
-
-TEST(Process, MovesMoreThanAPipeHoldsAndSurvivesUnreadInput) {
-  const std::string input(2'000'000, 'x');
-  const ProcessResult result = run_process({.argv = {"tee", "/dev/stderr"}, .input = input});
-  EXPECT_TRUE(result.out == input && result.err == input);
-  EXPECT_EQ(run_process({.argv = {"true"}, .input = input}).status, 0);
-}
-
-TEST(Process, ReportsSignalsTimeoutsAndMissingPrograms) {
-  EXPECT_EQ(run_process({.argv = {"sh", "-c", "kill -9 $$"}}).status, 137);
-  for (const char* script : {"sleep 600", "exec >&- 2>&-; sleep 600"}) {
-    const ProcessSpec spec{.argv = {"sh", "-c", script}, .timeout = std::chrono::milliseconds(20)};
-    EXPECT_EQ(failure_of([&] { return run_process(spec); }).code.str(), "timed-out");
-  }
-  const ScratchFolder folder({{"plain", "text"}, {"script", "#!/bin/sh"}});
-  EXPECT_EQ(failure_of([&] { return run_process({.argv = {folder / "plain"}}); }).code.str(), "missing-program");
-  EXPECT_EQ(failure_of([&] { return run_process({.argv = {"true"}, .cwd = folder / "none"}); }).code.str(),
-            "cannot-run");
-  EXPECT_EQ(find_program((folder / "script").string()), folder / "script");
-  EXPECT_FALSE(find_program(folder.path().string()));
-}
-
-TEST(Environment, IgnoresARelativeXdgFolder) {
-  ::setenv("XDG_CONFIG_HOME", "/config", 1);
-  EXPECT_EQ(config_home(), "/config");
-  ::setenv("XDG_CONFIG_HOME", "config", 1);
-  EXPECT_EQ(config_home(), home_directory() / ".config");
-  ::unsetenv("XDG_CONFIG_HOME");
-}
 
 TEST(FolderLock, HasOneHolderAtATime) {
   const ScratchFolder folder;
@@ -58,34 +15,42 @@ TEST(FolderLock, HasOneHolderAtATime) {
   EXPECT_TRUE(FolderLock::try_acquire(folder.path()));
 }
 
-TEST(Disk, ReadsOnlyPlainFilesWithinTheLimit) {
-  const ScratchFolder folder({{"run", "#!1"}, {"loop", "-> loop"}});
-  ::mkfifo((folder / "fifo").c_str(), 0600);
-  EXPECT_EQ(read_file(folder / "run"), File("#!1", true));
-  EXPECT_EQ(failure_of([&] { return read_file(folder / "run", 2); }).code.str(), "too-large");
-  EXPECT_EQ(failure_of([&] { return read_file(folder / "fifo"); }).code.str(), "cannot-read");
-  EXPECT_FALSE(read_if_present(folder / "run/below"));
-  EXPECT_EQ(os::status(folder / "loop").kind, Kind::link);
-  EXPECT_EQ(target_status(folder / "loop").kind, Kind::missing);
-  EXPECT_EQ(list_directory(folder.path()).front().name, "fifo");
-}
-
-TEST(Disk, NeverWritesOrRemovesThroughALink) {
-  const ScratchFolder folder({{"dangling", "-> absent"}, {"keep/x", "x"}, {"tree/link", "-> ../keep"}});
-  EXPECT_EQ(failure_of([&] { create_file(folder / "dangling", File("x")); }).code.str(), "cannot-write");
-  remove_tree(folder / "tree");
-  EXPECT_FALSE(remove_if_empty(folder / "keep"));
-  EXPECT_EQ(folder.list(), (Listing{{"dangling", "-> absent"}, {"keep/x", "x"}}));
-}
-
 TEST(Disk, ReplacesAFileAndKeepsItsPermissions) {
   const ScratchFolder folder;
-  create_file(folder / "a", File("old"), {.permissions = 0600});
+  create_file(folder / "a", File("old"), {.permissions = 0444});
   duplicate_file(folder / "a", folder / "b");
   replace_file(folder / "a", File("new"));
   EXPECT_EQ(folder.list(), (Listing{{"a", "new"}, {"b", "old"}}));
-  EXPECT_EQ(folder.mode("a"), 0600U);
+  EXPECT_EQ(folder.mode("a"), 0444U);
   EXPECT_EQ(failure_of([&] { make_directories(folder / "a/b/c"); }).code.str(), "cannot-write");
+}
+
+TEST(Disk, HoldsLongPathsAndAnyLetter) {
+  const ScratchFolder folder;
+  const std::string inner = std::string(150, 'd') + "/é 日本/" + std::string(150, 'n');
+  write_files(folder.path(), tree_of({{inner + ".md", "a\r\n\x1a\n"}}));
+  os::rename(folder / (inner + ".md"), folder / (inner + ".txt"));
+  EXPECT_EQ(read_folder(folder.path()), tree_of({{inner + ".txt", "a\r\n\x1a\n"}}));
+  EXPECT_EQ(real_path(folder / (inner + ".txt")), real_path(folder.path()) / (inner + ".txt"));
+  remove_tree(folder / std::string(150, 'd'));
+  EXPECT_THAT(list_directory(folder.path()), IsEmpty());
+}
+
+TEST(Disk, CreatesNoFileOverAnother) {
+  const ScratchFolder folder(Listing{{"a", "first"}});
+  EXPECT_EQ(failure_of([&] { create_file(folder / "a", File("second")); }).code.str(), "cannot-write");
+  EXPECT_EQ(failure_of([&] { return read_file(folder / "a", 2); }).code.str(), "too-large");
+  EXPECT_EQ(read_head(folder / "a", 2) + read_tail(folder / "a", 2), "fist");
+  EXPECT_FALSE(read_if_present(folder / "a/below"));
+}
+
+TEST(Disk, KnowsAFolderAfterARename) {
+  const ScratchFolder folder({{"a", "/"}, {"other", "/"}});
+  const std::string id = folder_id(folder / "a");
+  os::rename(folder / "a", folder / "b");
+  EXPECT_EQ(folder_id(folder / "b"), id);
+  EXPECT_TRUE(id.empty() || folder_id(folder / "other") != id);
+  EXPECT_EQ(real_path(folder / "b/../none/x"), real_path(folder.path()) / "none" / "x");
 }
 
 }  // namespace

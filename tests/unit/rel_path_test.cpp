@@ -32,5 +32,33 @@ TEST(RelPath, SplitsItsName) {
   EXPECT_FALSE(RelPath("ab/c").is_under(RelPath("a")));
 }
 
+TEST(RelPath, TellsAnAbsolutePathOfAnySystem) {
+  for (const char* path : {"/a", "C:/a", R"(c:\a)", R"(\\host\a)"}) {
+    EXPECT_TRUE(is_absolute_path(path)) << path;
+  }
+  for (const char* path : {"", "a/b", "C:a/b", "builtin:kit/a", "./C:/a"}) {
+    EXPECT_FALSE(is_absolute_path(path)) << path;
+  }
+}
+
+TEST(File, IsAProgramByItsNameAndBytes) {
+  for (const auto& [path, bytes] : {std::pair{"a.py", "#!/bin/x"},
+                                    {"a", "\xEF\xBB\xBF#!/bin/x"},
+                                    {"a.SH", "echo"},
+                                    {"x/hooks/start", "echo"},
+                                    {"tool", "\177ELF"},
+                                    {"tool", "\xCF\xFA\xED\xFE"}}) {
+    EXPECT_TRUE(is_program(path, bytes)) << path;
+  }
+  for (const auto& [path, bytes] : {std::pair{"a.py", "import os"},
+                                    {"LICENSE", "MIT"},
+                                    {"hooks/a.json", "{}"},
+                                    {"lib.rs", "#![no_std]"},
+                                    {"A.class", "\xCA\xFE\xBA\xBE"},
+                                    {"bin/.gitkeep", ""}}) {
+    EXPECT_FALSE(is_program(path, bytes)) << path;
+  }
+}
+
 }  // namespace
 }  // namespace ccgs

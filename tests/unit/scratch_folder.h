@@ -41,11 +41,11 @@ class ScratchFolder {
   [[nodiscard]] Listing list() const {
     Listing listing;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(path())) {
-      const std::string name = entry.path().lexically_relative(path()).string();
+      const std::string name = entry.path().lexically_relative(path()).generic_string();
       if (entry.is_symlink()) {
         listing[name] = "-> " + std::filesystem::read_symlink(entry).string();
       } else if (entry.is_regular_file()) {
-        listing[name] = os::read_file(entry).bytes();
+        listing[name] = os::read_file(entry.path()).bytes();
       } else if (std::filesystem::is_empty(entry)) {
         listing[name] = "/";
       }

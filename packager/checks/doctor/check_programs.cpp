@@ -45,11 +45,15 @@ Verdict check_version(os::ProcessSpec program, const std::string& name, const ch
 
 Verdict check_tool(const std::string& name, const char* oldest, Severity if_missing, const std::string& effect,
                    Diagnostics& problems) {
-  const std::string hint = fmt::format("install a current {} with your system's package manager", name);
-  const auto program = os::find_program(name);
+  const bool comes_with_git = os::kIsWindows && name != "jq";
+  const std::string hint = comes_with_git
+                               ? "install Git for Windows: `winget install Git.Git`"
+                               : fmt::format("install a current {} with your system's package manager", name);
+  const bool needs_search = os::kIsWindows && name == "bash";
+  const auto program = os::find_program(needs_search ? os::find_bash().string() : name);
   if (!program) {
     problems.add({.code = "missing-program",
-                  .message = fmt::format("`{}` is not on PATH, so {}", name, effect),
+                  .message = fmt::format("`{}` is not {}, so {}", name, needs_search ? "installed" : "on PATH", effect),
                   .hint = hint,
                   .severity = if_missing});
     return {};
@@ -66,10 +70,7 @@ Severity severity_for_hooks(const ProjectFacts& facts) {
 std::string output_of(const Strings& argv) { return os::run_process({.argv = argv, .timeout = kProgramTimeout}).out; }
 
 /// Drives need not be under /mnt, so WSL is asked. It gives a path of its own system as a network share.
-bool is_on_windows_drive(const os::Path& path) {
-  const std::string answer = output_of({"wslpath", "-w", path.string()});
-  return answer.size() > 1 && is_letter(answer[0]) && answer[1] == ':';
-}
+bool is_on_windows_drive(const os::Path& path) { return has_drive(output_of({"wslpath", "-w", path.string()})); }
 
 Verdict check_wsl(const ProjectFacts& facts, const std::string& kernel, Diagnostics& problems) {
   // WSL 2 has a real kernel, named "microsoft-standard".
@@ -96,19 +97,27 @@ Verdict check_wsl(const ProjectFacts& facts, const std::string& kernel, Diagnost
 }
 
 Verdict check_native_windows(const ProjectFacts& facts, Diagnostics& problems) {
-  if (const auto bash = os::find_program("bash"); bash && contains(to_lower(bash->string()), "/system32/")) {
-    problems.error({.code = "windows-setup",
-                    .place = {bash->string()},
-                    .message = "`bash` is the launcher of WSL, so hooks would run in another system",
-                    .hint = "install Git for Windows, and put its `bin` folder before System32 on PATH"});
+  if (!os::find_program("pwsh") && !os::find_program("powershell")) {
+    problems.add({.code = "windows-setup",
+                  .message = "PowerShell is not on PATH, and Codex starts each hook through it",
+                  .hint = "put `%SystemRoot%\\System32\\WindowsPowerShell\\v1.0` back on PATH, or install PowerShell 7",
+                  .severity = severity_for_hooks(facts)});
   }
+  const Severity severity = facts.packs.empty() ? Severity::warning : Severity::error;
   const std::string sandbox = text_field(codex::read_toml(codex::user_config_file()), {"windows", "sandbox"});
   if (sandbox.empty()) {
     problems.add({.code = "windows-setup",
                   .place = {codex::user_config_file().string()},
                   .message = "Codex's Windows sandbox is not set up, so it cannot enforce a pack's permissions",
                   .hint = "set `sandbox = \"elevated\"` under `[windows]`, or work in WSL 2",
-                  .severity = facts.packs.empty() ? Severity::warning : Severity::error});
+                  .severity = severity});
+  } else if (const os::Path marker = codex::codex_home() / ".sandbox/setup_marker.json";
+             sandbox == "elevated" && os::is_missing(marker)) {
+    problems.add({.code = "windows-setup",
+                  .place = {marker.string()},
+                  .message = "Codex's elevated sandbox is chosen, but its set-up has not run",
+                  .hint = "start Codex, and allow the set-up when Windows asks",
+                  .severity = severity});
   }
   return {fmt::format("Windows, with the {} sandbox", sandbox)};
 }
@@ -123,7 +132,8 @@ Verdict check_codex(const ProjectFacts& /*facts*/, Diagnostics& problems) {
 }
 
 Verdict check_bash(const ProjectFacts& facts, Diagnostics& problems) {
-  return check_tool("bash", kOldestBash, severity_for_hooks(facts), "no hook can run", problems);
+  return check_tool("bash", kOldestBash, severity_for_hooks(facts), "no hook or script that is written for it can run",
+                    problems);
 }
 
 Verdict check_jq(const ProjectFacts& /*facts*/, Diagnostics& problems) {
@@ -172,16 +182,17 @@ Verdict check_runner(const ProjectFacts& facts, Diagnostics& problems) {
 }
 
 Verdict check_git(const ProjectFacts& /*facts*/, Diagnostics& problems) {
-  return check_tool("git", kOldestGit, Severity::warning, "merges and the hooks that use it will fail", problems);
+  return check_tool("git", kOldestGit, Severity::warning,
+                    "merges, most MCP servers and the hooks that use it will fail", problems);
 }
 
 Verdict check_windows(const ProjectFacts& facts, Diagnostics& problems) {
+  if (os::kIsWindows) {
+    return check_native_windows(facts, problems);
+  }
   const std::string kernel = output_of({"uname", "-r"});
   if (os::environment("WSL_DISTRO_NAME") || trim(kernel).ends_with("-Microsoft")) {
     return check_wsl(facts, kernel, problems);
-  }
-  if (os::environment("OS") == "Windows_NT") {
-    return check_native_windows(facts, problems);
   }
   return skipped("this is neither Windows nor WSL");
 }

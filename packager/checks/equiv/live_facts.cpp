@@ -80,11 +80,18 @@ class LiveFactReader {
  public:
   LiveFactReader(const LiveSession& trial, const Outputs& outputs, Layout layout)
       : trial_(trial), outputs_(outputs), layout_(layout), wording_(outputs, layout) {
+    const auto add_place = [&](const os::Path& path, const char* name) {
+      // On Windows a path comes with either separator, and in JSON with its backslashes doubled.
+      for (const std::string& form :
+           std::set{path.string(), path.generic_string(), replace_all(path.string(), "\\", "\\\\")}) {
+        places_.emplace_back(form, name);
+      }
+    };
     if (!trial.plugin.empty()) {
-      places_.emplace_back(trial.plugin.string(), "<plugin>");
+      add_place(trial.plugin, "<plugin>");
     }
-    places_.emplace_back(trial.root.string() + "/project/", "");
-    places_.emplace_back(trial.root.string(), "<scratch>");
+    add_place(trial.root / "project/", "");
+    add_place(trial.root, "<scratch>");
   }
 
   LiveFacts read() {
@@ -286,9 +293,9 @@ class Stage {
       add_plugin();
     }
     if (layout_ == Layout::plugin && !outputs_.plugin.setup_skill().empty()) {
-      run_step(
-          {"bash",
-           (trial_.plugin / bundle::kPluginSkills / outputs_.plugin.setup_skill() / bundle::kSetupScript).string()});
+      run_step({os::find_bash().string(),
+                (trial_.plugin / bundle::kPluginSkills / outputs_.plugin.setup_skill() / bundle::kSetupScript)
+                    .generic_string()});
     } else {
       export_files();
     }

@@ -133,15 +133,14 @@ std::vector<RelPath> Workspace::find(const std::string& glob) const {
 os::ProcessSpec Workspace::process(Strings argv, std::string input, int seconds) const {
   os::ProcessSpec spec{.argv = std::move(argv),
                        .cwd = cwd(),
-                       .environment = {{"HOME", codex_home_.parent_path().string()},
-                                       {"CODEX_HOME", codex_home_.string()},
-                                       {"TMPDIR", (root_ / "tmp").string()},
+                       .environment = {{"CODEX_HOME", codex_home_.string()},
                                        {"PATH", os::environment("PATH")},
                                        {"LANG", os::environment("LANG")},
                                        {"GIT_CONFIG_NOSYSTEM", "1"},
                                        {"GIT_CEILING_DIRECTORIES", root_.string()}},
                        .input = std::move(input),
                        .timeout = std::chrono::seconds(seconds)};
+  spec.environment.merge(os::variables_for_home(codex_home_.parent_path(), root_ / "tmp"));
   // Inside a git hook, for one, our own variables would lead git to the user's repository.
   spec.inherits_environment = false;
   return spec;
@@ -157,7 +156,7 @@ void Workspace::git(Strings arguments) const {
 }
 
 os::ProcessResult Workspace::run_hook(const std::string& command, std::string input, int seconds) const {
-  os::ProcessSpec spec = process({"bash", "-c", command}, std::move(input), seconds);
+  os::ProcessSpec spec = process({os::find_bash().string(), "-c", command}, std::move(input), seconds);
   if (pack_.layout() == bundle::Layout::plugin) {
     for (const std::string prefix : {"", "CLAUDE_"}) {
       spec.environment[prefix + "PLUGIN_ROOT"] = plugin_.string();
@@ -169,10 +168,10 @@ os::ProcessResult Workspace::run_hook(const std::string& command, std::string in
 }
 
 os::ProcessResult Workspace::run_command(const std::string& command, std::string input, int seconds) const {
-  os::ProcessSpec spec = process({"bash", "-ec", "exec 2>&1; " + command}, std::move(input), seconds);
+  os::ProcessSpec spec = process({os::find_bash().string(), "-ec", "exec 2>&1; " + command}, std::move(input), seconds);
   spec.environment["SKILLS"] =
       (pack_.layout() == bundle::Layout::plugin ? plugin_ / bundle::kPluginSkills : project_ / bundle::kLooseSkills)
-          .string();
+          .generic_string();
   spec.environment["LAYOUT"] = name_of(pack_.layout());
   os::ProcessResult result = os::run_process(spec);
   result.out += result.err;  // a syntax error comes before the `exec`
@@ -183,7 +182,9 @@ Strings Workspace::plugin_changes() const {
   FileTree now = os::status(plugin_).kind == os::Kind::directory ? os::read_folder(plugin_) : FileTree();
   Strings changed;
   for (const auto& [path, file] : pack_.plugin) {
-    if (const auto found = now.extract(path); !found || found.mapped() != file) {
+    if (const auto found = now.extract(path);
+        !found ||
+        found.mapped() != (os::kKeepsExecuteBits ? file : file.with_execute_bit(found.mapped().executable()))) {
       changed.push_back(path.str());
     }
   }

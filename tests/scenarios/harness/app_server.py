@@ -17,9 +17,9 @@ class AppServer:
         self._ids = itertools.count(1)
         self._log = world.root / "app-server.log"
         overrides = [word for setting in settings for word in ("-c", setting)]
-        with self._log.open("wb") as log:
+        with world.open_log(self._log) as log:
             self._process = subprocess.Popen(
-                [world.root / "bin/codex", *overrides, "app-server"],
+                [*world.codex_command, *overrides, "app-server"],
                 cwd=cwd,
                 env={**world.env, **(env or {})},
                 stdin=subprocess.PIPE,
@@ -27,7 +27,7 @@ class AppServer:
                 stderr=log,
                 start_new_session=True,
             )
-        self._watchdog = threading.Timer(TIMEOUT, os.killpg, (self._process.pid, signal.SIGKILL))
+        self._watchdog = threading.Timer(TIMEOUT, self._kill)
         self._watchdog.daemon = True
         self._watchdog.start()
 
@@ -59,6 +59,9 @@ class AppServer:
 
     def notified(self, *methods):
         return [message["params"] for message in self.notifications if message["method"] in methods]
+
+    def _kill(self):
+        os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
 
     def _send(self, **message):
         self._process.stdin.write(json.dumps(message).encode() + b"\n")

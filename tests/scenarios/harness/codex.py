@@ -41,14 +41,14 @@ class Codex:
 
     def cli(self, *args, **options):
         """Runs `codex ARGS`; the options are those of `World.exec`."""
-        return self.world.exec(self.world.root / "bin/codex", *args, **options)
+        return self.world.exec(*self.world.codex_command, *args, **options)
 
     def json(self, *args, **options):
         return json.loads(self.cli(*args, "--json", **options).stdout)
 
     def install(self, marketplace_root, plugin):
         """Registers the marketplace and adds the plugin. Returns Codex's answer: {installedPath, version, ...}."""
-        added = self.json("plugin", "marketplace", "add", self.world.path / marketplace_root)
+        added = self.json("plugin", "marketplace", "add", self.world.spelled(self.world.path / marketplace_root))
         return self.json("plugin", "add", f"{plugin}@{added['marketplaceName']}")
 
     def session(self, project, *, prompt="Hello.", subdir=".", calls=(), compact=False, trusted=True, **server):
@@ -59,7 +59,7 @@ class Codex:
         """
         approve_hooks = server.pop("approve_hooks", trusted)
         root = (self.world.path / project).resolve()
-        cwd = str(root / subdir)
+        cwd = self.world.spelled(root / subdir)
         level = "trusted" if trusted else "untrusted"
         with ScriptedModel(map(from_script, calls) if self.calls_from_scripts else calls) as model:
             settings = [
@@ -69,10 +69,10 @@ class Codex:
                 "model_providers.scripted.request_max_retries=0",
                 "model_providers.scripted.stream_max_retries=0",
                 f"model_providers.scripted.base_url={model.url}",
-                f'projects={{{json.dumps(str(root), ensure_ascii=False)}={{trust_level="{level}"}}}}',
+                f'projects={{{json.dumps(self.world.spelled(root), ensure_ascii=False)}={{trust_level="{level}"}}}}',
                 *server.pop("settings", ()),
             ]
-            with AppServer(self.world, cwd, settings, **server) as app:
+            with AppServer(self.world, root / subdir, settings, **server) as app:
                 app.on_turn_end = model.turn_ended
                 (skills,) = app.call("skills/list", cwds=[cwd], forceReload=True)["data"]
                 (hooks,) = app.call("hooks/list", cwds=[cwd])["data"]

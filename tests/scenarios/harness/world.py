@@ -1,6 +1,5 @@
 """A scratch machine for one test: its own folder, home and environment."""
 
-import fcntl
 import json
 import os
 import re
@@ -87,6 +86,7 @@ class World:
             folder.mkdir(parents=True)
         settings = shlex.join(word for setting in OFFLINE for word in ("-c", setting))
         self.write({root / "bin/codex": f'#!/bin/sh\nexec {shlex.quote(str(REAL_CODEX))} {settings} "$@"\n'})
+        self.codex_command = [root / "bin/codex"]
         self.env = {
             "PATH": os.environ["PATH"],
             "LANG": "C.UTF-8",
@@ -109,11 +109,21 @@ class World:
     @contextmanager
     def without_plugin_sync(self):
         """Codex fetches OpenAI's plugin catalogue at start-up unless another process holds this lock."""
+        import fcntl  # Windows has none, and tests/platforms loads this file there
+
         lock = self.codex_home / ".tmp/plugins.sync.lock"
         lock.parent.mkdir(exist_ok=True)
         with lock.open("w") as held:
             fcntl.flock(held, fcntl.LOCK_EX)
             yield self
+
+    def spelled(self, path):
+        """The path as the programs under test write it."""
+        return str(path)
+
+    def open_log(self, path):
+        """The stderr of a long-running Codex."""
+        return path.open("wb")
 
     def write(self, files, under="."):
         """Writes {path: text or bytes} below `under` and returns that folder. A script (#!) is made executable."""

@@ -33,10 +33,10 @@ Time boot_time() {
   return std::chrono::system_clock::now() - std::chrono::seconds(up.tv_sec) - std::chrono::nanoseconds(up.tv_nsec);
 }
 
-std::optional<RunningProcess> describe(int id, Time boot) {
+std::optional<RunningProcess> describe(int id, std::string_view prefix, Time boot) {
   constexpr int kFieldsBetweenParentAndStart = 17;
   const std::string command = read_entry(id, "cmdline");  // empty for a zombie and for the kernel's many threads
-  if (command.empty() || !is_ours(id)) {
+  if (!Path(split(command, '\0').front()).filename().string().starts_with(prefix) || command.empty() || !is_ours(id)) {
     return std::nullopt;
   }
   const std::string stat = read_entry(id, "stat");
@@ -63,7 +63,7 @@ std::optional<RunningProcess> describe(int id, Time boot) {
 
 }  // namespace
 
-std::vector<RunningProcess> running_processes() {
+std::vector<RunningProcess> running_processes(std::string_view prefix) {
   if (target_status("/proc/self/stat").kind != Kind::file) {
     throw Failure({.code = "no-process-list",
                    .message = "this system has no /proc, which is where ccgs-pack finds running programs",
@@ -73,7 +73,7 @@ std::vector<RunningProcess> running_processes() {
   std::vector<RunningProcess> processes;
   for (const DirectoryEntry& entry : list_directory("/proc")) {
     const auto id = parse_int(entry.name);
-    if (const auto process = id ? describe(*id, boot) : std::nullopt) {
+    if (const auto process = id ? describe(*id, prefix, boot) : std::nullopt) {
       processes.push_back(*process);
     }
   }
@@ -97,16 +97,10 @@ std::vector<Path> open_files_of(int process) {
   return files;
 }
 
-std::map<std::string, std::string> variables_of(int process, const Strings& names) {
-  std::map<std::string, std::string> found;
+Strings environment_of(int process) {
   const std::string all = read_entry(process, "environ");
-  for (const std::string_view variable : split(all, '\0')) {
-    const std::string_view name = variable.substr(0, variable.find('='));
-    if (has_item(names, name) && variable.size() > name.size() + 1) {
-      found.emplace(name, variable.substr(name.size() + 1));
-    }
-  }
-  return found;
+  const auto entries = split(all, '\0');
+  return {entries.begin(), entries.end()};
 }
 
 }  // namespace ccgs::os

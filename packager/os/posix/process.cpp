@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -137,9 +138,7 @@ void receive_some(FileHandle& handle, std::string& text) {
   }
 }
 
-bool is_program(const Path& path) {
-  return ::access(path.c_str(), X_OK) == 0 && target_status(path).kind == Kind::file;
-}
+bool can_run(const Path& path) { return ::access(path.c_str(), X_OK) == 0 && target_status(path).kind == Kind::file; }
 
 }  // namespace
 
@@ -246,26 +245,21 @@ std::optional<std::string> ChildProcess::read_line() {
     }
     program_->serve();
   }
-  if (unread.empty()) {
-    return std::nullopt;
-  }
-  std::string line = unread.substr(0, unread.find('\n'));
-  unread.erase(0, line.size() + 1);
-  return line;
+  return take_line(unread);
 }
 
-const std::string& ChildProcess::errors() const { return program_->received.err; }
+std::string ChildProcess::errors() const { return program_->received.err; }
 
 Path find_bash() { return find_program("bash").value_or("/bin/bash"); }
 
 std::optional<Path> find_program(std::string_view name) {
   if (contains(name, "/")) {
-    return is_program(name) ? std::optional(std::filesystem::absolute(name)) : std::nullopt;
+    return can_run(name) ? std::optional<Path>(std::filesystem::absolute(name)) : std::nullopt;
   }
   const std::string folders = environment("PATH").value_or("/usr/bin:/bin");
   for (const std::string_view folder : split(folders, ':')) {
     // An empty entry means the current folder, which may be a source that nobody has vetted.
-    if (const Path path = Path(folder) / name; !folder.empty() && is_program(path)) {
+    if (const Path path = Path(folder) / name; !folder.empty() && can_run(path)) {
       return std::filesystem::absolute(path);
     }
   }

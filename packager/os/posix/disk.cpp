@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
@@ -33,19 +35,7 @@ Status status_from(int result, const struct stat& info, const Path& path) {
 File read_open_file(const FileHandle& handle, const Path& path, std::uint64_t limit) {
   struct stat info{};
   const Status found = status_from(::fstat(handle.get(), &info), info, path);
-  if (found.kind != Kind::file) {
-    throw Failure(
-        {.code = "cannot-read",
-         .place = {path.string()},
-         .message = found.kind == Kind::directory ? "this is a folder, not a file" : "this is not a plain file",
-         .hint = "put a plain file there, or name another path"});
-  }
-  if (found.size > limit) {
-    throw Failure({.code = "too-large",
-                   .place = {path.string()},
-                   .message = fmt::format("this file has {} bytes, and the limit is {}", found.size, limit),
-                   .hint = "make it smaller or leave it out"});
-  }
+  check_readable(path, found, limit);
   std::string bytes(found.size, '\0');
   std::size_t filled = 0;
   while (filled < bytes.size()) {
@@ -94,7 +84,23 @@ std::string read_end(const Path& path, std::size_t limit, bool is_tail) {
   return bytes;
 }
 
+int flush(const FileHandle& handle) {
+#ifdef F_BARRIERFSYNC
+  // On macOS, `fsync` lets the drive reorder what it has been given.
+  if (::fcntl(handle.get(), F_BARRIERFSYNC) == 0) {
+    return 0;
+  }
+#endif
+  return ::fsync(handle.get());
+}
+
 }  // namespace
+
+FileHandle::FileHandle(Native native) : native_(native), is_open_(native >= 0) {}
+int FileHandle::get() const { return is_open_ ? native_ : -1; }
+bool FileHandle::close() { return !std::exchange(is_open_, false) || ::close(native_) == 0; }
+
+Path system_path(const Path& path) { return path; }
 
 Status status(const Path& path) {
   struct stat info{};
@@ -152,22 +158,9 @@ void create_file(const Path& path, const File& file, const WriteOptions& options
     throw write_failure(path, errno);
   }
   if ((options.permissions && ::fchmod(handle.get(), permissions) != 0) || !write_all(handle, file.bytes()) ||
-      (options.durable && ::fsync(handle.get()) != 0) || !handle.close()) {
+      (options.durable && flush(handle) != 0) || !handle.close()) {
     const int error = errno;
     ::unlink(path.c_str());
-    throw write_failure(path, error);
-  }
-}
-
-void replace_file(const Path& path, const File& file) {
-  const Status old = os::status(path);
-  const Path temporary = fmt::format("{}.{}.tmp", path.string(), ::getpid());
-  remove_file(temporary);
-  create_file(temporary, file,
-              {.permissions = old.kind == Kind::file ? std::optional(old.permissions) : std::nullopt, .durable = true});
-  if (::rename(temporary.c_str(), path.c_str()) != 0) {
-    const int error = errno;
-    ::unlink(temporary.c_str());
     throw write_failure(path, error);
   }
 }
@@ -188,7 +181,7 @@ void create_directory(const Path& path, std::optional<unsigned> permissions) {
 void sync_directory(const Path& path) {
   const FileHandle handle = open_to_read(path);
   // EINVAL comes from file systems that have nothing to flush for a folder.
-  if (!handle.is_open() || (::fsync(handle.get()) != 0 && errno != EINVAL)) {
+  if (!handle.is_open() || (flush(handle) != 0 && errno != EINVAL)) {
     throw write_failure(path, errno);
   }
 }
@@ -218,6 +211,32 @@ void remove_file(const Path& path) {
   }
 }
 
+Path link_target(const Path& link) {
+  std::error_code error;
+  Path target = std::filesystem::read_symlink(link, error);
+  if (error) {
+    throw read_failure(link, error.default_error_condition().value());
+  }
+  return target;
+}
+
+Path real_path(const Path& path) {
+  std::error_code error;
+  Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
+  if (error) {
+    throw read_failure(path, error.default_error_condition().value());
+  }
+  return real.has_filename() ? real : real.parent_path();
+}
+
+void remove_tree(const Path& path) {
+  std::error_code error;
+  std::filesystem::remove_all(path, error);
+  if (error) {
+    throw write_failure(path, error.default_error_condition().value());
+  }
+}
+
 bool remove_if_empty(const Path& folder) { return ::rmdir(folder.c_str()) == 0; }
 
 TempDirectory::TempDirectory() {
@@ -228,14 +247,14 @@ TempDirectory::TempDirectory() {
   path_ = name;
 }
 
-TempDirectory::~TempDirectory() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 // A deleted folder's inode is soon given to another, so the time of birth is part of the id.
-std::string folder_id([[maybe_unused]] const Path& folder) {
-#if defined(STATX_BTIME) && defined(__GLIBC__)
+std::string folder_id(const Path& folder) {
+#ifdef __APPLE__
+  struct stat info{};
+  if (::stat(folder.c_str(), &info) == 0) {
+    return fmt::format("{}-{}.{}", info.st_ino, info.st_birthtimespec.tv_sec, info.st_birthtimespec.tv_nsec);
+  }
+#else
   struct statx info{};
   if (::statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &info) == 0 && (info.stx_mask & STATX_BTIME) != 0) {
     return fmt::format("{}-{}.{}", info.stx_ino, info.stx_btime.tv_sec, info.stx_btime.tv_nsec);

@@ -11,7 +11,6 @@
 #include <tuple>
 
 #include "util/diagnostic.h"
-#include "util/unicode.h"
 
 namespace ccgs::os {
 
@@ -19,7 +18,7 @@ void set_environment(const std::string& name, const std::string& value) { ::sete
 
 bool stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }
 
-void survive_size_limit() {
+void prepare_process() {
   // A handler and not SIG_IGN, which the programs that we start would inherit.
   std::ignore = std::signal(SIGXFSZ, [](int /*signal*/) {});
 }
@@ -27,12 +26,6 @@ void survive_size_limit() {
 void use_utc() {
   ::setenv("TZ", "UTC0", 1);
   ::tzset();
-}
-
-void show_progress(std::string_view line) {
-  if (stderr_is_terminal()) {
-    fmt::print(stderr, "{}...\n", printable(line));
-  }
 }
 
 std::optional<std::string> prompt_password(std::string_view prompt) {
@@ -63,7 +56,7 @@ std::optional<std::string> prompt_password(std::string_view prompt) {
   return password;
 }
 
-std::filesystem::path home_directory() {
+Path home_directory() {
   if (const auto home = environment("HOME")) {
     return *home;
   }
@@ -74,7 +67,5 @@ std::filesystem::path home_directory() {
 #endif
   throw Failure({.code = "no-home", .message = "cannot tell where your home folder is", .hint = "set HOME"});
 }
-
-std::int64_t now() { return std::time(nullptr); }
 
 }  // namespace ccgs::os

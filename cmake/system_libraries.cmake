@@ -1,0 +1,21 @@
+# The libraries as this machine has them installed. static_libraries.cmake defines the same targets for a release.
+find_package(CLI11 REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_file(mustache_header kainjow/mustache.hpp REQUIRED)
+
+function(ccgs_find_library name package)
+  pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${package})
+  add_library(${name} INTERFACE)
+  target_link_libraries(${name} INTERFACE PkgConfig::${name} ${ARGN})
+endfunction()
+
+ccgs_find_library(deflate libdeflate)
+ccgs_find_library(httplib cpp-httplib OpenSSL::SSL OpenSSL::Crypto)
+ccgs_find_library(md4c md4c)
+ccgs_find_library(utf8proc libutf8proc)
+ccgs_find_library(yaml yaml-0.1)
