@@ -1,0 +1,82 @@
+"""The files of a release, as a user would meet them."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import tarfile
+
+import pytest
+
+from harness import REPO, Codex
+from release_files import HOST, PLATFORMS, RELEASE, released
+
+NPM = shutil.which("npm")
+
+
+def package_for(name):
+    return released(f"ccgs-pack-{name}-[0-9]*.tgz" if name else "ccgs-pack-[0-9]*.tgz")
+
+
+def npm_install(host, *packages):
+    """Returns the launcher."""
+    host.exec(NPM, "install", "--global", "--offline", "--prefix", host.root / "npm", *packages)
+    return host.root / ("npm/ccgs-pack.cmd" if os.name == "nt" else "npm/bin/ccgs-pack")
+
+
+def test_the_checksums_cover_every_file():
+    listed = dict(line.split()[::-1] for line in (RELEASE / "SHA256SUMS").read_text().splitlines())
+    files = [path for path in RELEASE.iterdir() if not path.name.startswith("SHA256SUMS")]
+    assert listed == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    assert len(files) == 13
+
+
+@pytest.mark.parametrize("name", PLATFORMS)
+def test_each_program_holds_all_five_runners_and_comes_with_its_licences(host, program_for, name):
+    host.run("build", "builtin:studio-kit")
+    runners = [path.read_bytes() for path in (host.path / "dist/plugins").rglob("ccgs-hook-*")]
+    program = program_for(name).read_bytes()
+    assert [runner in program for runner in runners] == [True] * 5
+    assert str(REPO).encode() not in program
+    licences = (program_for(name).parents[1] / "share/doc/ccgs-pack/THIRD-PARTY-LICENSES.txt").read_text()
+    assert all(f"\n{library}" in licences for library in ("openssl", "libarchive", "fmtlib", "musl", "libc++"))
+
+
+def test_the_launcher_has_an_optional_package_for_each_platform_and_no_script():
+    def manifest(name):
+        with tarfile.open(package_for(name)) as package:
+            return json.load(package.extractfile("package/package.json"))
+
+    launcher, parts = manifest(""), [manifest(name) for name in PLATFORMS]
+    assert launcher["optionalDependencies"] == {part["name"]: part["version"] for part in parts}
+    assert [f"{part['os'][0]}-{part['cpu'][0]}" for part in parts] == PLATFORMS
+    assert not any("scripts" in one for one in [launcher, *parts])
+
+
+def test_two_commands_lead_from_the_npm_packages_to_an_installed_ccgs(host, ccgs):
+    if sys.platform == "linux":
+        tools = host.root / "tools"
+        tools.mkdir()
+        for name in ("node", "git", "sh"):
+            (tools / name).symlink_to(shutil.which(name))
+    game = host.git_init("game")
+    env = {"PATH": tools} if sys.platform == "linux" else {}
+    launcher = npm_install(host, package_for(""), package_for(HOST))
+    host.exec(launcher, "install", ccgs.as_uri(), cwd=game, env=env)
+    assert "ccgs:start" in Codex(host).session(game).skill_names
+    assert host.exec(launcher, "no-such-command", expect=2).codes == ["usage"]
+
+
+def test_the_launcher_names_a_missing_package(host):
+    outcome = host.exec(npm_install(host, package_for("")), "--version", expect=1)
+    assert f"the package ccgs-pack-{HOST} is missing" in outcome.stderr
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="no dpkg-deb")
+@pytest.mark.parametrize(("architecture", "name"), [("amd64", "linux-x64"), ("arm64", "linux-arm64")])
+def test_each_deb_holds_the_same_program_and_needs_no_library(host, program_for, architecture, name):
+    package = released(f"*_{architecture}.deb")
+    host.exec("dpkg-deb", "--extract", package, "root")
+    assert (host.path / "root/usr/bin/ccgs-pack").read_bytes() == program_for(name).read_bytes()
+    assert host.exec("dpkg-deb", "--field", package, "Depends").stdout == "git, jq\n"
