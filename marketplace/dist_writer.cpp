@@ -33,7 +33,7 @@ void plan_write(DistPlan& plan, const os::Path& out, const RelPath& path, const 
     return;
   }
   const auto present = kind == os::Kind::file ? std::optional(os::read_file(out / path.str())) : std::nullopt;
-  if (present && (os::kKeepsExecuteBits ? *present == file : present->bytes() == file.bytes())) {
+  if (present && os::is_kept_as(*present, file)) {
     return;
   }
   plan.summary.changed.push_back(path);

@@ -94,7 +94,7 @@ void report_built_in(const Strings& unmatched, const Strings& absent, const std:
 
 void apply_patches(os::SourceTree& source, const model::Settings& settings, Diagnostics& diagnostics) {
   for (const model::AddedFile& file : settings.files) {
-    diagnostics.attempt([&] { source.overlay(file.path, File(file.text, file.text.starts_with("#!"))); });
+    diagnostics.attempt([&] { source.overlay(file.path, File(file.text, is_program(file.path.str(), file.text))); });
   }
   Strings unmatched;
   Strings absent;

@@ -92,7 +92,7 @@ void describe_next_steps(const commands::BuildResult& result, const os::Path& ou
   outcome.lines.push_back(
       fmt::format("{} {}. To add it to Codex:", result.changes.empty() ? "Nothing changed in" : "Built",
                   out == "." ? "this folder" : out.string()));
-  outcome.lines.push_back("  codex plugin marketplace add " + shell_quote(root.string()));
+  outcome.lines.push_back("  codex plugin marketplace add " + os::typed_word(root.string()));
   outcome.lines.push_back(fmt::format(
       "  codex plugin add {}@{}", result.packs.size() == 1 ? result.packs.front().loaded.pack.identity.name : "PACK",
       result.marketplace));

@@ -52,7 +52,7 @@ void run_add(const Arguments& arguments, Outcome& outcome) {
   }
   outcome.lines.emplace_back("It is listed. To install it:");
   if (const auto found = marketplace::read_marketplace(options.root); !found.is_personal && !found.is_registered) {
-    outcome.lines.push_back("  ccgs-pack marketplace register " + shell_quote(options.root.string()));
+    outcome.lines.push_back("  ccgs-pack marketplace register " + os::typed_word(options.root.string()));
   }
   outcome.lines.push_back("  codex plugin add " + id);
 }
@@ -127,7 +127,7 @@ void run_register(const Arguments& arguments, Outcome& outcome) {
   const marketplace::MarketplaceState found =
       commands::register_root(arguments.value("ROOT").value_or("."), dry_run, outcome.diagnostics);
   if (dry_run) {
-    outcome.lines = {"Would run: codex plugin marketplace add " + shell_quote(found.root.string()), kDryRunLine};
+    outcome.lines = {"Would run: codex plugin marketplace add " + os::typed_word(found.root.string()), kDryRunLine};
   } else {
     outcome.lines = {fmt::format("Codex knows {} as `{}`. Install from it with `codex plugin add PLUGIN@{}`.",
                                  found.root.string(), found.name, found.name)};

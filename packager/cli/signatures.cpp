@@ -6,6 +6,7 @@
 #include "cli/source_options.h"
 #include "marketplace/sign_file.h"
 #include "marketplace/verify.h"
+#include "os/environment.h"
 #include "signing/keys.h"
 #include "signing/signature.h"
 
@@ -47,9 +48,10 @@ void run_keygen(const Arguments& arguments, Outcome& outcome) {
                     {"public_key", key.base64()},
                     {"key_id", key.id.str()},
                     {"encrypted", encrypted}};
-  outcome.lines = {fmt::format("secret key  {} ({}; keep it private)", path, encrypted ? "encrypted" : "not encrypted"),
-                   fmt::format("public key  {} ({})", public_path, key.base64()),
-                   fmt::format("Made key {}. Sign with `ccgs-pack build --key {}`.", key.id.str(), shell_quote(path))};
+  outcome.lines = {
+      fmt::format("secret key  {} ({}; keep it private)", path, encrypted ? "encrypted" : "not encrypted"),
+      fmt::format("public key  {} ({})", public_path, key.base64()),
+      fmt::format("Made key {}. Sign with `ccgs-pack build --key {}`.", key.id.str(), os::typed_word(path))};
 }
 
 void run_verify(const Arguments& arguments, Outcome& outcome) {

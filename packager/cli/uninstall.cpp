@@ -7,6 +7,7 @@
 #include "cli/change_output.h"
 #include "cli/commands.h"
 #include "commands/uninstall_plugin.h"
+#include "os/environment.h"
 
 namespace ccgs::cli {
 namespace {
@@ -28,7 +29,7 @@ void run_with_plugin(const Arguments& arguments, Outcome& outcome) {
     outcome.lines.emplace_back("Other projects still have its files, which these commands take back:");
     const std::string pack = result.id.substr(0, result.id.find('@'));
     for (const std::string& path : result.remaining) {
-      outcome.lines.push_back(fmt::format("  ccgs-pack uninstall {} --from {}", pack, shell_quote(path)));
+      outcome.lines.push_back(fmt::format("  ccgs-pack uninstall {} --from {}", pack, os::typed_word(path)));
     }
   }
   if (!result.kept.empty()) {

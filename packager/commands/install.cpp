@@ -9,6 +9,7 @@
 #include "install/plugin_copies.h"
 #include "install/wanted.h"
 #include "os/disk.h"
+#include "os/environment.h"
 #include "os/interrupt.h"
 
 namespace ccgs::commands {
@@ -80,7 +81,7 @@ using PlannedCopies = std::map<PluginId, PlannedCopy>;
 
 Failure plugin_in_use(const PluginId& id, const Strings& holders, const Strings& source) {
   const auto is_here = [&](const std::string& path) { return install::copy_used_by(path, id.pack).has_value(); };
-  const std::string others = join(list_of(std::span(holders).subspan(1), shell_quote), " ");
+  const std::string others = join(list_of(std::span(holders).subspan(1), os::typed_word), " ");
   return Failure(
       {.code = "plugin-in-use",
        .message = fmt::format("`{}` would be on everywhere, and so change in {} that the run does not name", id.str(),

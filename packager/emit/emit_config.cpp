@@ -63,7 +63,7 @@ void add_network(Emission& emission, Json& config, Json& profile) {
   const std::string key = "permissions.network_domains";
   Place origin = emission.settings.origins.at(key);
   // A `--config` file has a path of this machine.
-  origin.file.erase(0, origin.file.starts_with('/') ? origin.file.rfind('/') + 1 : 0);
+  origin.file.erase(0, is_absolute_path(origin.file) ? origin.file.find_last_of("/\\") + 1 : 0);
   emission.record(origin, key, model::Fate::approximated, bundle::kConfigFile,
                   "Codex enforces the list through its experimental `network_proxy` feature, which is switched on.",
                   "A session started with that feature off can reach every host. A program that ignores the proxy "

@@ -87,13 +87,13 @@ RelPath place_companion(Emission& emission, const model::Skill& skill, const Rel
 
 bool names_project_file(std::string_view text) { return contains(text, ".codex/"); }
 
-/// Whether the model must run a shell script, or expand a variable that we wrote in bash's form.
+/// Whether the model must run a shell script, or a command in a form that PowerShell lacks.
 bool needs_bash(const model::Skill& skill, const translate::Rewritten& body) {
   const auto is_shell_script = [](const auto& file) {
     return translate::text_kind(file.first, file.second.bytes()) == translate::TextKind::shell;
   };
   return !skill.context_commands.empty() || body.notes.contains("commands") || body.notes.contains("shared-data") ||
-         contains_any(body.text, {".sh`", ".sh ", ".sh\"", ".sh\n", "${CODEX_THREAD_ID}"}) ||
+         contains_any(body.text, {".sh`", ".sh ", ".sh\"", ".sh\n", "2>/dev/null", "${CODEX_THREAD_ID}"}) ||
          std::ranges::any_of(skill.files, is_shell_script);
 }
 

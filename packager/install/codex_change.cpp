@@ -6,6 +6,7 @@
 #include "codex/codex_program.h"
 #include "marketplace/registration.h"
 #include "os/disk.h"
+#include "os/environment.h"
 
 namespace ccgs::install {
 namespace {
@@ -21,7 +22,7 @@ bool is_cached(const PluginId& id, const FileTree& plugin) {
   const std::vector<os::Path> versions = cached_folders(id);
   return versions.size() == 1 && std::ranges::all_of(plugin, [&](const auto& entry) {
            const os::Path path = versions.front() / entry.first.str();
-           return os::status(path).kind == os::Kind::file && os::read_file(path) == entry.second;
+           return os::status(path).kind == os::Kind::file && os::is_kept_as(os::read_file(path), entry.second);
          });
 }
 
@@ -62,7 +63,7 @@ void CodexChange::add_call(const std::string& command, std::function<void()> cal
 bool CodexChange::plan_plugin(const PluginId& id, const FileTree& plugin, bool enabled) {
   const std::string& name = id.marketplace;
   marketplace::check_name_is_free(store_folder(name), name);
-  const std::string registration = "marketplace add " + shell_quote(store_folder(name).string());
+  const std::string registration = "marketplace add " + os::typed_word(store_folder(name).string());
   if (!is_registered(name) && !has_item(commands_, "codex plugin " + registration)) {
     add_call(registration, [name] { register_store(name); });
   }

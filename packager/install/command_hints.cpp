@@ -7,6 +7,7 @@
 #include "install/plugin_store.h"
 #include "install/project_change.h"
 #include "install/release_trust.h"
+#include "os/environment.h"
 
 namespace ccgs::install {
 
@@ -30,8 +31,8 @@ Strings remembered_source(const std::string& pack, const std::optional<os::Path>
 std::string command_hint(bundle::Layout layout, const Strings& source, const std::optional<os::Path>& project,
                          std::string_view flags, std::string_view wanted) {
   Strings words = {"ccgs-pack", layout == bundle::Layout::loose ? "export" : "install"};
-  std::ranges::transform(source.empty() ? Strings{"SOURCE"} : source, std::back_inserter(words), shell_quote);
-  words.push_back(project ? "--into " + shell_quote(listed_path(*project)) : "--plugin-only");
+  std::ranges::transform(source.empty() ? Strings{"SOURCE"} : source, std::back_inserter(words), os::typed_word);
+  words.push_back(project ? "--into " + os::typed_word(listed_path(*project)) : "--plugin-only");
   if (!flags.empty()) {
     words.emplace_back(flags);
   }

@@ -70,7 +70,11 @@ std::optional<FileTree> same_build(const PluginId& id, const FileTree& plugin) {
     // The manifest has a hash of the rest, so it rules most builds out. It proves nothing, since anyone can write it.
     const os::Path file = folder / manifest.str();
     if (os::status(file).kind == os::Kind::file && os::read_file(file) == plugin.at(manifest)) {
-      if (FileTree files = os::read_folder(folder); without_signature(files) == without_signature(plugin)) {
+      const auto is_same = [](const auto& read, const auto& wanted) {
+        return read.first == wanted.first && os::is_kept_as(read.second, wanted.second);
+      };
+      if (FileTree files = os::read_folder(folder);
+          std::ranges::equal(without_signature(files), without_signature(plugin), is_same)) {
         return files;
       }
     }

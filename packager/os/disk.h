@@ -66,6 +66,11 @@ inline constexpr std::uint64_t kMaxFileBytes = 1ULL << 30U;
 /// The file, as `read_file` gives it, or nothing when nothing is there.
 [[nodiscard]] std::optional<File> read_if_present(const Path& path);
 
+/// Whether a file that was read is `wanted`, as far as this system can hold that.
+[[nodiscard]] inline bool is_kept_as(const File& read, const File& wanted) {
+  return kKeepsExecuteBits ? read == wanted : read.bytes() == wanted.bytes();
+}
+
 struct WriteOptions {
   std::optional<unsigned> permissions;  // exactly these; otherwise 0644 or 0755, less the umask
   bool durable = false;                 // on the device before the call returns

@@ -31,6 +31,9 @@ void prepare_process();
 /// Puts this process and its children in the time zone UTC. No other thread may be running.
 void use_utc();
 
+/// `text` as one word of a command that the user will type, in this system's shells.
+[[nodiscard]] std::string typed_word(std::string_view text);
+
 /// Says at once what slow work is under way, if stderr is a terminal.
 void show_progress(std::string_view line);
 /// Shows `prompt` on stderr and reads one line without echo. Empty when stdin is not a terminal.

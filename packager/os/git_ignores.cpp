@@ -7,6 +7,7 @@
 #include "os/git.h"
 #include "util/diagnostic.h"
 #include "util/glob.h"
+#include "util/unicode.h"
 
 namespace ccgs::os {
 namespace {
@@ -93,8 +94,12 @@ struct GitIgnores::Listing {
   std::unordered_map<std::string, bool> kept;  // true for a folder that git looked into
   std::set<std::string> links;
 
-  [[nodiscard]] std::string key(const std::string& path) const { return folds_case ? to_lower(path) : path; }
+  [[nodiscard]] std::string key(const std::string& path) const {
+    return as_git_spells(folds_case ? to_lower(path) : path);
+  }
 };
+
+std::string as_git_spells(const std::string& name) { return kSystem == "darwin" ? composed(name) : name; }
 
 bool GitIgnores::ignores(const RelPath& path) { return !path.is_root() && ignores(path.parent(), path.name()); }
 

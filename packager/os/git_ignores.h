@@ -9,6 +9,9 @@
 
 namespace ccgs::os {
 
+/// On macOS, Finder decomposes the accents in a name, git composes them, and the disk takes either form.
+[[nodiscard]] std::string as_git_spells(const std::string& name);
+
 /// What git ignores below one folder, and where a commit would differ from the disk. Git is asked only when an answer
 /// is needed. Where no repository holds the folder, or one ignores all of it, the `.gitignore` files inside it decide.
 /// A question about ignoring throws a `Failure` (cannot-ask-git) rather than guess.

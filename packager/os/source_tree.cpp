@@ -47,7 +47,6 @@ void SourceTree::hide_ignored(Hiding hiding) {
     SourceTree fresh(*root_, limits_);
     fresh.mark_output(output_, output_marker_);
     fresh.hiding_ = std::move(hiding);
-    fresh.git_links_ = git_links_;
     *this = std::move(fresh);
   }
 }
@@ -138,7 +137,7 @@ std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
   const RelPath real = resolved(folder);
   std::vector<Entry> entries;
   for (const auto& [name, kind] : os::list_directory(*root_ / real.str())) {
-    const auto segment = RelPath::parse(name);
+    const auto segment = RelPath::parse(as_git_spells(name));
     Entry entry{.path = folder / segment.value_or(RelPath("\uFFFD")), .is_folder = kind == os::Kind::directory};
     if (segment ? is_hidden(real / *segment, kind != os::Kind::file)
                 : hiding_.git && hiding_.git->ignores(hiding_.within / real, name)) {
@@ -176,7 +175,7 @@ std::vector<SourceTree::Entry> SourceTree::list_disk(const RelPath& folder) {
 
 std::optional<std::string> SourceTree::link_text(const RelPath& real) const {
   constexpr std::uint64_t kLongestTarget = 1024;
-  if (!git_links_.contains(real) && !(hiding_.git && hiding_.git->is_link(hiding_.within / real))) {
+  if (!hiding_.links.contains(hiding_.within / real) && !(hiding_.git && hiding_.git->is_link(hiding_.within / real))) {
     return std::nullopt;
   }
   const os::Path place = root_.value_or("") / real.str();
@@ -187,7 +186,7 @@ std::optional<std::string> SourceTree::link_text(const RelPath& real) const {
   return text.empty() || std::ranges::any_of(text, is_control) ? std::nullopt : std::optional(text);
 }
 
-os::Path SourceTree::past_text_links(const RelPath& real) const {
+std::optional<os::Path> SourceTree::past_text_links(const RelPath& real) const {
   constexpr int kMostLinks = 40;
   const os::Path root = root_.value_or("");
   RelPath path = real;
@@ -201,20 +200,22 @@ os::Path SourceTree::past_text_links(const RelPath& real) const {
     }
     const auto target = text ? link.parent().resolve(*text) : std::nullopt;
     if (!target) {
-      return text ? root / link.parent().str() / *text : root / path.str();
+      // Even a look at such a place can harm: on Windows, `//host/share` would log in there.
+      return text ? std::nullopt : std::optional(root / path.str());
     }
     path = *target / path.relative_to(link).value_or(RelPath());
   }
-  return {};
+  return os::Path();
 }
 
-void SourceTree::follow_link(Entry& entry, const os::Path& link) {
-  const os::Kind kind = os::visible_kind(link);
+void SourceTree::follow_link(Entry& entry, const std::optional<os::Path>& link) {
+  const os::Kind kind = link ? os::visible_kind(*link) : os::Kind::file;
   if (kind == os::Kind::missing || kind == os::Kind::other) {
     entry.problem = skipped("broken-link", entry.path, "this link leads to no file or folder");
     return;
   }
-  const auto target = RelPath().resolve(os::real_path(link).lexically_relative(*root_).generic_string());
+  const auto target =
+      link ? RelPath().resolve(os::real_path(*link).lexically_relative(*root_).generic_string()) : std::nullopt;
   if (!target) {
     entry.problem = {.code = "link-leaves-source",
                      .place = {entry.path.str()},

@@ -45,10 +45,9 @@ class SourceTree {
     Strings include;
     Strings shown_names;
     RelPath within;
+    std::set<RelPath> links;  // those of a fetched checkout, which has no `git` to ask
   };
   void hide_ignored(Hiding hiding);
-  /// Names the links of a checkout that no `Hiding` speaks for. Call it before anything is read.
-  void mark_links(std::set<RelPath> links) { git_links_ = std::move(links); }
   [[nodiscard]] const Hiding& hiding() const { return hiding_; }
   /// The files and folders that the listings so far have left out.
   [[nodiscard]] const std::set<RelPath>& hidden() const { return hidden_; }
@@ -89,9 +88,9 @@ class SourceTree {
   [[nodiscard]] std::vector<Entry> list_disk(const RelPath& folder);
   /// Without `core.symlinks`, as on Windows, git checks a link out as a file that holds its target.
   [[nodiscard]] std::optional<std::string> link_text(const RelPath& real) const;
-  /// Where a path leads once each such file is followed. Empty for a loop.
-  [[nodiscard]] os::Path past_text_links(const RelPath& real) const;
-  void follow_link(Entry& entry, const os::Path& link);
+  /// Where a path leads once each such file is followed. Empty for a loop, and nothing if it leaves the source.
+  [[nodiscard]] std::optional<os::Path> past_text_links(const RelPath& real) const;
+  void follow_link(Entry& entry, const std::optional<os::Path>& link);
   [[nodiscard]] bool is_hidden(const RelPath& real, bool is_folder) const;
 
   std::optional<os::Path> root_;
@@ -104,7 +103,6 @@ class SourceTree {
   std::unordered_map<RelPath, File> files_;
   FileTree unpatched_;
   Hiding hiding_;
-  std::set<RelPath> git_links_;
   std::set<RelPath> hidden_;
   std::vector<RelPath> read_from_disk_;
   std::uint64_t bytes_read_ = 0;

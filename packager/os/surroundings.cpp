@@ -93,6 +93,16 @@ Path working_folder() {
   return named.is_absolute() && is_same(named, ".") ? named : real_path(".");
 }
 
+std::string typed_word(std::string_view text) {
+  if (std::string word = shell_quote(text); !kIsWindows || word == text) {
+    return word;
+  }
+  // Double quotes suit cmd, PowerShell and Git's bash alike. Failing that, it is for PowerShell.
+  return text.find_first_of("\"$`") == std::string_view::npos && !text.ends_with('\\')
+             ? fmt::format("\"{}\"", text)
+             : fmt::format("'{}'", replace_all(text, "'", "''"));
+}
+
 void show_progress(std::string_view line) {
   if (stderr_is_terminal()) {
     fmt::print(stderr, "{}...\n", printable(line));

@@ -295,8 +295,10 @@ Source find_layer(const std::string& name, const Source& source, const Place& or
   if (is_absolute_path(origin.file)) {
     return open_local_source((os::Path(origin.file).parent_path() / name).string());
   }
-  const os::Path folder = os::real_path(source.folder.value_or("") / name);
-  if (!source.folder || !RelPath().resolve(folder.lexically_relative(*source.folder).generic_string())) {
+  // On Windows, a look at `//host/share` would log in there.
+  const bool is_share = name.find_first_not_of("/\\") >= 2;
+  const os::Path folder = is_share ? os::Path(name) : os::real_path(source.folder.value_or("") / name);
+  if (!source.folder || is_share || !RelPath().resolve(folder.lexically_relative(*source.folder).generic_string())) {
     throw Failure({.code = "path-leaves-source",
                    .place = origin,
                    .message = fmt::format("the layer `{}` is outside the source", name),

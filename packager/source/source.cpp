@@ -86,9 +86,7 @@ Source open_source(const std::string& argument) {
     return open_local_source(argument);
   }
   const auto checkout = std::make_shared<const GitCheckout>(*url);
-  os::SourceTree tree(checkout->folder);
-  tree.mark_links(checkout->links);
-  return {.tree = std::move(tree),
+  return {.tree = os::SourceTree(checkout->folder),
           .name = url->name,
           .prefix = url->label() + "/",
           .folder = checkout->folder,

@@ -43,7 +43,7 @@ void hide_private_files(Source& source, Strings include, bool may_be_private) {
     return;
   }
   os::SourceTree& tree = source.tree;
-  const auto git = std::make_shared<os::GitIgnores>(*source.folder);
+  const std::shared_ptr<os::GitIgnores> git = tree.hiding().git;
   tree.hide_ignored({git, include});
   const auto& kept = tree.list(RelPath(".claude"));
   const bool shares_nothing = std::ranges::all_of(
@@ -85,7 +85,10 @@ std::size_t own_projects(const Source& source, const SourceOptions& options) {
 }
 
 model::Settings load_settings(Source& source, const SourceOptions& options, Diagnostics& diagnostics) {
-  source.tree.hide_ignored({});
+  // Nothing is hidden yet, but git knows which settings file is a link.
+  const auto asker = source.folder && !source.checkout ? std::make_shared<os::GitIgnores>(*source.folder) : nullptr;
+  source.tree.hide_ignored(
+      {.git = asker, .include = {"**"}, .links = source.checkout ? source.checkout->links : std::set<RelPath>()});
   const std::vector<UserSettings> files = user_settings(source, options, diagnostics);
   const auto apply_assignments = [&](model::Settings& settings, Diagnostics& found) {
     for (const std::string& assignment : options.assignments) {

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # Builds the self-contained program for a platform, with zig. For scripts that have sourced common.sh.
 
 platforms=(linux-x64 linux-arm64 darwin-arm64 darwin-x64 win32-x64)

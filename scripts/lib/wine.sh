@@ -23,12 +23,13 @@ unpack_wine() {
 }
 
 make_wine_prefix() {
-  local system=$wine_home/prefix/drive_c/windows/system32
+  local system=$wine_home/prefix/drive_c/windows/system32 programs=$wine_home/root/usr/lib/wine
   export WINEPREFIX=$wine_home/prefix WINEDEBUG=-all
   mkdir -p "$system"
   cp "$wine_home/root/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$system/"
-  WINEDLLOVERRIDES='mscoree,mshtml=' "$wine_home/root/usr/lib/wine/wine64" wineboot --init >&2
-  "$wine_home/root/usr/lib/wine/wineserver" --wait
+  WINEDLLOVERRIDES='mscoree,mshtml=' "$programs/wine64" wineboot --init >&2
+  "$programs/wine64" reg add 'HKCU\Software\Wine\DllOverrides' /v bcryptprimitives /d native /f >/dev/null
+  "$programs/wineserver" --wait
   x86_64-w64-mingw32-gcc-posix -shared -O1 -o "$system/bcryptprimitives.dll" "$repo/tests/platforms/wine_unlock.c"
 }
 

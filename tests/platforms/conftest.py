@@ -1,4 +1,4 @@
-"""Scenarios for the programs in build/release. With CCGS_WINE they run the Windows one, and otherwise this machine's."""
+"""Scenarios for the programs in build/release. They run the Windows one with CCGS_WINE, else this machine's."""
 
 import os
 import shutil
@@ -78,7 +78,7 @@ def codex(world):
 
 @pytest.fixture(scope="session")
 def ccgs(shared_folder):
-    """A repository of CCGS 1.0.0: CCGS_SOURCE, or the corpus with our scripts. Without either, our own sample of 1.3."""
+    """A repository of CCGS: CCGS_SOURCE, else the corpus with our scripts, else our own sample of 1.3."""
     if os.environ.get("CCGS_SOURCE"):
         return Path(os.environ["CCGS_SOURCE"]).resolve(strict=True)
     folder = shared_folder / "ccgs"
@@ -88,6 +88,9 @@ def ccgs(shared_folder):
         print(f"no {CORPUS.name} and no CCGS_SOURCE, so our own sample stands in for CCGS")
     sample = REPO / "tests/fixtures" / ("ccgs-scripts" if CORPUS.exists() else "ccgs-1.3")
     shutil.copytree(sample, folder, dirs_exist_ok=True)
+    if not CORPUS.exists():
+        settings = folder / ".claude/settings.json"
+        settings.write_bytes(settings.read_bytes().replace(b'"deny": [', b'"deny": ["Bash(rm -rf *)",'))
     tag = "v1.0.0" if CORPUS.exists() else "v1.3.0"
     for words in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=Start"], ["tag", tag]):
         subprocess.run(

@@ -34,8 +34,8 @@ class NativeWorld(World):
 
     def use_windows_codex(self, program):
         """ccgs-pack finds it as npm leaves it: behind a batch file."""
-        self.write({self.root / "bin/codex.cmd": f'@"%REAL_CODEX%" {" ".join(OFFLINE_WORDS)} %*\r\n'})
-        self.env |= {"REAL_CODEX": self.spelled(program), "CODEX_BIN": self.spelled(self.root / "bin/codex")}
+        self.write({self.root / "bin/codex.cmd": f'@"{self.spelled(program)}" {" ".join(OFFLINE_WORDS)} %*\r\n'})
+        self.env["CODEX_BIN"] = self.spelled(self.root / "bin/codex")
         self.codex_command = [program, *OFFLINE_WORDS]
 
     def exec(self, *command, **options):
@@ -57,6 +57,7 @@ class WineWorld(NativeWorld):
         self.local_data = profile / "AppData/Local"
         for folder in ("AppData/Local/ccgs-pack", "AppData/Roaming/ccgs-pack", ".local"):
             shutil.rmtree(profile / folder, ignore_errors=True)
+        del self.env["TMPDIR"]  # Debian's Wine looks for its server there
         self.tools = [WINE_HOME / "programs/powershell", WINE_HOME / "programs", WINE_HOME / "git/cmd"]
         self.env |= wine_variables() | {
             "CODEX_HOME": self.spelled(self.codex_home),
@@ -98,13 +99,13 @@ WINE = WINE_HOME and WINE_HOME / "root/usr/lib/wine/wine64"
 
 
 def wine_variables():
-    return {"WINEPREFIX": str(WINE_HOME / "prefix"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "bcryptprimitives=n"}
+    return {"WINEPREFIX": str(WINE_HOME / "prefix"), "WINEDEBUG": "-all"}
 
 
 @contextmanager
 def wine_server():
     """Wine's own programs would otherwise start with the first command, and keep its pipes open."""
-    options = {"env": {**os.environ, **wine_variables(), "LANG": "C.UTF-8"}, "timeout": 120}
+    options = {"env": {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", **wine_variables()}, "timeout": 120}
     options |= {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     subprocess.run([WINE.with_name("wineserver"), "--persistent"], check=True, **options)
     subprocess.run([WINE, "wineboot"], check=True, **options)

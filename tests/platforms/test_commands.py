@@ -31,8 +31,9 @@ def test_a_signed_release_is_exported_updated_with_an_edit_and_taken_out(world):
     [pack] = world.json("status", game.name)["result"]["packs"]
     assert (pack["version"], [file["path"] for file in pack["changed"]]) == ("1.1.0", [SKILL])
 
-    world.run("uninstall", "farm", "--from", game.name, "--clean")
-    assert {name: data for name, data in contents(game).items() if ".codex/backups/" not in name} == before
+    edited = (game / SKILL).read_bytes()
+    world.run("uninstall", "farm", "--from", game.name)
+    assert contents(game) == {**before, SKILL: edited}
     world.write({"dist/plugins/farm/skills/sow/SKILL.md": "Changed.\n"})
     assert "plugin-differs" in world.run("verify", "dist", expect=1).codes
 
@@ -43,13 +44,13 @@ def test_a_plugin_is_installed_updated_and_taken_out(world, codex):
     world.run("install", "farm", "--into", game.name)
     if world.is_windows:
         assert (world.local_data / "ccgs-pack").is_dir()
-    assert "Nothing" in world.run("install", "farm", "--into", game.name).stdout
+    assert "Up to date" in world.run("install", "farm", "--into", game.name).stdout
     world.write({"farm/.claude/skills/reap/SKILL.md": skill("reap")})
     world.run("install", "farm", "--into", game.name)
     session = codex.session(game)
     assert {"farm:reap", "farm:sow"} <= set(session.skill_names)
     assert "farm-hand" in session.agents
-    world.run("uninstall", "farm", "--from", game.name)
+    world.run("uninstall", "farm", "--from", game.name, "--plugin")
     assert contents(game) == {}
     assert codex.json("plugin", "list")["installed"] == []
 
@@ -92,7 +93,8 @@ def test_doctor_names_what_windows_lacks(windows):
     config.write_bytes(config.read_bytes() + b'\n[windows]\nsandbox = "elevated"\n')
     assert "set-up has not run" in problems()["windows"]
     windows.write({windows.codex_home / ".sandbox/setup_marker.json": "{}"})
-    assert set(problems()) == {"trust", "hooks"}
+    found = problems()
+    assert set(found) == {"trust", "hooks"}, found
 
 
 @pytest.mark.parametrize("name", ["aux.md", "notes:hidden", "GIT~1/a.md", "end./a.md"])

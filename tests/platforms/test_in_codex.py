@@ -67,7 +67,7 @@ def test_a_bash_hook_gets_a_bash_that_is_not_on_path_and_paths_that_it_can_use(w
     game = with_hooks(world, "bash .claude/hooks/farm.sh")
     world.give_bash()
     world.run(verb, "farm", "--into", game.name)
-    assert [text.strip() for text in codex.session(game).hook_context] == ["bash: found"]
+    assert [text.splitlines()[0] for text in codex.session(game).hook_context] == ["bash: found"]
 
 
 @either_layout

@@ -64,9 +64,19 @@ def test_links_that_git_wrote_as_text_are_followed(world):
     assert b"Noted." in files["plugins/farm/skills/reap/a.md"][0]
 
 
-def test_a_text_link_cannot_leave_the_source(world):
+def test_a_text_link_can_be_the_settings_file(world):
+    source = write_source(world)
+    (source / "ccgs-pack.toml").rename(source / "shared.toml")
+    (source / "ccgs-pack.toml").symlink_to("shared.toml")
+    world.git_init(source)
+    clone(world, "core.symlinks=false")
+    assert built(world, "clone/farm") == built(world, "farm")
+
+
+@pytest.mark.parametrize("target", ["../../../../../secret.md", "//nowhere/share/secret.md"])
+def test_a_text_link_cannot_leave_the_source(world, target):
     world.write({"secret.md": "Private.\n"})
-    (write_source(world) / SOW / "out.md").symlink_to("../../../../../secret.md")
+    (write_source(world) / SOW / "out.md").symlink_to(target)
     world.git_init("farm")
     clone(world, "core.symlinks=false")
     assert "link-leaves-source" in world.run("build", "clone/farm", expect=1).codes
@@ -97,15 +107,18 @@ def test_only_a_skill_with_bash_in_it_says_how_powershell_runs_that(world):
 
 SERVER = """#!/usr/bin/env python3
 import json, os, sys
-told = json.dumps({"cwd": os.getcwd(), "git": sorted(name for name in os.environ if name.startswith("GIT_")), "words": sys.argv[1:]})
+traces = [name for name in os.environ if name.startswith("GIT_")]
+told = json.dumps({"cwd": os.getcwd(), "git": traces, "words": sys.argv[1:]})
+about = {"name": "s", "version": "1"}
 results = {
-    "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}},
-    "tools/list": {"tools": [{"name": "tell", "inputSchema": {"type": "object"}}]},
+    "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about},
+    "tools/list": {"tools": [{"name": "tell", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]},
     "tools/call": {"content": [{"type": "text", "text": told}]},
 }
 for message in map(json.loads, sys.stdin):
     if "id" in message:
-        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": results.get(message["method"], {})}), flush=True)
+        result = results.get(message["method"], {})
+        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
 """
 
 

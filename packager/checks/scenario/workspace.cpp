@@ -182,9 +182,7 @@ Strings Workspace::plugin_changes() const {
   FileTree now = os::status(plugin_).kind == os::Kind::directory ? os::read_folder(plugin_) : FileTree();
   Strings changed;
   for (const auto& [path, file] : pack_.plugin) {
-    if (const auto found = now.extract(path);
-        !found ||
-        found.mapped() != (os::kKeepsExecuteBits ? file : file.with_execute_bit(found.mapped().executable()))) {
+    if (const auto found = now.extract(path); !found || !os::is_kept_as(found.mapped(), file)) {
       changed.push_back(path.str());
     }
   }

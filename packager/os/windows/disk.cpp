@@ -199,7 +199,7 @@ void* FileHandle::get() const { return is_open_ ? native_ : nullptr; }
 bool FileHandle::close() { return !std::exchange(is_open_, false) || ::CloseHandle(native_) != 0; }
 
 Path system_path(const Path& path) {
-  const std::wstring full =
+  std::wstring full =
       filled_by([&](wchar_t* buffer, DWORD size) { return ::GetFullPathNameW(path.c_str(), size, buffer, nullptr); });
   if (full.empty() || full.starts_with(kVerbatim) || full.starts_with(LR"(\\.\)")) {
     return full;
@@ -245,8 +245,8 @@ Status target_status(const Path& path) {
 }
 
 Path real_path(const Path& path) {
-  const Path full = without_verbatim_prefix(system_path(path.empty() ? "." : path).native());
-  if (const Path real = final_path(open_existing(full)); !real.empty()) {
+  Path full = without_verbatim_prefix(system_path(path.empty() ? "." : path).native());
+  if (Path real = final_path(open_existing(full)); !real.empty()) {
     return real;
   }
   if (!full.has_relative_path()) {

@@ -67,6 +67,11 @@ bool stderr_is_terminal() {
 void prepare_process() {
   ::_setmode(::_fileno(stdout), _O_BINARY);
   ::_setmode(::_fileno(stderr), _O_BINARY);
+  // The classic console shows colour codes as text until it is told otherwise.
+  HANDLE console = ::GetStdHandle(STD_ERROR_HANDLE);
+  if (DWORD mode = 0; ::GetConsoleMode(console, &mode) != 0) {
+    ::SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+  }
 }
 
 void use_utc() {

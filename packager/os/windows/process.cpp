@@ -7,6 +7,7 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <tuple>
 
 #include "os/environment.h"
 #include "os/interrupt.h"
@@ -136,7 +137,7 @@ std::optional<Path> with_extension(const Path& path) {
   const Strings extensions = {".exe", ".com", ".cmd", ".bat"};
   for (const std::string& ending :
        has_item(extensions, to_lower(path.extension().string())) ? Strings{""} : extensions) {
-    if (const Path file = path.string() + ending; is_file(file)) {
+    if (Path file = path.string() + ending; is_file(file)) {
       return file;
     }
   }
@@ -297,6 +298,8 @@ std::optional<std::string> ChildProcess::read_line() {
 }
 
 std::string ChildProcess::errors() const {
+  // The last words of a program that has ended may still be on their way.
+  std::ignore = program_->comes_soon([&] { return program_->have_errors_ended || !program_->has_output_ended; });
   const std::scoped_lock lock(program_->mutex);
   return program_->received.err;
 }

@@ -145,6 +145,12 @@ TEST(WindowsFolders, AreThoseOfTheSystem) {
   EXPECT_EQ(config_home().string(), R"(E:\mine)");
 }
 
+TEST(WindowsHints, QuoteAWordForEachShellThere) {
+  EXPECT_EQ(typed_word("dist/a.zip"), "dist/a.zip");
+  EXPECT_EQ(typed_word(R"(C:\Users\O'Brien)"), R"("C:\Users\O'Brien")");
+  EXPECT_EQ(typed_word(R"(C:\$a'b)"), R"('C:\$a''b')");
+}
+
 FileHandle held_open(const Path& path) {
   return FileHandle(::CreateFileW(path.c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr));
 }
