@@ -84,8 +84,10 @@
 #define MAJOR_IN_SYSMACROS 1
 #endif
 
-/* Its code for macOS needs Apple's SDK, and changes the Unicode form of names. */
 #ifdef __APPLE__
 #define HAVE_ARC4RANDOM_BUF 1
-#undef __APPLE__
+/* For any later macOS it would encrypt zips with CommonCrypto, which needs Apple's SDK. */
+#include <AvailabilityMacros.h>
+#undef MAC_OS_X_VERSION_MAX_ALLOWED
+#define MAC_OS_X_VERSION_MAX_ALLOWED 1050
 #endif

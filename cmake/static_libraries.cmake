@@ -66,8 +66,9 @@ set(unused aria async autoload-config bf camellia cast chacha cmac cmp cms comp 
            filenames idea legacy md4 mdc2 module ocb ocsp poly1305 rc2 rc4 rmd160 seed shared siphash siv sm2 sm3 sm4
            sock srp tests ts ui-console whirlpool)
 list(TRANSFORM unused PREPEND no-)
+set(openssl_flags "-Os -w -ffunction-sections -fdata-sections")
 if(APPLE)
-  list(APPEND unused -DOPENSSL_NO_APPLE_CRYPTO_RANDOM)  # that needs Apple's SDK
+  string(APPEND openssl_flags " -DOPENSSL_NO_APPLE_CRYPTO_RANDOM")  # that needs Apple's SDK
 endif()
 set(openssl "${PROJECT_BINARY_DIR}/openssl")
 file(MAKE_DIRECTORY "${openssl}/include")
@@ -77,7 +78,7 @@ set(with_tools "${CMAKE_COMMAND}" -E env "PATH=${PROJECT_BINARY_DIR}/tools:/usr/
 add_custom_command(
   OUTPUT "${openssl}/libcrypto.a"
   COMMAND ${with_tools} perl "${CCGS_SOURCES}/openssl/Configure" ${openssl_target_${CCGS_PLATFORM}} ${unused} CC=zig-cc
-          AR=zig-ar RANLIB=zig-ranlib "CFLAGS=-Os -w -ffunction-sections -fdata-sections" > configure.log
+          AR=zig-ar RANLIB=zig-ranlib "CFLAGS=${openssl_flags}" > configure.log
   COMMAND ${with_tools} make --silent --jobs=${cores} build_generated
   COMMAND ${with_tools} make --silent --jobs=${cores} libcrypto.a
   WORKING_DIRECTORY "${openssl}"

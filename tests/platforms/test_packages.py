@@ -6,10 +6,15 @@ import os
 import shutil
 import sys
 import tarfile
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from harness import REPO, Codex
+from harness.exporting import write_source
+from machines import WINE_HOME
 from release_files import HOST, PLATFORMS, RELEASE, released
 
 NPM = shutil.which("npm")
@@ -17,6 +22,11 @@ NPM = shutil.which("npm")
 
 def package_for(name):
     return released(f"ccgs-pack-{name}-[0-9]*.tgz" if name else "ccgs-pack-[0-9]*.tgz")
+
+
+def manifest(name):
+    with tarfile.open(package_for(name)) as package:
+        return json.load(package.extractfile("package/package.json"))
 
 
 def npm_install(host, *packages):
@@ -44,10 +54,6 @@ def test_each_program_holds_all_five_runners_and_comes_with_its_licences(host, p
 
 
 def test_the_launcher_has_an_optional_package_for_each_platform_and_no_script():
-    def manifest(name):
-        with tarfile.open(package_for(name)) as package:
-            return json.load(package.extractfile("package/package.json"))
-
     launcher, parts = manifest(""), [manifest(name) for name in PLATFORMS]
     assert launcher["optionalDependencies"] == {part["name"]: part["version"] for part in parts}
     assert [f"{part['os'][0]}-{part['cpu'][0]}" for part in parts] == PLATFORMS
@@ -66,6 +72,70 @@ def test_two_commands_lead_from_the_npm_packages_to_an_installed_ccgs(host, ccgs
     host.exec(launcher, "install", ccgs.as_uri(), cwd=game, env=env)
     assert "ccgs:start" in Codex(host).session(game).skill_names
     assert host.exec(launcher, "no-such-command", expect=2).codes == ["usage"]
+
+
+@contextmanager
+def registry():
+    """An npm registry on loopback with the six packages. Gives its address, and the files that were fetched."""
+    fetched = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if self.path.endswith(".tgz"):
+                fetched.append(self.path[1:])
+                body = (RELEASE / self.path[1:]).read_bytes()
+            else:
+                name = self.path.removeprefix("/ccgs-pack").removeprefix("-")
+                entry = manifest(name) | {"dist": {"tarball": f"{address}/{package_for(name).name}"}}
+                listing = {"dist-tags": {"latest": entry["version"]}, "versions": {entry["version"]: entry}}
+                body = json.dumps({"name": entry["name"], **listing}).encode()
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        address = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield ["--registry", address, "--no-audit", "--no-update-notifier"], fetched
+        server.shutdown()
+
+
+def test_once_published_npx_is_the_whole_set_up_and_fetches_one_program(host):
+    game = host.git_init("game")
+    with registry() as (flags, fetched):
+        host.exec(shutil.which("npx"), "--yes", *flags, "ccgs-pack", "install", "builtin:studio-kit", cwd=game)
+    assert sorted(fetched) == [package_for("").name, package_for(HOST).name]
+    assert "studio-kit:handoff" in Codex(host).session(game).skill_names
+
+
+@pytest.mark.skipif(not WINE_HOME, reason="it installs for another system: run scripts/test-platforms")
+def test_the_launcher_starts_the_windows_program(world, host):
+    with registry() as (flags, _):
+        host.exec(NPM, "install", *flags, "--os=win32", "--cpu=x64", "--prefix", world.path, "ccgs-pack")
+    launch = [WINE_HOME / "programs/node.exe", "node_modules/ccgs-pack/ccgs-pack.js"]
+    world.exec(*launch, "export", "builtin:studio-kit", "--into", "my game é")
+    assert (world.path / "my game é/.agents/skills/handoff/SKILL.md").exists()
+    world.exec(*launch, "no-such-command", expect=2)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the workflow runs the action itself there")
+def test_the_action_fetches_its_program_and_fails_on_a_stale_build_or_a_damaged_download(host):
+    # `gh release download TAG --repo REPOSITORY --dir FOLDER --clobber --pattern FILE --pattern FILE`
+    host.write(
+        {"tools/gh": '#!/bin/sh\nmkdir -p "$7"; cd "$FILES"; cp "${10}" "${12}" "$7"; printf "$DAMAGE" >>"$7/${10}"\n'}
+    )
+    env = {"PATH": f"{host.path / 'tools'}:{host.env['PATH']}", "FILES": RELEASE, "GITHUB_ACTION_PATH": REPO}
+    env |= {"RUNNER_OS": "macOS" if sys.platform == "darwin" else "Linux", "RUNNER_ARCH": HOST.split("-")[1].upper()}
+    env |= {"RUNNER_TEMP": host.root, "ACTION_REPOSITORY": "a/b", "SOURCE": "farm", "OUT": "dist", "FORMAT": "tar.gz"}
+    env |= {"STRICT": "true", "SARIF": "lint.sarif", "PROGRAM": ""}
+    action = ["bash", REPO / "scripts/lib/action.sh"]
+    write_source(host)
+    host.run("build", "farm")
+    host.exec(*action, env=env)
+    assert json.loads(host.read("lint.sarif"))["runs"]
+    assert "FAILED" in host.exec(*action, env=env | {"DAMAGE": "x"}, expect=1).stdout
+    host.write({"farm/CLAUDE.md": "Changed.\n"})
+    assert "stale" in host.exec(*action, env=env, expect=1).codes
 
 
 def test_the_launcher_names_a_missing_package(host):

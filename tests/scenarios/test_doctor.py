@@ -131,6 +131,16 @@ def test_a_missing_or_old_tool(world, name, old, severity):
     assert problems(world, env={"PATH": world.path / "few"}) == {name: f"{severity} missing-program"}
 
 
+@both_layouts
+def test_a_missing_git_fails_if_a_server_starts_through_it(world, command):
+    world.write({"farm/.mcp.json": json.dumps({"mcpServers": {"farm": {"command": "serve", "args": ["${CROP}"]}}})})
+    ready(world, command)
+    (world.path / "few").mkdir()
+    for kept in ("bash", "jq", "node", "uname"):
+        (world.path / "few" / kept).symlink_to(shutil.which(kept))
+    assert problems(world, env={"PATH": world.path / "few"}) == {"git": "failed missing-program"}
+
+
 def test_wsl(world):
     ready(world)
     wsl = {"WSL_DISTRO_NAME": "Debian", **with_program(world, "uname", "6.6.87.2-microsoft-standard-WSL2")}

@@ -109,10 +109,11 @@ SERVER = """#!/usr/bin/env python3
 import json, os, sys
 traces = [name for name in os.environ if name.startswith("GIT_")]
 told = json.dumps({"cwd": os.getcwd(), "git": traces, "words": sys.argv[1:]})
+tell = {"name": "tell", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
 about = {"name": "s", "version": "1"}
 results = {
     "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about},
-    "tools/list": {"tools": [{"name": "tell", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]},
+    "tools/list": {"tools": [tell]},
     "tools/call": {"content": [{"type": "text", "text": told}]},
 }
 for message in map(json.loads, sys.stdin):

@@ -95,18 +95,10 @@ void compare(const ExaminedPack& pack, const Strings& promised, const std::vecto
 }
 
 Strings servers_of(const ExaminedPack& pack) {
+  const Json servers = pack.servers();
   Strings names;
-  for (const edit::Entry& entry : pack.entries(bundle::kConfigFile)) {
-    if (entry.path.size() == 2 && entry.path.front() == "mcp_servers") {
-      names.push_back(entry.path.back());
-    }
-  }
-  if (const auto file =
-          pack.cached ? os::read_if_present(pack.cached->folder / bundle::kPluginServers) : std::nullopt) {
-    const Json servers = bundle::servers_in(*file);
-    for (const auto& [name, server] : servers.items()) {
-      names.push_back(name);
-    }
+  for (const auto& server : servers.items()) {
+    names.push_back(server.key());
   }
   return names;
 }

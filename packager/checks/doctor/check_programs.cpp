@@ -67,6 +67,16 @@ Severity severity_for_hooks(const ProjectFacts& facts) {
   return has_hooks ? Severity::error : Severity::warning;
 }
 
+/// Such a server needs git, and then bash.
+bool has_server_behind_git(const ProjectFacts& facts) {
+  return std::ranges::any_of(facts.packs, [](const ExaminedPack& pack) {
+    // The `cache` check reports a list of servers that cannot be read.
+    const Json servers = unless_it_fails([&] { return pack.servers(); }).value_or(Json());
+    return std::any_of(servers.begin(), servers.end(),
+                       [](const Json& it) { return text_field(it, {"command"}) == "git"; });
+  });
+}
+
 std::string output_of(const Strings& argv) { return os::run_process({.argv = argv, .timeout = kProgramTimeout}).out; }
 
 /// Drives need not be under /mnt, so WSL is asked. It gives a path of its own system as a network share.
@@ -132,7 +142,8 @@ Verdict check_codex(const ProjectFacts& /*facts*/, Diagnostics& problems) {
 }
 
 Verdict check_bash(const ProjectFacts& facts, Diagnostics& problems) {
-  return check_tool("bash", kOldestBash, severity_for_hooks(facts), "no hook or script that is written for it can run",
+  const Severity severity = has_server_behind_git(facts) ? Severity::error : severity_for_hooks(facts);
+  return check_tool("bash", kOldestBash, severity, "the hooks, scripts and MCP servers that need it cannot run",
                     problems);
 }
 
@@ -181,9 +192,10 @@ Verdict check_runner(const ProjectFacts& facts, Diagnostics& problems) {
   return has_any ? Verdict{"the one that this ccgs-pack ships"} : skipped("no pack has one");
 }
 
-Verdict check_git(const ProjectFacts& /*facts*/, Diagnostics& problems) {
-  return check_tool("git", kOldestGit, Severity::warning,
-                    "merges, most MCP servers and the hooks that use it will fail", problems);
+Verdict check_git(const ProjectFacts& facts, Diagnostics& problems) {
+  const Severity severity = has_server_behind_git(facts) ? Severity::error : Severity::warning;
+  return check_tool("git", kOldestGit, severity, "merges, and the hooks and MCP servers that need it, will fail",
+                    problems);
 }
 
 Verdict check_windows(const ProjectFacts& facts, Diagnostics& problems) {

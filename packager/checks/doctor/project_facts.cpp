@@ -138,6 +138,17 @@ Strings ExaminedPack::hook_commands() const {
   return commands;
 }
 
+Json ExaminedPack::servers() const {
+  const auto file = cached ? os::read_if_present(cached->folder / bundle::kPluginServers) : std::nullopt;
+  Json servers = file ? bundle::servers_in(*file) : Json::object();
+  for (const edit::Entry& entry : entries(bundle::kConfigFile)) {
+    if (entry.path.size() == 2 && entry.path.front() == "mcp_servers") {
+      servers[entry.path.back()] = Json::parse(entry.value, nullptr, false);
+    }
+  }
+  return servers;
+}
+
 std::string ExaminedPack::repair(std::string_view flags) const {
   return install::rerun_hint(descriptor.layout, name(), project, flags);
 }

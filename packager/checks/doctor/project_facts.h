@@ -65,6 +65,8 @@ struct ExaminedPack {
   [[nodiscard]] std::vector<edit::Entry> entries(std::string_view file) const;
   /// The command of each hook that it declares.
   [[nodiscard]] Strings hook_commands() const;
+  /// The table of each of its MCP servers, by name.
+  [[nodiscard]] Json servers() const;
   /// The hint "run `ccgs-pack install SOURCE --into PROJECT FLAGS`", or whatever else puts it here again as it is.
   [[nodiscard]] std::string repair(std::string_view flags = "") const;
 };
