@@ -64,6 +64,26 @@ def test_links_execute_bits_and_any_letter_survive_a_windows_checkout(world, hos
         )
 
 
+def test_the_path_of_a_settings_file_stays_out_of_the_output(world, host):
+    write_source(host)
+    host.write({"mine/pack.toml": '[permissions]\nnetwork_domains = ["example.com"]\n'})
+    for name, machine in (("linux", host), ("windows", world)):
+        machine.run("build", "farm", "--config", "mine/pack.toml", "--out", name)
+    assert differences(world.path / "linux", world.path / "windows") == []
+
+
+def test_windows_fetches_a_git_url_as_linux_does(world, host):
+    source = host.write({".gitattributes": "* text=auto\n", ".claude/skills/sow/a.csv": "a\nb\n"}, write_source(host))
+    (source / ".claude/skills/sow/b.csv").symlink_to("a.csv")
+    host.git(host.git_init(source), "tag", "v1.2.3")
+    git = world.give_bash()
+    world.env["WINEPATH"] += ";" + world.spelled(git / "bin")  # git starts the other end of the fetch through sh
+    shutil.copy(git / "cmd/git.exe", git / "cmd/git-upload-pack.exe")
+    host.run("build", source.as_uri(), "--out", "linux")
+    world.run("build", source.as_uri().replace("file://", "file:///Z:"), "--out", "windows")
+    assert differences(world.path / "linux", world.path / "windows") == []
+
+
 def test_the_linux_program_needs_no_library_and_no_locale(host):
     """Its root folder holds nothing else."""
     write_source(host)
