@@ -49,14 +49,11 @@ ccgs_c_library(zstd libzstd HEADERS lib FILES lib/common/*.c lib/compress/*.c li
 target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM ZSTD_TRACE=0)
 
 set(parts acl check_magic cmdline cryptor digest entry* hmac options ppmd* random rb read read_add_passphrase
-          read_open_memory
-          read_set_options read_support_filter_gzip read_support_filter_program read_support_filter_zstd
-          read_support_format_raw read_support_format_tar read_support_format_zip string* util virtual windows write
-          write_add_filter_zstd write_set_format*
-          write_set_options write_set_passphrase)
+          read_open_memory read_set_options read_support_filter_gzip read_support_filter_program
+          read_support_filter_zstd read_support_format_raw read_support_format_tar read_support_format_zip string* util
+          virtual windows write write_add_filter_zstd write_set_format* write_set_options write_set_passphrase)
 list(TRANSFORM parts REPLACE "(.+)" "libarchive/archive_\\1.c")
-ccgs_c_library(archive libarchive HEADERS libarchive FILES ${parts}
-               libarchive/filter_fork_*.c DEFINES LIBARCHIVE_STATIC)
+ccgs_c_library(archive libarchive HEADERS libarchive FILES ${parts} libarchive/filter_fork_*.c DEFINES LIBARCHIVE_STATIC)
 target_compile_definitions(archive PRIVATE "PLATFORM_CONFIG_H=\"${CMAKE_CURRENT_LIST_DIR}/libarchive_config.inc\"")
 target_link_libraries(archive PRIVATE zlib zstd)
 add_library(LibArchive::LibArchive ALIAS archive)
