@@ -5,6 +5,7 @@ get_filename_component(zig_library "${CCGS_ZIG}/../../lib/zig" ABSOLUTE)
 option(CCGS_ALL_RUNNERS "Build the runner for every platform, with CCGS_ZIG" OFF)
 
 set(folder "${PROJECT_BINARY_DIR}/runners")
+file(MAKE_DIRECTORY "${folder}")
 set(packager "${PROJECT_SOURCE_DIR}/packager")
 set(windows_resources "${packager}/os/windows/resources.rc")
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${packager}"
