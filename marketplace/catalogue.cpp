@@ -179,7 +179,9 @@ Json hooks_of(const model::Pack& pack, const Dispositions& dropped) {
       hooks.push_back({{"event", hook.event},
                        {"matcher", hook.matcher == "*" ? "" : hook.matcher},
                        {"condition", without_secrets(hook.condition)},
-                       {"command", without_secrets(hook.command)}});
+                       {"command", hook.server_call ? fmt::format("The tool {} of the server {}",
+                                                                  hook.server_call->tool, hook.server_call->server)
+                                                    : without_secrets(hook.command)}});
     }
   }
   return hooks;
@@ -189,11 +191,12 @@ Json hooks_of(const model::Pack& pack, const Dispositions& dropped) {
 Json added_hooks(const CataloguePack& entry) {
   Json added = Json::array();
   for (const bundle::EmittedHook& hook : entry.plugin->hooks()) {
-    if (const bundle::HookJob job = hook.call.job; job != bundle::HookJob::source) {
+    if (const bundle::HookJob job = hook.call.job; job != bundle::HookJob::source && hook.handler.contains("command")) {
       added.push_back({{"event", hook.event},
                        {"checks_calls", job == bundle::HookJob::guard},
                        {"notices_changes", job == bundle::HookJob::source_notice},
                        {"loads_variables", job == bundle::HookJob::environment},
+                       {"follows_thread", job == bundle::HookJob::thread},
                        {"replays", job == bundle::HookJob::compaction_replay}});
     }
   }

@@ -19,13 +19,6 @@ Json table_at(const Json& document, const std::string& key) {
   return table.is_object() ? table : Json::object();
 }
 
-Json without(Json config, const std::string& table, const std::string& key) {
-  if (config.contains(table) && config[table].erase(key) > 0 && config[table].empty()) {
-    config.erase(table);
-  }
-  return config;
-}
-
 }  // namespace
 
 std::string Bundle::plugin_version() const { return text_field(manifest_of(*this), {"version"}); }
@@ -108,9 +101,26 @@ Json without_network(Json config) {
       profile.erase("network");
     }
   }
-  return without(std::move(config), "features", "network_proxy");
+  return without_setting(std::move(config), {"features", "network_proxy"});
 }
 
-Json without_status_line(Json config) { return without(std::move(config), "tui", "status_line"); }
+Json without_status_line(Json config) { return without_setting(std::move(config), {"tui", "status_line"}); }
+
+std::vector<Strings> lifted_limits() {
+  return {{"skills", "max_context_tokens"},
+          {"agents", "max_concurrent_threads_per_session"},
+          {"tools", "update_plan", "enabled"}};
+}
+
+Json without_setting(Json config, const Strings& key) {
+  const std::string& name = key.front();
+  if (key.size() > 1 && config.contains(name)) {
+    config[name] = without_setting(config[name], Strings(key.begin() + 1, key.end()));
+  }
+  if (config.contains(name) && (key.size() == 1 || config[name].empty())) {
+    config.erase(name);
+  }
+  return config;
+}
 
 }  // namespace ccgs::bundle

@@ -55,5 +55,9 @@ struct Bundle {
 /// The profile's network goes with the proxy that limits it.
 [[nodiscard]] Json without_network(Json config);
 [[nodiscard]] Json without_status_line(Json config);
+[[nodiscard]] Json without_setting(Json config, const Strings& key);
+
+/// The keys by which a pack gets more out of Codex. They allow nothing, and a project's own values win.
+[[nodiscard]] std::vector<Strings> lifted_limits();
 
 }  // namespace ccgs::bundle

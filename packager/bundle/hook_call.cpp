@@ -2,27 +2,27 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
-
-#include "util/checked_field.h"
 
 namespace ccgs::bundle {
 namespace {
 
-constexpr int kTableFormat = 1;
 /// In the order of `HookJob`. The source's command follows the first.
-const Strings kJobFlags = {"--", "--replay-compaction", "--guard", "--source-notice", "--environment"};
+const Strings kJobFlags = {"--", "--replay-compaction", "--guard", "--source-notice", "--environment", "--thread"};
 constexpr auto kSwitches =
     std::to_array<std::pair<const char*, bool HookCall::*>>({{"--needs-setup", &HookCall::needs_setup},
                                                              {"--native", &HookCall::is_native},
                                                              {"--transcript", &HookCall::reads_transcript},
-                                                             {"--env-file", &HookCall::writes_environment}});
+                                                             {"--env-file", &HookCall::writes_environment},
+                                                             {"--once", &HookCall::runs_once},
+                                                             {"--fails-closed", &HookCall::fails_closed}});
 constexpr auto kValues =
     std::to_array<std::pair<const char*, std::string HookCall::*>>({{"--pack", &HookCall::pack},
                                                                     {"--event", &HookCall::event},
                                                                     {"--matcher", &HookCall::matcher},
                                                                     {"--if", &HookCall::condition},
                                                                     {"--timeout", &HookCall::timeout},
+                                                                    {"--role", &HookCall::role},
+                                                                    {"--skill", &HookCall::skill},
                                                                     {"--", &HookCall::command}});
 
 std::string problem_of(const HookCall& call, const std::string& layout) {
@@ -54,6 +54,8 @@ Strings arguments_of(const HookCall& call, Layout layout) {
   add("--matcher", call.matcher);
   add("--if", call.condition);
   add("--timeout", call.timeout);
+  add("--role", call.role);
+  add("--skill", call.skill);
   for (const std::string& variable : call.environment) {
     add("--env", variable);
   }
@@ -86,41 +88,6 @@ ReadCall read_arguments(const Strings& words) {
   read.layout = layout == "plugin" ? Layout::plugin : Layout::loose;
   read.problem = read.problem.empty() ? problem_of(call, layout) : read.problem;
   return read;
-}
-
-std::string table_text(const HookTable& table) {
-  Json denied = Json::array();
-  for (const auto& [tool, pattern] : table.denied) {
-    denied.push_back(pattern.empty() ? tool : tool + "(" + pattern + ")");
-  }
-  return json_text({{"format", kTableFormat},
-                    {"deny", denied},
-                    {"json_preflight", table.json_globs},
-                    {"agents", table.agents},
-                    {"servers", table.servers},
-                    {"shares_data_folder", table.shares_data_folder}});
-}
-
-HookTable parse_table(std::string_view bytes, const std::string& file) {
-  const CheckedField stored = CheckedField::of_stored(bytes, file,
-                                                      {.version = kTableFormat,
-                                                       .code = "bad-hook-table",
-                                                       .message = "the table of hooks is damaged",
-                                                       .hint = "install or export the pack again"});
-  HookTable table{.json_globs = stored["json_preflight"].as_texts(),
-                  .agents = stored["agents"].text_map(),
-                  .servers = stored["servers"].text_map(),
-                  .shares_data_folder = stored["shares_data_folder"].as_flag()};
-  for (const CheckedField& entry : stored["deny"].as_list()) {
-    const std::string rule = entry.as_text();
-    const std::string_view tool = leading_run(rule, is_letter);
-    const std::string_view rest = std::string_view(rule).substr(tool.size());
-    entry.require(has_item({"Bash", "Read", "Edit", "Write"}, tool) &&
-                      (rest.empty() || (rest.starts_with('(') && rest.ends_with(')'))),
-                  "a rule for Bash, Read, Edit or Write");
-    table.denied.emplace_back(tool, rest.empty() ? rest : rest.substr(1, rest.size() - 2));
-  }
-  return table;
 }
 
 bool varies_by_person(const RelPath& path) {

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <map>
-#include <optional>
+#include <array>
 #include <string>
 #include <vector>
 
 #include "bundle/layout.h"
 #include "util/text.h"
 
-/// What a pack tells its runner: the arguments of one hook, and the table that all of them share.
+/// The arguments with which one hook starts the pack's runner.
 namespace ccgs::bundle {
 
 enum class HookJob {
@@ -17,8 +16,12 @@ enum class HookJob {
   guard,
   source_notice,
   environment,  // gives shell commands what hooks wrote to CLAUDE_ENV_FILE
+  thread,       // gives a thread its instructions, and keeps what the guard must know of it
   foreign,      // a command that is not exactly one that we write
 };
+
+/// The tools of Claude Code's whose work a shell command does in Codex.
+inline constexpr std::array<std::string_view, 4> kLookingTools = {"Read", "Grep", "Glob", "Skill"};
 
 struct HookCall {
   HookJob job = HookJob::foreign;
@@ -33,6 +36,10 @@ struct HookCall {
   std::string timeout;     // in seconds, for each file of a patch
   bool reads_transcript = false;
   bool writes_environment = false;
+  std::string role;  // it fires only for that role, or while that skill is in use
+  std::string skill;
+  bool runs_once = false;
+  bool fails_closed = false;  // a run that fails counts as a block
   bool is_installed = false;  // the machine's ccgs-pack runs it
 };
 
@@ -52,19 +59,6 @@ inline constexpr const char* kArgumentsVariable = "CCGS_HOOK_ARGUMENTS";
 
 /// The runner's notice of a run that passed `HookCall::timeout` has these words.
 inline constexpr std::string_view kTimedOut = "was stopped after";
-
-/// This is a file and not arguments, so that changing it costs a loose hook no approval.
-struct HookTable {
-  std::vector<std::pair<std::string, std::string>> denied;  // each a tool and a pattern
-  Strings json_globs;
-  std::map<std::string, std::string> agents;   // Claude Code's name for a role, where it has another
-  std::map<std::string, std::string> servers;  // the same for an MCP server, by its name in Codex's tools
-  bool shares_data_folder = false;             // with a server or a text, which get none from Codex
-};
-
-[[nodiscard]] std::string table_text(const HookTable& table);
-/// Throws a `Failure` (bad-hook-table, newer-format).
-[[nodiscard]] HookTable parse_table(std::string_view bytes, const std::string& file);
 
 /// Whether a file or folder under `.claude/` differs between people or sessions, and so has no line in `kSourceSums`.
 [[nodiscard]] bool varies_by_person(const RelPath& path);

@@ -81,6 +81,17 @@ inline constexpr std::string_view kRunnerAttributes = " binary -filter -lockable
                                                  : loose_plugin_root(pack) / path;
 }
 
+/// The sentence by which a file says that it is the pack's. With no `pack`, several can share the file.
+[[nodiscard]] inline std::string managed_notice(const std::string& pack) {
+  return "Managed by ccgs-pack, for " + (pack.empty() ? "each pack that has it" : "the pack " + pack) + ".";
+}
+
+/// Codex shows the model at most 40,000 bytes of a command's output, and some of those are its own.
+inline constexpr std::size_t kLongestWholeOutput = 39'000;
+/// Codex's list of skills has at most so many characters of one description, and so many tokens in all.
+inline constexpr std::size_t kLongestListedDescription = 1024;
+inline constexpr std::size_t kMostSkillTokens = 10'000;
+
 /// How the user calls a skill.
 [[nodiscard]] inline std::string skill_call(Layout layout, const std::string& pack, std::string_view skill) {
   return (layout == Layout::plugin ? "$" + pack + ":" : "$").append(skill);

@@ -6,17 +6,6 @@
 namespace ccgs::calls {
 namespace {
 
-/// `list` has a space before and after each word.
-bool is_listed(std::string_view list, std::string_view word) {
-  for (std::size_t at = word.empty() ? std::string_view::npos : list.find(word, 1); at != std::string_view::npos;
-       at = list.find(word, at + 1)) {
-    if (list[at - 1] == ' ' && list.substr(at + word.size()).starts_with(' ')) {
-      return true;
-    }
-  }
-  return false;
-}
-
 enum class Effect { reads, changes, changes_last };
 
 /// A program that takes files. Its lists are of options.
@@ -62,6 +51,12 @@ constexpr auto kFilePrograms = std::to_array<FileProgram>({
     {" touch truncate ", Effect::changes, " -d -t -s -r --date --size --reference "},
     {" tee rm unlink shred ", Effect::changes},
 });
+
+const FileProgram* file_program(std::string_view name) {
+  const auto* const program =
+      std::ranges::find_if(kFilePrograms, [&](const FileProgram& one) { return is_listed(one.names, name); });
+  return program == kFilePrograms.end() ? nullptr : program;
+}
 
 struct Option {
   std::string name;
@@ -159,6 +154,18 @@ Strings cmdlet_as_posix(const char* program, Words words) {
 
 }  // namespace
 
+bool is_listed(std::string_view list, std::string_view word) {
+  for (std::size_t at = word.empty() ? std::string_view::npos : list.find(word, 1); at != std::string_view::npos;
+       at = list.find(word, at + 1)) {
+    if (list[at - 1] == ' ' && list.substr(at + word.size()).starts_with(' ')) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string joined(Words words) { return join(Strings(words.begin(), words.end()), " "); }
+
 std::string program_of(std::string_view word) {
   word.remove_prefix(word.find_last_of("/\\") + 1);
   constexpr std::size_t kEnding = 4;
@@ -218,6 +225,21 @@ std::optional<Words> wrapped_command(std::string_view program, Words words) {
   return rest.subspan(program == "timeout" && !rest.empty() ? 1 : 0);
 }
 
+bool is_posix_shell(std::string_view program) { return is_listed(" sh bash zsh dash ksh ash ", program); }
+
+ShellStart shell_start(Words words) {
+  bool has_text = false;
+  bool reads_input = false;
+  std::size_t at = 1;
+  for (; at < words.size() && words[at].starts_with('-'); ++at) {
+    const std::string_view letters = leading_run(std::string_view(words[at]).substr(1), is_letter);
+    has_text = has_text || contains(letters, "c");
+    reads_input = reads_input || contains(letters, "s");
+    at += letters.ends_with('o') || letters.ends_with('O') || words[at] == "--rcfile" ? 1 : 0;
+  }
+  return {has_text && at < words.size() ? &words[at] : nullptr, reads_input || at >= words.size()};
+}
+
 std::string usual_option(std::string_view program, std::string_view option) {
   constexpr std::size_t kShortestAbbreviation = 5;
   const auto spells = [&](std::string_view name) {
@@ -233,43 +255,65 @@ std::string usual_option(std::string_view program, std::string_view option) {
   return has_small_r && !option.starts_with("--") ? replace_all(option, "R", "r") : std::string(option);
 }
 
-bool for_each_file(std::string_view name, Words words,
-                   const std::function<void(std::string_view path, bool changes)>& visit) {
-  const auto* const program =
-      std::ranges::find_if(kFilePrograms, [&](const FileProgram& one) { return is_listed(one.names, name); });
-  if (program == kFilePrograms.end()) {
-    return false;
+std::optional<std::string_view> Arguments::value_of(std::string_view names) const {
+  const auto found = std::ranges::find_if(options, [&](const auto& option) { return is_listed(names, option.first); });
+  return found == options.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Arguments> arguments_of(std::string_view name, Words words) {
+  const FileProgram* const program = file_program(name);
+  if (program == nullptr) {
+    return std::nullopt;
   }
-  std::vector<std::string_view> operands;
+  Arguments found{.changes_operands = program->effect == Effect::changes ||
+                                      (name == "sed" && std::ranges::any_of(words, edits_in_place))};
   bool is_script_due = !program->with_script.empty();
-  bool has_target = false;
   bool options_ended = false;
   for (std::size_t at = 1; at < words.size(); ++at) {
     const std::string_view word = words[at];
     if (options_ended || word.size() < 2 || word.front() != '-') {
       // The empty word is the ending for backups that macOS's `sed -i` wants.
-      operands.insert(operands.end(), word.empty() && name == "sed" ? 0 : 1, word);
+      found.operands.insert(found.operands.end(), word.empty() && name == "sed" ? 0 : 1, word);
       continue;
     }
     options_ended = word == "--";
     auto [option, value] = option_in(word, *program);
-    is_script_due = is_script_due && !is_listed(program->with_script, option);
-    const bool is_output = is_listed(program->with_output, option);
-    const bool is_file = is_output || is_listed(program->with_input, option);
+    const bool is_file = is_listed(program->with_output, option) || is_listed(program->with_input, option);
     if (!value && (is_file || is_listed(program->with_value, option))) {
       at += is_listed(program->with_name, option) ? 2 : 1;
       value = at < words.size() ? std::optional<std::string_view>(words[at]) : std::nullopt;
     }
-    if (is_file && value) {
-      visit(*value, is_output);
-      has_target = has_target || is_output;
+    if (is_listed(program->with_script, option)) {
+      is_script_due = false;
+      found.scripts.insert(found.scripts.end(), value && !is_file ? 1 : 0, std::string(value.value_or("")));
+    }
+    if (value) {
+      found.options.emplace_back(std::move(option), *value);
     }
   }
-  const bool changes_all =
-      program->effect == Effect::changes || (name == "sed" && std::ranges::any_of(words, edits_in_place));
-  for (std::size_t at = is_script_due ? 1 : 0; at < operands.size(); ++at) {
-    visit(operands[at],
-          changes_all || (program->effect == Effect::changes_last && !has_target && at + 1 == operands.size()));
+  if (is_script_due && !found.operands.empty()) {
+    found.scripts.emplace_back(found.operands.front());
+    found.operands.erase(found.operands.begin());
+  }
+  return found;
+}
+
+bool for_each_file(std::string_view name, Words words,
+                   const std::function<void(std::string_view path, bool changes)>& visit) {
+  const auto arguments = arguments_of(name, words);
+  if (!arguments) {
+    return false;
+  }
+  const FileProgram& program = *file_program(name);
+  for (const auto& [option, value] : arguments->options) {
+    if (const bool is_output = is_listed(program.with_output, option);
+        is_output || is_listed(program.with_input, option)) {
+      visit(value, is_output);
+    }
+  }
+  const bool changes_last = program.effect == Effect::changes_last && !arguments->value_of(program.with_output);
+  for (const std::string_view& operand : arguments->operands) {
+    visit(operand, arguments->changes_operands || (changes_last && &operand == &arguments->operands.back()));
   }
   return true;
 }

@@ -15,11 +15,20 @@ struct Places {
   std::string real_root;  // the same with links resolved
   std::string home;
   bool ignores_case = false;
+
+  /// A path as a message shows it.
+  [[nodiscard]] std::string_view from_root(std::string_view path) const {
+    return path.substr(path.starts_with(root + "/") ? root.size() + 1 : 0);
+  }
 };
 
 /// `path` from `folder`, without `.` and `..`. Where either starts with a drive, or `folder` is on a
 /// share, each spelling that Windows takes for one file gives the same text, but for its case.
 [[nodiscard]] std::string absolute_path(std::string_view path, std::string_view folder);
+
+[[nodiscard]] inline bool is_at_or_below(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
 
 /// Whether all of `text` fits `pattern`, in which `*` is any text.
 [[nodiscard]] bool wildcard_matches(std::string_view pattern, std::string_view text);

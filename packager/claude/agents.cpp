@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "claude/assets.h"
 #include "claude/unique_names.h"
 
@@ -16,6 +18,18 @@ std::string memory_scope(Reading& reading, const Page& page) {
                                .message = fmt::format("`memory` is `{}`, so the agent gets none", page.text("memory")),
                                .hint = "use `project`, `local` or `user`"});
   return "";
+}
+
+int most_turns(Reading& reading, const Page& page) {
+  const std::string typed = page.text("maxTurns");
+  const int turns = std::max(parse_int(typed).value_or(0), 0);
+  if (turns == 0 && !typed.empty()) {
+    reading.diagnostics.warning({.code = "bad-value",
+                                 .place = page.place("maxTurns"),
+                                 .message = fmt::format("`maxTurns` is `{}`, so the agent gets no limit", typed),
+                                 .hint = "use a whole number from 1"});
+  }
+  return turns;
 }
 
 model::Agent agent_from(Reading& reading, const Page& page, const RelPath& file, const RelPath& inner) {
@@ -35,6 +49,7 @@ model::Agent agent_from(Reading& reading, const Page& page, const RelPath& file,
                      .memory = memory_scope(reading, page),
                      .in_worktree = to_lower(page.text("isolation")) == "worktree",
                      .plans_only = to_lower(page.text("permissionMode")) == "plan",
+                     .max_turns = most_turns(reading, page),
                      .fields = page.other_fields(),
                      .description_line = page.place("description").line};
   // An empty list grants no tool, where an empty value grants all.

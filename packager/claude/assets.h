@@ -13,6 +13,8 @@ void read_skills(Reading& reading);
 void read_agents(Reading& reading);
 void read_project_settings(Reading& reading);
 void read_plugin_hooks(Reading& reading);
+/// The hooks in the frontmatter of skills and agents.
+void read_page_hooks(Reading& reading);
 void read_servers(Reading& reading);
 void read_options(Reading& reading);
 void read_rules(Reading& reading);

@@ -170,8 +170,9 @@ void read_plugin_support(Reading& reading) {
       }
       add_document(reading, file, model::Role::plugin_support);
       if (name == "bin" && file.parent() == entry.path) {
-        reading.approximate(reading.place(file).file, "Codex does not put a plugin's bin/ on the PATH.",
-                            "A command that calls it by its bare name fails.");
+        reading.approximate(reading.place(file).file,
+                            "Codex cannot add to the PATH, so each skill and agent that names it is told its folder.",
+                            "Elsewhere its bare name is not found.");
       }
       if (reading.from_root(file).parent() == RelPath("workflows") && file.extension() == ".js") {
         reading.approximate(reading.place(file).file, "Codex has no Workflow tool, so this script is only copied.",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "claude/assets.h"
 #include "claude/named_files.h"
@@ -53,9 +54,45 @@ void leave_out(Reading& reading, const CheckedField& handler, DiagnosticCode cod
   reading.drop(handler, fmt::format("It is left out, because {}.", cause), "What it checks or adds does not happen.");
 }
 
-void read_handler(Reading& reading, const std::string& event, const CheckedField& group, const CheckedField& handler) {
+model::ServerCall server_call_of(const CheckedField& handler) {
+  const CheckedField input = handler["input"];
+  input.require(!input.exists() || input.is_object(), "an object");
+  model::ServerCall call{handler["server"].text(), handler["tool"].text(),
+                         input.exists() ? json_line(input.json()) : ""};
+  handler.require(!call.server.empty() && !call.tool.empty(), "an object with a `server` and a `tool`");
+  return call;
+}
+
+bool fails_closed(const CheckedField& node) {
+  const std::string choice = to_lower(node.text());
+  node.require(has_item({"", "block", "continue"}, choice), "`block` or `continue`");
+  return choice == "block";
+}
+
+void report_other_keys(Reading& reading, const CheckedField& handler, const model::Hook& hook) {
+  for (const CheckedField& key : handler.members()) {
+    const std::string& name = key.key();
+    if (name == "commandWindows") {
+      reading.drop(key, "A pack's hooks run through bash on every system.", "On Windows, `command` runs in its place.");
+    } else if (name == "additionalContextLimit") {
+      reading.drop(key, "A pack's hooks have Claude Code's limit of 10,000 characters.",
+                   "More text may reach the model.");
+    } else if (name == "once" && !hook.runs_once) {
+      reading.drop(key, "It counts only in a skill's frontmatter, as in Claude Code.", std::nullopt);
+    } else if (!has_item({"type", "if", "timeout", "async", "statusMessage", "onFailure", "once"}, name) &&
+               !has_item(hook.server_call ? Strings{"server", "tool", "input"} : Strings{"command", "args", "shell"},
+                         name)) {
+      reading.drop(key, "Codex has no such key for a hook of this type.",
+                   name == "asyncRewake" ? "The hook runs in the background and cannot wake the model."
+                                         : "The hook runs without it.");
+    }
+  }
+}
+
+/// `hook` comes with its event, its matcher and its owner. Its `runs_once` says whether the key `once` counts.
+void read_handler(Reading& reading, model::Hook hook, const CheckedField& handler) {
   const std::string type = to_lower(handler["type"].text());
-  if (!type.empty() && type != "command") {
+  if (!has_item({"", "command", "mcp_tool"}, type)) {
     leave_out(reading, handler, "unsupported-hook", fmt::format("Codex runs no hook of type `{}`", type),
               "rewrite it as a `command` hook");
     return;
@@ -64,16 +101,17 @@ void read_handler(Reading& reading, const std::string& event, const CheckedField
     leave_out(reading, handler, "unsupported-hook", "it needs PowerShell", "call PowerShell from a bash command");
     return;
   }
-  model::Hook hook{.event = event,
-                   .matcher = join(group["matcher"].texts(), "|"),
-                   .condition = handler["if"].text(),
-                   .command = command_of(handler),
-                   .timeout = timeout_of(handler["timeout"]),
-                   .async = parse_bool(handler["async"].text()).value_or(false) ||
-                            parse_bool(handler["asyncRewake"].text()).value_or(false),
-                   .status_message = handler["statusMessage"].text(),
-                   .item = handler.path(),
-                   .origin = handler.place()};
+  const auto is_on = [&](const char* key) { return parse_bool(handler[key].text()).value_or(false); };
+  hook.condition = handler["if"].text();
+  hook.server_call = type == "mcp_tool" ? std::optional(server_call_of(handler)) : std::nullopt;
+  hook.command = hook.server_call ? "" : command_of(handler);
+  hook.timeout = timeout_of(handler["timeout"]);
+  hook.async = is_on("async") || is_on("asyncRewake");
+  hook.status_message = handler["statusMessage"].text();
+  hook.item = handler.path();
+  hook.origin = handler.place();
+  hook.runs_once = hook.runs_once && is_on("once");
+  hook.fails_closed = fails_closed(handler["onFailure"]);
   const std::string rooted = replace_all(replace_all(hook.command, "${PLUGIN_ROOT}", "${CLAUDE_PLUGIN_ROOT}"),
                                          "$PLUGIN_ROOT/", "$CLAUDE_PLUGIN_ROOT/");
   if (const auto missing = take_scripts(reading, reading.codex_manifest.exists() ? rooted : hook.command)) {
@@ -81,32 +119,61 @@ void read_handler(Reading& reading, const std::string& event, const CheckedField
               "add the script to the source, or remove the hook");
     return;
   }
-  for (const CheckedField& key : handler.members()) {
-    if (key.key() == "commandWindows") {
-      reading.drop(key, "A pack's hooks run through bash on every system.", "On Windows, `command` runs in its place.");
-    } else if (!has_item({"type", "command", "args", "if", "timeout", "async", "statusMessage", "shell"}, key.key())) {
-      reading.drop(key, "Codex has no such key for a hook.",
-                   key.key() == "once"          ? "The hook runs every time."
-                   : key.key() == "asyncRewake" ? "The hook runs in the background and cannot wake the model."
-                                                : "The hook runs without it.");
-    }
-  }
+  report_other_keys(reading, handler, hook);
   reading.pack.hooks.push_back(std::move(hook));
 }
 
-void read_event(Reading& reading, const CheckedField& event) {
+void read_event(Reading& reading, const CheckedField& event, model::Hook blank = {}) {
+  blank.event = event.key();
   for (const CheckedField& group : event.items()) {
     reading.diagnostics.attempt([&] {
       if (group["hooks"].exists()) {
         reading.drop_other_keys(group, {"matcher", "hooks"}, "Codex has no such key for a group of hooks.",
                                 "Its hooks run without it.");
       }
+      blank.matcher = join(group["matcher"].texts(), "|");
       // Some authors leave out the inner list.
       for (const CheckedField& handler : (group["hooks"].exists() ? group["hooks"] : group).items()) {
-        reading.diagnostics.attempt([&] { read_handler(reading, event.key(), group, handler); });
+        reading.diagnostics.attempt([&] { read_handler(reading, blank, handler); });
       }
     });
   }
+}
+
+/// A fault here is only a warning, as Claude Code loads the page without such hooks.
+template <typename Asset>
+void read_hooks_of(Reading& reading, const Asset& asset, bool is_skill) {
+  const auto field = std::ranges::find(asset.fields.rbegin(), asset.fields.rend(), "hooks", &model::Field::key);
+  if (field == asset.fields.rend() || has_item({"", "null", "~", "[]"}, field->value)) {
+    return;
+  }
+  const auto drop = [&](const char* reason, const char* risk) {
+    reading.pack.report.record({{asset.origin.file, field->line}, "hooks", model::Fate::dropped, "", reason, risk});
+  };
+  if (reading.hooks_are_off || (!is_skill && reading.root.is_plugin)) {
+    drop(reading.hooks_are_off ? "`disableAllHooks` switches them off." : "The hooks of a plugin's agent never run.",
+         "None; Claude Code does not run them either.");
+    return;
+  }
+  // The blank lines give each hook the line of the key.
+  const Json events = Json::parse(field->value, nullptr, /*allow_exceptions=*/false);
+  const std::string text = std::string(static_cast<std::size_t>(std::max(field->line - 1, 0)), '\n') +
+                           json_line({{"hooks", events.is_discarded() ? Json(field->value) : events}});
+  Diagnostics others = std::exchange(reading.diagnostics, {});
+  reading.diagnostics.attempt([&] {
+    for (const CheckedField& event : parse_claude_json(text, asset.origin.file)["hooks"].members()) {
+      read_event(reading, event, {.owner = asset.source, .runs_once = is_skill});
+    }
+  });
+  if (reading.diagnostics.has_errors()) {
+    drop("Not all of them can be read.", "What those check or add does not happen.");
+  }
+  for (Diagnostic problem : reading.diagnostics.all()) {
+    problem.severity =
+        problem.severity == Severity::error && problem.code == "bad-value" ? Severity::warning : problem.severity;
+    others.add(std::move(problem));
+  }
+  reading.diagnostics = std::move(others);
 }
 
 /// A plugin's events stand under `hooks`, or bare beside texts such as `description`.
@@ -128,6 +195,11 @@ void read_hooks(Reading& reading, const CheckedField& events) {
   for (const CheckedField& event : events.members()) {
     read_event(reading, event);
   }
+}
+
+void read_page_hooks(Reading& reading) {
+  std::ranges::for_each(reading.pack.skills, [&](const model::Skill& skill) { read_hooks_of(reading, skill, true); });
+  std::ranges::for_each(reading.pack.agents, [&](const model::Agent& agent) { read_hooks_of(reading, agent, false); });
 }
 
 void read_plugin_hooks(Reading& reading) {

@@ -41,7 +41,8 @@ void drop_other_keys(Reading& reading, const CheckedField& definition, Strings k
   known.insert(known.end(),
                {"$schema", "name", "version", "displayName", "description", "author", "license", "homepage",
                 "repository", "keywords", "skills", "commands", "agents", "hooks", "mcpServers", "userConfig"});
-  reading.drop_other_keys(definition, known, "A Codex plugin has no such key.", "What it configures is missing.");
+  reading.drop_other_keys(definition, known, "A pack carries only a plugin's identity, its components and its options.",
+                          "What it configures is missing.");
 }
 
 void report_manifest(Reading& reading) {

@@ -52,8 +52,8 @@ void read_status_line(Reading& reading, const CheckedField& setting) {
   }
 }
 
-void read_setting(Reading& reading, const CheckedField& setting, bool hooks_are_off) {
-  if (hooks_are_off && setting.key() == "hooks") {
+void read_setting(Reading& reading, const CheckedField& setting) {
+  if (reading.hooks_are_off && setting.key() == "hooks") {
     reading.diagnostics.note({.code = "hooks-disabled",
                               .place = setting.place(),
                               .message = "these hooks are left out, because `disableAllHooks` is true",
@@ -82,7 +82,10 @@ void read_setting(Reading& reading, const CheckedField& setting, bool hooks_are_
   } else if (setting.key() == "$schema") {
     reading.drop(setting, "It only helps an editor with Claude Code's format.", std::nullopt);
   } else {
-    reading.drop(setting, "Codex has no such setting.", "Codex's default applies.");
+    reading.drop(
+        setting,
+        "A pack carries only the settings `env`, `hooks` and `permissions`, and those that leave something out.",
+        "Codex's default applies.");
   }
 }
 
@@ -96,8 +99,9 @@ void read_project_settings(Reading& reading) {
     if (!hooks_are_off) {
       throw switch_off.must_be("true or false");
     }
+    reading.hooks_are_off = *hooks_are_off;
     for (const CheckedField& setting : settings.members()) {
-      reading.diagnostics.attempt([&] { read_setting(reading, setting, *hooks_are_off); });
+      reading.diagnostics.attempt([&] { read_setting(reading, setting); });
     }
   }
 }

@@ -30,12 +30,12 @@ void check_config_size(const Reading& reading) {
 model::Pack read_pack(os::SourceTree& source, const PackRoot& root, const model::Settings& settings,
                       const std::string& label, Diagnostics& diagnostics) {
   using Steps = std::vector<void (*)(Reading&)>;
-  const Steps project = {read_identity,         read_scenarios, read_skills,    read_agents,
-                         read_project_settings, read_servers,   read_options,   read_rules,
-                         read_instructions,     read_documents, find_es_modules};
-  const Steps plugin = {open_codex_manifest, read_identity,  read_codex_listing,     read_scenarios,
-                        read_skills,         read_agents,    read_plugin_hooks,      read_servers,
-                        read_options,        read_documents, drop_development_files, find_es_modules};
+  const Steps project = {read_identity,   read_scenarios, read_skills,  read_agents, read_project_settings,
+                         read_page_hooks, read_servers,   read_options, read_rules,  read_instructions,
+                         read_documents,  find_es_modules};
+  const Steps plugin = {open_codex_manifest, read_identity,          read_codex_listing, read_scenarios, read_skills,
+                        read_agents,         read_plugin_hooks,      read_page_hooks,    read_servers,   read_options,
+                        read_documents,      drop_development_files, find_es_modules};
   Reading reading(source, root, settings, label, diagnostics);
   for (const auto step : root.is_plugin ? plugin : project) {
     diagnostics.attempt([&] { step(reading); });

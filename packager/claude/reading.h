@@ -36,6 +36,7 @@ class Reading {
   std::string source_name;       // the plugin's name in Claude Code, as in `/NAME:skill`
   CheckedField codex_manifest;   // the plugin's own, if it has one
   Strings instruction_excludes;  // from `claudeMdExcludes`
+  bool hooks_are_off = false;    // by `disableAllHooks`
 
   [[nodiscard]] Place place(const RelPath& path) const { return {label_ + path.str()}; }
   /// `path` as texts in this root name it.

@@ -55,7 +55,7 @@ bool is_switched_off(Reading& reading, const CheckedField& server) {
 }
 
 /// Puts the keys that only Codex has into Claude Code's terms, which work in both layouts.
-void read_codex_keys(Reading& reading, const CheckedField& node, model::McpServer& server) {
+void read_codex_terms(const CheckedField& node, model::McpServer& server) {
   for (const std::string& name : node["env_vars"].texts()) {
     server.env.emplace(name, "${" + name + "}");
   }
@@ -66,25 +66,73 @@ void read_codex_keys(Reading& reading, const CheckedField& node, model::McpServe
   if (const std::string name = node["bearer_token_env_var"].text(); !name.empty()) {
     server.headers["Authorization"] = "Bearer ${" + name + "}";
   }
-  if (node["cwd"].exists()) {
-    server.folder = RelPath().resolve(replace_all(node["cwd"].text(), "${CLAUDE_PLUGIN_ROOT}", "."));
-    node["cwd"].require(server.folder.has_value(), "a folder in the plugin");
+}
+
+void read_folder(Reading& reading, const CheckedField& cwd, model::McpServer& server) {
+  const std::string root = reading.root.is_plugin ? "${CLAUDE_PLUGIN_ROOT}" : "${CLAUDE_PROJECT_DIR}";
+  const std::string inner = replace_all(cwd.text(), root, ".");
+  server.folder = contains(inner, "${") || inner.starts_with('~') ? std::nullopt : RelPath().resolve(inner);
+  cwd.require(server.folder || !reading.codex_manifest.exists(), "a folder in the plugin");
+  // Codex starts a server in the session's folder, which is what a plugin means by this.
+  if (!server.folder && cwd.text() != "${CLAUDE_PROJECT_DIR}") {
+    reading.drop(cwd, "It is no folder of the source, so it would differ between machines.",
+                 "The server starts in the session's folder.");
   }
-  Json limits = Json::object();
+}
+
+void read_login(Reading& reading, const CheckedField& oauth, Json& keys) {
+  constexpr int kLastPort = 65'535;
+  for (const CheckedField& key : oauth.members()) {
+    if (has_item({"clientId", "client_id"}, key.key()) && !contains(key.text(), "${")) {
+      keys["oauth"]["client_id"] = key.text();
+    } else if (has_item({"callbackPort", "callback_port"}, key.key())) {
+      const int port = parse_int(key.text()).value_or(0);
+      key.require(port > 0 && port <= kLastPort, "the number of a port");
+      keys["oauth"]["callback_port"] = port;
+    } else if (key.key() == "scopes") {
+      keys["scopes"] = split_list(join(key.texts(), " "), " ,");
+    } else {
+      reading.drop(key, "A pack carries only a login's scopes, its port, and a client id with no variable in it.",
+                   "Codex logs in without it.");
+    }
+  }
+}
+
+double positive_number(const CheckedField& key, const char* form) {
+  const double number = key.json().is_number() ? key.json().get<double>() : parse_int(key.text()).value_or(0);
+  key.require(number > 0, form);
+  return number;
+}
+
+/// The keys beside those that say how to reach the server.
+void read_other_keys(Reading& reading, const CheckedField& node, model::McpServer& server) {
+  constexpr double kSecond = 1000;
+  Json keys = Json::object();
   for (const CheckedField& key : node.members()) {
-    if (has_item({"startup_timeout_sec", "tool_timeout_sec"}, key.key())) {
-      key.require(key.json().is_number() && key.json().get<double>() > 0, "a number of seconds above 0");
-      limits[key.key()] = key.json();
-    } else if (has_item({"enabled_tools", "disabled_tools"}, key.key())) {
-      limits[key.key()] = key.texts();
-    } else if (!has_item({"type", "command", "args", "env", "url", "headers", "enabled", "disabled", "env_vars", "cwd",
+    const std::string& name = key.key();
+    if (has_item({"startup_timeout_sec", "tool_timeout_sec"}, name)) {
+      keys[name] = positive_number(key, "a number of seconds above 0");
+    } else if (name == "timeout" && positive_number(key, "a number of milliseconds above 0") < kSecond) {
+      reading.drop(key, "Claude Code ignores a limit below 1,000 milliseconds too.", std::nullopt);
+    } else if (name == "timeout") {
+      keys.emplace("tool_timeout_sec", positive_number(key, "") / kSecond);
+    } else if (has_item({"enabled_tools", "disabled_tools"}, name) || (name == "scopes" && !server.url.empty())) {
+      keys[name] = key.texts();
+    } else if (name == "oauth" && key.is_object() && !server.url.empty()) {
+      read_login(reading, key, keys);
+    } else if (name == "cwd" && server.url.empty()) {
+      read_folder(reading, key, server);
+    } else if (name == "headersHelper") {
+      reading.drop(key, "A pack sets no `http_headers_helper`, as Codex would run it outside the sandbox unreviewed.",
+                   "The server gets none of its headers until you set that key yourself.");
+    } else if (!has_item({"type", "command", "args", "env", "url", "headers", "enabled", "disabled", "env_vars",
                           "http_headers", "env_http_headers", "bearer_token_env_var"},
-                         key.key())) {
-      reading.drop(key, "A pack sets only a server's start and limits, and approves no tool in advance.",
+                         name)) {
+      reading.drop(key, "A pack sets only a server's start, login and limits, and approves no tool in advance.",
                    "Codex's default applies.");
     }
   }
-  server.codex_limits = limits.empty() ? "" : json_text(limits);
+  server.codex_keys = keys.empty() ? "" : json_text(keys);
 }
 
 void read_server(Reading& reading, const CheckedField& node) {
@@ -121,9 +169,8 @@ void read_server(Reading& reading, const CheckedField& node) {
   if (server.command.empty() == server.url.empty()) {
     throw node.must_be("a server with either a `command` or a `url`");
   }
-  if (reading.codex_manifest.exists()) {
-    read_codex_keys(reading, node, server);
-  }
+  read_codex_terms(node, server);
+  read_other_keys(reading, node, server);
   Strings words = {shell_quote(server.command)};
   std::ranges::transform(server.args, std::back_inserter(words), shell_quote);
   if (const auto missing = take_scripts(reading, join(words, " "))) {
@@ -133,8 +180,6 @@ void read_server(Reading& reading, const CheckedField& node) {
          .message = fmt::format("`{}` cannot start, because `{}` is missing", server.name, *missing),
          .hint = "build or add that file before packing"});
   }
-  reading.drop_other_keys(node, {"type", "command", "args", "env", "url", "headers", "disabled", "enabled"},
-                          "Codex has no such key for a server.", "The server starts without it.");
   add_server(reading, std::move(server), node.key());
 }
 

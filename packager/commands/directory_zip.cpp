@@ -40,6 +40,7 @@ source::LoadedPack skills_only(source::LoadedPack loaded, Diagnostics& diagnosti
   std::erase_if(pack.documents, [](const model::Document& document) {
     return document.source.is_under(RelPath(document.role == model::Role::plugin_support ? "hooks" : ".claude/hooks"));
   });
+  loaded.settings.enforce = "false";
   loaded.settings.deny_guard = false;
   loaded.settings.json_preflight.clear();
   loaded.settings.source_notice = false;

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "edit/marker_block.h"
+#include "model/names.h"
 #include "model/plugin_values.h"
 #include "util/unicode.h"
 
@@ -25,7 +27,23 @@ const std::pair<const std::string, Place>* find_rival(const std::map<std::string
   return nullptr;
 }
 
+/// A pack that has no hook gets none unasked, since each costs its users an approval.
+bool is_enforced(const model::Pack& pack, const model::Settings& settings) {
+  const auto is_kept = [&](const model::Permission& rule) { return is_guarded(rule, settings); };
+  return parse_bool(settings.enforce)
+      .value_or(!pack.hooks.empty() || std::ranges::any_of(pack.permissions, is_kept) ||
+                !settings.json_preflight.empty() || !pack.source_sums.empty());
+}
+
 }  // namespace
+
+bool is_guarded(const model::Permission& permission, const model::Settings& settings) {
+  const bool is_whole = permission.pattern.empty();
+  return settings.deny_guard && permission.decision == model::Decision::deny &&
+         (is_for_shell(permission) || has_item({"Agent", "Task"}, permission.tool) ||
+          (permission.tool == "Skill" && !is_whole) ||
+          (is_whole && (permission.tool.starts_with("mcp__") || has_item({"WebSearch", "WebFetch"}, permission.tool))));
+}
 
 bool is_translated(const File& source, const File& result) {
   // Cleaning never lengthens a text.
@@ -39,7 +57,8 @@ Emission::Emission(const model::Pack& source, const SiblingNames& relatives, con
       family(relatives),
       settings(chosen),
       diagnostics(found),
-      vocabulary(translate::vocabulary_of(source, chosen, placement)) {
+      vocabulary(translate::vocabulary_of(source, chosen, placement)),
+      enforces(is_enforced(source, chosen)) {
   vocabulary.family_skills = vocabulary.layout == bundle::Layout::plugin ? &family.plugin_calls : &family.loose_calls;
   vocabulary.agents.insert(family.renamed_agents.begin(), family.renamed_agents.end());
   out.descriptor = {.pack = name(), .version = pack.identity.version, .layout = placement, .scope = pack.scope};
@@ -111,6 +130,7 @@ TranslatedFile Emission::translate_file(const File& file, translate::TextSource 
 }
 
 void Emission::remember(const translate::Rewritten& result, const Place& origin, translate::TextKind kind) {
+  notes_in_use.insert(result.notes.begin(), result.notes.end());
   for (const translate::NamedPath& named : result.paths) {
     path_uses.push_back({named, result.from, result.target, {origin.file, origin.line + named.line - 1}, kind});
   }
@@ -141,7 +161,29 @@ void Emission::remember(const TranslatedFile& result, const Place& origin) {
 }
 
 Strings Emission::tool_names(const Strings& tools) const {
-  return list_of(tools, [&](const std::string& tool) { return model::codex_tool_name(tool, pack.servers); });
+  const auto role_name = [&](const std::string& typed) {
+    const auto known = vocabulary.agents.find(typed);
+    return known != vocabulary.agents.end() ? known->second
+           : typed == "general-purpose"     ? "default"
+           : typed == "Explore"             ? "explorer"
+           : contains(typed, "*")           ? typed
+                                            : model::plain_name(typed.substr(typed.rfind(':') + 1));
+  };
+  return list_of(tools, [&](const std::string& tool) {
+    const std::size_t open = tool.find('(');
+    if (!tool.ends_with(')') || !has_item({"task", "agent"}, to_lower(tool.substr(0, open)))) {
+      return model::codex_tool_name(tool, pack.servers);
+    }
+    const Strings roles = list_of(split_list(tool.substr(open + 1, tool.size() - open - 2), ","), role_name);
+    return bundle::rule_text(tool.substr(0, open), join(roles, ", "));
+  });
+}
+
+std::string Emission::notes_text(std::set<std::string> notes) const {
+  if (settings.question_picker && notes.contains("choices")) {
+    notes.insert("picker");
+  }
+  return translate::notes_text(notes, vocabulary);
 }
 
 std::string Emission::notes_section(std::set<std::string> notes, const Strings& more) const {
@@ -152,7 +194,7 @@ std::string Emission::notes_section(std::set<std::string> notes, const Strings& 
   for (const std::string& line : more) {
     text += fmt::format("- {}\n", line);
   }
-  text += translate::notes_text(notes, vocabulary);
+  text += notes_text(notes);
   return text.empty() ? "" : fmt::format("**In Codex**\n\n{}\n", text);
 }
 
@@ -219,9 +261,7 @@ void Emission::add_skill_file(const RelPath& path, const File& file, const Place
   }
 }
 
-std::string Emission::notice(bool is_shared) const {
-  return fmt::format("Managed by ccgs-pack, for {}.", is_shared ? "each pack that has it" : "the pack " + name());
-}
+std::string Emission::notice(bool is_shared) const { return bundle::managed_notice(is_shared ? "" : name()); }
 
 File Emission::marked(const RelPath& path, const File& file) const {
   return File(translate::with_comment(path, file.bytes(), notice()), file.executable());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bundle/hook_call.h"
+#include "bundle/hook_table.h"
 #include "emit/emit.h"
 #include "emit/sibling_names.h"
 #include "translate/rewriter.h"
@@ -43,6 +44,10 @@ class Emission {
   Diagnostics& diagnostics;
   translate::Vocabulary vocabulary;
   Emitted out;
+  /// Whether hooks hold the model to roles, rules and skills. Each emitter then adds its part to the table.
+  bool enforces;
+  bundle::HookTable table;
+  std::set<std::string> notes_in_use;  // by any text
   /// Documents have no room for notes, so the instructions carry theirs.
   std::set<std::string> notes_in_documents;
   /// Source files whose text names a skill's files, which a plugin keeps read-only.
@@ -68,8 +73,9 @@ class Emission {
   void remember(const translate::Rewritten& result, const Place& origin,
                 translate::TextKind kind = translate::TextKind::markdown);
   void remember(const TranslatedFile& result, const Place& origin);
-  /// `tools` with those of servers as Codex names them.
+  /// `tools` with the names that Codex has for roles and for the tools of servers.
   [[nodiscard]] Strings tool_names(const Strings& tools) const;
+  [[nodiscard]] std::string notes_text(std::set<std::string> notes) const;
   /// The list that opens a skill or an agent, or nothing.
   [[nodiscard]] std::string notes_section(std::set<std::string> notes, const Strings& more) const;
 
@@ -102,8 +108,8 @@ class Emission {
 void emit_skills(Emission& emission);
 void emit_agents(Emission& emission);
 void emit_documents(Emission& emission);
-void emit_hooks(Emission& emission);
 void emit_instructions(Emission& emission);
+void emit_hooks(Emission& emission);
 void emit_exec_rules(Emission& emission);
 void emit_config(Emission& emission);
 void emit_guides(Emission& emission);
@@ -125,9 +131,24 @@ void check_hook_writes(Emission& emission);
 /// The name of the skill by which a plugin puts its project files in place. Empty where the pack needs no set-up.
 [[nodiscard]] std::string setup_skill(const Emission& emission);
 /// Whether the deny guard enforces this rule.
-[[nodiscard]] inline bool is_guarded(const model::Permission& permission, const model::Settings& settings) {
-  return settings.deny_guard && permission.decision == model::Decision::deny &&
-         has_item({"Bash", "Read", "Edit", "Write"}, permission.tool);
+[[nodiscard]] bool is_guarded(const model::Permission& permission, const model::Settings& settings);
+/// Whether the rule is about commands or files.
+[[nodiscard]] inline bool is_for_shell(const model::Permission& permission) {
+  return has_item({"Bash", "Read", "Edit", "Write"}, permission.tool);
+}
+[[nodiscard]] inline bool denies_web_search(const model::Permission& permission) {
+  return permission.decision == model::Decision::deny && permission.tool == "WebSearch" && permission.pattern.empty();
+}
+/// The tool of `server` that its settings hide because of `rule`, or empty. One that a hook calls is left to the guard.
+[[nodiscard]] std::string hidden_tool(const model::Pack& pack, const model::McpServer& server,
+                                      const model::Permission& rule);
+/// What a report adds where a hook would do what the pack leaves to the model.
+inline constexpr std::string_view kWouldEnforce = "With `hooks.enforce = true`, a hook would see to it.";
+/// Whether the skill's page, with its notes, may be more than Codex shows of a command's output. The source decides,
+/// since the layouts differ by a few bytes.
+[[nodiscard]] inline bool is_long(const model::Skill& skill) {
+  constexpr std::size_t kRoomForNotes = 5000;
+  return skill.description.size() + skill.text.body.size() + kRoomForNotes > bundle::kLongestWholeOutput;
 }
 /// Whether more than line ends and a byte-order mark changed.
 [[nodiscard]] bool is_translated(const File& source, const File& result);

@@ -32,8 +32,8 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
     renamed = with_sibling_names(pack, family, layout, diagnostics);
   }
   Emission emission(renamed ? *renamed : pack, family, settings, layout, diagnostics);
-  for (const auto step : {emit_skills, choose_start, emit_agents, emit_documents, emit_hooks, check_hook_writes,
-                          emit_instructions, emit_exec_rules, emit_config, check_paths, emit_guides}) {
+  for (const auto step : {emit_skills, choose_start, emit_agents, emit_documents, emit_instructions, emit_hooks,
+                          check_hook_writes, emit_exec_rules, emit_config, check_paths, emit_guides}) {
     step(emission);
   }
   Emitted& out = emission.out;

@@ -23,7 +23,47 @@ RelPath memory_in(std::string_view folder, const Emission& emission, const model
   return RelPath(folder) / (has_memory ? *typed : RelPath(agent.name)) / "MEMORY.md";
 }
 
-Strings duties(const Emission& emission, const model::Agent& agent, std::set<std::string>& notes) {
+const model::Skill* skill_called(const Emission& emission, const std::string& alias) {
+  const std::string* name = emission.vocabulary.find_skill(alias);
+  const auto& skills = emission.pack.skills;
+  const auto own = name == nullptr ? skills.end() : std::ranges::find(skills, *name, &model::Skill::name);
+  return own == skills.end() ? nullptr : &*own;
+}
+
+bundle::RoleEntry entry_of(const Emission& emission, const model::Agent& agent) {
+  bundle::RoleEntry role{
+      .memory = agent.memory.empty() ? "" : memory_in(bundle::kAgentMemory, emission, agent).parent().str(),
+      .max_turns = agent.max_turns};
+  bundle::ToolLimits& tools = role.tools;
+  tools.allowed = agent.tools ? std::optional(emission.tool_names(*agent.tools)) : std::nullopt;
+  tools.denied = emission.tool_names(agent.disallowed_tools);
+  if (agent.plans_only) {
+    tools.commands = tools.grants("Bash")
+                         ? Strings{"git status *", "git diff *", "git log *", "git show *", "git blame *"}
+                         : Strings();
+    tools.denied.insert(tools.denied.end(), {"Write", "Edit", "Bash", "Bash(git *--output*)"});
+  }
+  for (const std::string& alias : agent.skills) {
+    if (const model::Skill* skill = skill_called(emission, alias)) {
+      role.skills.push_back(skill->name);
+    }
+  }
+  for (const model::Skill& skill : emission.pack.skills) {
+    const bool is_its_own =
+        has_item(role.skills, skill.name) || (skill.forks_to && has_item(agent.aliases, *skill.forks_to));
+    if (is_its_own && !tools.grants("Bash")) {
+      std::ranges::move(own_commands(emission, skill), std::back_inserter(tools.commands));
+    }
+  }
+  // Claude Code makes the worktree itself.
+  if (agent.in_worktree && !tools.grants("Bash")) {
+    tools.commands.emplace_back("git worktree add *");
+  }
+  return role;
+}
+
+Strings duties(const Emission& emission, const model::Agent& agent, const bundle::ToolLimits& tools,
+               std::set<std::string>& notes) {
   Strings lines;
   if (!agent.memory.empty()) {
     lines.push_back(fmt::format(
@@ -35,33 +75,23 @@ Strings duties(const Emission& emission, const model::Agent& agent, std::set<std
       "You run as a subagent and cannot reach the user. Where you are to ask or to get approval, end your turn with "
       "the question and any draft; the answer comes as your next task. Approval that your task passes on counts.");
   Strings calls;
-  Strings commands;  // Claude Code runs these itself, whatever the agent's tools
   for (const std::string& alias : agent.skills) {
     const std::string* skill = emission.vocabulary.find_skill(alias);
     calls.push_back(skill == nullptr ? alias : emission.vocabulary.call(*skill));
-    const auto& skills = emission.pack.skills;
-    const auto own = skill == nullptr ? skills.end() : std::ranges::find(skills, *skill, &model::Skill::name);
-    if (own != skills.end()) {
-      std::ranges::move(translate::opening_commands(*own, emission.vocabulary, emission.pack),
-                        std::back_inserter(commands));
-    }
   }
   if (!calls.empty()) {
     lines.push_back(
-        fmt::format("Your skills are {}. Read the `SKILL.md` of each one that bears on the task before you start.",
-                    code_list(calls)));
+        fmt::format("Your skills are {}. Read the `SKILL.md` of each one that bears on the task before you start{}.",
+                    code_list(calls), emission.enforces ? ", unless you were given its text" : ""));
     notes.insert("calls");
   }
   if (agent.in_worktree) {
     lines.emplace_back(kWorktreeDuty);
   }
-  Strings disallowed = emission.tool_names(agent.disallowed_tools);
-  if (agent.plans_only) {
-    disallowed.insert(disallowed.end(), {"Write", "Edit"});
-  }
-  std::ranges::move(tool_limits(agent.tools, disallowed, commands), std::back_inserter(lines));
+  std::ranges::move(bin_duty(emission, agent.text.body, notes), std::back_inserter(lines));
+  std::ranges::move(limits_in_words(tools), std::back_inserter(lines));
   // That note asks for subagents, which would contradict the limit.
-  if (!may_spawn(agent.tools, disallowed)) {
+  if (!tools.grants_any("Agent")) {
     notes.erase("delegation");
   }
   return lines;
@@ -104,12 +134,14 @@ struct TranslatedAgent {
   TranslatedFile role;
   translate::Rewritten description;
   bundle::AgentModel model;
+  bundle::RoleEntry entry;
   std::optional<File> page;  // the instructions alone, for a plugin that brings no roles to a project
 };
 
 TranslatedAgent translate_agent(const Emission& emission, const model::Agent& agent) {
   translate::Rewritten body = emission.translate(agent.text.body, {translate::Speaker::agent, agent.source});
-  const Strings more = duties(emission, agent, body.notes);
+  bundle::RoleEntry entry = entry_of(emission, agent);
+  const Strings more = duties(emission, agent, entry.tools, body.notes);
   translate::Rewritten summary = emission.translate(agent.description, {.path = agent.source});
   const std::string description = std::exchange(summary.text, {});
   const std::string notes = emission.notes_section(body.notes, more);
@@ -125,6 +157,7 @@ TranslatedAgent translate_agent(const Emission& emission, const model::Agent& ag
   return {{File(bundle::with_model(role, bundle::default_models().choice_for(agent.name, model))), std::move(body)},
           std::move(summary),
           model,
+          std::move(entry),
           has_page ? std::optional(File(instructions)) : std::nullopt};
 }
 
@@ -134,6 +167,9 @@ void emit_agent(Emission& emission, const model::Agent& agent, const TranslatedA
   const RelPath target = translate::Placement::of(agent);
   emission.add_to_project(target, translated.role.file, agent.origin);
   emission.out.descriptor.agents[agent.name] = translated.model;
+  if (emission.enforces) {
+    emission.table.roles[agent.name] = translated.entry;
+  }
   if (translated.page) {
     emission.add_to_plugin(RelPath("agents") / (agent.name + ".md"), *translated.page, agent.origin);
   }

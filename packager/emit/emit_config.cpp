@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t kCodexInstructionBudget = 32'768;
 // Without a depth, Codex warns of `**` on Linux.
 constexpr int kGlobDepth = 8;
+// All depths share the slots: this leaves room for three leads with three specialists each.
+constexpr int kSubagents = 12;
 
 Json workspace_access(Emission& emission) {
   Json access = Json::object();
@@ -108,13 +110,39 @@ void add_instruction_budget(const Emission& emission, Json& config) {
   }
 }
 
+/// Lifts the limits of Codex's that the pack would meet, and switches on the tools that its texts use.
+void add_abilities(const Emission& emission, Json& config) {
+  const model::Pack& pack = emission.pack;
+  const auto uses = [&](const Strings& notes) {
+    return std::ranges::any_of(notes, [&](const std::string& note) { return emission.notes_in_use.contains(note); });
+  };
+  if (std::ranges::any_of(pack.permissions, denies_web_search)) {
+    config["web_search"] = "disabled";
+  }
+  // By default the model sees only the names of skills.
+  config["features"]["omit_skill_descriptions"] = false;
+  if (emission.settings.question_picker) {
+    config["features"]["default_mode_request_user_input"] = true;
+  }
+  // Codex shares its budget among the skills of all packs, so even a few can be cut.
+  if (!pack.skills.empty()) {
+    config["skills"]["max_context_tokens"] = bundle::kMostSkillTokens;
+  }
+  if (!pack.agents.empty() || uses({"delegation", "kept-task"})) {
+    config["agents"]["max_concurrent_threads_per_session"] = kSubagents;
+  }
+  if (uses({"checklist", "kept-checklist", "kept-tasks"}) ||
+      std::ranges::any_of(pack.hooks, [](const model::Hook& hook) { return contains(hook.matcher, "TodoWrite"); })) {
+    config["tools"]["update_plan"]["enabled"] = true;
+  }
+}
+
 }  // namespace
 
 void emit_config(Emission& emission) {
   Json config = Json::object();
   add_instruction_budget(emission, config);
-  // By default the model sees only the names of skills.
-  config["features"]["omit_skill_descriptions"] = false;
+  add_abilities(emission, config);
   add_permission_profile(emission, config);
   if (!emission.settings.status_line.empty()) {
     config["tui"]["status_line"] = emission.settings.status_line;

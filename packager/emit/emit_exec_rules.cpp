@@ -1,6 +1,7 @@
 // Claude Code's permission rules as Codex's prefix rules.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "emit/emission.h"
@@ -60,6 +61,28 @@ void record_guarded(Emission& emission, const model::Permission& permission, boo
                              : "The guard runs only once approved, and misses a file that a program opens by itself.");
 }
 
+/// Records a deny rule for another tool than those of commands and files, and says whether the pack carries it.
+bool record_denied_tool(Emission& emission, const model::Permission& permission) {
+  const auto hides_it = [&](const model::McpServer& server) {
+    return !hidden_tool(emission.pack, server, permission).empty();
+  };
+  if (denies_web_search(permission) || std::ranges::any_of(emission.pack.servers, hides_it)) {
+    emission.record(permission.origin, permission.item, Fate::rewritten, bundle::kConfigFile,
+                    "A setting takes the tool from the model.");
+    return true;
+  }
+  if (!is_guarded(permission, emission.settings)) {
+    return false;
+  }
+  emission.record(
+      permission.origin, permission.item, Fate::approximated, bundle::kHooksFile, "The deny guard refuses it.",
+      permission.tool == "WebFetch"
+          ? "The guard runs only once approved, and no hook sees a search that the model's provider runs."
+      : permission.tool == "Skill" ? "The guard runs only once approved, and the user can still call the skill."
+                                   : "The guard runs only once approved.");
+  return true;
+}
+
 }  // namespace
 
 void emit_exec_rules(Emission& emission) {
@@ -72,6 +95,9 @@ void emit_exec_rules(Emission& emission) {
     };
     const bool allows = permission.decision == model::Decision::allow;
     const auto prefix = permission.tool == "Bash" ? prefix_of(permission.pattern) : std::nullopt;
+    if (!is_for_shell(permission) && record_denied_tool(emission, permission)) {
+      continue;
+    }
     if (is_guarded(permission, emission.settings)) {
       // A prefix would also forbid the longer commands that an exact rule lets pass.
       const bool has_rule = prefix && !prefix->is_exact;

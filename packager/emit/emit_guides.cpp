@@ -100,7 +100,7 @@ std::vector<AssetKindRow> parts_of(const Emission& emission) {
       {"Agents", std::ssize(pack.agents), "`.claude/agents/`",
        fmt::format("`{}/`, with their models and efforts in `{}`", bundle::kAgents, bundle::kModelsFile)},
       {"Agent memories", memories, "`.claude/agent-memory/`", fmt::format("`{}/`", bundle::kAgentMemory)},
-      {"Hooks", pack.hooks.empty() ? 0 : 1, "`.claude/settings.json`",
+      {"Hooks", emission.out.hooks_file() == nullptr ? 0 : 1, "`.claude/settings.json`",
        "`hooks.json` in `.codex/`, or in the plugin if you installed one"},
       {"Command rules", has_exec_rules ? 1 : 0, "`.claude/settings.json`", code_span(bundle::kExecRulesFile)},
       {"MCP servers", std::ssize(pack.servers), "`.mcp.json`", "`config.toml` in `.codex/`, or the plugin"},
@@ -116,7 +116,7 @@ std::string steps(const Emission& emission) {
   const model::Pack& pack = emission.pack;
   const std::string& start = emission.out.descriptor.start;
   std::string text;
-  if (!pack.hooks.empty()) {
+  if (emission.out.hooks_file() != nullptr) {
     text += "- Approve the hooks in `/hooks`. Codex skips them until you do.\n";
   }
   if (!pack.skills.empty()) {
@@ -143,7 +143,7 @@ std::string habits(const Emission& emission) {
   if (!pack.agents.empty()) {
     rows += "| The `Task` tool | `spawn_agent`, then `wait_agent` |\n";
   }
-  if (!pack.hooks.empty()) {
+  if (emission.out.hooks_file() != nullptr) {
     rows += "| Hooks run at once | Hooks run after you approve them in `/hooks` |\n";
   }
   return rows;

@@ -13,6 +13,7 @@
 #include "embedded/embedded.h"
 #include "emit/emission.h"
 #include "emit/node_packages.h"
+#include "emit/own_hooks.h"
 #include "model/hook_scripts.h"
 #include "model/named_paths.h"
 #include "model/plugin_values.h"
@@ -32,7 +33,7 @@ struct Event {
 };
 
 // Codex keys a hook's approval by its position, so this order must never change.
-constexpr std::array<Event, 11> kEvents = {{{"SessionStart", MatcherTarget::name, true},
+constexpr std::array<Event, 14> kEvents = {{{"SessionStart", MatcherTarget::name, true},
                                             {"UserPromptSubmit", MatcherTarget::nothing, true},
                                             {"PreToolUse", MatcherTarget::tool, true},
                                             {"PermissionRequest", MatcherTarget::tool, false},
@@ -42,7 +43,10 @@ constexpr std::array<Event, 11> kEvents = {{{"SessionStart", MatcherTarget::name
                                             {"SubagentStart", MatcherTarget::name, true},
                                             {"SubagentStop", MatcherTarget::name, false},
                                             {"Stop", MatcherTarget::nothing, false},
-                                            {"SessionEnd", MatcherTarget::name, false}}};
+                                            {"SessionEnd", MatcherTarget::name, false},
+                                            {"PreModelRequest", MatcherTarget::nothing, false},
+                                            {"PostModelRequest", MatcherTarget::nothing, false},
+                                            {"Interrupt", MatcherTarget::nothing, false}}};
 constexpr int kLongestSessionEnd = 3;
 constexpr int kOwnTimeout = 10;
 constexpr int kGuardTimeout = 60;
@@ -70,36 +74,13 @@ std::string short_name(const std::string& command) {
   return shortened(word.substr(word.rfind('/') + 1), kLongest);
 }
 
-bundle::HookTable table_of(const Emission& emission) {
-  const model::Pack& pack = emission.pack;
-  bundle::HookTable table{.json_globs = emission.settings.json_preflight,
-                          .shares_data_folder = pack.shares_data_folder};
-  for (const model::Permission& permission : pack.permissions) {
-    if (is_guarded(permission, emission.settings)) {
-      table.denied.emplace_back(permission.tool, permission.pattern);
-    }
-  }
-  for (const model::Agent& agent : pack.agents) {
-    // Claude Code puts a plugin's name before those of its agents.
-    const std::size_t alias = pack.scope == model::Scope::everywhere ? 1 : 0;
-    if (alias < agent.aliases.size() && agent.aliases[alias] != agent.name) {
-      table.agents[agent.name] = agent.aliases[alias];
-    }
-  }
-  for (const model::McpServer& server : pack.servers) {
-    if (const std::string name = replace_all(server.name, "-", "_"); name != server.claude_name) {
-      table.servers[name] = server.claude_name;
-    }
-  }
-  return table;
-}
-
 /// Codex's matcher for the calls that the runner must see: empty for all, absent for none. The runner then applies
 /// the hook's own matcher, so a pattern that Codex would refuse never reaches it.
 std::optional<std::string> tool_matcher(const std::string& matcher, Strings& unmatched) {
-  static const translate::Names kTools = {{"Bash", "Bash"},          {"Write", "apply_patch"},
-                                          {"Edit", "apply_patch"},   {"MultiEdit", "apply_patch"},
-                                          {"Task", ".*spawn_agent"}, {"Agent", ".*spawn_agent"}};
+  static const translate::Names kTools = {
+      {"Bash", "Bash"},          {"Write", "apply_patch"},   {"Edit", "apply_patch"},     {"MultiEdit", "apply_patch"},
+      {"Task", ".*spawn_agent"}, {"Agent", ".*spawn_agent"}, {"Read", "Bash|view_image"}, {"Grep", "Bash"},
+      {"Glob", "Bash"},          {"Skill", "Bash"},          {"TodoWrite", "update_plan"}};
   if (trim(matcher).empty() || !is_name_list(matcher)) {
     return "";
   }
@@ -110,9 +91,9 @@ std::optional<std::string> tool_matcher(const std::string& matcher, Strings& unm
                                                          : "";
     if (name.empty()) {
       unmatched.push_back(tool);
-    } else if (!has_item(names, name)) {
-      names.push_back(name);
     }
+    std::ranges::copy_if(split_list(name, "|"), std::back_inserter(names),
+                         [&](const std::string& one) { return !has_item(names, one); });
   }
   return names.empty() ? std::nullopt : std::optional(join(names, "|"));
 }
@@ -139,14 +120,31 @@ std::string with_codex_variables(std::string command) {
   return R"(export PLUGIN_ROOT="$CLAUDE_PLUGIN_ROOT" PLUGIN_DATA="$CLAUDE_PLUGIN_DATA"; )" + command;
 }
 
+/// Codex drops a hook that has `onFailure` on any other event.
+bool can_block(std::string_view event) {
+  return has_item({"PreToolUse", "PermissionRequest", "UserPromptSubmit"}, event);
+}
+
+/// The name of the agent, or the skill, in whose frontmatter the hook stands. Empty if it is none of `assets`.
+template <typename Asset>
+std::string owner_among(const std::vector<Asset>& assets, const model::Hook& hook) {
+  const auto owner = hook.owner ? std::ranges::find(assets, *hook.owner, &Asset::source) : assets.end();
+  return owner == assets.end() ? "" : owner->name;
+}
+
 class HooksFile {
  public:
   explicit HooksFile(Emission& emission)
       : emission_(emission), scripts_(emission.pack), quiets_node_(leaves_node_guessing(emission)) {}
 
   void add(const model::Hook& hook) {
-    const auto* const event =
-        std::ranges::find(kEvents, to_lower(hook.event), [](const Event& e) { return to_lower(e.name); });
+    // The report has a line for the key in the frontmatter.
+    if (hook.owner && !emission_.enforces) {
+      return;
+    }
+    const bool ends_role = to_lower(hook.event) == "stop" && !owner_among(emission_.pack.agents, hook).empty();
+    const auto* const event = std::ranges::find(kEvents, ends_role ? "subagentstop" : to_lower(hook.event),
+                                                [](const Event& e) { return to_lower(e.name); });
     if (event == kEvents.end()) {
       leave_out(hook, fmt::format("Codex has no `{}` event", hook.event),
                 hook.event == "Notification"
@@ -159,8 +157,12 @@ class HooksFile {
                          : event->subject == MatcherTarget::tool ? tool_matcher(hook.matcher, unmatched)
                                                                  : "";
     if (!matcher) {
-      leave_out(hook, fmt::format("Codex has no {} tool", code_list(unmatched, "or")),
-                "Codex reads and searches through the shell, so match `Bash` and look at the command");
+      leave_out(hook, fmt::format("no hook of Codex's sees a tool like {}", code_list(unmatched, "or")),
+                "move its work to another tool or event, if one fits");
+      return;
+    }
+    if (hook.server_call) {
+      add_server_call(hook, *event, event->subject == MatcherTarget::name ? hook.matcher : *matcher);
       return;
     }
     std::string installed = hook.is_native
@@ -188,8 +190,8 @@ class HooksFile {
   void write() {
     // Our own hooks come first, so that no change to the source's moves them and so costs their approval.
     auto from_source = std::exchange(groups_, {});
-    const bundle::HookTable table = table_of(emission_);
-    add_own_hooks(table);
+    complete_table(emission_);
+    add_own_hooks();
     for (auto& [event, groups] : from_source) {
       std::ranges::move(groups, std::back_inserter(groups_[event]));
     }
@@ -208,11 +210,51 @@ class HooksFile {
     } else {
       emission_.add_entries(RelPath(bundle::kHooksFile), text);
     }
-    add_runner_folder(table);
+    if (has_commands_) {
+      add_runner_folder(emission_.table);
+    }
   }
 
  private:
-  void add_own_hooks(const bundle::HookTable& table) {
+  /// Codex makes this call itself, so the runner can neither pick the calls nor translate them.
+  void add_server_call(const model::Hook& hook, const Event& event, std::string matcher) {
+    const model::ServerCall& call = hook.server_call.value();
+    const auto is_look = [&](const std::string& tool) { return std::ranges::count(bundle::kLookingTools, tool) > 0; };
+    if (hook.owner || !hook.condition.empty() || std::ranges::any_of(split_list(hook.matcher, ",|"), is_look)) {
+      leave_out(hook, "Codex cannot limit a hook of type `mcp_tool` to some calls of a tool",
+                "rewrite it as a `command` hook");
+      return;
+    }
+    const auto& servers = emission_.pack.servers;
+    const auto own = std::ranges::find_if(servers, [&](const model::McpServer& server) {
+      return server.claude_name == replace_all(call.server, ":", "_") ||
+             server.claude_name.ends_with("_" + call.server);
+    });
+    const auto exact = std::ranges::find(servers, call.server, &model::McpServer::claude_name);
+    Json handler = {{"type", "mcp_tool"},
+                    {"statusMessage", hook.status_message.empty() ? fmt::format("{}: {}", emission_.name(), call.tool)
+                                                                  : hook.status_message},
+                    {"server", exact != servers.end() ? exact->name
+                               : own != servers.end() ? own->name
+                                                      : call.server.substr(call.server.rfind(':') + 1)},
+                    {"tool", call.tool},
+                    {"input", call.input.empty() ? Json::object() : Json::parse(call.input)}};
+    if (hook.timeout) {
+      handler["timeout"] = *hook.timeout;
+    }
+    if (hook.fails_closed && can_block(event.name)) {
+      handler["onFailure"] = "block";
+    }
+    matcher = matcher.empty() && event.subject == MatcherTarget::tool && hook.matcher != "*" ? hook.matcher : matcher;
+    append(event, matcher, std::move(handler));
+    emission_.record(hook.origin, hook.item, Fate::approximated, bundle::kHooksFile,
+                     "Codex calls the server's tool itself, with its own payload.",
+                     contains(matcher, "apply_patch")
+                         ? "A patch has `${tool_input.command}`, and no `file_path` or `content`."
+                         : "The tool gets Codex's names of tools and roles.");
+  }
+
+  void add_own_hooks() {
     const auto add = [&](HookJob job, std::string_view event, const char* matcher, const char* name, int timeout) {
       bundle::HookCall call = call_of_pack(emission_);
       call.job = job;
@@ -226,15 +268,18 @@ class HooksFile {
     if (replays_compaction_) {
       add(HookJob::compaction_replay, "SessionStart", "compact", "text from before the compaction", kOwnTimeout);
     }
-    // Both tools whatever the rules, since another matcher would switch the guard off until approved again.
-    if (!table.denied.empty() || !table.json_globs.empty()) {
-      add(HookJob::guard, "PreToolUse", "Bash|apply_patch", "deny guard", kGuardTimeout);
+    // All tools whatever the rules, since another matcher would switch the guard off until approved again.
+    if (needs_guard(emission_)) {
+      add(HookJob::guard, "PreToolUse", "", "guard", kGuardTimeout);
     }
     if (!emission_.pack.source_sums.empty()) {
       add(HookJob::source_notice, "SessionStart", "startup|resume", "changes in .claude", kGuardTimeout);
     }
     if (loads_environment_) {
       add(HookJob::environment, "PreToolUse", "Bash", "variables from hooks", kOwnTimeout);
+    }
+    for (const auto [event, name] : thread_hooks(emission_)) {
+      add(HookJob::thread, event, "", name, std::string_view(event) == "SessionEnd" ? kLongestSessionEnd : kOwnTimeout);
     }
   }
 
@@ -274,6 +319,10 @@ class HooksFile {
     call.event = event.name;
     call.condition = hook.condition;
     call.is_native = hook.is_native;
+    call.role = owner_among(emission_.pack.agents, hook);
+    call.skill = owner_among(emission_.pack.skills, hook);
+    call.runs_once = hook.runs_once;
+    call.fails_closed = hook.fails_closed && !hook.async;
     for (const auto& [name, value] : emission_.pack.environment) {
       call.environment.push_back(fmt::format("{}={}", name, value));
     }
@@ -284,12 +333,14 @@ class HooksFile {
     if (hook.is_native) {
       return call;
     }
-    call.matcher = event.subject != MatcherTarget::nothing && hook.matcher != "*" ? hook.matcher : "";
+    call.matcher = event.subject != MatcherTarget::nothing && hook.matcher != "*" && to_lower(hook.event) != "stop"
+                       ? hook.matcher
+                       : "";
     call.reads_transcript = mentions(hook, "transcript_path") || mentions(hook, "transcriptPath");
     call.writes_environment = event.name == "SessionStart" && mentions(hook, "CLAUDE_ENV_FILE");
-    // Claude Code would give each file of a patch the whole timeout.
-    const bool sees_patches =
-        event.subject == MatcherTarget::tool && (matcher.empty() || contains(matcher, "apply_patch"));
+    // Claude Code would give each file of a patch or a command the whole timeout.
+    const bool sees_patches = event.subject == MatcherTarget::tool &&
+                              (matcher.empty() || contains_any(matcher, {"apply_patch", "view_image"}));
     call.timeout = sees_patches && hook.timeout ? std::to_string(*hook.timeout) : "";
     return call;
   }
@@ -302,7 +353,7 @@ class HooksFile {
     Json handler = handler_for(call, short_name(hook.command), timeout);
     if (hook.async && !is_last) {
       handler["async"] = true;
-    } else if (!call.timeout.empty() && call.event == "PreToolUse") {
+    } else if ((!call.timeout.empty() && call.event == "PreToolUse") || (call.fails_closed && can_block(call.event))) {
       handler["onFailure"] = "block";  // no patch gets through by being too large to check
     }
     if (!hook.status_message.empty()) {
@@ -336,7 +387,8 @@ class HooksFile {
 
   /// One group for each handler, so that packs and users can add and remove theirs independently.
   void append(const Event& event, const std::string& matcher, Json handler) {
-    if (event.takes_context) {
+    has_commands_ |= handler.contains("command");
+    if (event.takes_context && handler.contains("command")) {
       handler["additionalContextLimit"] = 0;
     }
     Json group = Json::object();
@@ -353,7 +405,7 @@ class HooksFile {
     };
     put(Fate::rewritten, "It runs through the hook adapter.", "");
     if (!unmatched.empty()) {
-      put(Fate::approximated, fmt::format("Codex has no {} tool.", code_list(unmatched, "or")),
+      put(Fate::approximated, fmt::format("No hook of Codex's sees a tool like {}.", code_list(unmatched, "or")),
           "It fires for the other tools only.");
     }
     if (event.name == "SessionEnd") {
@@ -380,6 +432,7 @@ class HooksFile {
   Emission& emission_;
   model::PackScripts scripts_;
   std::map<std::string_view, std::vector<Json>> groups_;
+  bool has_commands_ = false;
   bool loads_environment_ = false;
   bool replays_compaction_ = false;
   bool quiets_node_;

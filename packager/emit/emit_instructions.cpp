@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bundle/page_imports.h"
 #include "edit/marker_block.h"
 #include "emit/emission.h"
 #include "model/shared_instructions.h"
@@ -14,12 +15,14 @@
 namespace ccgs::emit {
 namespace {
 
+Strings globs_of(const Emission& emission, const model::Rule& rule) {
+  return list_of(rule.globs, [&](const std::string& glob) {
+    return translate::rewrite(glob, translate::TextKind::script, emission.vocabulary).text;
+  });
+}
+
 std::string scope_of(const Emission& emission, const model::Rule& rule) {
-  Strings globs;
-  for (const std::string& glob : rule.globs) {
-    globs.push_back(code_span(translate::rewrite(glob, translate::TextKind::script, emission.vocabulary).text));
-  }
-  return join(globs, ", ");
+  return join(list_of(globs_of(emission, rule), code_span), ", ");
 }
 
 /// The folder whose every file a rule covers, if that is all it covers and the rule is to join its `AGENTS.md`.
@@ -157,7 +160,10 @@ class InstructionsBlock {
         inlined_.erase(source);
       }
     }
-    emission_.add_block(folder_ / "AGENTS.md", fitted(render().text) + ending);
+    const std::string text = render().text;
+    const std::string body = fitted(text + (emission_.enforces ? "" : further_imports(text))) + ending;
+    emission_.add_block(folder_ / "AGENTS.md", body);
+    add_to_table(body);
   }
 
   [[nodiscard]] translate::Rewritten render() {
@@ -288,6 +294,62 @@ class InstructionsBlock {
     return text.append(original.substr(copied));
   }
 
+  /// Where a loose install has the pages that the block holds.
+  [[nodiscard]] std::set<std::string> inlined_files() const {
+    std::set<std::string> files;
+    for (const RelPath& source : inlined_) {
+      files.insert(emission_.vocabulary.placement.of_file(source).value_or(source).str());
+    }
+    return files;
+  }
+
+  [[nodiscard]] std::vector<bundle::ImportedPage> pages_behind(std::string_view text) const {
+    std::set<std::string> known = inlined_files();
+    known.insert((folder_ / "AGENTS.md").str());
+    return bundle::pages_imported_by(text, known, [&](const std::string& path) {
+      const File* file = find_file(emission_.out.project, RelPath(path));
+      return std::optional(file == nullptr || !is_text(file->bytes()) ? "" : file->bytes());
+    });
+  }
+
+  /// With no hook to bring them, the imports of imports and those inside a sentence follow the text, as far as they
+  /// fit.
+  [[nodiscard]] std::string further_imports(const std::string& text) const {
+    const std::string heading = "## Imported files\n\nThese files are given here, so you need not open them.\n\n";
+    std::string sections;
+    for (const bundle::ImportedPage& page : pages_behind(text)) {
+      const std::string section = bundle::page_section(page) + "\n\n";
+      if (!page.text.empty() && !emission_.out.descriptor.seeds.contains(page.path) && section.size() <= budget_ / 4 &&
+          text.size() + heading.size() + sections.size() + section.size() <= budget_) {
+        sections += section;
+      } else if (!page.text.empty()) {
+        emission_.record(
+            texts_.empty() ? standing_rules_.front()->text.origin : texts_.front().text.origin, "",
+            model::Fate::approximated, "",
+            fmt::format("An import that is large, or that workflows rewrite, is only pointed to. {}", kWouldEnforce),
+            "The model must open it itself.");
+      }
+    }
+    return sections.empty() ? "" : heading + sections;
+  }
+
+  void add_to_table(const std::string& body) const {
+    bundle::InstructionsEntry entry{.file = (folder_ / "AGENTS.md").str()};
+    for (const std::string& path : inlined_files()) {
+      if (const File* file = find_file(emission_.out.project, RelPath(path))) {
+        entry.inlined[path] = bundle::page_hash(file->bytes());
+      }
+    }
+    if (!folder_.is_root()) {
+      entry.globs = {glob_for(folder_.str()) + "/**"};
+    }
+    const bool may_import =
+        !entry.inlined.empty() || emission_.notes_in_use.contains("imports") || !pages_behind(body).empty();
+    if (emission_.enforces && (!folder_.is_root() || may_import)) {
+      emission_.table.instructions.push_back(std::move(entry));
+    }
+  }
+
   /// Cuts between paragraphs and outside code, and sends the model on to the rest.
   [[nodiscard]] std::string fitted(const std::string& text) {
     if (text.size() <= budget_) {
@@ -305,7 +367,8 @@ class InstructionsBlock {
     for (const InstructionsPart& part : texts_) {
       emission_.record(part.text.origin, "", model::Fate::approximated, "",
                        fmt::format("It passes the instruction budget, so its end is in {}.", rest.str()),
-                       "The model must read that file itself.");
+                       emission_.enforces ? "A hook gives it to the model, once you approve the hooks."
+                                          : "The model must read that file itself.");
     }
     return text.substr(0, cut) + "\n\n" + pointer;
   }
@@ -334,6 +397,24 @@ void emit_rule_file(Emission& emission, const model::Rule& rule) {
                           rule.text.origin);
 }
 
+void add_path_rule(Emission& emission, const model::Rule& rule) {
+  if (!emission.enforces) {
+    emission.record(
+        rule.text.origin, "", model::Fate::approximated, "",
+        fmt::format("Codex loads no rule when a file is read, so the root AGENTS.md lists this one by path. {}",
+                    kWouldEnforce),
+        "The model must open it itself.");
+    return;
+  }
+  emission.record(rule.text.origin, "", model::Fate::rewritten, "",
+                  "A hook gives it to the model at the first read or change of a file that matches.");
+  if (!folder_of(emission, rule)) {
+    const Strings globs = globs_of(emission, rule);
+    std::ranges::for_each(globs, [&](const std::string& glob) { check_glob(glob, rule.text.origin); });
+    emission.table.instructions.push_back({translate::Placement::of(rule).str(), globs});
+  }
+}
+
 std::string path_index(const Emission& emission, const std::map<RelPath, InstructionsBlock>& blocks) {
   std::string rows;
   for (const auto& [folder, block] : blocks) {
@@ -352,10 +433,13 @@ std::string path_index(const Emission& emission, const std::map<RelPath, Instruc
         "\nAn `AGENTS.md` is instructions, never content. Leave it out when you count or review a folder's files, and "
         "treat a folder that holds nothing else as absent.\n";
   }
+  const char* const lead =
+      emission.enforces ? "A hook gives you each of these when you first read or change a file that matches. If none "
+                          "came, read it yourself."
+                        : "Codex does not load these for you. Before you read or change a file that matches a pattern, "
+                          "read the file named beside it.";
   return rows.empty() ? ""
-                      : "## Rules by path\n\nCodex does not load these for you. Before you read or change a file that "
-                        "matches a pattern, read the file named beside it. Each applies only to its pattern.\n\n" +
-                            rows + "\n";
+                      : fmt::format("## Rules by path\n\n{} Each applies only to its pattern.\n\n{}\n", lead, rows);
 }
 
 std::string root_ending(Emission& emission, std::map<RelPath, InstructionsBlock>& blocks) {
@@ -369,7 +453,7 @@ std::string root_ending(Emission& emission, std::map<RelPath, InstructionsBlock>
   notes.erase("arguments");
   notes.erase("skill-dir");
   notes.erase("own-files");
-  const std::string conventions = translate::notes_text(notes, emission.vocabulary);
+  const std::string conventions = emission.notes_text(notes);
   return (appendix.text.empty() ? "" : appendix.text + "\n\n") + path_index(emission, blocks) +
          (conventions.empty() ? "" : "## Working in Codex\n\n" + conventions);
 }
@@ -391,6 +475,11 @@ void emit_instructions(Emission& emission) {
                                        .target = instructions.folder / "AGENTS.md"};
     emission.remember(emission.translate(instructions.text.body, source), instructions.text.origin);
     emission.record_file(instructions.text.origin, instructions.folder / "AGENTS.md", true);
+    if (!instructions.folder.is_root() && !emission.enforces) {
+      emission.record(instructions.text.origin, "", model::Fate::approximated, "",
+                      fmt::format("Codex loads no file below the folder that it starts in. {}", kWouldEnforce),
+                      "The model must open it itself.");
+    }
   }
   for (const model::Rule& rule : emission.pack.rules) {
     if (const auto folder = folder_of(emission, rule)) {
@@ -401,9 +490,7 @@ void emit_instructions(Emission& emission) {
     if (rule.globs.empty()) {
       block_in({}).add_standing_rule(rule);
     } else {
-      emission.record(rule.text.origin, "", model::Fate::approximated, "",
-                      "Codex loads no rule when a file is read, so the root AGENTS.md lists this one by path.",
-                      "The model must open it itself.");
+      add_path_rule(emission, rule);
     }
   }
   if (!blocks.empty() || !emission.pack.rules.empty() || !emission.settings.instruction_appendix.empty()) {

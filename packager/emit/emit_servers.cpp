@@ -69,8 +69,9 @@ class LocalServer {
     Strings words = {word(server_.command)};
     std::ranges::transform(server_.args, std::back_inserter(words),
                            [&](const std::string& text) { return word(text); });
-    const std::string enter =
-        server_.folder ? fmt::format("cd {} && ", word("${CLAUDE_PLUGIN_ROOT}/" + server_.folder->str())) : "";
+    const std::string root =
+        emission_.pack.scope == model::Scope::project ? "${CLAUDE_PROJECT_DIR}/" : "${CLAUDE_PLUGIN_ROOT}/";
+    const std::string enter = server_.folder ? fmt::format("cd {} && ", word(root + server_.folder->str())) : "";
     const bool needs_bash = has_item({"bash", "sh"}, server_.command) || server_.command.ends_with(".sh");
     Json table = expands_ || needs_project_ || needs_data_ || needs_bash
                      ? through_shell(fmt::format("{}{}exec {}", enter, assignments, join(words, " ")))
@@ -213,7 +214,23 @@ Json remote_table(Emission& emission, const model::McpServer& server) {
   return table;
 }
 
+void hide_denied_tools(const model::Pack& pack, const model::McpServer& server, Json& table) {
+  for (const model::Permission& rule : pack.permissions) {
+    if (const std::string tool = hidden_tool(pack, server, rule); !tool.empty()) {
+      table["disabled_tools"].push_back(tool);
+    }
+  }
+}
+
 }  // namespace
+
+std::string hidden_tool(const model::Pack& pack, const model::McpServer& server, const model::Permission& rule) {
+  const std::string lead = fmt::format("mcp__{}__", server.claude_name);
+  const bool is_denied = rule.decision == model::Decision::deny && rule.tool.starts_with(lead) && rule.pattern.empty();
+  std::string tool = is_denied && !contains(rule.tool, "*") ? rule.tool.substr(lead.size()) : "";
+  const auto calls_it = [&](const model::Hook& hook) { return hook.server_call && hook.server_call->tool == tool; };
+  return std::ranges::any_of(pack.hooks, calls_it) ? "" : tool;
+}
 
 Json server_table(Emission& emission) {
   Json servers = Json::object();
@@ -221,7 +238,8 @@ Json server_table(Emission& emission) {
   for (const model::McpServer& server : emission.pack.servers) {
     Json table = server.url.empty() ? LocalServer(emission, server).table(scripts) : remote_table(emission, server);
     if (!table.is_null()) {
-      table.update(server.codex_limits.empty() ? Json::object() : Json::parse(server.codex_limits));
+      table.update(server.codex_keys.empty() ? Json::object() : Json::parse(server.codex_keys));
+      hide_denied_tools(emission.pack, server, table);
       servers[server.name] = std::move(table);
       emission.record(server.origin, server.item, Fate::rewritten, bundle::kConfigFile,
                       "It is written in Codex's keys.");

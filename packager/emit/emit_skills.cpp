@@ -20,8 +20,14 @@ std::string context_section(const model::Skill& skill) {
                                               code_block(join(skill.context_commands, "\n"), "sh") + "\n";
 }
 
-/// What the frontmatter made Claude Code do, as instructions.
-Strings duties(const Emission& emission, const model::Skill& skill) {
+bundle::ToolLimits limits_of(const Emission& emission, const model::Skill& skill) {
+  bundle::ToolLimits limits{.denied = emission.tool_names(skill.disallowed_tools)};
+  limits.commands = limits.grants("Bash") ? Strings() : own_commands(emission, skill);
+  return limits;
+}
+
+/// What Claude Code does around a skill, as instructions.
+Strings duties(const Emission& emission, const model::Skill& skill, std::set<std::string>& notes) {
   Strings lines;
   if (skill.forks_to) {
     const auto role = emission.vocabulary.agents.find(*skill.forks_to);
@@ -35,13 +41,20 @@ Strings duties(const Emission& emission, const model::Skill& skill) {
   if (skill.in_worktree) {
     lines.emplace_back(kWorktreeDuty);
   }
-  std::ranges::move(tool_limits(std::nullopt, emission.tool_names(skill.disallowed_tools)), std::back_inserter(lines));
+  std::string texts = skill.text.body + "\n" + join(skill.context_commands, "\n");
+  if (emission.pack.scope == model::Scope::everywhere) {
+    std::ranges::for_each(skill.files, [&](const auto& file) {
+      texts += is_text(file.second.bytes()) ? "\n" + file.second.bytes() : "";
+    });
+  }
+  std::ranges::move(bin_duty(emission, texts, notes), std::back_inserter(lines));
+  std::ranges::move(limits_in_words(limits_of(emission, skill)), std::back_inserter(lines));
   return lines;
 }
 
 /// The start of the list "In Codex".
 Strings opening_lines(const Emission& emission, const model::Skill& skill, std::set<std::string>& notes) {
-  Strings lines = duties(emission, skill);
+  Strings lines = duties(emission, skill, notes);
   if (!skill.argument_hint.empty()) {
     const std::string hint = emission.translate(skill.argument_hint).text;
     lines.insert(lines.begin(), "Usage: " + code_span(emission.vocabulary.call(skill.name) + " " + hint) +
@@ -49,7 +62,7 @@ Strings opening_lines(const Emission& emission, const model::Skill& skill, std::
   }
   if (skill.forks_to) {
     notes.insert("delegation");
-  } else if (!may_spawn(std::nullopt, skill.disallowed_tools)) {
+  } else if (!bundle::ToolLimits{.denied = skill.disallowed_tools}.grants("Agent")) {
     notes.erase("delegation");
   }
   if (notes.contains("delegation")) {
@@ -69,9 +82,7 @@ std::string metadata_section(const model::Skill& skill) {
       lines += fmt::format("- {}\n", code_span(field.key + ": " + shortened(one_line(field.value), kLongestValue)));
     }
   }
-  return lines.empty()
-             ? ""
-             : "\n## Ported metadata\n\nKeys from Claude Code, for reference. Codex does not act on them.\n\n" + lines;
+  return lines.empty() ? "" : "\n## Ported metadata\n\nKeys from Claude Code, for reference.\n\n" + lines;
 }
 
 RelPath place_companion(Emission& emission, const model::Skill& skill, const RelPath& path, const Place& origin) {
@@ -128,13 +139,20 @@ File kept_page(const Emission& emission, const model::Skill& skill, const std::s
     return *skill.loadable_file;
   }
   std::string more = standard_keys(skill);
-  for (const std::string& duty : duties(emission, skill)) {
+  std::set<std::string> notes;
+  Strings lines = duties(emission, skill, notes);
+  lines.insert(lines.end(), notes.empty() ? 0 : 1, one_line(emission.notes_text(notes)));
+  for (const std::string& duty : lines) {
     more += fmt::format("# {}\n", printable(one_line(duty)));
   }
   std::string page = skill_frontmatter(skill.name, description, notice_of(emission, skill), more);
   page.pop_back();  // the body brings its own blank line, if it had one
   return File(page + (is_verbatim ? skill.text.as_saved : clean_page(skill.text.as_saved)));
 }
+
+constexpr const char* kLongPageNote =
+    "Codex cuts long output. If this page came with a gap and you were not given all of it, read the rest with `sed "
+    "-n`.\n\n";
 
 File translated_page(const Emission& emission, const model::Skill& skill, TranslatedSkill& translated) {
   translate::Rewritten& body = translated.main.found;
@@ -156,12 +174,13 @@ File translated_page(const Emission& emission, const model::Skill& skill, Transl
   const bool needs_project =
       spawns_roles || companions_need_project || names_project_file(body.text) || names_project_file(context.text);
   const std::string setup = setup_skill(emission);
-  return File(join(
-      {skill_frontmatter(skill.name, translated.description.text, notice_of(emission, skill), standard_keys(skill)),
-       needs_project && !setup.empty() ? bundle::setup_reminder(emission.name(), setup) : "",
-       emission.notes_section(body.notes, more), context.text, std::string(trim_end(body.text)), "\n",
-       metadata_section(skill)},
-      ""));
+  const std::string text = join({needs_project && !setup.empty() ? bundle::setup_reminder(emission.name(), setup) : "",
+                                 emission.notes_section(body.notes, more), context.text,
+                                 std::string(trim_end(body.text)), "\n", metadata_section(skill)},
+                                "");
+  const std::string head =
+      skill_frontmatter(skill.name, translated.description.text, notice_of(emission, skill), standard_keys(skill));
+  return File(head + (is_long(skill) ? kLongPageNote : "") + text);
 }
 
 TranslatedSkill translate_skill(const Emission& emission, const model::Skill& skill) {
@@ -208,13 +227,35 @@ void record_kept_fields(Emission& emission, const model::Skill& skill, bool is_w
     const bool is_duty =
         has_item({"context", "agent", "isolation", "disallowed-tools", "disallowedTools", "paths"}, field.key);
     if (!standard_key(field).empty() || has_item({"disable-model-invocation", "hooks"}, field.key) ||
-        (is_duty && !is_whole)) {
+        (is_duty && !is_whole) || (emission.enforces && to_lower(field.key).starts_with("disallowed"))) {
       record_fields(emission, {field}, skill.origin.file, "skill");
     } else {
       emission.record({skill.origin.file, field.line}, field.key, model::Fate::dropped, "",
                       "Codex does not act on it, and nothing is added to this skill's text.",
                       "What it does in Claude Code does not happen.");
     }
+  }
+}
+
+/// Every skill is listed, so that a prompt's hooks see its call as Claude Code has it.
+void add_to_table(Emission& emission, const model::Skill& skill) {
+  // Claude Code puts a plugin's name before those of its skills.
+  const std::size_t alias = emission.pack.scope == model::Scope::everywhere ? 1 : 0;
+  bundle::SkillEntry& entry = emission.table.skills[skill.name];
+  entry.call = alias < skill.aliases.size() ? skill.aliases[alias] : skill.name;
+  if (emission.enforces) {
+    entry.tools = limits_of(emission, skill);
+    entry.has_hooks = std::ranges::count(emission.pack.hooks, skill.source, &model::Hook::owner) > 0;
+    entry.forks = skill.forks_to && entry.is_followed();
+  }
+}
+
+void report_long_description(Emission& emission, const model::Skill& skill, const std::string& description) {
+  if (skill.model_invocable && shortened(description, bundle::kLongestListedDescription) != description) {
+    emission.record(
+        {skill.origin.file, skill.description_line}, "description", model::Fate::approximated, "",
+        fmt::format("Codex lists at most {} characters of a description.", bundle::kLongestListedDescription),
+        "The model sees its end only once it opens the skill.");
   }
 }
 
@@ -242,6 +283,8 @@ void emit_skill(Emission& emission, const model::Skill& skill, const TranslatedS
     record_fields(emission, skill.fields, skill.origin.file, "skill");
   }
   emission.out.descriptor.skills.push_back(skill.name);
+  add_to_table(emission, skill);
+  report_long_description(emission, skill, translated.description.text);
 }
 
 }  // namespace

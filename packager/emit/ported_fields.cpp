@@ -14,13 +14,19 @@ namespace {
 
 using model::Fate;
 
-const Json& row_for(const std::string& kind, const model::Field& field) {
+/// A row of the table `KIND-enforced` comes first in a pack that enforces, and is said to be on offer in any other.
+Json row_for(const Emission& emission, const std::string& kind, const model::Field& field) {
   static const Json kTable = parse_toml(embedded::text("tables/fields.toml"), "tables/fields.toml");
-  const Json& rows = kTable.at(kind);
   const std::string key = replace_all(replace_all(to_lower(field.key), "-", ""), "_", "");
   const auto flag = parse_bool(field.value);
   const std::string exact = fmt::format("{}={}", key, !flag ? to_lower(field.value) : *flag ? "true" : "false");
-  return rows.contains(exact) ? rows[exact] : rows.contains(key) ? rows[key] : rows.at("*");
+  const auto row_in = [&](const Json& rows) { return rows.value(exact, rows.value(key, rows.value("*", Json()))); };
+  const Json enforced = row_in(kTable.at(kind + "-enforced"));
+  Json row = emission.enforces && !enforced.is_null() ? enforced : row_in(kTable.at(kind));
+  if (!emission.enforces && !enforced.is_null()) {
+    row["reason"] = fmt::format("{} {}", row.value("reason", ""), kWouldEnforce);
+  }
+  return row;
 }
 
 Fate fate_named(const std::string& name) {
@@ -32,34 +38,20 @@ Fate fate_named(const std::string& name) {
   return Fate::dropped;
 }
 
-/// The patterns of the rules for `tool`, as in `Bash(git log *)`.
-Strings patterns_for(const Strings& rules, const std::string& tool) {
-  Strings patterns;
-  for (const std::string& rule : rules) {
-    if (to_lower(rule).starts_with(tool + "(") && rule.ends_with(')')) {
-      patterns.push_back(
-          code_span(replace_all(rule.substr(tool.size() + 1, rule.size() - tool.size() - 2), ":*", " *")));
-    }
-  }
-  return patterns;
+std::string patterns_in_words(const Strings& patterns) {
+  return join(list_of(patterns, [](const std::string& pattern) { return code_span(replace_all(pattern, ":*", " *")); }),
+              ", ");
 }
 
-/// The roles in rules such as `Agent(kit:scout, writer)`, by their names in Codex.
-Strings roles_in(const Strings& rules) {
-  Strings roles;
-  for (const std::string& rule : rules) {
-    const std::size_t open = rule.find('(');
-    if (has_item({"task", "agent"}, to_lower(rule.substr(0, open))) && rule.ends_with(')')) {
-      for (const std::string& id : split_list(rule.substr(open + 1, rule.size() - open - 2), ",")) {
-        roles.push_back(code_span(contains(id, "*") ? id : model::plain_name(id.substr(id.rfind(':') + 1))));
-      }
+/// Whether `text` has `word` as a command would, with no folder before it.
+bool has_bare_word(std::string_view text, std::string_view word) {
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const bool starts = at == 0 || (!is_word_or_dash(text[at - 1]) && text[at - 1] != '/');
+    if (starts && leading_run(text.substr(at + word.size(), 1), is_word_or_dash).empty()) {
+      return true;
     }
   }
-  return roles;
-}
-
-bool lists(const Strings& rules, const std::string& tool) {
-  return std::ranges::count(rules, tool, to_lower) > 0 || std::ranges::count(rules, tool + "(*)", to_lower) > 0;
+  return false;
 }
 
 /// A JSON string is a YAML string, once the characters that YAML forbids or takes for line breaks are escaped.
@@ -116,10 +108,13 @@ std::string standard_key(const model::Field& field) {
 void record_fields(Emission& emission, const std::vector<model::Field>& fields, const std::string& file,
                    const std::string& kind) {
   for (const model::Field& field : fields) {
-    const Json& row = row_for(kind, field);
+    const Json row = row_for(emission, kind, field);
     emission.record({file, field.line}, field.key, fate_named(row.at("fate")), "", row.value("reason", ""),
                     row.value("risk", ""));
-    if (row.contains("warning")) {
+    const bool is_ignored_anyway =
+        field.key == "hooks" &&
+        std::ranges::none_of(emission.pack.hooks, [&](const model::Hook& hook) { return hook.origin.file == file; });
+    if (row.contains("warning") && !is_ignored_anyway) {
       emission.diagnostics.warning(
           {.code = "unsupported-key",
            .place = {file, field.line},
@@ -129,48 +124,70 @@ void record_fields(Emission& emission, const std::vector<model::Field>& fields, 
   }
 }
 
-bool may_spawn(const std::optional<Strings>& allowed, const Strings& disallowed) {
-  const auto is_allowed = [&](const std::string& tool) {
-    return !allowed || lists(*allowed, tool) || !patterns_for(*allowed, tool).empty();
-  };
-  return !lists(disallowed, "task") && !lists(disallowed, "agent") && (is_allowed("task") || is_allowed("agent"));
-}
-
-Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disallowed, Strings commands) {
-  const auto may_use = [&](const std::string& tool) {
-    return !lists(disallowed, tool) && (!allowed || lists(*allowed, tool));
-  };
-  const auto limited_to = [&](const std::string& tool) { return patterns_for(allowed.value_or(Strings()), tool); };
-
-  Strings limits;
-  if (!may_use("write") && !may_use("edit") && limited_to("write").empty() && limited_to("edit").empty()) {
-    limits.emplace_back(
+Strings limits_in_words(const bundle::ToolLimits& limits) {
+  Strings lines;
+  if (!limits.grants_any("Write") && !limits.grants_any("Edit")) {
+    lines.emplace_back(
         "Do not create, change or delete any file, with `apply_patch` or through the shell. Report what should change "
         "instead.");
+  } else if (!limits.grants_any("Edit")) {
+    lines.emplace_back("To change a file, write all of it with `*** Add File:`.");
   }
   // Codex reads and searches through the shell, so that much of it must stay.
-  if (!may_use("bash")) {
-    std::ranges::move(limited_to("bash"), std::back_inserter(commands));
-    limits.push_back(fmt::format("Use the shell only to read and search files (`cat`, `ls`, `rg`){}. Run nothing else.",
-                                 commands.empty() ? "" : " and for " + join(commands, ", ")));
-  } else if (const Strings denied = patterns_for(disallowed, "bash"); !denied.empty()) {
-    limits.push_back(fmt::format("Never run {}.", join(denied, ", ")));
+  if (!limits.grants("Bash")) {
+    Strings commands = limits.commands;
+    std::ranges::move(limits.granted_patterns("Bash"), std::back_inserter(commands));
+    lines.push_back(fmt::format("Use the shell only to read and search files (`cat`, `ls`, `rg`){}. Run nothing else.",
+                                commands.empty() ? "" : " and for " + patterns_in_words(commands)));
+  } else if (const Strings denied = limits.denied_patterns("Bash"); !denied.empty()) {
+    lines.push_back(fmt::format("Never run {}.", patterns_in_words(denied)));
   }
-  if (!may_use("websearch") && !may_use("webfetch") && limited_to("webfetch").empty()) {
-    limits.emplace_back("Do not search or fetch from the web.");
+  if (!limits.grants_any("WebSearch") && !limits.grants_any("WebFetch")) {
+    lines.emplace_back("Do not search or fetch from the web.");
   }
-  if (!may_spawn(allowed, disallowed)) {
-    limits.emplace_back("Do not spawn subagents. If another role is needed, say so in your answer.");
-  } else if (!may_use("task") && !may_use("agent")) {
-    const Strings roles = roles_in(allowed.value_or(Strings()));
-    limits.push_back(fmt::format("Spawn no role but {}.", join(roles, ", ")));
+  if (!limits.grants_any("Agent")) {
+    lines.emplace_back("Do not spawn subagents. If another role is needed, say so in your answer.");
+  } else if (!limits.grants("Agent")) {
+    lines.push_back(fmt::format("Spawn no role but {}.", patterns_in_words(limits.granted_patterns("Agent"))));
   }
-  for (const std::string& tool : disallowed) {
+  for (const std::string& tool : limits.denied) {
     if (tool.starts_with("mcp__")) {
-      limits.push_back(fmt::format("Do not use {}.", code_span(tool)));
+      lines.push_back(fmt::format("Do not use {}.", code_span(tool)));
     }
   }
-  return limits;
+  return lines;
+}
+
+Strings own_commands(const Emission& emission, const model::Skill& skill) {
+  return list_of(translate::opening_commands(skill, emission.vocabulary, emission.pack), [](std::string_view span) {
+    const std::size_t ticks = span.find_first_not_of('`');
+    std::string command(trim(span.substr(ticks, span.size() - 2 * ticks)));
+    for (const char* place : {"<arguments>", "<skill-dir>", "<plugin>", "<project>"}) {
+      command = replace_all(command, place, "*");
+    }
+    for (std::size_t at = command.find("<argument "); at != std::string::npos; at = command.find("<argument ", at)) {
+      command.replace(at, command.find('>', at) - at + 1, "*");
+    }
+    return command;
+  });
+}
+
+Strings bin_duty(const Emission& emission, std::string_view text, std::set<std::string>& notes) {
+  Strings programs;
+  for (const model::Document& document : emission.pack.documents) {
+    const bool is_program = document.role == model::Role::plugin_support && document.source.parent().str() == "bin";
+    if (is_program && has_bare_word(text, document.source.name())) {
+      programs.emplace_back(document.source.name());
+    }
+  }
+  if (programs.empty()) {
+    return {};
+  }
+  notes.insert(emission.is_plugin() ? "plugin" : "project");
+  const std::string folder =
+      emission.is_plugin() ? "<plugin>" : "<project>/" + bundle::loose_plugin_root(emission.name()).str();
+  return {fmt::format("To have {} on the PATH, begin each command that needs it with `export PATH=\"{}/bin:$PATH\";`.",
+                      code_list(programs), folder)};
 }
 
 std::string skill_frontmatter(const std::string& name, const std::string& description, const std::string& comment,

@@ -15,13 +15,14 @@ namespace ccgs::emit {
 void record_fields(Emission& emission, const std::vector<model::Field>& fields, const std::string& file,
                    const std::string& kind);
 
-/// Instructions that stand for Claude Code's tool lists, which Codex does not enforce. No `allowed` means all tools.
-/// `commands` are code spans of what may run without the shell tool too.
-[[nodiscard]] Strings tool_limits(const std::optional<Strings>& allowed, const Strings& disallowed,
-                                  Strings commands = {});
+/// The limits as instructions, which also hold where no hook does.
+[[nodiscard]] Strings limits_in_words(const bundle::ToolLimits& limits);
 
-/// Whether those lists leave any role to spawn.
-[[nodiscard]] bool may_spawn(const std::optional<Strings>& allowed, const Strings& disallowed);
+/// The `!` commands of a skill, as `ToolLimits` has them. Claude Code runs these itself, whatever the tools.
+[[nodiscard]] Strings own_commands(const Emission& emission, const model::Skill& skill);
+
+/// The instruction that leads to the plugin's `bin/`, if `text` names a program in it. It adds the notes that it needs.
+[[nodiscard]] Strings bin_duty(const Emission& emission, std::string_view text, std::set<std::string>& notes);
 
 /// The key as YAML, if it is one of the open Agent Skills standard in a form that Codex loads; otherwise empty.
 [[nodiscard]] std::string standard_key(const model::Field& field);

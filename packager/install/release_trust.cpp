@@ -1,4 +1,5 @@
 #include "install/release_trust.h"
+#include "source/server_names.h"
 
 #include <fmt/core.h>
 
@@ -212,6 +213,7 @@ std::vector<bundle::Bundle> open_bundles(const std::string& argument, bundle::La
   diagnostics.attempt([&] {
     if (source::is_release(argument)) {
       bundles.push_back(open_trusted(argument, layout, options, trust, diagnostics));
+      source::check_server_names(bundles.back(), options, diagnostics);
       return;
     }
     if (trust.pubkey) {

@@ -78,24 +78,38 @@ void fit_network(Json& config, const UserConfig& own, const UserConfig& home, co
   }
 }
 
+/// Whether the project sets `key` itself, and not as the pack would.
+bool has_own_value(const Json& config, const Strings& key, const UserConfig& own, const bundle::InstalledFile* record) {
+  const bool is_ours = record != nullptr && std::ranges::count(record->entries, key, &edit::Entry::path) > 0;
+  const Json present = field(own.table, key);
+  return !is_ours && !present.is_null() && present != field(config, key);
+}
+
+void fit_limits(Json& config, const UserConfig& own, const bundle::InstalledFile* record) {
+  for (const Strings& key : bundle::lifted_limits()) {
+    // Codex refuses a file that has this limit under both its names.
+    const bool has_older_name = key.front() == "agents" && !field(own.table, {"agents", "max_threads"}).is_null();
+    if (has_older_name || has_own_value(config, key, own, record)) {
+      config = bundle::without_setting(config, key);
+    }
+  }
+}
+
 void fit_status_line(Json& config, const UserConfig& own, const UserConfig& home, const bundle::InstalledFile* record) {
   const Strings key = {"tui", "status_line"};
   if (field(config, key).is_null()) {
     return;
   }
   const Json plain = bundle::without_status_line(config);
-  const bool is_ours = record != nullptr && std::ranges::count(record->entries, key, &edit::Entry::path) > 0;
   // So that a teammate's export, or a check in CI, does not put back what one user's export left out.
   const bool was_left_out = record != nullptr && record->sha256 == sha256_hex(toml_text(plain));
-  const Json present = field(own.table, key);
-  const bool has_another = !is_ours && !present.is_null() && present != field(config, key);
-  if (was_left_out || has_another || !field(home.table, key).is_null()) {
+  if (was_left_out || has_own_value(config, key, own, record) || !field(home.table, key).is_null()) {
     config = plain;
   }
 }
 
-/// Takes out of a pack's config.toml what must give way to the user's own configuration: a second status line, and a
-/// network that would not be held to its list of hosts.
+/// Takes out of a pack's config.toml what must give way to the user's own configuration: a second status line or limit,
+/// and a network that would not be held to its list of hosts.
 void fit_config(plan::WantedPack& wanted, const std::string& pack, const os::Path& project,
                 const bundle::InstallManifest& installed, Diagnostics& diagnostics) {
   const RelPath path(bundle::kConfigFile);
@@ -110,7 +124,9 @@ void fit_config(plan::WantedPack& wanted, const std::string& pack, const os::Pat
   const UserConfig home(codex::user_config_file());
   Json config = offered;
   fit_network(config, own, home, pack, diagnostics);
-  fit_status_line(config, own, home, has_record ? &known->second.files.at(path) : nullptr);
+  const bundle::InstalledFile* record = has_record ? &known->second.files.at(path) : nullptr;
+  fit_limits(config, own, record);
+  fit_status_line(config, own, home, record);
   if (config != offered) {
     file->second.file = File(toml_text(config));
   }

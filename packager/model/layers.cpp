@@ -22,13 +22,15 @@ bool same_content(const Rule& left, const Rule& right) {
   return left.globs == right.globs && left.text.body == right.text.body;
 }
 bool same_content(const McpServer& left, const McpServer& right) {
-  return std::tie(left.command, left.args, left.env, left.url, left.headers, left.folder, left.codex_limits) ==
-         std::tie(right.command, right.args, right.env, right.url, right.headers, right.folder, right.codex_limits);
+  return std::tie(left.command, left.args, left.env, left.url, left.headers, left.folder, left.codex_keys) ==
+         std::tie(right.command, right.args, right.env, right.url, right.headers, right.folder, right.codex_keys);
 }
 bool same_content(const Hook& left, const Hook& right) {
-  return std::tie(left.event, left.matcher, left.condition, left.command, left.timeout, left.async, left.is_native) ==
-         std::tie(right.event, right.matcher, right.condition, right.command, right.timeout, right.async,
-                  right.is_native);
+  const auto content = [](const Hook& hook) {
+    return std::tie(hook.event, hook.matcher, hook.condition, hook.command, hook.timeout, hook.async, hook.is_native,
+                    hook.server_call, hook.owner, hook.runs_once, hook.fails_closed);
+  };
+  return content(left) == content(right);
 }
 bool same_content(const Instructions& left, const Instructions& right) {
   return left.source == right.source && left.text.body == right.text.body;

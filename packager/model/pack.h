@@ -72,11 +72,21 @@ struct Agent {
   std::string memory;  // project, local, user or empty
   bool in_worktree = false;
   bool plans_only = false;
+  int max_turns = 0;          // 0 means no limit
   std::vector<Field> fields;  // all but the name and the description
   int description_line = 1;
 };
 
-/// One command handler.
+/// What a hook of the type `mcp_tool` calls.
+struct ServerCall {
+  std::string server;  // as Claude Code names it
+  std::string tool;
+  std::string input;  // a JSON object, or empty
+
+  bool operator==(const ServerCall&) const = default;
+};
+
+/// One handler.
 struct Hook {
   std::string event;
   std::string matcher;
@@ -87,7 +97,11 @@ struct Hook {
   std::string status_message;
   std::string item;  // its name in the report
   Place origin;
-  bool is_native = false;  // its author wrote it for Codex
+  bool is_native = false;                 // its author wrote it for Codex
+  std::optional<ServerCall> server_call;  // in place of a command
+  std::optional<RelPath> owner;           // the source of the agent or skill in whose frontmatter it stands
+  bool runs_once = false;
+  bool fails_closed = false;
 };
 
 /// A CLAUDE.md.
@@ -123,8 +137,8 @@ struct McpServer {
   std::map<std::string, std::string> headers;
   std::string item;
   Place origin;
-  std::optional<RelPath> folder;  // the one in the plugin that it starts in
-  std::string codex_limits;       // a JSON object of the timeouts and tool lists that its author set for Codex
+  std::optional<RelPath> folder;  // the one that it starts in, from the plugin's or the project's root
+  std::string codex_keys;         // a JSON object of its timeouts, tool lists and login, as Codex names them
   std::string claude_name;        // what stands for it in Claude Code's names of its tools, such as `plugin_kit_db`
 };
 

@@ -68,6 +68,8 @@ struct Settings {
   std::string instruction_appendix;
   bool nested_rules = false;
 
+  bool question_picker = false;
+
   std::string permission_profile;
   Strings writable;
   Strings network_domains;
@@ -77,6 +79,7 @@ struct Settings {
 
   std::string hook_scripts = "copy";
   std::string hook_runner = "packed";
+  std::string enforce = "auto";
   bool deny_guard = true;
   Strings json_preflight;
   bool source_notice = false;

@@ -74,7 +74,7 @@ struct Assign {
   [[nodiscard]] std::string as_typed() const { return value.is_string() ? value.get<std::string>() : value.dump(); }
 
   void operator()(std::string* target) const {
-    if (!value.is_string()) {
+    if (!value.is_string() && !(value.is_boolean() && has_item(setting.legal, "true"))) {
       throw refuse(setting.legal.empty() ? "text in quotes" : code_list(setting.legal, "or"));
     }
     const std::string text = as_typed();

@@ -110,6 +110,56 @@ Json agent_input(Json arguments) {
   return arguments;
 }
 
+Json todo_input(const Json& arguments) {
+  return {{"todos", list_of(field(arguments, {"plan"}), [](const Json& step) {
+             const std::string text = text_field(step, {"step"});
+             return Json{{"content", text}, {"status", text_field(step, {"status"})}, {"activeForm", text}};
+           })}};
+}
+
+Json look_input(const calls::Look& look) {
+  if (look.tool != "Read") {
+    Json input = {{"pattern", look.pattern}, {"path", look.path}};
+    if (!look.glob.empty()) {
+      input["glob"] = look.glob;
+    }
+    return input;
+  }
+  auto [first, lines, bytes] = look.part;
+  // Read counts lines from the start, so any other part takes the file to work out.
+  if (first < 0 || bytes > 0) {
+    const std::string text = text_of(look.path).value_or("");
+    const auto lines_in = [](std::string_view part) { return static_cast<int>(split_lines(part).size()); };
+    const std::size_t size = std::min(static_cast<std::size_t>(bytes), text.size());
+    lines = bytes == 0 ? lines
+                       : std::max(lines_in(std::string_view(text).substr(first < 0 ? text.size() - size : 0, size)), 1);
+    first = first < 0 ? std::max(lines_in(text) - (bytes == 0 ? -first : lines) + 1, 1) : first;
+  }
+  Json input = {{"file_path", look.path}};
+  if (first > 0) {
+    input["offset"] = first;
+  }
+  if (lines > 0) {
+    input["limit"] = lines;
+  }
+  return input;
+}
+
+Json look_response(std::string_view tool, const Json& input, const std::string& output) {
+  const std::vector<std::string_view> lines = split_lines(output);
+  if (tool == "Read") {
+    return {{"type", "text"},
+            {"file",
+             {{"filePath", input.at("file_path")},
+              {"content", output},
+              {"numLines", lines.size()},
+              {"startLine", input.value("offset", 1)}}}};
+  }
+  return tool == "Grep"   ? Json{{"mode", "content"}, {"content", output}, {"numLines", lines.size()}}
+         : tool == "Glob" ? Json{{"filenames", lines}, {"numFiles", lines.size()}}
+                          : Json{{"success", true}, {"commandName", input.at("skill")}};
+}
+
 void for_each_edit(const HookRun& run, std::string_view patch,
                    const std::function<void(const char* tool, const std::function<Json()>& fields)>& visit) {
   const bool is_applied = run.call.event == "PostToolUse";

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "calls/file_uses.h"
 #include "runner/hook_run.h"
 
 /// A call of Codex's, in the names and shapes that Claude Code would give a hook.
@@ -22,6 +23,13 @@ namespace ccgs::runner {
 
 /// The arguments of `spawn_agent`, with the names of the Agent tool added.
 [[nodiscard]] Json agent_input(Json arguments);
+
+/// The arguments of `update_plan`, as those of TodoWrite.
+[[nodiscard]] Json todo_input(const Json& arguments);
+
+/// The input of the Read, Grep or Glob that a look amounts to, and its result where the command printed `output`.
+[[nodiscard]] Json look_input(const calls::Look& look);
+[[nodiscard]] Json look_response(std::string_view tool, const Json& input, const std::string& output);
 
 /// Calls `visit` for each Write and Edit that a patch amounts to. `fields` makes what the payload gets for one.
 void for_each_edit(const HookRun& run, std::string_view patch,

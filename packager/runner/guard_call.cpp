@@ -1,10 +1,29 @@
+// The one hook that sees every call, so that all of enforcement costs a call one start of the runner.
 #include <fmt/core.h>
 
 #include "calls/guard.h"
-#include "os/environment.h"
-#include "runner/hook_run.h"
+#include "runner/instructions.h"
+#include "runner/limits.h"
 
 namespace ccgs::runner {
+namespace {
+
+void hold_to_deny_rules(HookRun& run, const bundle::HookTable& table, const ToolCall& call) {
+  if (!call.kind || (table.denied.empty() && table.json_globs.empty())) {
+    return;
+  }
+  const calls::Guarded guarded{
+      .owner = run.call.pack,
+      .rules = list_of(table.denied, [](const auto& rule) { return calls::DenyRule{rule.first, rule.second}; }),
+      .json_globs = table.json_globs,
+      .places = run.places(),
+      .read_file = text_of};
+  for (const std::string& refusal : refusals_of(guarded, *call.kind, call.text, run.session_folder)) {
+    run.reply.block(refusal);
+  }
+}
+
+}  // namespace
 
 void guard_call(HookRun& run) {
   const auto table = read_table(run);
@@ -12,25 +31,28 @@ void guard_call(HookRun& run) {
     throw cannot_run(fmt::format("its {} is missing or damaged.", bundle::kHookTable),
                      fmt::format("Install or export the pack {} again.", run.call.pack));
   }
-  const std::string tool = run.field("tool_name");
-  if (!tool.empty() && tool != "Bash" && tool != "apply_patch") {
+  const ToolCall call(run);
+  hold_to_deny_rules(run, *table, call);
+  if (!table->enforces && table->denied_tools.empty()) {
     return;
   }
-  const Json* text = value_at(run.payload, {"tool_input", "command"});
-  if (tool.empty() || text == nullptr || !text->is_string()) {
-    throw unreadable_payload();
+  const Thread thread(run, *table);
+  // A call that cannot be analysed is refused only where a limit could apply to it.
+  const bool is_limited = !thread.role().empty() || !thread.skills_of_turn().empty();
+  const calls::FileUses files = is_limited
+                                    ? files_of(run, call)
+                                    : unless_it_fails([&] { return files_of(run, call); }).value_or(calls::FileUses());
+  hold_to_tools(thread, call, files);
+  // An edit that waits for its rule takes no turn, as Claude Code would have had the rule in time.
+  const bool is_refused = !run.reply.reasons_to_block.empty();
+  if (!table->enforces || (!is_refused && give_texts_for(thread, files))) {
+    return;
   }
-  const calls::Guarded guarded{
-      .pack = run.call.pack,
-      .rules = list_of(table->denied, [](const auto& rule) { return calls::DenyRule{rule.first, rule.second}; }),
-      .json_globs = table->json_globs,
-      .places = run.places(),
-      .read_file = text_of};
-  using enum calls::CallKind;
-  const calls::CallKind kind = tool != "Bash" ? patch : os::kIsWindows ? powershell : shell;
-  for (const std::string& refusal :
-       refusals_of(guarded, kind, text->get_ref<const std::string&>(), run.session_folder)) {
-    run.reply.block(refusal);
+  hold_to_turns(thread, call);
+  for (const calls::Look& look : files.looks) {
+    if (look.tool == "Read" && run.reply.reasons_to_block.empty()) {
+      thread.note_reading(look.path);
+    }
   }
 }
 

@@ -145,8 +145,7 @@ void tell_of_missing_bash(HookRun& run) {
 std::optional<os::ProcessSpec> hook_process(HookRun& run, const bundle::HookTable& table) {
   const auto& [root, home] = run.project;
   const bool is_plugin = run.layout == bundle::Layout::plugin;
-  const std::string plugin = is_plugin ? plain_folder(os::environment("PLUGIN_ROOT").value_or(run.folder + "/../.."))
-                                       : home + "/" + bundle::loose_plugin_root(run.call.pack).str();
+  const std::string plugin = plugin_folder(run);
   // A hook that was written for Codex starts where Codex would start it.
   const std::string cwd = run.call.is_native ? plain_folder(".") : root;
   os::ProcessSpec spec{.cwd = cwd + "/"};

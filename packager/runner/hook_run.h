@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bundle/hook_call.h"
+#include "bundle/hook_table.h"
 #include "calls/rules.h"
 #include "os/disk.h"
 #include "runner/reply.h"
@@ -43,6 +44,8 @@ struct HookRun {
 [[nodiscard]] std::optional<std::string> text_of(const std::string& path);
 /// A file in the runner's folder of the project's own copy of the pack.
 [[nodiscard]] std::string pack_file(const HookRun& run, std::string_view name);
+/// The folder of the plugin, or what stands for it in a loose install.
+[[nodiscard]] std::string plugin_folder(const HookRun& run);
 /// The pack's table. A hook that is run by hand may have none.
 [[nodiscard]] std::optional<bundle::HookTable> read_table(const HookRun& run);
 
@@ -53,6 +56,7 @@ struct HookRun {
 void run_source_hook(HookRun& run);
 void replay_compaction(HookRun& run);
 void guard_call(HookRun& run);
+void follow_thread(HookRun& run);
 void notice_source_changes(HookRun& run);
 void load_environment_files(HookRun& run);
 

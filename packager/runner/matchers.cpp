@@ -88,6 +88,9 @@ Strings names_of_tool(const std::string& tool, const bundle::HookTable& table) {
       return {fmt::format("{}{}{}", kMcp, claudes, tool.substr(kMcp.size() + server.size())), tool};
     }
   }
+  if (tool == "update_plan") {
+    return {"TodoWrite", tool};
+  }
   // Claude Code renamed Task to Agent. A hook gets the name that its matcher knows.
   return tool.ends_with("spawn_agent") && !tool.starts_with(kMcp) ? Strings{"Agent", "Task"} : Strings{tool};
 }
@@ -111,8 +114,12 @@ bool meets_condition(const HookRun& run, const Json& payload, const bundle::Hook
   if (tool == "Bash") {
     return calls::any_command_matches(pattern, input("command"), os::kIsWindows);
   }
-  if (tool == "Write" || tool == "Edit") {
-    return calls::PathRule(pattern, run.places(), calls::PathRule::Reach::gitignore).matches(input("file_path"));
+  if (has_item({"Write", "Edit", "Read", "Grep", "Glob"}, tool)) {
+    return calls::PathRule(pattern, run.places(), calls::PathRule::Reach::gitignore)
+        .matches(input("file_path") + input("path"));
+  }
+  if (tool == "Skill") {
+    return calls::CommandRule(pattern).fits(input("skill"));
   }
   return !has_item({"Agent", "Task"}, tool) || calls::wildcard_matches(pattern, input("subagent_type")) ||
          calls::wildcard_matches(pattern, input("agent_type"));

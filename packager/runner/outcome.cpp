@@ -169,7 +169,12 @@ bool take_verdict(HookRun& run, const Answer& answer, const Json& payload) {
   }
   const bool is_rewritten = input.is_object() && input != payload.at("tool_input");
   if (is_rewritten && is_before_call) {
-    run.reply.updated_input = codex_input(run.field("tool_name"), input);
+    // A Read, an Edit and the like are only a part of Codex's call.
+    const std::string tool = text_field(payload, {"tool_name"});
+    run.reply.updated_input =
+        tool != run.field("tool_name") && !has_item({"Agent", "Task"}, tool) && !tool.starts_with("mcp__")
+            ? Json()
+            : codex_input(run.field("tool_name"), input);
     if (run.reply.updated_input.is_null()) {
       run.reply.block("A hook wants this call made with other input. Make it again with: " + json_line(input));
     } else if (run.field("tool_name") == "Bash") {
@@ -209,21 +214,22 @@ std::optional<os::ProcessResult> run_in_time(const os::ProcessSpec& spec) {
 
 }  // namespace
 
-bool run_once(HookRun& run, os::ProcessSpec spec, const Json& payload) {
+RunVerdict run_once(HookRun& run, os::ProcessSpec spec, const Json& payload) {
   const std::string& event = run.call.event;
   Reply& reply = run.reply;
   const auto tell = [&](const std::string& what) {
-    reply.for_user.add(fmt::format("A {} hook of {} {}: {}", event, run.call.pack, what, run.call.command));
+    const std::string text = fmt::format("A {} hook of {} {}: {}", event, run.call.pack, what, run.call.command);
+    run.call.fails_closed ? reply.block(text) : reply.for_user.add(text);
   };
   spec.input = json_line(payload) + "\n";
   auto result = run_in_time(spec);
   if (!result) {
     tell(fmt::format("{} {} s", bundle::kTimedOut, run.call.timeout));
-    return false;
+    return RunVerdict::failed;
   }
   if (result->status == 0 && run.call.is_native) {
     reply.verbatim = std::move(result->out);
-    return false;
+    return RunVerdict::none;
   }
   if (result->status != 0) {
     check_own_script(run, spec, *result);
@@ -234,7 +240,7 @@ bool run_once(HookRun& run, os::ProcessSpec spec, const Json& payload) {
   if (result->status == kBlocks && (event != "PermissionRequest" || run.call.is_native)) {
     const std::string reason = answer.reason();
     reply.block(!error.empty() ? error : !reason.empty() ? reason : printed);
-    return false;
+    return RunVerdict::none;
   }
   if (result->status != 0) {
     tell(fmt::format("ended with status {}", result->status));
@@ -246,7 +252,9 @@ bool run_once(HookRun& run, os::ProcessSpec spec, const Json& payload) {
   if (answer.value({"continue"}) == false) {
     reply.stop(answer.text({"stopReason"}));
   }
-  return take_verdict(run, answer, payload);
+  return take_verdict(run, answer, payload) ? RunVerdict::approves
+         : result->status == 0              ? RunVerdict::none
+                                            : RunVerdict::failed;
 }
 
 }  // namespace ccgs::runner

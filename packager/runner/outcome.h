@@ -5,8 +5,10 @@
 
 namespace ccgs::runner {
 
+enum class RunVerdict { none, approves, failed };  // what it approves is a permission request
+
 /// Runs the hook's command once on `payload`, and adds to the reply what its exit status and its output mean in Claude
-/// Code. Says whether it approved a permission request.
-bool run_once(HookRun& run, os::ProcessSpec spec, const Json& payload);
+/// Code.
+RunVerdict run_once(HookRun& run, os::ProcessSpec spec, const Json& payload);
 
 }  // namespace ccgs::runner

@@ -15,7 +15,6 @@ struct Checkout {
 
 bool has_parent(std::string_view folder) { return contains(folder, "/"); }
 std::string parent_of(const std::string& folder) { return folder.substr(0, folder.rfind('/')); }
-bool is_within(const std::string& path, const std::string& folder) { return (path + "/").starts_with(folder + "/"); }
 bool is_file(const std::string& path) { return os::visible_kind(path) == os::Kind::file; }
 
 /// The launchers do the same.
@@ -62,7 +61,7 @@ std::optional<Project> plugin_project(const HookRun& run, const Checkout& checko
 
 Project loose_project(const HookRun& run, const Checkout& checkout) {
   const std::string home = run.folder.substr(0, run.folder.rfind("/" + std::string(bundle::kLooseHooks) + "/"));
-  const bool is_elsewhere = !is_within(home, checkout.top) && is_within(home, checkout.main);
+  const bool is_elsewhere = !calls::is_at_or_below(home, checkout.top) && calls::is_at_or_below(home, checkout.main);
   return {is_elsewhere ? checkout.top + home.substr(checkout.main.size()) : home, home};
 }
 
@@ -81,7 +80,7 @@ void take_off_path(const Project& project) {
     const os::Path path(entry);
     const std::string target = path.is_absolute() ? real(path) : "";
     const auto holds_it = [&](const std::string& folder) {
-      return is_within(target, folder) || is_within(path.generic_string(), folder);
+      return calls::is_at_or_below(target, folder) || calls::is_at_or_below(path.generic_string(), folder);
     };
     if (path.is_absolute() && std::ranges::none_of(written, holds_it)) {
       kept.emplace_back(entry);

@@ -106,8 +106,9 @@ std::string Reply::text() {
   if (!for_user.empty()) {
     top["systemMessage"] = for_user.capped();
   }
-  if (!for_model.empty()) {
-    specific["additionalContext"] = for_model.capped();
+  instructions.add(for_model.capped());
+  if (!instructions.empty()) {
+    specific["additionalContext"] = instructions.take();
   }
   if (specific.size() > 1) {
     top["hookSpecificOutput"] = std::move(specific);

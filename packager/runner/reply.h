@@ -31,6 +31,7 @@ class Reply {
   Reply(std::string pack, std::string event) : pack_(std::move(pack)), event_(std::move(event)) {}
 
   Sayings for_model;
+  Sayings instructions;  // for the model too, and never cut
   Sayings for_user;
   Sayings reasons_to_block;
   Sayings reasons_to_stop;

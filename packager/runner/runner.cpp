@@ -33,6 +33,8 @@ void do_job(HookRun& run) {
       return notice_source_changes(run);
     case bundle::HookJob::environment:
       return load_environment_files(run);
+    case bundle::HookJob::thread:
+      return follow_thread(run);
     default:
       return run_source_hook(run);
   }
@@ -89,6 +91,12 @@ std::string pack_file(const HookRun& run, std::string_view name) {
                                  ? run.folder
                                  : run.project.home + "/" + bundle::runner_folder(run.call.pack, run.layout).str();
   return fmt::format("{}/{}", folder, name);
+}
+
+std::string plugin_folder(const HookRun& run) {
+  return run.layout == bundle::Layout::plugin
+             ? plain_folder(os::environment("PLUGIN_ROOT").value_or(run.folder + "/../.."))
+             : run.project.home + "/" + bundle::loose_plugin_root(run.call.pack).str();
 }
 
 std::optional<bundle::HookTable> read_table(const HookRun& run) {

@@ -8,6 +8,8 @@
 #include "runner/hook_process.h"
 #include "runner/outcome.h"
 #include "runner/store.h"
+#include "runner/thread.h"
+#include "runner/tool_call.h"
 #include "runner/transcript.h"
 #include "util/hash.h"
 
@@ -33,7 +35,15 @@ bool has_succeeded(const std::string& text, int status) {
 
 class SourceHook {
  public:
-  explicit SourceHook(HookRun& run) : run_(run), table_(read_table(run).value_or(bundle::HookTable())) {}
+  explicit SourceHook(HookRun& run)
+      : run_(run), table_(read_table(run).value_or(bundle::HookTable())), thread_(run, table_) {}
+
+  /// A hook in the frontmatter of an agent or a skill is not for every thread.
+  [[nodiscard]] bool is_due() const {
+    const bundle::HookCall& call = run_.call;
+    return (call.role.empty() || thread_.role() == call.role) &&
+           (call.skill.empty() || thread_.has_started(call.skill));
+  }
 
   void run_natively() {
     if (const auto process = hook_process(run_, table_)) {
@@ -57,6 +67,9 @@ class SourceHook {
         payload[key->second] = *name;
       }
     }
+    if (run_.call.event == "UserPromptSubmit" && payload.contains("prompt")) {
+      payload["prompt"] = with_claudes_calls(run_.field("prompt"));
+    }
     // Claude Code never runs a hook with an `if` on an event that has no tool.
     if (run_.call.condition.empty()) {
       start(std::move(payload));
@@ -64,18 +77,15 @@ class SourceHook {
   }
 
   void run_for_call() {
-    const std::string tool = run_.field("tool_name");
-    const bool is_text = tool == "Bash" || tool == "apply_patch";
-    const Json* command = value_at(run_.payload, {"tool_input", "command"});
-    if (tool.empty() || (is_text && (command == nullptr || !command->is_string()))) {
-      throw unreadable_payload();
-    }
+    const ToolCall call(run_);
+    const std::string& tool = call.tool;
     const bool is_over = run_.call.event == "PostToolUse";
     run_.reply.is_in_script = run_.field("tool_use_id").starts_with("exec-");
     run_.reply.result = is_over ? run_.field("tool_response") : "";
     if (tool == "apply_patch") {
-      return run_for_patch(command->get_ref<const std::string&>(), is_over);
+      return run_for_patch(call.text, is_over);
     }
+    run_for_looks(call, is_over);
     const auto name = accepted_name(run_.call.matcher, names_of_tool(tool, table_));
     if (!name) {
       return;
@@ -83,10 +93,12 @@ class SourceHook {
     Json payload = run_.payload;
     payload["tool_name"] = *name;
     if (tool == "Bash") {
-      payload["tool_input"]["command"] = without_environment_files(run_, text_field(*command));
+      payload["tool_input"]["command"] = without_environment_files(run_, std::string(call.text));
     } else if (has_item({"Agent", "Task"}, *name)) {
       Json& input = payload["tool_input"] = agent_input(payload["tool_input"]);
       input["subagent_type"] = names_of_role(input["subagent_type"], table_).front();
+    } else if (*name == "TodoWrite") {
+      payload["tool_input"] = todo_input(payload["tool_input"]);
     }
     if (meets_condition(run_, payload, table_) && (tool != "Bash" || !is_over || add_outcome(payload))) {
       run_.reply.approves = start(std::move(payload));
@@ -94,6 +106,53 @@ class SourceHook {
   }
 
  private:
+  [[nodiscard]] std::string with_claudes_calls(std::string_view prompt) const {
+    std::string text;
+    std::size_t copied = 0;
+    for (const SkillCall& call : skill_calls_in(prompt, thread_)) {
+      const std::size_t start = offset_in(prompt, call.text);
+      text.append(prompt.substr(copied, start - copied)).append("/" + table_.skills.at(call.skill).call);
+      copied = start + call.text.size();
+    }
+    return text.append(prompt.substr(copied));
+  }
+
+  /// Codex reads, searches and opens skills through the shell.
+  void run_for_looks(const ToolCall& call, bool is_over) {
+    const std::string& matcher = run_.call.matcher;
+    const auto takes = [&](std::string_view tool) { return accepted_name(matcher, {std::string(tool)}).has_value(); };
+    // A hook for every tool gets each call once, unless its `if` picks a tool.
+    if (run_.call.event == "PermissionRequest" || (takes("AnyOther") && run_.call.condition.empty()) ||
+        std::ranges::none_of(bundle::kLookingTools, takes)) {
+      return;
+    }
+    const calls::FileUses files = unless_it_fails([&] { return files_of(run_, call); }).value_or(calls::FileUses());
+    Json shared = run_.payload;
+    if (files.looks.empty() || (is_over && call.kind && !add_outcome(shared))) {
+      return;
+    }
+    const std::string output = text_field(shared, {"tool_response", "stdout"});
+    const auto run_as = [&](std::string_view tool, Json input) {
+      Json payload = shared;
+      payload.update({{"tool_name", tool}, {"tool_input", std::move(input)}});
+      if (is_over) {
+        payload["tool_response"] = look_response(tool, payload["tool_input"], output);
+      }
+      if (meets_condition(run_, payload, table_)) {
+        start(std::move(payload));
+      }
+    };
+    for (const calls::Look& look : files.looks) {
+      if (takes(look.tool)) {
+        run_as(look.tool, look_input(look));
+      }
+      if (const std::string skill = look.tool == "Read" && takes("Skill") ? thread_.skill_at(look.path) : "";
+          !skill.empty()) {
+        run_as("Skill", {{"skill", table_.skills.at(skill).call}});
+      }
+    }
+  }
+
   /// Says whether the command succeeded, since Claude Code runs PostToolUse only then.
   bool add_outcome(Json& payload) const {
     const auto outcome = find_outcome(run_.field("transcript_path"), run_.field("tool_use_id"));
@@ -103,7 +162,7 @@ class SourceHook {
     return !outcome || has_succeeded(text_field(payload, {"tool_input", "command"}), outcome->status);
   }
 
-  void run_for_patch(const std::string& patch, bool is_over) {
+  void run_for_patch(std::string_view patch, bool is_over) {
     const bool takes_writes = accepted_name(run_.call.matcher, {"Write"}).has_value();
     const bool takes_edits = accepted_name(run_.call.matcher, {"Edit"}).has_value();
     Json shared = run_.payload;
@@ -146,6 +205,9 @@ class SourceHook {
   }
 
   bool start(Json payload) {
+    if (run_.call.runs_once && thread_.is_hook_spent()) {
+      return false;
+    }
     if (!process_) {
       process_ = hook_process(run_, table_);
       if (!process_) {
@@ -154,11 +216,16 @@ class SourceHook {
       transcripts_ = run_.call.reads_transcript ? translated_transcripts() : Json::object();
     }
     payload.update(transcripts_);
-    return run_once(run_, *process_, payload);
+    const RunVerdict verdict = run_once(run_, *process_, payload);
+    if (run_.call.runs_once && verdict != RunVerdict::failed && run_.reply.reasons_to_block.empty()) {
+      thread_.spend_hook();
+    }
+    return verdict == RunVerdict::approves;
   }
 
   HookRun& run_;
   bundle::HookTable table_;
+  Thread thread_;
   std::optional<os::ProcessSpec> process_;  // these two wait for the first run, since most calls cause none
   Json transcripts_;
 };
@@ -168,6 +235,9 @@ class SourceHook {
 void run_source_hook(HookRun& run) {
   const std::string& event = run.call.event;
   SourceHook hook(run);
+  if (!hook.is_due()) {
+    return;
+  }
   if (run.call.is_native) {
     return hook.run_natively();
   }

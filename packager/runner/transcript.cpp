@@ -156,6 +156,13 @@ bool has_call_after(const std::string& path, std::uint64_t offset) {
                       {R"("type":"function_call")", R"("type":"custom_tool_call")"});
 }
 
+std::string records_in_context(const std::string& path) {
+  constexpr std::size_t kFarthest = 1U << 25U;
+  std::string tail = os::read_tail(path, kFarthest);
+  const std::size_t last = tail.rfind(R"("type":"compacted")");
+  return tail.erase(0, last == std::string::npos ? 0 : tail.find('\n', last));
+}
+
 std::string in_claudes_form(std::string_view transcript, const std::string& session, bool is_subagent) {
   constexpr std::size_t kOpening = 200;
   const Strings wanted = {"\"item_completed\"", "\"agent_message\"", "\"function_call\"", "\"token_count\""};

@@ -19,6 +19,9 @@ struct CommandOutcome {
 /// Whether the model called a tool after the transcript had `offset` bytes.
 [[nodiscard]] bool has_call_after(const std::string& path, std::uint64_t offset);
 
+/// The records since the thread was last compacted, which hold all that its model still has.
+[[nodiscard]] std::string records_in_context(const std::string& path);
+
 /// The prompts, answers and calls of a transcript as Claude Code would have recorded them.
 [[nodiscard]] std::string in_claudes_form(std::string_view transcript, const std::string& session, bool is_subagent);
 

@@ -1,4 +1,5 @@
 #include "source/load.h"
+#include "source/server_names.h"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -373,6 +374,7 @@ std::vector<LoadedPack> load_packs(const Strings& sources, const SourceOptions& 
     });
   }
   check_names(packs, names, options.packs, diagnostics);
+  keep_servers_apart(packs, options, diagnostics);
   return packs;
 }
 
@@ -381,6 +383,7 @@ std::vector<LoadedPack> load_packs(Source& source, const SourceOptions& options,
   Strings names;
   load_opened(source, options, std::nullopt, packs, names, diagnostics);
   check_names(packs, names, options.packs, diagnostics);
+  keep_servers_apart(packs, options, diagnostics);
   return packs;
 }
 

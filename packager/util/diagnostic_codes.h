@@ -229,6 +229,8 @@ inline constexpr auto kTable = std::to_array<Row>({
     {"scenario-failed", kError, "A scenario's expectation was not met, or Codex would mark one of its hooks as failed"},
     {"script-left-alone", kNote,
      "A script handles Claude Code's files, runs `claude` or knows Codex, so its paths stay", "translation.md#scripts"},
+    {"server-renamed", kNote,
+     "Another pack has a different MCP server of that name, so this one gets the pack's name too"},
     {"settings-exist", kError, "`init` found a `ccgs-pack.toml`"},
     {"skill-collision", kWarning,
      "The project, the user or an enabled plugin has a skill with the name of a pack's skill"},

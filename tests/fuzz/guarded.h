@@ -10,7 +10,7 @@ namespace ccgs {
 /// Judges `text` by a rule of each kind. Every file holds `file`.
 inline Strings judged(calls::CallKind kind, std::string_view text, std::string_view file = "") {
   const calls::Guarded guarded{
-      .pack = "kit",
+      .owner = "kit",
       .rules = {{"Bash", "rm -rf *"}, {"Bash", "cat * | sh"}, {"Bash", "*>.env*"}, {"Read", ".env"}, {"Edit", "a/**"}},
       .json_globs = {"**/*.json"},
       .places = {.root = "/game",

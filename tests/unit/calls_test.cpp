@@ -13,7 +13,7 @@ namespace {
 
 Strings on_windows(std::string_view text, CallKind kind = CallKind::powershell) {
   const Guarded guarded{
-      .pack = "kit",
+      .owner = "kit",
       .rules = {{"Bash", "rm -rf *"}, {"Bash", "git push --force*"}, {"Read", "**/.env*"}, {"Edit", "/vendor/**"}},
       .places = {.root = "C:/My Game", .real_root = "C:/My Game", .home = "C:/Users/a", .ignores_case = true},
       .read_file = [](const std::string& /*path*/) { return std::nullopt; }};

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "bundle/descriptor.h"
+#include "bundle/hook_table.h"
 #include "bundle/launchers.h"
 #include "bundle/layout.h"
 #include "edit/values.h"
@@ -95,8 +96,11 @@ void add_servers(Items& items, const Json& servers, const bundle::Bundle& files)
 }
 
 void add_config(Items& items, const Json& config, const bundle::Bundle& files) {
-  static const std::vector<Strings> kHarmless = {
-      {"mcp_servers"}, {"project_doc_max_bytes"}, {"tui", "status_line"}, {"features", "omit_skill_descriptions"}};
+  static const std::vector<Strings> kHarmless = {{"mcp_servers"},
+                                                 {"project_doc_max_bytes"},
+                                                 {"tui", "status_line"},
+                                                 {"features", "omit_skill_descriptions"},
+                                                 {"features", "default_mode_request_user_input"}};
   add_servers(items, config.value("mcp_servers", Json::object()), files);
   Leaves leaves = leaves_of(config);
   add_profile(items, leaves, config.value("default_permissions", ""));
@@ -106,7 +110,9 @@ void add_config(Items& items, const Json& config, const bundle::Bundle& files) {
         path.size() == 3 && path[0] == "plugins" && path[1].starts_with(files.name() + "@") && path[2] == "enabled";
     if (edit::parent_of(path) == Strings{"shell_environment_policy", "set"}) {
       add_value(items, ItemKind::variable, path.back(), entry.second);
-    } else if (!is_own_switch &&
+    } else if (path == Strings{"web_search"} && entry.second == "disabled") {
+      put(items, ItemKind::deny_rule, "web search", {"web search"});
+    } else if (!is_own_switch && std::ranges::count(bundle::lifted_limits(), path) == 0 &&
                std::ranges::none_of(kHarmless, [&](const Strings& key) { return is_within(path, key); })) {
       add_value(items, ItemKind::setting, dotted(path), entry.second);
     }
@@ -203,8 +209,24 @@ void add_hook_table(Items& items, bundle::HookTable table) {
   for (const std::string& glob : table.json_globs) {
     table.denied.emplace_back("JSON", glob);
   }
-  for (const auto& [tool, pattern] : table.denied) {
-    const std::string name = fmt::format("{}({})", tool, pattern);
+  Strings names =
+      list_of(table.denied, [](const auto& rule) { return fmt::format("{}({})", rule.first, rule.second); });
+  names.insert(names.end(), table.denied_tools.begin(), table.denied_tools.end());
+  const auto add_limits = [&](const std::string& holder, const bundle::ToolLimits& limits) {
+    for (const std::string& tool : limits.denied) {
+      names.push_back(fmt::format("{} may not use {}", holder, tool));
+    }
+    if (limits.allowed) {
+      names.push_back(fmt::format("{} may use only: {}", holder, join(*limits.allowed, ", ")));
+    }
+  };
+  for (const auto& [name, role] : table.roles) {
+    add_limits("the role " + name, role.tools);
+  }
+  for (const auto& [name, skill] : table.skills) {
+    add_limits("the skill " + name, skill.tools);
+  }
+  for (const std::string& name : names) {
     put(items, ItemKind::guard_rule, name, {name});
   }
 }
@@ -217,10 +239,14 @@ std::string hook_heading(const bundle::EmittedHook& hook) {
                                     "ccgs-pack's deny guard",
                                     "ccgs-pack's notice of a changed source",
                                     "ccgs-pack's loading of the variables that hooks set",
+                                    "ccgs-pack's following of a thread",
                                     ""};
+  const std::string server = text_field(hook.handler, {"server"});
+  const std::string server_call =
+      server.empty() ? "" : fmt::format("{} of the server {}", text_field(hook.handler, {"tool"}), server);
   const std::string matcher = hook.call.matcher.empty() ? text_field(hook.matcher) : hook.call.matcher;
   return fmt::format("{}{}: {}{}", hook.event, matcher.empty() ? "" : " [" + matcher + "]",
-                     kOwnHooks.at(static_cast<std::size_t>(hook.call.job)), hook.call.command);
+                     kOwnHooks.at(static_cast<std::size_t>(hook.call.job)), hook.call.command + server_call);
 }
 
 void add_hook(Items& items, bundle::EmittedHook hook, const bundle::Bundle& pack) {
@@ -231,6 +257,13 @@ void add_hook(Items& items, bundle::EmittedHook hook, const bundle::Bundle& pack
             .can_refuse = has_item({"PreToolUse", "PermissionRequest", "UserPromptSubmit"}, hook.event)};
   if (!hook.call.condition.empty()) {
     item.details.push_back("if " + hook.call.condition);
+  }
+  if (!(hook.call.role + hook.call.skill).empty()) {
+    item.details.push_back(
+        fmt::format("only for {}{}{}", hook.call.role, hook.call.skill, hook.call.runs_once ? ", once" : ""));
+  }
+  if (hook.call.fails_closed) {
+    item.details.emplace_back("blocks when it fails");
   }
   for (const std::string& variable : hook.call.environment) {
     item.details.push_back("env " + variable);

@@ -155,7 +155,8 @@ Verdict check_runner(const ProjectFacts& facts, Diagnostics& problems) {
   bool has_any = false;
   for (const ExaminedPack& pack : facts.packs) {
     const bundle::Layout layout = pack.descriptor.layout;
-    const Strings commands = pack.hook_commands();
+    Strings commands = pack.hook_commands();
+    std::erase(commands, "");
     const bundle::HookCall call = bundle::read_hook_command(commands.empty() ? "" : commands.front(), layout);
     // The first releases ran their hooks with no runner.
     if (call.job == bundle::HookJob::foreign || commands.front() != bundle::hook_command(call, layout)) {

@@ -80,6 +80,8 @@ void add_plugin_only_packs(ProjectFacts& facts) {
 void add_commands(const Json& node, Strings& commands) {
   if (const std::string command = text_field(node, {"command"}); !command.empty()) {
     commands.push_back(command);
+  } else if (text_field(node, {"type"}) == "mcp_tool") {
+    commands.emplace_back();  // it counts as a hook, and has no command
   } else if (node.is_structured()) {
     for (const Json& child : node) {
       add_commands(child, commands);

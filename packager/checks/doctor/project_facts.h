@@ -63,7 +63,7 @@ struct ExaminedPack {
   [[nodiscard]] const std::string& name() const { return descriptor.pack; }
   /// What it owns in a shared file.
   [[nodiscard]] std::vector<edit::Entry> entries(std::string_view file) const;
-  /// The command of each hook that it declares.
+  /// The command of each hook that it declares; empty for one that calls a server.
   [[nodiscard]] Strings hook_commands() const;
   /// The table of each of its MCP servers, by name.
   [[nodiscard]] Json servers() const;

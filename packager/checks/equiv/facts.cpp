@@ -1,4 +1,6 @@
 #include "equiv/facts.h"
+#include "bundle/hook_table.h"
+#include "bundle/page_imports.h"
 
 #include <fmt/core.h>
 
@@ -118,7 +120,23 @@ class FileFactReader {
                    : path.is_under(RelPath(bundle::kLooseHooks)) ? scripts_
                    : path.name() == "AGENTS.md"                  ? instructions_
                                                                  : files_;
-    put(items, path.str(), (file.executable() ? "(executable)\n" : "") + wording_.text(file.bytes()));
+    const bool is_table = path == bundle::runner_folder(outputs_.loose.name(), Layout::loose) / bundle::kHookTable;
+    put(items, path.str(),
+        (file.executable() ? "(executable)\n" : "") +
+            wording_.text(is_table ? without_hashes(path, file) : file.bytes()));
+  }
+
+  /// A page names skills as its layout does, so only whether its hash is right can be compared.
+  [[nodiscard]] std::string without_hashes(const RelPath& path, const File& file) const {
+    std::string text = file.bytes();
+    const auto table = unless_it_fails([&] { return bundle::parse_table(file.bytes(), path.str()); });
+    for (const bundle::InstructionsEntry& entry : table.value_or(bundle::HookTable()).instructions) {
+      for (const auto& [name, hash] : entry.inlined) {
+        const File* page = find_file(outputs_.in(layout_).project, RelPath().resolve(name).value_or(RelPath()));
+        text = page != nullptr && bundle::page_hash(page->bytes()) == hash ? replace_all(text, hash, "its hash") : text;
+      }
+    }
+    return text;
   }
 
   /// Whether the file only lists what an install wrote, which differs by layout.

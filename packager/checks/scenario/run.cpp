@@ -246,7 +246,8 @@ class HookSimulator {
   bool fire(const std::string& event, const std::string& subject, const Json& fields) {
     const std::size_t before = seen_.reasons.size();
     for (const bundle::EmittedHook& hook : hooks_) {
-      if (hook.event == event && matches(text_field(hook.matcher), subject)) {
+      // No server runs in a scenario.
+      if (hook.event == event && hook.handler.contains("command") && matches(text_field(hook.matcher), subject)) {
         run_hook(hook, fields);
       }
     }
