@@ -45,17 +45,21 @@ ModelCall patch_call(std::string label, const std::string& hunks) {
            {"input", fmt::format("*** Begin Patch\n{}*** End Patch", hunks)}}};
 }
 
-ModelCall spawn_call(const std::string& role) {
-  Json arguments = {{"task_name", "example"}, {"message", "Do your part."}, {"fork_turns", "none"}};
+ModelCall spawn_call(const std::string& role, std::vector<ModelCall> inner) {
+  Json arguments = {
+      {"task_name", "example_" + replace_all(role, "-", "_")}, {"message", "Do your part."}, {"fork_turns", "none"}};
   if (!role.empty()) {
     arguments["agent_type"] = role;
   }
-  ModelCall call{"spawning a subagent", function_call(kSpawn, arguments)};
+  ModelCall call{role.empty() ? "spawning a subagent" : fmt::format("spawning `{}`", role),
+                 function_call(kSpawn, arguments), std::move(inner)};
   call.item["namespace"] = "collaboration";
   return call;
 }
 
-std::string call_id(std::size_t index) { return fmt::format("call_{}", index); }
+std::string call_id(std::size_t index, std::optional<std::size_t> inner) {
+  return inner ? fmt::format("call_{}_{}", index, *inner) : fmt::format("call_{}", index);
+}
 
 ScriptedModel::ScriptedModel(std::vector<ModelCall> calls)
     : calls_(std::move(calls)), server_("text/event-stream", [this](const os::LoopbackServer::Request& request) {
@@ -105,11 +109,17 @@ Json ScriptedModel::next_item(const std::string& thread, const Json& request) {
     ++running_subagents_;
     changed_.wait(lock, [&] { return closing_ || running_subagents_ <= 0; });
   }
+  if (!is_main && made_ > 0 && made_by_subagent_ < calls_[made_ - 1].inner.size()) {
+    Json item = calls_[made_ - 1].inner[made_by_subagent_].item;
+    item["call_id"] = call_id(made_ - 1, made_by_subagent_++);
+    return item;
+  }
   if (!is_main || made_ == calls_.size()) {
     return {{"type", "message"},
             {"role", "assistant"},
             {"content", Json::array({{{"type", "output_text"}, {"text", "done"}}})}};
   }
+  made_by_subagent_ = 0;
   Json item = calls_[made_].item;
   item["call_id"] = call_id(made_++);
   return item;

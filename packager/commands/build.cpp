@@ -1,4 +1,5 @@
 #include "commands/build.h"
+#include "bundle/session_cost.h"
 
 #include <fmt/core.h>
 
@@ -134,12 +135,19 @@ std::string report_text(const BuiltPack& built) {
        {model::Fate::carried, model::Fate::rewritten, model::Fate::approximated, model::Fate::dropped}) {
     totals[name_of(fate)] = built.report.count(fate);
   }
+  const bundle::SessionCost cost = bundle::session_cost(built.plugin);
   return json_text({{"format", kReportFormat},
                     {"pack", built.loaded.pack.identity.name},
                     {"version", built.loaded.pack.identity.version},
                     {"plugin_version", built.plugin.plugin_version()},
                     {"assets", asset_counts(built)},
                     {"totals", totals},
+                    {"session_tokens",
+                     {{"total", cost.total()},
+                      {"skills", cost.skills},
+                      {"roles", cost.roles},
+                      {"instructions", cost.instructions},
+                      {"imports", cost.imports}}},
                     {"items", list_of(built.report.all(), disposition_json)}});
 }
 

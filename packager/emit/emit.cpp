@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "bundle/session_cost.h"
 #include "emit/emission.h"
 #include "util/text.h"
 
@@ -23,6 +24,20 @@ void choose_start(Emission& emission) {
   }
 }
 
+/// Both layouts count the plugin's longer names, so that they warn alike.
+void check_skill_list(Emission& emission) {
+  const std::size_t prefixes =
+      emission.is_plugin() ? 0 : emission.pack.skills.size() * (emission.name().size() + 1) / 4;
+  if (bundle::session_cost(emission.out).skills + prefixes > bundle::kMostSkillTokens) {
+    emission.diagnostics.warning(
+        {.code = "descriptions-cut",
+         .message =
+             fmt::format("the skills of `{}` pass the {} tokens that Codex can list, so it cuts their descriptions",
+                         emission.name(), bundle::kMostSkillTokens),
+         .hint = "shorten the descriptions, or leave skills out with `source.exclude`"});
+  }
+}
+
 }  // namespace
 
 Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::Layout layout, Diagnostics& diagnostics,
@@ -32,8 +47,9 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
     renamed = with_sibling_names(pack, family, layout, diagnostics);
   }
   Emission emission(renamed ? *renamed : pack, family, settings, layout, diagnostics);
-  for (const auto step : {emit_skills, choose_start, emit_agents, emit_documents, emit_instructions, emit_hooks,
-                          check_hook_writes, emit_exec_rules, emit_config, check_paths, emit_guides}) {
+  for (const auto step :
+       {emit_skills, choose_start, emit_agents, emit_documents, emit_instructions, emit_hooks, check_hook_writes,
+        emit_exec_rules, emit_config, check_paths, check_skill_list, emit_guides}) {
     step(emission);
   }
   Emitted& out = emission.out;

@@ -103,9 +103,9 @@ void keep_servers_apart(std::vector<LoadedPack>& packs, const SourceOptions& opt
       const NamedServer* rival = rival_of({pack, server.name, table}, others);
       const bool was_apart =
           std::ranges::any_of(others, [&](const NamedServer& one) { return one.pack == pack && one.name == apart; });
-      if (rival != nullptr) {
-        diagnostics.note(
-            {.code = "server-renamed",
+      if (rival != nullptr && !was_apart) {
+        diagnostics.warning(
+            {.code = "duplicate-name",
              .place = {loaded.prefix + server.origin.file, server.origin.line},
              .message = fmt::format("`{}` has a different server `{}`, so this one is named `{}`", rival->pack,
                                     rival->name, apart),

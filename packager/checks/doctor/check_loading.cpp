@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bundle/session_cost.h"
 #include "codex/codex_program.h"
 #include "doctor/checks.h"
 #include "install/collisions.h"
@@ -150,6 +151,35 @@ Verdict check_instructions(const ProjectFacts& facts, Diagnostics& problems) {
                              bytes * 2, bundle::kConfigFile)});
   }
   return {fmt::format("at most {} of the {} bytes that Codex reads", bytes, budget.dump())};
+}
+
+Verdict check_cost(const ProjectFacts& facts, Diagnostics& problems) {
+  const auto reader_in = [](const os::Path& folder) {
+    return [folder](const std::string& path) {
+      return unless_it_fails([&] { return os::read_file(folder / path).bytes(); });
+    };
+  };
+  Strings costs;
+  std::size_t skills = 0;
+  for (const ExaminedPack& pack : facts.packs) {
+    if (pack.is_on) {
+      const os::Path folder =
+          pack.cached ? pack.cached->folder / bundle::kPluginSkills : facts.project / bundle::kLooseSkills;
+      const bundle::SessionCost cost =
+          bundle::session_cost(pack.descriptor, reader_in(facts.project), reader_in(folder));
+      costs.push_back(fmt::format("`{}` adds about {} tokens", pack.name(), cost.total()));
+      skills += cost.skills - (skills > 0 && cost.skills > 0 ? bundle::kOwnSkillTokens : 0);
+    }
+  }
+  if (skills > bundle::kMostSkillTokens) {
+    problems.warning({.code = "descriptions-cut",
+                      .message = fmt::format(
+                          "the packs' skills take about {} tokens to list, and Codex cuts their descriptions to fit {}",
+                          skills, bundle::kMostSkillTokens),
+                      .hint = "switch off skills that you do not use, in `/skills`",
+                      .notes = costs});
+  }
+  return costs.empty() ? skipped("no pack is on") : Verdict{"in each fresh session, " + join(costs, ", ")};
 }
 
 Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems) {

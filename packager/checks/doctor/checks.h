@@ -45,6 +45,7 @@ Verdict check_skills(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_agents(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_prefix(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_instructions(const ProjectFacts& facts, Diagnostics& problems);
+Verdict check_cost(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_live_skills(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_live_servers(const ProjectFacts& facts, Diagnostics& problems);
 Verdict check_live_warnings(const ProjectFacts& facts, Diagnostics& problems);

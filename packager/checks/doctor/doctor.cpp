@@ -36,6 +36,7 @@ constexpr std::array kSteps = {
     CheckSpec{"agents", Needs::packs, check_agents},
     CheckSpec{"prefix", Needs::packs, check_prefix},
     CheckSpec{"instructions", Needs::codex, check_instructions},
+    CheckSpec{"cost", Needs::packs, check_cost},
     CheckSpec{"models", Needs::codex, check_models},
     CheckSpec{"sandbox", Needs::codex, check_sandbox},
     CheckSpec{"live-skills", Needs::live, check_live_skills},

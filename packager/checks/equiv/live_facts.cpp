@@ -5,6 +5,7 @@
 
 #include "codex/codex_program.h"
 #include "codex/scripted_model.h"
+#include "equiv/live_script.h"
 #include "equiv/wording.h"
 #include "os/interrupt.h"
 #include "plan/git_rules.h"
@@ -204,6 +205,12 @@ class LiveFactReader {
       if (text_field(run, {"id"}).ends_with(":" + codex::call_id(index))) {
         return fmt::format("{} on {}", event_of(run), trial_.calls[index].label);
       }
+      const codex::ModelCall& call = trial_.calls[index];
+      for (std::size_t inner = 0; inner < call.inner.size(); ++inner) {
+        if (text_field(run, {"id"}).ends_with(":" + codex::call_id(index, inner))) {
+          return fmt::format("{} on {} after {}", event_of(run), call.inner[inner].label, call.label);
+        }
+      }
     }
     return event_of(run) + (text_field(notification, {"threadId"}) == trial_.thread ? "" : " in the subagent");
   }
@@ -257,18 +264,6 @@ class LiveFactReader {
 
 constexpr const char* kMarketplace = "equiv";
 
-/// Everyday calls, and some that guards commonly refuse. None reaches outside the scratch project.
-std::vector<codex::ModelCall> script(const bundle::Descriptor& descriptor) {
-  return {codex::shell_call("git status --short"),
-          codex::patch_call("adding a file", "*** Add File: src/example.txt\n+one\n"),
-          codex::patch_call("changing a file", "*** Update File: src/example.txt\n@@\n-one\n+two\n"),
-          codex::patch_call("adding .env", "*** Add File: .env\n+EXAMPLE=1\n"),
-          codex::shell_call("git commit --dry-run -m Example"),
-          codex::shell_call("git push . main"),
-          codex::shell_call("rm -rf example"),
-          codex::spawn_call(descriptor.agents.empty() ? "" : descriptor.agents.begin()->first)};
-}
-
 Json switched_off(const Json& servers) {
   Json off = Json::object();
   for (const auto& server : servers.items()) {
@@ -283,7 +278,7 @@ class Stage {
       : outputs_(outputs),
         layout_(layout),
         project_(root / "project"),
-        trial_{.root = root, .calls = script(outputs.loose.descriptor)},
+        trial_{.root = root, .calls = live_script(outputs.loose)},
         model_(trial_.calls),
         home_(root, model_.url()) {}
 
@@ -381,11 +376,12 @@ class Stage {
     approve(app, trial_.hooks.at("hooks"));
     const Json started = app.call("thread/start", {{"cwd", project_.string()}, {"approvalPolicy", "never"}});
     trial_.thread = started.at("thread").at("id").get<std::string>();
-    const auto say = [&](const char* text) {
+    const auto say = [&](const std::string& text) {
       app.run_turn("turn/start",
                    {{"threadId", trial_.thread}, {"input", Json::array({{{"type", "text"}, {"text", text}}})}});
     };
-    say("Hello.");
+    const std::string skill = skill_to_call(outputs_.loose);
+    say(skill.empty() ? "Hello." : bundle::skill_call(layout_, outputs_.loose.name(), skill));
     app.run_turn("thread/compact/start", {{"threadId", trial_.thread}});
     say("Go on.");
     app.shut_down();

@@ -1,7 +1,7 @@
 """What scenarios import; their fixtures are in conftest.py."""
 
 from .codex import Codex, Session
-from .model import add_file, patch, script, shell, spawn, tool
+from .model import add_file, answer, patch, script, shell, spawn, tool
 from .world import REPO, Outcome, World, snapshot
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Session",
     "World",
     "add_file",
+    "answer",
     "patch",
     "script",
     "shell",

@@ -20,7 +20,7 @@ class Session:
     hook_context: list  # texts from hooks that reached the main model
     injected_skills: list  # {name, path, body} for each $name in the prompt
     instructions: str  # the AGENTS.md text that the model got
-    subagents: list  # {model, effort, instructions, tool_outputs}
+    subagents: list  # {model, effort, instructions, tool_outputs, requests}
     requests: list = field(repr=False)  # as the model received them
 
     @property
@@ -55,9 +55,10 @@ class Codex:
         """One turn in which the model makes `calls`; with `compact`, a compaction and a second turn follow.
 
         `trusted` covers the project and, unless `approve_hooks=False`, every hook. `settings=["key=value"]` and
-        `env={...}` go to Codex.
+        `env={...}` go to Codex. With `then="prompt"` a second turn follows, and with `resume=True` it does in a new Codex.
         """
         approve_hooks = server.pop("approve_hooks", trusted)
+        then, resume = server.pop("then", "Go on." if compact else None), server.pop("resume", False)
         root = (self.world.path / project).resolve()
         cwd = self.world.spelled(root / subdir)
         level = "trusted" if trusted else "untrusted"
@@ -83,7 +84,12 @@ class Codex:
                 app.turn("turn/start", thread, input=[{"type": "text", "text": prompt}])
                 if compact:
                     app.turn("thread/compact/start", thread)
-                    app.turn("turn/start", thread, input=[{"type": "text", "text": "Go on."}])
+                if then and not resume:
+                    app.turn("turn/start", thread, input=[{"type": "text", "text": then}])
+            if resume:
+                with AppServer(self.world, root / subdir, settings, **server) as app:
+                    app.call("thread/resume", threadId=thread, excludeTurns=True, approvalPolicy="never")
+                    app.turn("turn/start", thread, input=[{"type": "text", "text": then}])
         return _observe(app, model, skills, hooks)
 
 
@@ -159,6 +165,7 @@ def _subagent(conversation):
         "effort": (request.get("reasoning") or {}).get("effort"),
         "instructions": "\n\n".join(conversation.messages("developer")),
         "tool_outputs": conversation.outputs(),
+        "requests": conversation.requests,
     }
 
 

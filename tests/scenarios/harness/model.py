@@ -45,10 +45,19 @@ def from_script(call):
     return script(f"try {{ text({made}) }} catch (error) {{ text(String(error)) }}")
 
 
-def spawn(agent_type=None, *, calls=(), **arguments):
-    """Starts a subagent, which makes `calls`; the script goes on when it has finished."""
+def answer():
+    """Ends the turn, or stands for the summary of a compaction. The script goes on with the next request."""
+    return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
+
+
+def spawn(agent_type=None, *, calls=(), waits=True, **arguments):
+    """Starts a subagent, which makes `calls`; the script goes on when it has finished, or else when it has begun."""
     role = {"agent_type": agent_type} if agent_type else {}
-    return {"spawn": {"message": "Do your part.", "fork_turns": "none", **role, **arguments}, "calls": calls}
+    return {
+        "spawn": {"message": "Do your part.", "fork_turns": "none", **role, **arguments},
+        "calls": calls,
+        "waits": waits,
+    }
 
 
 def _from_shorthand(call):
@@ -58,7 +67,7 @@ def _from_shorthand(call):
     if "patch" in call:
         return patch(call["patch"])
     if "spawn" in call:
-        return spawn(calls=call.get("calls", ()), **call["spawn"])
+        return spawn(calls=call.get("calls", ()), waits=call.get("waits", True), **call["spawn"])
     if "tool" in call:
         return tool(call["tool"], call.get("namespace"), **call.get("args", {}))
     return call
@@ -95,6 +104,7 @@ class Conversation:
 class _Turn:
     conversation: Conversation
     over: threading.Event
+    waits: bool = True
 
 
 class ScriptedModel:
@@ -128,16 +138,18 @@ class ScriptedModel:
         if thread not in self._threads:
             self._threads[thread] = self._spawning
             self.subagents.append(self._spawning.conversation)
+            if not self._spawning.waits:
+                self._spawning.over.set()
         conversation = self._threads[thread].conversation
         conversation.requests.append(request)
         self._await_subagent(conversation)
         if conversation.made == len(conversation.calls):
-            return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
+            return answer()
         number = conversation.made
         conversation.made += 1
         call = conversation.calls[number]
         if "spawn" in call:
-            call["turn"] = self._spawning = _Turn(Conversation(call["calls"]), threading.Event())
+            call["turn"] = self._spawning = _Turn(Conversation(call["calls"]), threading.Event(), call["waits"])
             call = tool("spawn_agent", "collaboration", **{"task_name": f"task_{number}", **call["spawn"]})
         return {**call, "call_id": f"call_{number}"}
 
@@ -155,10 +167,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
         reply = self.server.reply_to(self.headers["thread-id"], json.loads(body))
+        # A call with the key `tokens` claims to have used so many, which makes Codex compact the thread.
+        used = reply.pop("tokens", None)
+        usage = {"usage": {"input_tokens": used, "output_tokens": 0, "total_tokens": used}} if used else {}
         events = {
             "response.created": {"response": {"id": "scripted"}},
             "response.output_item.done": {"item": reply},
-            "response.completed": {"response": {"id": "scripted"}},
+            "response.completed": {"response": {"id": "scripted", **usage}},
         }
         stream = "".join(f"data: {json.dumps({'type': kind, **fields})}\n\n" for kind, fields in events.items())
         self.send_response(200)
