@@ -79,9 +79,10 @@ void report_other_keys(Reading& reading, const CheckedField& handler, const mode
                    "More text may reach the model.");
     } else if (name == "once" && !hook.runs_once) {
       reading.drop(key, "It counts only in a skill's frontmatter, as in Claude Code.", std::nullopt);
-    } else if (!has_item({"type", "if", "timeout", "async", "statusMessage", "onFailure", "once"}, name) &&
-               !has_item(hook.server_call ? Strings{"server", "tool", "input"} : Strings{"command", "args", "shell"},
-                         name)) {
+    } else if (!has_item({"type", "if", "timeout", "statusMessage", "onFailure", "once"}, name) &&
+               !has_item(
+                   hook.server_call ? Strings{"server", "tool", "input"} : Strings{"command", "args", "shell", "async"},
+                   name)) {
       reading.drop(key, "Codex has no such key for a hook of this type.",
                    name == "asyncRewake" ? "The hook runs in the background and cannot wake the model."
                                          : "The hook runs without it.");

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from harness import REPO
+from harness import REPO, enforcing
+from harness.enforcing import agent
 from harness.exporting import append, export, replace, skill, write_source
 from harness.hooks import RUNNER
 
@@ -143,6 +144,26 @@ def test_a_codex_that_ends_early_is_reported(world):
 
 @pytest.mark.usefixtures("codex")
 class TestLive:
+    @pytest.mark.parametrize(
+        ("old", "new", "occasion"),
+        [
+            ('"Read"', '"Read", "Write"', "adding by-reader.txt after spawning `reader`"),
+            ('"max_turns": 4', '"max_turns": 9', "`true` after spawning `brief`"),
+            ('"art/**"', '"other/**"', "adding art/example"),
+            ('"Agent(risky)"', '"Agent(other)"', "spawning `risky`"),
+            ('"Bash(git commit *)"', '"Bash(other)"', "`git commit --dry-run -m Example`"),
+        ],
+    )
+    def test_a_limit_that_one_layout_lacks_shows_in_the_session(self, world, old, new, occasion):
+        files = agent("reader", tools="Read") | agent("brief", maxTurns=4) | agent("risky")
+        files |= enforcing.skill("audit", disallowed_tools="Bash(git commit *)") | {"art/CLAUDE.md": "Draw."}
+        world.write(files | enforcing.settings(permissions={"deny": ["Agent(risky)"]}), "farm")
+        world.run("build", "farm", "--out", "dist")
+        world.run("export", "farm", "--into", "game")
+        replace(world, "game/.codex/hooks/farm-adapter/table.json", old, new)
+        runs = differing(world.json(*BUILT, "--live", expect=1), live=True)["hook runs"]
+        assert f"PreToolUse on {occasion}, run 1" in runs
+
     @pytest.mark.parametrize(
         "source", ["builtin:studio-kit", GOLDEN, REPO / "tests/fixtures/cases/mcp-server-in-plugin-root/source"]
     )

@@ -177,7 +177,9 @@ def test_only_a_pack_with_hooks_or_deny_rules_enforces_unasked(world, codex, lay
     session = codex.session("project", calls=[spawn("reader", calls=[add_file("a", "x")])]).assert_clean()
     assert (session.hooks, refused(session.subagents[0]["tool_outputs"])) == ([], [False])
     world.run("build", "source", "--out", "dist")
-    (item,) = [one for one in json.loads(world.read("dist/reports/source.json"))["items"] if one.get("item") == "tools"]
+    (item,) = [
+        one for one in json.loads(world.read("dist/reports/source.json"))["items"] if one.get("setting") == "tools"
+    ]
     assert "`hooks.enforce = true`" in item["reason"]
     command = "export" if layout == "loose" else "install"
     for source in (settings(permissions={"deny": ["Bash(sudo *)"]}), settings(hooks={"Stop": [hook("true")]})):
