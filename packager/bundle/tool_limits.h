@@ -13,7 +13,7 @@ namespace ccgs::bundle {
 struct ToolLimits {
   std::optional<Strings> allowed;  // absent means all
   Strings denied;
-  Strings commands;  // these run without Bash too; `*` is any text
+  Strings commands;  // these run without Bash too; `*` and a placeholder such as `<plugin>` are any text
 
   [[nodiscard]] bool is_open() const { return !allowed && denied.empty(); }
   /// Whether the lists grant the tool as a whole, apart from the patterns that they deny.

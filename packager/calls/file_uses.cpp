@@ -1,6 +1,7 @@
 #include "calls/file_uses.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "calls/patch.h"
@@ -95,6 +96,7 @@ class FileSurvey : public CallWalk {
         add({.tool = "Read"}, redirection.target);
       }
     }
+    note_values(command.words);
     follow_command(command);
     is_fed_ = command.feeds_next;
     // Each filter goes over what flows into it, so that needs a bound.
@@ -110,16 +112,51 @@ class FileSurvey : public CallWalk {
            !contains(path.substr(is_known ? start.size() : 0), "$");
   }
 
+  /// The paths that a word stands for, where the call itself gave its variable a value or a list of them.
+  [[nodiscard]] Strings paths_meant(std::string_view written) const {
+    const std::size_t dollar = std::min(written.find('$'), written.size());
+    const std::size_t braces = written.substr(dollar).starts_with("${") ? 1 : 0;
+    const std::string name(leading_run(written.substr(std::min(dollar + 1 + braces, written.size())), is_word));
+    const std::string_view rest = written.substr(std::min(dollar + 1 + braces + name.size(), written.size()));
+    const auto known = braces == 1 && !rest.starts_with('}') ? values_.end() : values_.find(name);
+    Strings paths =
+        known == values_.end() ? Strings{std::string(written)} : list_of(known->second, [&](const std::string& value) {
+          return std::string(written.substr(0, dollar)).append(value).append(rest.substr(braces));
+        });
+    std::erase_if(paths, [](const std::string& path) { return !is_plain(path); });
+    return paths;
+  }
+
+  /// Each use of a variable gives all its values, so they need a bound.
+  void note_values(Words words) {
+    constexpr std::size_t kMostValues = 64;
+    constexpr std::size_t kLongestValue = 1024;
+    const Words rest = without_lead(words);
+    const auto set = [&](const std::string& name, Words values) {
+      values_[name] = items_where(
+          Strings(values.begin(), values.begin() + std::min(std::ssize(values), std::ptrdiff_t{kMostValues})),
+          [](const std::string& value) { return value.size() <= kLongestValue; });
+    };
+    if (rest.size() > 3 && rest[0] == "for" && rest[2] == "in") {
+      set(rest[1], rest.subspan(3));
+    }
+    for (const std::string& word : rest.empty() ? words : Words()) {
+      if (is_assignment(word)) {
+        set(word.substr(0, word.find('=')), Strings{word.substr(word.find('=') + 1)});
+      }
+    }
+  }
+
   void add(Look look, std::string_view written) {
-    if (is_plain(written)) {
-      look.path = locate(written);
-      uses.looks.push_back(std::move(look));
+    for (const std::string& path : paths_meant(written)) {
+      look.path = locate(path);
+      uses.looks.push_back(look);
     }
   }
 
   void on_path(std::string_view written, bool changes) override {
-    if (changes && is_plain(written)) {
-      uses.alterations.push_back({"Bash", locate(written)});
+    for (const std::string& path : changes ? paths_meant(written) : Strings()) {
+      uses.alterations.push_back({"Bash", locate(path)});
     }
   }
 
@@ -142,6 +179,12 @@ class FileSurvey : public CallWalk {
       auto& looks = uses.looks;
       looks.erase(std::remove_if(looks.begin() + static_cast<std::ptrdiff_t>(flowing_), looks.end(), is_read),
                   looks.end());
+    } else if (program == "git" && posix.words.size() > 1 && has_item({"mv", "rm"}, posix.words[1])) {
+      for_each_file(posix.words[1], posix.words.subspan(1),
+                    [&](std::string_view path, bool changes) { on_path(path, changes); });
+    } else if (program == "perl" && posix.words.size() > 3 &&
+               has_item({"-i", "-pi", "-0pi"}, posix.words[1].substr(0, posix.words[1].find('.')))) {
+      on_path(posix.words.back(), true);
     } else if (program == "find" || program == "ls") {
       add_listing(program, posix.words);
     } else if (has_item({"grep", "egrep", "fgrep", "rg", "ag"}, program)) {
@@ -215,6 +258,7 @@ class FileSurvey : public CallWalk {
     }
   }
 
+  std::map<std::string, Strings> values_;
   std::size_t flowing_ = 0;  // the first of the looks whose text comes down the present pipeline
   bool is_fed_ = false;      // the present command reads from a pipe
 };

@@ -22,8 +22,9 @@ struct Look {
   std::string_view tool;  // Read, Grep or Glob
   std::string path;       // absolute, with the shell's wildcards still in it
   Part part;
-  std::string pattern;  // of a search
-  std::string glob;     // the files that a Grep is limited to
+  std::string pattern;          // of a search
+  std::string glob;             // the files that a Grep is limited to
+  bool is_by_wildcard = false;  // once that has been filled in
 };
 
 struct Alteration {
@@ -36,7 +37,7 @@ struct FileUses {
   std::vector<Alteration> alterations;
 };
 
-/// A path that a variable or a substitution hides is left out. Throws as `CallWalk` does.
+/// A path that a substitution hides, or a variable from outside the call, is left out. Throws as `CallWalk` does.
 [[nodiscard]] FileUses file_uses(CallKind kind, std::string_view text, const Places& places, const std::string& folder);
 
 }  // namespace ccgs::calls

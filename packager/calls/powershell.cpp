@@ -91,6 +91,8 @@ class PowerShellReader {
         const bool is_keyword = command.words.empty()
                                     ? to_lower(word) == "return"
                                     : command.words.front().starts_with('$') && to_lower(word) == "in";
+        // A variable that `&` calls is a program, and no value.
+        word.insert(0, is_called && command.words.empty() && word.starts_with('$') ? "&" : "");
         if (is_value) {
           command.words.emplace_back("Write-Output");
           strings_.push_back(word);

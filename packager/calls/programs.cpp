@@ -22,8 +22,9 @@ struct FileProgram {
 constexpr auto kFilePrograms = std::to_array<FileProgram>({
     {" cat tac less more type source . comm wc "},
     {" head tail ", Effect::reads, " -n -c -s --lines --bytes --pid "},
-    {" nl bat od xxd hexdump strings cmp paste uniq base64 ", Effect::reads,
-     " --language --line-range --style --wrap "},
+    {" nl bat od hexdump strings cmp paste base64 ", Effect::reads, " --language --line-range --style --wrap "},
+    {" xxd ", Effect::reads, " -c -g -l -s "},
+    {" uniq ", Effect::reads, " -f -s -w "},
     {" cut ", Effect::reads, " -b -c -d -f --bytes --characters --delimiter --fields "},
     {" sort ", Effect::reads, " -k -t -S -T --key --field-separator ", "", " -o --output "},
     {" diff ", Effect::reads, " -x -C -U -I -F -L -W --exclude --label --ignore-matching-lines ",

@@ -19,10 +19,14 @@ struct LookingPrograms {
 constexpr auto kLookingPrograms = std::to_array<LookingPrograms>({
     {" cat tac head tail nl wc od hexdump strings cut tr comm cmp diff paste column fold rev grep egrep fgrep jq ls "
      "stat "
-     "du basename dirname realpath readlink which type seq date sha256sum shasum md5sum uniq "},
-    {" echo printf true false : test [ [[ cd pushd popd pwd read set exit break continue for done fi case esac } "},
+     "du basename dirname realpath readlink which type seq date sha256sum shasum md5sum uniq xxd less more bat base64 "
+     "printenv expr uname sleep "},
+    {" echo printf true false : test [ [[ cd pushd popd pwd read set exit break continue for done fi case esac } shopt "
+     "unset "
+     "mapfile readarray local declare export "},
     // The walk goes on to what these start.
     {" eval timeout xargs nice command builtin "},
+    {" time ", "-o --output"},
     {" env ", "-S --split-string"},
     {" rg ", "--pre --hostname-bin"},
     {" find ", "-delete -fprint -fprint0 -fprintf -fls"},
@@ -39,7 +43,12 @@ constexpr std::string_view kLookingCmdlets =
     "select "
     "where-object where ? sort-object measure-object measure group-object foreach-object foreach % format-list fl "
     "format-table ft out-string out-null write-output write-host convertfrom-json convertto-json get-date get-filehash "
-    "compare-object pop-location else elseif ";
+    "compare-object pop-location else elseif try catch finally get-command out-host sort ft fw ";
+
+constexpr std::string_view kLookingMethods =
+    " trim trimstart trimend split substring replace tolower toupper tostring contains startswith endswith indexof "
+    "lastindexof padleft padright join format min max round match matches ismatch escape new readalltext readalllines "
+    "exists getfilename getrelativepath getfullpath ";
 
 bool has_option(Words words, std::string_view options) {
   const Strings acting = split_list(options, " ");
@@ -51,12 +60,15 @@ bool has_option(Words words, std::string_view options) {
   });
 }
 
-/// Moves past the next `mark` that no backslash hides, if there is one.
-bool skip_past(std::string_view& text, char mark) {
+/// Moves past the next `mark` that no backslash hides, nor brackets in a pattern. Says whether there is one.
+bool skip_past(std::string_view& text, char mark, bool is_pattern = false) {
   for (std::size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
     if (text[at] == mark) {
       text.remove_prefix(at + 1);
       return true;
+    }
+    if (is_pattern && text[at] == '[') {
+      at = std::min(text.find(']', at + 2), text.size() - 1);
     }
   }
   return false;
@@ -67,13 +79,18 @@ bool sed_only_prints(std::string_view script) {
   while (!script.empty()) {
     const char c = script.front();
     script.remove_prefix(1);
-    if ((c == 's' || c == 'y') && !script.empty()) {
+    const std::string_view name = leading_run(script, is_word);
+    if (c == '$' && (script.starts_with("_") || script.starts_with('{') || name.size() > 1)) {
+      // The shell fills in the number of a line.
+      script.starts_with('{') ? static_cast<void>(skip_past(script, '}'))
+                              : script.remove_prefix(name.front() == '_' ? 1 : name.size());
+    } else if ((c == 's' || c == 'y') && !script.empty()) {
       const char mark = script.front();
       script.remove_prefix(1);
-      if (!skip_past(script, mark) || !skip_past(script, mark)) {
+      if (!skip_past(script, mark, c == 's') || !skip_past(script, mark)) {
         return false;
       }
-    } else if (c == '/' ? !skip_past(script, c)
+    } else if (c == '/' ? !skip_past(script, c, true)
                         : !is_digit(c) && !is_space(c) && !contains("$,;!~+{}=pPdDqQnNgGhHxlIiM", {&c, 1})) {
       return false;
     }
@@ -81,19 +98,45 @@ bool sed_only_prints(std::string_view script) {
   return true;
 }
 
+/// awk acts with `system`, a pipe, a `>` after `print`, and what `@` loads.
 bool awk_only_prints(std::string_view script) {
-  if (contains_any(script, {"system", "@"}) || (contains(script, "getline") && contains(script, "|"))) {
-    return false;
-  }
-  for (bool is_printing = false; !script.empty();) {
+  bool is_printing = false;
+  bool follows_value = false;  // a `/` then divides, and starts no pattern
+  while (!script.empty()) {
     const char c = script.front();
-    is_printing = script.starts_with("print") || (is_printing && c != ';' && c != '}');
-    script.remove_prefix(1);
-    if ((is_printing && (c == '>' || c == '|')) || (is_printing && c == '"' && !skip_past(script, c))) {
+    const std::string_view word = script.starts_with("||") ? script.substr(0, 2) : leading_run(script, is_word);
+    script.remove_prefix(std::max<std::size_t>(word.size(), 1));
+    const bool opens = c == '"' || (c == '/' && !follows_value);
+    if (word == "system" || c == '@' || (c == '|' && word.empty()) || (is_printing && c == '>') ||
+        (opens && !skip_past(script, c, c == '/'))) {
+      return false;
+    }
+    is_printing = word == "print" || word == "printf" || (is_printing && c != ';' && c != '}');
+    follows_value = c == ' ' ? follows_value : opens || is_word(c) || c == ')' || c == ']';
+  }
+  return true;
+}
+
+/// The reader leaves `$_` for the parentheses of a call.
+bool calls_only_looking_methods(std::string_view word) {
+  for (std::size_t at = word.find("$_", 1); at != std::string_view::npos; at = word.find("$_", at + 1)) {
+    const std::string_view before = word.substr(0, at);
+    const auto name = std::find_if_not(before.rbegin(), before.rend(), is_word);
+    if (name != before.rbegin() && name != before.rend() && (*name == '.' || *name == ':') &&
+        !is_listed(kLookingMethods, to_lower(std::string(name.base(), before.end())))) {
       return false;
     }
   }
   return true;
+}
+
+/// The words without git's options that change nothing about a command.
+Strings without_git_options(Words words) {
+  Strings plain(words.begin(), words.end());
+  while (plain.size() > 2 && program_of(plain.front()) == "git" && has_item({"--no-pager", "-P", "-C"}, plain[1])) {
+    plain.erase(plain.begin() + 1, plain.begin() + (plain[1] == "-C" ? 3 : 2));
+  }
+  return plain;
 }
 
 /// Such a variable makes a program start another.
@@ -106,25 +149,30 @@ bool steers_programs(std::string_view assignment) {
 bool only_looks(const CommandText& command, bool in_powershell) {
   const std::string& program = command.program;
   const std::string& word = command.words.front();
-  // A value such as `$_.Name` runs nothing, but a method of it can.
-  if (in_powershell && (is_listed(kLookingCmdlets, program) || (word.starts_with("$_") && word.rfind("$_") == 0))) {
+  if (in_powershell && (is_listed(kLookingCmdlets, program) || contains("$[-!0123456789", word.substr(0, 1)))) {
     return true;
   }
+  if (program == "git") {
+    const Strings plain = without_git_options(command.words);
+    return plain.size() > 1 && has_item({"--exec-path", "ls-files", "rev-parse", "grep"}, plain[1]) &&
+           !has_option(plain, "-O --open-files-in-pager");
+  }
   // Git's bash is how a skill's commands run on Windows.
-  if (command.by_program == "git --exec-path" ||
-      (is_posix_shell(program) && shell_start(command.words).text != nullptr)) {
+  if (is_posix_shell(program) && shell_start(command.words).text != nullptr) {
     return in_powershell || !contains(word, "/") || word.starts_with("/bin/") || word.starts_with("/usr/bin/");
   }
   const auto* const known =
       std::ranges::find_if(kLookingPrograms, [&](const LookingPrograms& one) { return is_listed(one.names, program); });
-  const bool is_systems = has_item({"", "/bin/", "/usr/bin/"}, word.substr(0, word.find_last_of("/\\") + 1));
-  if (known == kLookingPrograms.end() || !is_systems || has_option(command.words, known->acting)) {
+  const bool is_systems = has_item({"", "/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"},
+                                   word.substr(0, word.find_last_of("/\\") + 1));
+  if (known == kLookingPrograms.end() || !is_systems || has_option(command.words, known->acting) ||
+      (has_item({"export", "declare", "local"}, program) && std::ranges::any_of(command.words, steers_programs))) {
     return false;
   }
   const Arguments arguments = arguments_of(program, command.words).value_or(Arguments());
   return program == "sed"           ? std::ranges::all_of(arguments.scripts, sed_only_prints)
          : program.ends_with("awk") ? std::ranges::all_of(arguments.scripts, awk_only_prints)
-                                    : program != "uniq" || arguments.operands.size() < 2;
+                                    : !has_item({"uniq", "xxd"}, program) || arguments.operands.size() < 2;
 }
 
 /// Collects the commands that do more than look. A file that one changes stands as the words `>` and its path.
@@ -149,8 +197,9 @@ class ActingCommands : public CallWalk {
   void on_program(Words written, const CommandText& posix) override {
     const Words words = without_lead(written);
     const bool is_steered = std::ranges::any_of(written.first(written.size() - words.size()), steers_programs);
-    if (!words.empty() && !only_looks(posix, in_powershell())) {
-      found.emplace_back(words.begin(), words.end());
+    if (!words.empty() && (!only_looks(posix, in_powershell()) ||
+                           (in_powershell() && !std::ranges::all_of(words, calls_only_looking_methods)))) {
+      found.push_back(without_git_options(words));
     } else if (is_steered) {
       found.emplace_back(written.begin(), written.end());
     }

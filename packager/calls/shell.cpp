@@ -101,9 +101,12 @@ class ShellReader {
   }
 
   void read_command(Command& command) {
+    bool is_past_keywords = false;
+    bool in_test = false;  // between `[[` and `]]`, an operator joins or compares values
     while (!rest_.empty()) {
       const char c = rest_.front();
-      if (c == ' ' || c == '\t' || c == '\r') {
+      const bool is_substitution = rest_.starts_with("<(") || rest_.starts_with(">(");
+      if (c == ' ' || c == '\t' || c == '\r' || (in_test && !is_substitution && contains("&|()<>", {&c, 1}))) {
         skip(1);
       } else if (rest_.starts_with("\\\n")) {
         skip(2);
@@ -111,19 +114,20 @@ class ShellReader {
         skip(rest_.find('\n'));
       } else if (rest_.starts_with("((")) {
         skip_parentheses();
-      } else if (rest_.starts_with("<(") || rest_.starts_with(">(")) {
+      } else if (is_substitution) {
         skip(2);
         read_list(true);
         command.words.emplace_back("/dev/fd/63");
       } else if (const std::string_view sign = redirection_ahead(); !sign.empty()) {
         skip(sign.size());
-        if (command.words.empty() || command.words.front() != "[[") {
-          read_redirection(sign, command);
-        }
+        read_redirection(sign, command);
       } else if (ends_shell_word(c)) {
         return;
       } else {
-        command.words.push_back(read_word());
+        const std::string& word = command.words.emplace_back(read_word());
+        in_test = in_test ? word != "]]" : !is_past_keywords && c == '[' && word == "[[";
+        is_past_keywords =
+            is_past_keywords || !has_item({"if", "then", "elif", "else", "while", "until", "do", "!"}, word);
       }
     }
   }

@@ -32,6 +32,26 @@ int most_turns(Reading& reading, const Page& page) {
   return turns;
 }
 
+/// An empty list grants no tool, where an empty value grants all.
+std::optional<Strings> granted_tools(Reading& reading, const Page& page) {
+  Strings tools = page.tools("tools");
+  const std::string typed = page.text("tools");
+  if (typed.empty() || has_item(tools, "*") || has_item({"all", "all tools", "inherit"}, to_lower(typed))) {
+    return std::nullopt;
+  }
+  const auto is_claudes = [](const std::string& tool) {
+    return tool.starts_with("mcp__") || (is_upper(tool.front()) && is_bare_name(tool.substr(0, tool.find('(')))) ||
+           has_item({"read", "write", "edit", "bash", "grep", "glob"}, tool);
+  };
+  if (!tools.empty() && std::ranges::none_of(tools, is_claudes)) {
+    reading.diagnostics.warning({.code = "bad-value",
+                                 .place = page.place("tools"),
+                                 .message = "`tools` names none of Claude Code's tools, so the agent can only read",
+                                 .hint = "list tools such as `Read, Write, Bash`, or remove the key to grant all"});
+  }
+  return tools;
+}
+
 model::Agent agent_from(Reading& reading, const Page& page, const RelPath& file, const RelPath& inner) {
   const std::string typed = page.text("name").empty() ? std::string(inner.stem()) : page.text("name");
   const std::string name = accepted_name(reading, typed, page.place("name"));
@@ -42,7 +62,7 @@ model::Agent agent_from(Reading& reading, const Page& page, const RelPath& file,
                      .text = page.body(),
                      .source = reading.from_root(file),
                      .origin = page.place("name"),
-                     .disallowed_tools = page.list("disallowedTools", ", "),
+                     .disallowed_tools = page.tools("disallowedTools"),
                      .skills = page.list("skills", ", "),
                      .model = to_lower(page.text("model")),
                      .effort = to_lower(page.text("effort")),
@@ -52,10 +72,7 @@ model::Agent agent_from(Reading& reading, const Page& page, const RelPath& file,
                      .max_turns = most_turns(reading, page),
                      .fields = page.other_fields(),
                      .description_line = page.place("description").line};
-  // An empty list grants no tool, where an empty value grants all.
-  if (const Strings tools = page.list("tools", ", "); !page.text("tools").empty() && !has_item(tools, "*")) {
-    agent.tools = tools;
-  }
+  agent.tools = granted_tools(reading, page);
   if (!inner.parent().is_root()) {
     agent.aliases.push_back(
         fmt::format("{}:{}:{}", reading.source_name, replace_all(inner.parent().str(), "/", ":"), typed));

@@ -393,6 +393,18 @@ std::optional<bool> Page::flag(std::string_view key, Diagnostics& diagnostics) c
   return value;
 }
 
+Strings Page::tools(std::string_view key) const {
+  Strings tools;
+  for (const std::string& item : list(key, ", ")) {
+    if (item.starts_with('(') && !tools.empty()) {
+      tools.back() += item;
+    } else {
+      tools.push_back(item);
+    }
+  }
+  return tools;
+}
+
 std::string Page::usual_value(const KeyValue& entry) const {
   const std::string& key = entry.folded;
   std::string value = as_text(*entry.value);

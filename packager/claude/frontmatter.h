@@ -37,6 +37,8 @@ class Page {
   [[nodiscard]] std::string text(std::string_view key) const;
   /// The items of a YAML list, or of text split at `separators`.
   [[nodiscard]] Strings list(std::string_view key, std::string_view separators = ",") const;
+  /// The items of a list of tools, in which a space may stand before a pattern: `Bash (git *)`.
+  [[nodiscard]] Strings tools(std::string_view key) const;
   /// Warns of a value that is neither true nor false.
   [[nodiscard]] std::optional<bool> flag(std::string_view key, Diagnostics& diagnostics) const;
 

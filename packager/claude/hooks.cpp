@@ -63,9 +63,16 @@ model::ServerCall server_call_of(const CheckedField& handler) {
   return call;
 }
 
-bool fails_closed(const CheckedField& node) {
+bool fails_closed(Reading& reading, const CheckedField& node) {
   const std::string choice = to_lower(node.text());
-  node.require(has_item({"", "block", "continue"}, choice), "`block` or `continue`");
+  if (!has_item({"", "block", "continue"}, choice)) {
+    reading.diagnostics.warning(
+        {.code = "bad-value",
+         .place = node.place(),
+         .message = fmt::format("`onFailure` is `{}`, so a failure of this hook blocks nothing", node.text()),
+         .hint = "use `block` or `continue`"});
+    reading.drop(node, "It is neither `block` nor `continue`.", "A failure of the hook blocks nothing.");
+  }
   return choice == "block";
 }
 
@@ -112,7 +119,7 @@ void read_handler(Reading& reading, model::Hook hook, const CheckedField& handle
   hook.item = handler.path();
   hook.origin = handler.place();
   hook.runs_once = hook.runs_once && is_on("once");
-  hook.fails_closed = fails_closed(handler["onFailure"]);
+  hook.fails_closed = fails_closed(reading, handler["onFailure"]);
   const std::string rooted = replace_all(replace_all(hook.command, "${PLUGIN_ROOT}", "${CLAUDE_PLUGIN_ROOT}"),
                                          "$PLUGIN_ROOT/", "$CLAUDE_PLUGIN_ROOT/");
   if (const auto missing = take_scripts(reading, reading.codex_manifest.exists() ? rooted : hook.command)) {

@@ -40,7 +40,7 @@ model::Skill skill_from(Reading& reading, const Page& page, const RelPath& file,
                      .in_worktree = to_lower(page.text("isolation")) == "worktree",
                      .argument_hint = page.text("argument-hint"),
                      .argument_names = page.list("arguments", ", "),
-                     .disallowed_tools = page.list("disallowed-tools", ", "),
+                     .disallowed_tools = page.tools("disallowed-tools"),
                      .paths = page.list("paths"),
                      .fields = page.other_fields(),
                      .description_line = page.place("description").line};

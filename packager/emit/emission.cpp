@@ -8,6 +8,7 @@
 #include "edit/marker_block.h"
 #include "model/names.h"
 #include "model/plugin_values.h"
+#include "util/markdown.h"
 #include "util/unicode.h"
 
 namespace ccgs::emit {
@@ -160,7 +161,7 @@ void Emission::remember(const TranslatedFile& result, const Place& origin) {
   remember(result.found, {origin.file, 1}, result.kind);
 }
 
-Strings Emission::tool_names(const Strings& tools) const {
+Strings Emission::tool_names(const Strings& tools, const translate::TextSource& source) const {
   const auto role_name = [&](const std::string& typed) {
     const auto known = vocabulary.agents.find(typed);
     return known != vocabulary.agents.end() ? known->second
@@ -171,11 +172,16 @@ Strings Emission::tool_names(const Strings& tools) const {
   };
   return list_of(tools, [&](const std::string& tool) {
     const std::size_t open = tool.find('(');
-    if (!tool.ends_with(')') || !has_item({"task", "agent"}, to_lower(tool.substr(0, open)))) {
+    if (open == std::string::npos || !tool.ends_with(')')) {
       return model::codex_tool_name(tool, pack.servers);
     }
-    const Strings roles = list_of(split_list(tool.substr(open + 1, tool.size() - open - 2), ","), role_name);
-    return bundle::rule_text(tool.substr(0, open), join(roles, ", "));
+    const std::string name = tool.substr(0, open);
+    const std::string pattern = tool.substr(open + 1, tool.size() - open - 2);
+    if (has_item({"task", "agent"}, to_lower(name))) {
+      return bundle::rule_text(name, join(list_of(split_list(pattern, ","), role_name), ", "));
+    }
+    const bool names_our_files = contains_any(pattern, {".claude/", "CLAUDE"});
+    return names_our_files ? bundle::rule_text(name, text_of_span(translate(code_span(pattern), source).text)) : tool;
   });
 }
 

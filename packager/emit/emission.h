@@ -73,8 +73,8 @@ class Emission {
   void remember(const translate::Rewritten& result, const Place& origin,
                 translate::TextKind kind = translate::TextKind::markdown);
   void remember(const TranslatedFile& result, const Place& origin);
-  /// `tools` with the names that Codex has for roles and for the tools of servers.
-  [[nodiscard]] Strings tool_names(const Strings& tools) const;
+  /// `tools` with the names that Codex has for roles, the tools of servers and the pack's files.
+  [[nodiscard]] Strings tool_names(const Strings& tools, const translate::TextSource& source = {}) const;
   [[nodiscard]] std::string notes_text(std::set<std::string> notes) const;
   /// The list that opens a skill or an agent, or nothing.
   [[nodiscard]] std::string notes_section(std::set<std::string> notes, const Strings& more) const;

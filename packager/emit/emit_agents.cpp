@@ -30,18 +30,33 @@ const model::Skill* skill_called(const Emission& emission, const std::string& al
   return own == skills.end() ? nullptr : &*own;
 }
 
+/// Claude Code passes plan mode on to a subagent. No hook can tell whose a subagent is, so a planner may not spawn
+/// these.
+Strings acting_roles(const model::Pack& pack) {
+  Strings roles = {"default", "explorer", "worker"};
+  for (const model::Agent& agent : pack.agents) {
+    const bundle::ToolLimits tools{agent.tools, agent.disallowed_tools};
+    const auto has = [&](const char* tool) { return tools.grants_any(tool); };
+    roles.insert(roles.end(), !agent.plans_only && (has("Write") || has("Edit") || has("Bash") || has("Agent")) ? 1 : 0,
+                 agent.name);
+  }
+  return roles;
+}
+
 bundle::RoleEntry entry_of(const Emission& emission, const model::Agent& agent) {
   bundle::RoleEntry role{
       .memory = agent.memory.empty() ? "" : memory_in(bundle::kAgentMemory, emission, agent).parent().str(),
       .max_turns = agent.max_turns};
   bundle::ToolLimits& tools = role.tools;
-  tools.allowed = agent.tools ? std::optional(emission.tool_names(*agent.tools)) : std::nullopt;
-  tools.denied = emission.tool_names(agent.disallowed_tools);
+  const translate::TextSource source{translate::Speaker::agent, agent.source};
+  tools.allowed = agent.tools ? std::optional(emission.tool_names(*agent.tools, source)) : std::nullopt;
+  tools.denied = emission.tool_names(agent.disallowed_tools, source);
   if (agent.plans_only) {
-    tools.commands = tools.grants("Bash")
-                         ? Strings{"git status *", "git diff *", "git log *", "git show *", "git blame *"}
-                         : Strings();
-    tools.denied.insert(tools.denied.end(), {"Write", "Edit", "Bash", "Bash(git *--output*)"});
+    tools.commands = tools.grants("Bash") ? Strings{"git status *", "git diff *",  "git log *",
+                                                    "git show *",   "git blame *", "git branch --show-current"}
+                                          : Strings();
+    tools.denied.insert(tools.denied.end(), {"Write", "Edit", "Bash", "Bash(git *--output*)",
+                                             bundle::rule_text("Agent", join(acting_roles(emission.pack), ", "))});
   }
   for (const std::string& alias : agent.skills) {
     if (const model::Skill* skill = skill_called(emission, alias)) {
@@ -54,6 +69,10 @@ bundle::RoleEntry entry_of(const Emission& emission, const model::Agent& agent) 
     if (is_its_own && !tools.grants("Bash")) {
       std::ranges::move(own_commands(emission, skill), std::back_inserter(tools.commands));
     }
+  }
+  if (std::set<std::string> notes;
+      !tools.granted_patterns("Bash").empty() && !bin_duty(emission, agent.text.body, notes).empty()) {
+    tools.commands.push_back(path_command(emission));
   }
   // Claude Code makes the worktree itself.
   if (agent.in_worktree && !tools.grants("Bash")) {

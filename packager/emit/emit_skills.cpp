@@ -21,7 +21,9 @@ std::string context_section(const model::Skill& skill) {
 }
 
 bundle::ToolLimits limits_of(const Emission& emission, const model::Skill& skill) {
-  bundle::ToolLimits limits{.denied = emission.tool_names(skill.disallowed_tools)};
+  bundle::ToolLimits limits{
+      .denied = emission.tool_names(skill.disallowed_tools,
+                                    {.speaker = translate::Speaker::skill, .path = skill.source, .skill = &skill})};
   limits.commands = limits.grants("Bash") ? Strings() : own_commands(emission, skill);
   return limits;
 }

@@ -159,17 +159,13 @@ Strings limits_in_words(const bundle::ToolLimits& limits) {
 }
 
 Strings own_commands(const Emission& emission, const model::Skill& skill) {
-  return list_of(translate::opening_commands(skill, emission.vocabulary, emission.pack), [](std::string_view span) {
-    const std::size_t ticks = span.find_first_not_of('`');
-    std::string command(trim(span.substr(ticks, span.size() - 2 * ticks)));
-    for (const char* place : {"<arguments>", "<skill-dir>", "<plugin>", "<project>"}) {
-      command = replace_all(command, place, "*");
-    }
-    for (std::size_t at = command.find("<argument "); at != std::string::npos; at = command.find("<argument ", at)) {
-      command.replace(at, command.find('>', at) - at + 1, "*");
-    }
-    return command;
-  });
+  return list_of(translate::opening_commands(skill, emission.vocabulary, emission.pack), text_of_span);
+}
+
+std::string path_command(const Emission& emission) {
+  return fmt::format(
+      "export PATH=\"{}/bin:$PATH\"",
+      emission.is_plugin() ? "<plugin>" : "<project>/" + bundle::loose_plugin_root(emission.name()).str());
 }
 
 Strings bin_duty(const Emission& emission, std::string_view text, std::set<std::string>& notes) {
@@ -184,10 +180,8 @@ Strings bin_duty(const Emission& emission, std::string_view text, std::set<std::
     return {};
   }
   notes.insert(emission.is_plugin() ? "plugin" : "project");
-  const std::string folder =
-      emission.is_plugin() ? "<plugin>" : "<project>/" + bundle::loose_plugin_root(emission.name()).str();
-  return {fmt::format("To have {} on the PATH, begin each command that needs it with `export PATH=\"{}/bin:$PATH\";`.",
-                      code_list(programs), folder)};
+  return {fmt::format("To have {} on the PATH, begin each command that needs it with `{};`.", code_list(programs),
+                      path_command(emission))};
 }
 
 std::string skill_frontmatter(const std::string& name, const std::string& description, const std::string& comment,

@@ -21,6 +21,8 @@ void record_fields(Emission& emission, const std::vector<model::Field>& fields, 
 /// The `!` commands of a skill, as `ToolLimits` has them. Claude Code runs these itself, whatever the tools.
 [[nodiscard]] Strings own_commands(const Emission& emission, const model::Skill& skill);
 
+/// What puts the plugin's `bin/` on the PATH.
+[[nodiscard]] std::string path_command(const Emission& emission);
 /// The instruction that leads to the plugin's `bin/`, if `text` names a program in it. It adds the notes that it needs.
 [[nodiscard]] Strings bin_duty(const Emission& emission, std::string_view text, std::set<std::string>& notes);
 

@@ -16,7 +16,7 @@ namespace ccgs::runner {
 
 /// Each gives Claude Code's name first, and Codex's last.
 [[nodiscard]] Strings names_of_role(const std::string& role, const bundle::HookTable& table);
-[[nodiscard]] Strings names_of_tool(const std::string& tool, const bundle::HookTable& table);
+[[nodiscard]] Strings names_of_tool(const HookRun& run, const bundle::HookTable& table);
 
 /// Whether a payload in Claude Code's terms matches the permission rule in the hook's `if`.
 [[nodiscard]] bool meets_condition(const HookRun& run, const Json& payload, const bundle::HookTable& table);

@@ -50,7 +50,10 @@ void guard_call(HookRun& run) {
   }
   hold_to_turns(thread, call);
   for (const calls::Look& look : files.looks) {
-    if (look.tool == "Read" && run.reply.reasons_to_block.empty()) {
+    // A model that lists skills reads the top of each.
+    constexpr int kFrontmatter = 20;
+    const bool is_glance = look.is_by_wildcard || (look.part.lines > 0 && look.part.lines <= kFrontmatter);
+    if (look.tool == "Read" && !is_glance && run.reply.reasons_to_block.empty()) {
       thread.note_reading(look.path);
     }
   }

@@ -46,7 +46,8 @@ class Courier {
     }
     const std::string lead =
         is_loaded_by_codex(entry)
-            ? "These files are part of your instructions. This is their present text, so do not open them again."
+            ? "These files are part of your instructions. This is their present text, so open one again only if it may "
+              "have changed."
             : fmt::format("These instructions apply to {}. You need not open them again.", code_list(entry.globs));
     return send(lead, pages_of(entry));
   }
@@ -58,9 +59,17 @@ class Courier {
   }
 
   [[nodiscard]] bool applies_to(const bundle::InstructionsEntry& entry, const Strings& paths) const {
-    return std::ranges::any_of(entry.globs, [&](const std::string& glob) {
-      const calls::PathRule rule(glob, places_, calls::PathRule::Reach::from_root);
-      return std::ranges::any_of(paths, [&](const std::string& path) { return rule.matches(path); });
+    std::vector<std::pair<calls::PathRule, bool>> rules;
+    for (const std::string& glob : paths.empty() ? Strings() : entry.globs) {
+      const bool takes = !glob.starts_with('!');
+      rules.emplace_back(calls::PathRule(glob.substr(takes ? 0 : 1), places_, calls::PathRule::Reach::from_root),
+                         takes);
+    }
+    // As in a .gitignore, the last glob that matches decides.
+    return std::ranges::any_of(paths, [&](const std::string& path) {
+      const auto last =
+          std::find_if(rules.rbegin(), rules.rend(), [&](const auto& rule) { return rule.first.matches(path); });
+      return last != rules.rend() && last->second;
     });
   }
 
@@ -124,7 +133,7 @@ class Courier {
 
   [[nodiscard]] Pages skill_page(const std::string& skill) const {
     const std::string file = thread_.page_of_skill(skill);
-    const bool is_safe = run_.layout == bundle::Layout::plugin || run_.project.root != run_.project.home ||
+    const bool is_safe = run_.layout == bundle::Layout::plugin || !calls::is_at_or_below(file, run_.project.root) ||
                          read(std::string(places_.from_root(file)));
     return {{std::string(places_.from_root(file)), is_safe ? std::string(trim(clean_page(start_of(file)))) : ""}};
   }

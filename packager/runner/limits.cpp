@@ -11,6 +11,19 @@
 namespace ccgs::runner {
 namespace {
 
+/// The model fills in the placeholders of a command.
+Strings with_wildcards(Strings commands) {
+  for (std::string& command : commands) {
+    for (const char* place : {"<arguments>", "<skill-dir>", "<plugin>", "<project>"}) {
+      command = replace_all(command, place, "*");
+    }
+    for (std::size_t at = command.find("<argument "); at != std::string::npos; at = command.find("<argument ", at)) {
+      command.replace(at, std::min(command.find('>', at), command.size()) - at + 1, "*");
+    }
+  }
+  return commands;
+}
+
 /// Holds one call against one set of limits.
 class LimitJudge {
  public:
@@ -21,7 +34,7 @@ class LimitJudge {
   void judge(const bundle::ToolLimits& limits, const std::string& holder, const char* instead,
              const std::string& memory = "") const {
     if (const auto what = forbidden(limits, memory)) {
-      run_.reply.block(fmt::format("{} may not {}. Do not work around this: {}.", holder, *what, instead));
+      run_.reply.block(fmt::format("{} may not {}. If nothing that it may do will serve, {}.", holder, *what, instead));
     }
   }
 
@@ -38,7 +51,7 @@ class LimitJudge {
     if (call_.tool == "webrun") {
       return forbidden_web(limits);
     }
-    Verdict verdict = call_.tool == "Bash" ? forbidden_command(limits) : Verdict();
+    Verdict verdict = call_.tool == "Bash" ? forbidden_command(limits, !memory.empty()) : Verdict();
     for (auto change = files_.alterations.begin(); !verdict && change != files_.alterations.end(); ++change) {
       const bool is_memory = !memory.empty() && calls::is_at_or_below(change->path, places_.root + "/" + memory);
       verdict = is_memory ? Verdict() : forbidden_change(limits, *change);
@@ -80,21 +93,23 @@ class LimitJudge {
     return searches && !limits.grants_any("WebSearch") ? "search the web" : Verdict();
   }
 
-  [[nodiscard]] Verdict forbidden_command(const bundle::ToolLimits& limits) const {
+  [[nodiscard]] Verdict forbidden_command(const bundle::ToolLimits& limits, bool has_memory) const {
     const calls::CallKind kind = call_.kind.value_or(calls::CallKind::shell);
-    for (const std::string& pattern : limits.denied_patterns("Bash")) {
+    for (const std::string& pattern : with_wildcards(limits.denied_patterns("Bash"))) {
       if (!refusals_of({.rules = {{"Bash", pattern}}, .places = places_}, kind, call_.text, run_.session_folder)
                .empty()) {
         return "run " + calls::shown(pattern);
       }
     }
-    const auto command =
-        limits.grants("Bash")
-            ? std::nullopt
-            : first_beyond_looking(kind, call_.text, {limits.granted_patterns("Bash"), limits.commands});
-    return command ? fmt::format("run {}: it has the shell to read and search, as with `cat`, `sed -n`, `ls` and `rg`",
-                                 calls::shown(*command))
-                   : Verdict();
+    const calls::Grants grants{with_wildcards(limits.granted_patterns("Bash")), with_wildcards(limits.commands)};
+    const auto command = limits.grants("Bash") ? std::nullopt : first_beyond_looking(kind, call_.text, grants);
+    if (!command) {
+      return std::nullopt;
+    }
+    const bool may_patch = has_memory || limits.grants_any("Write") || limits.grants_any("Edit");
+    return fmt::format("run {}: it has the shell to read and search, as with `cat`, `sed -n`, `ls` and `rg`{}",
+                       calls::shown(*command),
+                       may_patch ? ", and `apply_patch` to write, which makes folders too" : "");
   }
 
   [[nodiscard]] bool any_matches(const Strings& patterns, const std::string& path, calls::PathRule::Reach reach) const {
@@ -147,7 +162,7 @@ void hold_to_tools(const Thread& thread, const ToolCall& call, const calls::File
   const LimitJudge judge(thread, call, files);
   const bundle::HookTable& table = thread.table;
   for (const std::string& rule : table.denied_tools) {
-    judge.judge({.denied = {rule}}, fmt::format("By the deny rule {} of {}, you", rule, thread.run.call.pack),
+    judge.judge({.denied = {rule}}, fmt::format("By the deny rule {} of {}, this thread", rule, thread.run.call.pack),
                 "tell the user");
   }
   const auto role = table.roles.find(thread.role());

@@ -82,8 +82,16 @@ Strings names_of_role(const std::string& role, const bundle::HookTable& table) {
           role};
 }
 
-Strings names_of_tool(const std::string& tool, const bundle::HookTable& table) {
+Strings names_of_tool(const HookRun& run, const bundle::HookTable& table) {
+  const std::string tool = run.field("tool_name");
+  const std::string prefix = replace_all(run.call.pack, "-", "_") + "_";
   for (const auto& [server, claudes] : table.servers) {
+    // The pack's server gave this name up to another pack's, which its matchers do not mean.
+    if (server.starts_with(prefix) &&
+        !replace_all(claudes, "-", "_").ends_with(claudes.starts_with("plugin_") ? prefix + server : server) &&
+        tool.starts_with(fmt::format("{}{}__", kMcp, server.substr(prefix.size())))) {
+      return {fmt::format("{}other_{}", kMcp, tool.substr(kMcp.size()))};
+    }
     if (tool.starts_with(fmt::format("{}{}__", kMcp, server))) {
       return {fmt::format("{}{}{}", kMcp, claudes, tool.substr(kMcp.size() + server.size())), tool};
     }
@@ -104,7 +112,7 @@ bool meets_condition(const HookRun& run, const Json& payload, const bundle::Hook
   }
   const std::string tool = text_field(payload, {"tool_name"});
   const std::string_view pattern = open < rule.size() ? rule.substr(open + 1, rule.size() - open - 2) : "";
-  if (!is_rules_tool(std::string(rule.substr(0, open)), tool, names_of_tool(run.field("tool_name"), table))) {
+  if (!is_rules_tool(std::string(rule.substr(0, open)), tool, names_of_tool(run, table))) {
     return false;
   }
   const auto input = [&](const char* key) { return text_field(payload, {"tool_input", key}); };

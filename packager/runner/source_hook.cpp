@@ -86,7 +86,7 @@ class SourceHook {
       return run_for_patch(call.text, is_over);
     }
     run_for_looks(call, is_over);
-    const auto name = accepted_name(run_.call.matcher, names_of_tool(tool, table_));
+    const auto name = accepted_name(run_.call.matcher, names_of_tool(run_, table_));
     if (!name) {
       return;
     }

@@ -80,7 +80,8 @@ calls::FileUses files_of(const HookRun& run, const ToolCall& call) {
   Wildcards wildcards;
   for (const calls::Look& look : written.looks) {
     for (std::string& path : wildcards.expand(look.path)) {
-      uses.looks.emplace_back(look).path = std::move(path);
+      uses.looks.emplace_back(look).is_by_wildcard = path != look.path;
+      uses.looks.back().path = std::move(path);
     }
   }
   for (const calls::Alteration& change : written.alterations) {

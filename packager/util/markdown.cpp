@@ -81,6 +81,11 @@ std::string code_span(std::string_view text) {
   return fmt::format("{0}{1}{2}{1}{0}", ticks, ticks.size() > 1 ? " " : "", replace_all(text, "\n", " "));
 }
 
+std::string text_of_span(std::string_view span) {
+  const std::size_t ticks = std::min(span.find_first_not_of('`'), span.size() / 2);
+  return std::string(trim(span.substr(ticks, span.size() - 2 * ticks)));
+}
+
 std::string code_block(std::string_view text, std::string_view language) {
   const std::string fence(std::max<std::size_t>(longest_backtick_run(text) + 1, 3), '`');
   return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, trim_end(text));

@@ -32,6 +32,8 @@ class CodeMap {
 
 /// A code span that shows exactly `text`, on one line.
 [[nodiscard]] std::string code_span(std::string_view text);
+/// The text that such a span shows.
+[[nodiscard]] std::string text_of_span(std::string_view span);
 /// A fenced block that shows exactly `text`, ending in a line break.
 [[nodiscard]] std::string code_block(std::string_view text, std::string_view language);
 /// The HTML comments outside code, each with its `<!--` and `-->`, as views of `markdown`.

@@ -70,7 +70,9 @@ def test_ccgs_loads_whole_and_is_silent_where_it_is_not_set_up(world, codex, ccg
     assert len(body.encode()) > 40_000
     assert body.count("\n#") >= original.count("\n#")
 
-    assert {run["event"] for run in session.hook_runs} == {hook["event"] for hook in session.hooks} != set()
+    # The session is over before Codex could report a run at its end.
+    events = {hook["event"] for hook in session.hooks} - {"SessionEnd"}
+    assert {run["event"] for run in session.hook_runs} == events != set()
     assert [run for run in session.hook_runs if run["status"] != "completed" or run["entries"]] == []
     assert [path for path in world.snapshot("other") if path.split("/")[0] != ".git"] == [
         "assets",

@@ -62,7 +62,7 @@ def test_no_skill_relies_on_what_codex_lacks(skills):
         r"(your|updates|if) the status line|your status line|context reaches|X% context",
         r"can click|multi-tab|`tabs`|multiSelect|\btab\*\*",
         r"`\[?/(validate|command|skill-name)\]?`|: /\[name\]",
-        r"Issue all four|Glob\(|Bash: git",
+        r"up to three|three at once|Glob\(|Bash: git",
         r"git checkout -- \S*SKILL\.md",
         r"Claude( Code)? session|Claude-evaluated",
     ]
@@ -77,8 +77,8 @@ def test_skills_say_what_works_instead(skills):
         "help": ["Run this first, and use its output as context: ```sh echo"],
         "localize": ["`$localize validate`"],
         "patch-notes": ["`patch-notes-template.md` in `docs/` and in `.codex/docs/templates/`"],
-        "gate-check": ["the fourth as soon as one has finished"],
-        "team-combat": ["the fourth when one has finished", "`followup_task`"],
+        "gate-check": ["Issue all four `spawn_agent` calls"],
+        "team-combat": ["`followup_task`"],
         "prototype": ["git worktree add", "from the main checkout"],
         "vertical-slice": ["git worktree add", "from the main checkout"],
     }

@@ -25,11 +25,17 @@ def test_nested_imports(world, codex, layout, more):
 
 def test_plugin_command_in_bin(world, codex, layout):
     other = {"skills/other/SKILL.md": page("Do not roll-dice-like things.", name="other", description="Other.")}
-    skills = installed(world, layout, other, case="plugin-command-in-bin")
+    other["agents/roller.md"] = page(
+        "Run `roll-dice 6`.", name="roller", description="Rolls.", tools="Bash(roll-dice *)"
+    )
+    skills = installed(world, layout, other | ENFORCE, case="plugin-command-in-bin")
     (line,) = re.findall(r"`(export PATH=.*?)`", (skills / "roll/SKILL.md").read_text())
     line = line.replace("<plugin>", str(skills.parent)).replace("<project>", str(world.path / "project"))
-    told_so, bare = codex.session("project", calls=[shell(f"{line} roll-dice"), shell("roll-dice")]).tool_outputs
-    assert ("ROLLED-FOUR" in told_so, "ROLLED-FOUR" in bare) == (True, False)
+    calls = [shell(f"{line} roll-dice"), shell("roll-dice"), spawn("roller", calls=[shell(f"{line} roll-dice 6")])]
+    session = codex.session("project", calls=calls)
+    outputs = session.tool_outputs[:2] + session.subagents[0]["tool_outputs"]
+    assert ["ROLLED-FOUR" in output for output in outputs] == [True, False, True]
+    world.run("equiv", "source")
     assert "PATH" not in (skills / "other/SKILL.md").read_text()
 
 
@@ -42,7 +48,7 @@ def test_deny_server_tool_and_agent(world, codex, layout):
     session = codex.session("project", calls=calls).assert_clean()
     assert ["RAN" in output for output in session.tool_outputs[:2]] == [False, True]
     assert refused(session.tool_outputs[2:]) == [True, False, False]
-    assert "By the deny rule Agent(risky) of source, you may not spawn `risky`" in session.tool_outputs[2]
+    assert "By the deny rule Agent(risky) of source, this thread may not spawn `risky`" in session.tool_outputs[2]
     assert "The role `reader` may not use `mcp__db__drop_table`" in session.subagents[1]["tool_outputs"][0]
     assert "RAN" not in codex.session("project", calls=[query], approve_hooks=False).tool_outputs[0]
 

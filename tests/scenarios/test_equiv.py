@@ -160,7 +160,7 @@ class TestLive:
         world.write(files | enforcing.settings(permissions={"deny": ["Agent(risky)"]}), "farm")
         world.run("build", "farm", "--out", "dist")
         world.run("export", "farm", "--into", "game")
-        replace(world, "game/.codex/hooks/farm-adapter/table.json", old, new)
+        replace(world, f"{PLUGIN}/hooks/farm-adapter/table.json", old, new)
         runs = differing(world.json(*BUILT, "--live", expect=1), live=True)["hook runs"]
         assert f"PreToolUse on {occasion}, run 1" in runs
 
@@ -228,7 +228,7 @@ class TestLive:
     def test_a_guard_that_blocks_in_one_layout_is_caught(self, world):
         build(world, "[ -d .agents/skills ] && grep -q 'PreToolUse.*git push' || exit 0; echo No. >&2; exit 2")
         outcome = world.run(*BUILT, "--live", expect=1)
-        assert "PreToolUse on `git push . main`, run 1 differs\n    loose:  blocked\n" in outcome.stderr
+        assert "PreToolUse on `git push . main`, run 2 differs\n    loose:  blocked\n" in outcome.stderr
 
     def test_a_hook_that_fails_in_both_layouts_is_an_error(self, world):
         build(world)

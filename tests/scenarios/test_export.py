@@ -116,7 +116,7 @@ def test_merge_keeps_every_line_and_uninstall_every_byte(world):
     config = world.read(f"game/{CONFIG}")
     assert set(USER_FILES[CONFIG].split("\r\n")) <= set(config.split("\r\n"))
     assert tomllib.loads(config)["features"] == {"hooks": True, "omit_skill_descriptions": False}
-    assert set(json.loads(world.read("game/.codex/hooks.json"))["hooks"]) == {"Stop", "SessionStart", "PreToolUse"}
+    assert set(json.loads(world.read("game/.codex/hooks.json"))["hooks"]) >= {"Stop", "SessionStart", "PreToolUse"}
     assert "Up to date" in export(world).stdout
     world.run("uninstall", cwd="game")
     assert world.snapshot("game") == before

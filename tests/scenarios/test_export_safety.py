@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 
 import pytest
 
@@ -182,7 +183,10 @@ def test_a_missing_manifest_is_reported_and_force_recovers(world):
 
 def test_force_does_not_claim_an_equal_entry_of_the_users(world):
     (world.path / "farm/.mcp.json").unlink()
-    world.write({CONFIG: "[features]\nomit_skill_descriptions = false\n"}, "game")
+    export(world)
+    world.write({CONFIG: world.read(f"game/{CONFIG}")}, "equal")
+    shutil.rmtree(world.path / "game")
+    (world.path / "equal").rename(world.path / "game")
     before = world.snapshot("game")
     export(world, "--force")
     world.run("uninstall", cwd="game")

@@ -74,7 +74,7 @@ def assert_codex_gives(codex, game, word, **options):
     session = codex.session(game, prompt="$farm:sow", **options)
     assert session.skill_names.count("farm:sow") == 1
     assert f"Say {word}." in session.injected_skills[0]["body"]
-    assert [text.strip() for text in session.hook_context] == [f"hook says {word}"]
+    assert [text.strip() for text in session.hook_context if "<file" not in text] == [f"hook says {word}"]
 
 
 def test_two_games_one_plugin(world, codex):

@@ -11,7 +11,7 @@ from harness.hooks import LAYOUTS, deliver
 pytestmark = pytest.mark.parametrize("layout", LAYOUTS)
 either_way = pytest.mark.usefixtures("either_way")
 RULES = ENFORCE | {
-    ".claude/rules/tables.md": page("TABLE-RULE\n\n@../docs/units.md", paths=["data/**/*.{csv,tsv}"]),
+    ".claude/rules/tables.md": page("TABLE-RULE\n\n@../docs/units.md", paths=["data/**/*.{csv,tsv}", "!data/old/**"]),
     ".claude/docs/units.md": "UNITS-PAGE\n",
     "art/CLAUDE.md": "ART-RULE\n",
 }
@@ -28,8 +28,8 @@ IMPORTS = ENFORCE | {
 def test_a_rule_comes_with_the_first_read_of_a_matching_file(world, codex, layout):
     installed(world, layout, RULES, own=FILES)
     commands = [
-        "cat other.csv data/notes.md; ls data; rg -n mm data",
-        "cd data && head -1 *.csv",
+        "cat other.csv data/notes.md data/old/rain.csv; ls data; rg -n mm data",
+        "cd data && for f in *.csv; do head -1 $f; done",
         "cat data/rain.csv",
         "sed -n 1p art/a.txt",
     ]

@@ -65,5 +65,5 @@ def test_codex_loads_that_output(world, codex, layout, prefix):
     setup = ["setup"] if layout == "plugin" else []
     assert session.skill_names == [prefix + name for name in ["check-level", "release-notes", *setup]]
     assert "level-reviewer" in session.agents
-    assert [hook["event"] for hook in session.hooks] == ["PreToolUse"] * 2  # its own, and the deny guard
+    assert [hook["event"] for hook in session.hooks].count("PreToolUse") == 2  # its own, and the guard
     assert "Name a level after its number" in session.instructions

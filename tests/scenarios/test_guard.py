@@ -244,7 +244,7 @@ def test_in_codex_a_relative_path_starts_at_the_commands_workdir(world, codex):
 
 
 def test_the_report_credits_the_guard_only_while_it_is_on(world):
-    make(world, rules=["Bash(rm -rf *)", "Bash(*>.env*)", "Read(**/.env*)", "WebFetch"])
+    make(world, rules=["Bash(rm -rf *)", "Bash(*>.env*)", "Read(**/.env*)", "WebFetch(domain:a.example)"])
     for flags, guarded in {(): 3, ("--set", "hooks.deny_guard=false"): 0}.items():
         rules = [entry for item, entry in fates(world, *flags).items() if item.startswith("permissions.deny")]
         assert ["deny guard" in reason for _, reason in rules] == [True] * guarded + [False] * (4 - guarded)
@@ -275,7 +275,7 @@ def test_the_list_for_ccgs_holds_in_codex(world, codex, ccgs_full, layout, subdi
     commands = ["rm -rf x", "X=1 rm -rf x", "true && git reset --hard", "git clean -fd", "chmod 777 x"]
     commands += ["git push --force-with-lease", "git push -f origin > out", "cat .env", "echo x >.env.local"]
     denied = [*map(shell, commands), patch(wrapped("*** Update File: .env\n@@\n-KEY=made-up\n+KEY=other"))]
-    allowed = [shell("echo 'rm -rf x'"), shell("git status --short"), shell("chmod 755 x")]
+    allowed = [shell("echo 'rm -rf x'"), shell("cat assets/data/*.json x"), shell("chmod 755 x")]
     assets = [add_file("assets/data/bad.json", "{"), add_file("assets/data/Odd-Name.json", "{}")]
     session = codex.session("game", subdir=subdir, calls=denied + allowed + assets).assert_clean()
     refused = ["The deny rule" in output for output in session.tool_outputs]

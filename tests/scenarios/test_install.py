@@ -76,7 +76,7 @@ def test_a_project_pack_is_on_only_in_its_project(world, codex):
     session = codex.session("game")
     assert "farm:sow" in session.skill_names
     assert "farm-hand" in session.agents
-    assert [run["status"] for run in session.hook_runs] == ["completed"]
+    assert {run["status"] for run in session.hook_runs} == {"completed"}
     elsewhere = codex.session(world.git_init("other")).assert_clean()
     assert (elsewhere.skills, elsewhere.hooks) == ([], [])
 
@@ -151,7 +151,7 @@ def test_hook_approval_outlives_a_second_run_and_a_second_project(world, codex):
     install(world, into=world.git_init("other"))
     with_trust = {"settings": [f'projects={{"{world.path / "other"}"={{trust_level="trusted"}}}}']}
     runs = codex.session("other", trusted=False, **with_trust).hook_runs
-    assert [run["status"] for run in runs] == ["completed"]
+    assert {run["status"] for run in runs} == {"completed"}
 
 
 def test_checking_an_export_over_the_plugin_says_that_it_would_switch(world):
@@ -256,7 +256,7 @@ def test_the_same_pack_from_another_marketplace_is_never_doubled(world, codex):
     assert enabled(world, f"game/{CONFIG}") == {ID: True, "farm@farm": False}
     assert "Up to date" in install(world).stdout
     session = codex.session("game")
-    assert (session.skill_names.count("farm:sow"), len(session.hooks)) == (1, 2)
+    assert (session.skill_names.count("farm:sow"), len(session.hooks)) == (1, 7)
 
 
 def test_leaving_the_plugin_needs_a_config_that_says_which_copies_are_on(world):
@@ -279,7 +279,7 @@ def test_switching_layouts_keeps_edits_and_doubles_nothing(world, codex):
     assert "MY-SKILL" in backups(world, SKILL)[0]
     session = codex.session("game")
     assert [name for name in session.skill_names if name.endswith("sow")] == ["farm:sow"]
-    assert len(session.hooks) == 2  # its own, and the deny guard
+    assert len(session.hooks) == 7  # its own, the guard, and five that follow a thread
     assert "MY-RULE" in session.instructions
     assert "$farm:sow" in session.instructions
 

@@ -61,6 +61,7 @@ def test_a_role_without_bash_reads_and_searches_and_runs_nothing_else(world, cod
     assert refused(outputs) == [False] * len(looks) + [True] * len(acts) + [False, True]
     assert all("two" in output for output in outputs[:3])
     assert "The role `writer` may not run `touch made`: it has the shell to read and search" in outputs[len(looks)]
+    assert "and `apply_patch` to write" in outputs[len(looks)]
     assert "`*** Add File:`" in outputs[-1]
     assert not (world.path / "project/made").exists()
 
@@ -77,6 +78,40 @@ def test_disallowed_tools_and_plan_mode(world, codex, layout):
     ]
     assert refused(outputs_of(codex, "careful", *calls)) == [True, True, False, False, False]
     assert refused(outputs_of(codex, "planner", *calls)) == [True, True, True, False, True]
+
+
+def test_patterns_follow_the_packs_files_to_their_new_place(world, codex, layout):
+    patterns = "Bash (bash .claude/scripts/check.sh *), Edit(.claude/docs/**), Bash(bash .claude/skills/k/run.sh)"
+    files = {
+        ".claude/scripts/check.sh": "true\n",
+        ".claude/docs/notes.md": "one\n",
+        ".claude/skills/k/run.sh": "true\n",
+    }
+    roles = agent("only", tools=patterns) | agent("never", disallowedTools=patterns) | agent("any", tools="All tools")
+    skills = installed(world, layout, ENFORCE | files | roles | skill("k"))
+    script_of_skill = ".agents/skills/k/run.sh" if layout == "loose" else skills / "k/run.sh"
+    calls = [
+        shell("bash .codex/scripts/check.sh all"),
+        shell(f"bash {script_of_skill}"),
+        update(".codex/docs/notes.md", "one", "1"),
+        shell("touch a"),
+    ]
+    found = [refused(outputs_of(codex, role, *calls)) for role in ("only", "never", "any")]
+    assert found == [[False, False, False, True], [True, True, True, False], [False] * 4]
+    world.run("equiv", "source")
+    assert "bad-value" in world.run("lint", world.write(agent("odd", tools={"write": True}), "odd")).codes
+
+
+def test_a_planner_spawns_only_roles_that_cannot_write(world, codex, layout):
+    installed(
+        world,
+        layout,
+        ENFORCE | agent("planner", permissionMode="plan") | agent("reader", tools="Read") | agent("typist"),
+    )
+    planner, _ = codex.session(
+        "project", calls=[spawn("planner", calls=[spawn(), spawn("typist"), spawn("reader")])]
+    ).subagents
+    assert refused(planner["tool_outputs"]) == [True, True, False]
 
 
 def test_a_role_spawns_only_the_roles_that_it_lists(world, codex, layout):

@@ -76,7 +76,7 @@ def test_each_hook_has_a_name(world, layout):
     world.write(SOURCE, "farm")
     world.git_init("game")
     found = handlers(hooks_file(deliver(world, layout, "farm", "game"), layout))
-    assert [one["statusMessage"] for one in found.values()] == ["farm: echo", "farm: deny guard", "farm: tidy.sh"]
+    assert [one["statusMessage"] for one in found.values()] == ["farm: echo", "farm: guard", "farm: tidy.sh"]
 
 
 def test_a_clone_works_without_execute_bits_and_despite_rules_for_binaries(world, codex):

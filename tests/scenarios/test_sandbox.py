@@ -53,7 +53,12 @@ def marker(world):
 
 def turn(codex, project, *commands, **options):
     """Runs the commands, which must succeed, and then makes the hooks look at the project."""
-    calls = [*map(shell, commands), add_file("assets/data/new.json", "{}")]
+    # A first change would wait for the folder's rules.
+    calls = [
+        shell("cat src/keep assets/data/new.json; true"),
+        *map(shell, commands),
+        add_file("assets/data/new.json", "{}"),
+    ]
     session = codex.session(project, calls=calls, **options).assert_clean()
     assert all("exited with code 0" in output for output in session.tool_outputs[:-1]), session.tool_outputs
     assert {"PostToolUse", "Stop"} <= {run["event"] for run in session.hook_runs}

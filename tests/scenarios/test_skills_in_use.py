@@ -27,6 +27,12 @@ def test_disallowed_tools_hold_until_the_next_prompt(world, codex, layout, by_us
     assert "While the skill `audit` is in use, this thread may not change `b`" in outputs[2]
 
 
+def test_listing_skills_starts_none(world, codex, layout):
+    skills = installed(world, layout, ENFORCE | skill("audit", disallowed_tools="Write"))
+    calls = [shell(f"cat {skills}/*/SKILL.md; head -4 {skills}/audit/SKILL.md"), add_file("a", "x")]
+    assert refused(codex.session("project", calls=calls).assert_clean().tool_outputs) == [False, False]
+
+
 def test_a_skills_hooks_fire_once_it_has_been_used(world, codex, layout):
     hooks = {"PreToolUse": [hook("bash .claude/skills/ship/log.sh", "Bash"), hook("echo x >>once", "Bash", once=True)]}
     files = skill("ship", hooks=hooks) | {".claude/skills/ship/log.sh": "jq .tool_input.command >>log\n"}

@@ -22,14 +22,23 @@ TEST(ReadOnlyShell, TakesWhatOnlyLooks) {
            "awk 'NR > 3 { print $1 }' a",
            "bash -lc 'cd src && nl -ba a'",
            "[ -f a ] && jq .x < a",
-           "git log --oneline",
+           "git --no-pager -C . log --oneline; git ls-files; git grep -n a",
+           "if [[ -f a && ( -f b || a < b ) ]]; then cat a; fi",
+           "awk '/^## Combat system/,/^## /; /sprint|blueprint/ && NR > 3 || /@export/ { print $1 / 2 }' a",
+           R"x(sed -n "${start},${end}p;$((n - 3)),$last p" a; sed -n 's/[^/]*$//p' a)x",
+           "export LC_ALL=C; shopt -s nullglob; time /opt/homebrew/bin/rg a | uniq -f 1 a; xxd -l 16 a",
            "bash /a/b/state.sh one two",
        }) {
     EXPECT_EQ(first_beyond_looking(CallKind::shell, text, {{"git log *"}, {"bash */state.sh *"}}), std::nullopt)
         << text;
   }
-  EXPECT_EQ(first_beyond_looking(CallKind::powershell, "Get-Content a | Select-Object -First 3; gci -Recurse", {}),
-            std::nullopt);
+  for (const char* text :
+       {"Get-Content a | Select-Object -First 3; gci -Recurse | sort -Property Name",
+        "$lines = Get-Content a.md; $lines[10..40]", R"x($i=0; gc a | % { $i++; "{0}: {1}" -f $i,$_.Trim() })x",
+        "if (-not (Test-Path a)) { gci | ? { !$_.PSIsContainer } }",
+        "[Console]::OutputEncoding=[Text.Encoding]::UTF8; try { gc a } catch { 1 }"}) {
+    EXPECT_EQ(first_beyond_looking(CallKind::powershell, text, {}), std::nullopt) << text;
+  }
 }
 
 TEST(ReadOnlyShell, NamesWhatDoesMore) {
@@ -59,13 +68,22 @@ TEST(ReadOnlyShell, NamesWhatDoesMore) {
            "$x",
            "git push",
            "git log; git push",
+           "git -c core.pager=x log",
+           "git grep -Ox a",
+           "echo [[ && rm a",
+           "[[ -f a ]] && rm a",
+           "[[ -f a ]] > b",
+           "export PATH=.",
+           "awk '{ print | \"sh\" }'",
+           "xxd a b",
            "bash other.sh",
        }) {
     EXPECT_NE(first_beyond_looking(CallKind::shell, text, {{"git log *"}, {"bash */state.sh *"}}), std::nullopt)
         << text;
   }
   for (const char* text : {"Set-Content a x", "gc a > b", "gci | % { Remove-Item $_ }", "gci | % { $_.Delete() }",
-                           "[IO.File]::WriteAllText('a', 'b')"}) {
+                           "[IO.File]::WriteAllText('a', 'b')", "& $program", "Write-Output $file.Delete()",
+                           "& $dir/x.exe", "$x = python a"}) {
     EXPECT_NE(first_beyond_looking(CallKind::powershell, text, {}), std::nullopt) << text;
   }
 }
@@ -77,14 +95,17 @@ TEST(FileUses, KnowsThePartThatAReadShows) {
     EXPECT_EQ(list_of(uses.looks, &calls::Look::path), Strings{"/game/a"}) << text;
     return uses.looks.empty() ? calls::Part{-1} : uses.looks.front().part;
   };
-  for (const auto& [text, part] : std::vector<std::pair<const char*, calls::Part>>{{"cat a", {}},
-                                                                                   {"sed s/a/b/ a", {}},
-                                                                                   {"head -5 a", {1, 5}},
-                                                                                   {"tail -n +7 a", {7, 0}},
-                                                                                   {"tail -n 2 a", {-2, 2}},
-                                                                                   {"sed -n '10,+4p' a", {10, 5}},
-                                                                                   {"head -20 a | tail -5", {16, 5}},
-                                                                                   {"cd src; sed 9q ../a", {1, 9}}}) {
+  for (const auto& [text, part] :
+       std::vector<std::pair<const char*, calls::Part>>{{"cat a", {}},
+                                                        {"sed s/a/b/ a", {}},
+                                                        {"head -5 a", {1, 5}},
+                                                        {"tail -n +7 a", {7, 0}},
+                                                        {"tail -n 2 a", {-2, 2}},
+                                                        {"sed -n '10,+4p' a", {10, 5}},
+                                                        {"head -20 a | tail -5", {16, 5}},
+                                                        {"cd src; sed 9q ../a", {1, 9}},
+                                                        {"for f in a; do cat \"$f\"; done", {}},
+                                                        {"d=/game; head -2 ${d}/a $other", {1, 2}}}) {
     EXPECT_EQ(part_of(CallKind::shell, text), part) << text;
   }
   EXPECT_EQ(part_of(CallKind::powershell, "Get-Content a | select -Skip 4 -First 2"), (calls::Part{5, 2}));
