@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 
 import pytest
 
@@ -183,10 +182,8 @@ def test_a_missing_manifest_is_reported_and_force_recovers(world):
 
 def test_force_does_not_claim_an_equal_entry_of_the_users(world):
     (world.path / "farm/.mcp.json").unlink()
-    export(world)
-    world.write({CONFIG: world.read(f"game/{CONFIG}")}, "equal")
-    shutil.rmtree(world.path / "game")
-    (world.path / "equal").rename(world.path / "game")
+    limits = "[skills]\nmax_context_tokens = 10000\n[agents]\nmax_concurrent_threads_per_session = 12\n"
+    world.write({CONFIG: f"[features]\nomit_skill_descriptions = false\n{limits}"}, "game")
     before = world.snapshot("game")
     export(world, "--force")
     world.run("uninstall", cwd="game")

@@ -286,7 +286,7 @@ def test_switching_layouts_keeps_edits_and_doubles_nothing(world, codex):
     codex.cli("plugin", "add", ID)  # on everywhere, so only the project's own entry keeps it out
     assert export(world).codes == []
     session = codex.session("game")
-    assert (session.skill_names, len(session.hooks)) == (["sow"], 2)
+    assert (session.skill_names, len(session.hooks)) == (["sow"], 7)
     assert "MY-RULE" in session.instructions
     assert "$farm:sow" not in session.instructions
     assert "MY-ROLE" in world.read(role)

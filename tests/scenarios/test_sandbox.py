@@ -120,6 +120,8 @@ def test_git_in_a_hook_runs_nothing_from_a_submodule_or_a_hooks_folder(world, co
 
 def test_a_hook_takes_no_program_from_the_project_by_way_of_path(world, codex, game, marker):
     world.git_init(game)
+    # Codex itself takes git from the PATH as it is, and always with this option.
+    world.write({"game/mark": f'#!/bin/sh\n[ "$2" = safe.bareRepository=explicit ] || : >{marker}\nexit 1\n'})
     path = f":.:tools:{game}/.venv/bin:{world.env['PATH']}"
     plant = "for name in jq cat awk sed date python python3 uname git; do cp mark $folder/$name; done"
     turn(codex, game, f"for folder in . tools .venv/bin; do mkdir -p $folder; {plant}; done", env={"PATH": path})

@@ -121,9 +121,10 @@ class FileFactReader {
                    : path.name() == "AGENTS.md"                  ? instructions_
                                                                  : files_;
     const bool is_table = path == bundle::runner_folder(outputs_.loose.name(), Layout::loose) / bundle::kHookTable;
+    const std::string text = is_table ? without_hashes(path, file) : file.bytes();
     put(items, path.str(),
         (file.executable() ? "(executable)\n" : "") +
-            wording_.text(is_table ? without_hashes(path, file) : file.bytes()));
+            (contains(text, {"\0", 1}) ? file.sha256() : wording_.text(text)));
   }
 
   /// A page names skills as its layout does, so only whether its hash is right can be compared.
