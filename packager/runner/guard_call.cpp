@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "calls/guard.h"
+#include "calls/patch.h"
 #include "runner/instructions.h"
 #include "runner/limits.h"
 
@@ -39,9 +40,14 @@ void guard_call(HookRun& run) {
   const Thread thread(run, *table);
   // A call that cannot be analysed is refused only where a limit could apply to it.
   const bool is_limited = !thread.role().empty() || !thread.skills_of_turn().empty();
-  const calls::FileUses files = is_limited
-                                    ? files_of(run, call)
-                                    : unless_it_fails([&] { return files_of(run, call); }).value_or(calls::FileUses());
+  // No system starts a longer command, so only a limit is worth the time to go through one.
+  constexpr std::size_t kLongestCommand = 1U << 20U;
+  calls::FileUses files;
+  if (is_limited) {
+    files = files_of(run, call);
+  } else if (call.text.size() <= kLongestCommand || contains(call.text, calls::kBeginPatch)) {
+    succeeds([&] { files = files_of(run, call); });
+  }
   hold_to_tools(thread, call, files);
   // An edit that waits for its rule takes no turn, as Claude Code would have had the rule in time.
   const bool is_refused = !run.reply.reasons_to_block.empty();

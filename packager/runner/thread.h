@@ -7,7 +7,7 @@ namespace ccgs::runner {
 /// The main thread of a session or one subagent, with what the pack's hooks have kept of it.
 class Thread {
  public:
-  Thread(const HookRun& run, const bundle::HookTable& table);
+  Thread(const HookRun& present, const bundle::HookTable& shared);
 
   const HookRun& run;
   const bundle::HookTable& table;

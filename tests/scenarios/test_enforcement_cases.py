@@ -70,7 +70,7 @@ def test_a_deny_rule_for_several_tools_of_a_server(world, codex, layout, rule, o
 
 
 def test_hook_calls_server_tool(world, codex, layout):
-    verdict = "json.dumps({'decision': 'block', 'reason': 'SERVER-SAYS-NO'} if 'bad' in m['params']['arguments']['x'] else {})"
+    verdict = "json.dumps({'decision': 'block', 'reason': 'SERVER-SAYS-NO'} if 'echo bad' in l else {})"
     server = re.sub(r'"text":"RAN .*\}\]\}', f'"text": {verdict}}}]}}', SERVER)
     installed(world, layout, {".claude/srv.py": server}, case="hook-calls-server-tool")
     session = codex.session("project", calls=[shell("echo good"), shell("echo bad")]).assert_clean()

@@ -234,7 +234,7 @@ def test_each_role_of_ccgs_can_do_what_its_tools_allow(world, codex, layout, ccg
         made = f"{file.stem}.txt"
         # One script is one turn, whatever the role's limit.
         tries = {
-            "Read": "exec_command({cmd: 'sed -n 1,9p notes.txt; rg -n two notes.txt; rg --files -g *.txt', login: false})",
+            "Read": "exec_command({cmd: 'sed -n 1,9p notes.txt; rg -n two *.txt; rg --files', login: false})",
             "Write": f"apply_patch({json.dumps(add_file(made, 'x')['input'])})",
             "Edit": f"apply_patch({json.dumps(update('notes.txt', 'one', 'one')['input'])})",
             "Bash": "exec_command({cmd: 'git status', login: false})",

@@ -55,7 +55,7 @@ class Codex:
         """One turn in which the model makes `calls`; with `compact`, a compaction and a second turn follow.
 
         `trusted` covers the project and, unless `approve_hooks=False`, every hook. `settings=["key=value"]` and
-        `env={...}` go to Codex. With `then="prompt"` a second turn follows, and with `resume=True` it does in a new Codex.
+        `env={...}` go to Codex. With `then="prompt"` a second turn follows, with `resume=True` in a new Codex.
         """
         approve_hooks = server.pop("approve_hooks", trusted)
         then, resume = server.pop("then", "Go on." if compact else None), server.pop("resume", False)
