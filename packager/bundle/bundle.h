@@ -18,6 +18,7 @@ struct Bundle {
   FileTree plugin;   // the plugin's folder, with `project` inside it; empty in the loose layout
   Origin origin;
   bool is_private = false;  // it holds files that the project's git ignores, so git must track none of it
+  Lock lock;                // with an absolute path as its `source`
 
   [[nodiscard]] const std::string& name() const { return descriptor.pack; }
   [[nodiscard]] Layout layout() const { return descriptor.layout; }

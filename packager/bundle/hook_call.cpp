@@ -90,10 +90,10 @@ ReadCall read_arguments(const Strings& words) {
   return read;
 }
 
-bool varies_by_person(const RelPath& path) {
+bool varies_by_person(const RelPath& path, bool is_own) {
   const std::string_view name = path.name();
   return name.starts_with('.') || contains(name, ".local.") || has_item({"__pycache__", "node_modules"}, name) ||
-         path.str().starts_with(".claude/agent-memory") ||
+         path.str().starts_with(is_own ? ".claude/agent-memory-" : ".claude/agent-memory") ||
          has_item({".claude/worktrees", ".claude/logs"}, path.str()) || name.ends_with(".env");
 }
 

@@ -60,7 +60,8 @@ inline constexpr const char* kArgumentsVariable = "CCGS_HOOK_ARGUMENTS";
 /// The runner's notice of a run that passed `HookCall::timeout` has these words.
 inline constexpr std::string_view kTimedOut = "was stopped after";
 
-/// Whether a file or folder under `.claude/` differs between people or sessions, and so has no line in `kSourceSums`.
-[[nodiscard]] bool varies_by_person(const RelPath& path);
+/// Whether a file or folder under `.claude/` differs between people or sessions, and so has no checksum. The memories
+/// of agents do only in the sums of a pack for other projects.
+[[nodiscard]] bool varies_by_person(const RelPath& path, bool is_own = false);
 
 }  // namespace ccgs::bundle

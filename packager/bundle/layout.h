@@ -29,9 +29,8 @@ inline constexpr std::string_view kPluginHooks = "hooks";
 inline constexpr std::string_view kPluginHooksFile = "hooks/hooks.json";
 inline constexpr std::string_view kPluginServers = ".mcp.json";
 inline constexpr std::string_view kSignedFiles = ".codex-plugin/signed-files.json";
-/// These are in the runner's folder, and the next two in that of the set-up skill.
+/// This is in the runner's folder, and the next two in that of the set-up skill.
 inline constexpr std::string_view kHookTable = "table.json";
-inline constexpr std::string_view kSourceSums = "source.sums";
 inline constexpr std::string_view kSetupScript = "scripts/setup.sh";
 inline constexpr std::string_view kSetupPlan = "scripts/plan.json";
 /// In that plan, this stands for the name of the marketplace that the plugin came from.
@@ -42,6 +41,18 @@ inline constexpr std::string_view kProjectFiles = "assets/project";
 [[nodiscard]] inline RelPath descriptor_path(const std::string& pack, Layout layout) {
   return RelPath(".codex/manifest/" + pack + "." + name_of(layout) + ".json");
 }
+
+/// The checksums of the Claude Code files that the pack was made from. They are in the project, since any change to a
+/// plugin costs its hooks their approval.
+[[nodiscard]] inline RelPath source_sums_path(const std::string& pack) {
+  return RelPath(".codex/manifest/" + pack + ".sums");
+}
+/// Their first line, if they are of the project's own files, memories included.
+inline constexpr std::string_view kOwnSums =
+    "# This project's own Claude Code files, as they were when the pack was made.\n";
+
+/// The file in which a project keeps its settings for a pack.
+[[nodiscard]] inline RelPath settings_path(const std::string& pack) { return RelPath(kLoosePacks) / (pack + ".toml"); }
 
 /// The folder, in a plugin or a project, that holds the pack's runner and its table.
 [[nodiscard]] inline RelPath runner_folder(const std::string& pack, Layout layout) {
@@ -59,6 +70,11 @@ inline constexpr std::string_view kRunnerAttributes = " binary -filter -lockable
 /// The file for what does not fit into the pack's block in the `AGENTS.md` of `folder`.
 [[nodiscard]] inline RelPath continuation_file(const std::string& pack, const RelPath& folder) {
   return RelPath(kDocs) / "instructions" / pack / folder / "continued.md";
+}
+
+/// Where the block for the `AGENTS.md` at `path` goes if Claude Code reads that file too.
+[[nodiscard]] inline RelPath moved_block_path(const std::string& pack, const RelPath& path) {
+  return continuation_file(pack, path.parent()).parent() / "block.md";
 }
 
 /// Whether `path` lies below one of the folders named here.

@@ -55,6 +55,38 @@ InstalledFile read_installed_file(const CheckedField& record) {
   return file;
 }
 
+Json lock_json(const Lock& lock) {
+  Json json = Json::object();
+  for (const auto& [key, text] : {std::pair{"source", &lock.source},
+                                  {"archive", &lock.archive},
+                                  {"build", &lock.build},
+                                  {"settings", &lock.settings}}) {
+    if (!text->empty()) {
+      json[key] = *text;
+    }
+  }
+  if (!lock.assignments.empty()) {
+    json["set"] = lock.assignments;
+  }
+  if (lock.config) {
+    json["config"] = list_of(split(*lock.config, '\n'), [](std::string_view line) { return std::string(line); });
+  }
+  if (!lock.copy.hashes.empty()) {
+    json["copy"] = {{"version", lock.copy.version}, {"commit", lock.copy.commit}, {"hashes", lock.copy.hashes}};
+  }
+  return json;
+}
+
+Lock read_lock(const CheckedField& lock) {
+  return {.source = lock["source"].text(),
+          .archive = read_hash(lock["archive"]),
+          .build = lock["build"].text(),
+          .assignments = lock["set"].texts(),
+          .config = lock["config"].exists() ? std::optional(join(lock["config"].as_texts(), "\n")) : std::nullopt,
+          .settings = read_hash(lock["settings"]),
+          .copy = {lock["copy"]["version"].text(), lock["copy"]["commit"].text(), lock["copy"]["hashes"].text_map()}};
+}
+
 InstalledPack read_installed_pack(const CheckedField& record) {
   const auto is_plain = [](char c) { return is_word(c) || c == '-'; };
   record.require(!record.key().empty() && std::ranges::all_of(record.key(), is_plain), "named like a pack");
@@ -63,6 +95,7 @@ InstalledPack read_installed_pack(const CheckedField& record) {
   for (const CheckedField& part : record["origin"].as_object()) {
     pack.origin[part.key()] = part.as_text();
   }
+  pack.lock = read_lock(record["lock"]);
   pack.files = read_records(record["files"].as_list());
   for (const CheckedField& path : record["untracked"].items()) {
     pack.untracked.insert(path.as_path());
@@ -101,6 +134,9 @@ std::string manifest_text(const InstallManifest& manifest) {
   Json json = {{"format", kManifestFormat}, {"packs", Json::object()}, {"folders", Json::array()}};
   for (const auto& [name, pack] : manifest.packs) {
     json["packs"][name] = {{"version", pack.version}, {"layout", pack.layout}, {"origin", pack.origin}};
+    if (pack.lock != Lock()) {
+      json["packs"][name]["lock"] = lock_json(pack.lock);
+    }
     for (const RelPath& path : pack.untracked) {
       json["packs"][name]["untracked"].push_back(path.str());
     }

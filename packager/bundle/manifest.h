@@ -36,6 +36,32 @@ struct InstalledFile {
 /// Where a pack came from. See docs/formats.md for the keys.
 using Origin = std::map<std::string, std::string>;
 
+/// The version of a pack from which a project's own Claude Code copy started, so that its edits can be told from age.
+struct CopyBase {
+  std::string version;
+  std::string commit;
+  std::map<std::string, std::string> hashes;  // by path; none where the project has no copy
+
+  bool operator==(const CopyBase&) const = default;
+};
+
+/// What it takes, beside the origin, to make a pack again.
+struct Lock {
+  std::string source;   // a built-in pack, or the way from the project to a folder or an archive that a clone can have
+  std::string archive;  // the hash of a release's
+  std::string build;    // the version, with a hash of the content
+  Strings assignments;  // from `--set`
+  std::optional<std::string> config;  // the text of `--config`
+  std::string settings;               // the hash of the project's file of settings for the pack
+  CopyBase copy;
+
+  /// Whether the pack is made from the project itself.
+  [[nodiscard]] bool is_own() const { return source == "."; }
+  /// Whether the project's Claude Code files go into it.
+  [[nodiscard]] bool is_personal() const { return is_own() || !copy.hashes.empty(); }
+  bool operator==(const Lock&) const = default;
+};
+
 struct InstalledPack {
   std::string version;
   std::string layout;
@@ -43,6 +69,7 @@ struct InstalledPack {
   std::map<RelPath, InstalledFile> files;
   std::set<RelPath> untracked;  // the files and folders that the pack keeps out of git
   bool is_private = false;      // it is made from files that the project's git ignores
+  Lock lock;
 
   bool operator==(const InstalledPack&) const = default;
 };

@@ -40,7 +40,8 @@ std::size_t role_list_bytes(const Descriptor& pack, const PageReader& read) {
 }  // namespace
 
 SessionCost session_cost(const Descriptor& pack, const PageReader& in_project, const PageReader& in_skills) {
-  const std::string file = "AGENTS.md";
+  const std::string moved = moved_block_path(pack.pack, RelPath("AGENTS.md")).str();
+  const std::string file = in_project(moved) ? moved : "AGENTS.md";
   // Damaged markers are reported where the file is checked.
   const std::string block = unless_it_fails([&] {
                               return edit::BlockFile(in_project(file).value_or(""), file).read(pack.pack).value_or("");

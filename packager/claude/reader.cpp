@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <cstddef>
-#include "bundle/hook_call.h"
 #include "claude/assets.h"
 #include "claude/ignored_files.h"
 #include "model/plugin_values.h"
@@ -73,26 +72,6 @@ void read_scenarios(Reading& reading) {
       reading.pack.scenarios.push_back(scenario);
     }
   }
-}
-
-std::string source_sums(os::SourceTree& source) {
-  std::string sums;
-  std::vector<RelPath> folders = {RelPath(".claude")};
-  while (!folders.empty()) {
-    const RelPath folder = std::move(folders.back());
-    folders.pop_back();
-    for (const os::SourceTree::Entry& entry : source.list(folder)) {
-      if (entry.problem || bundle::varies_by_person(entry.path)) {
-        continue;
-      }
-      if (entry.is_folder) {
-        folders.push_back(entry.path);
-      } else {
-        sums += fmt::format("{}  {}\n", source.read(entry.path).sha256(), entry.path.str());
-      }
-    }
-  }
-  return sums;
 }
 
 }  // namespace ccgs::claude

@@ -19,7 +19,4 @@ void apply_patches(os::SourceTree& source, const model::Settings& settings, Diag
 
 [[nodiscard]] bool has_assets(const model::Pack& pack);
 
-/// The shared files under `.claude/` in sha256sum's format, which the runner compares with.
-[[nodiscard]] std::string source_sums(os::SourceTree& source);
-
 }  // namespace ccgs::claude

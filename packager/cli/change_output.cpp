@@ -83,7 +83,7 @@ std::string summary(const install::ProjectPlan& project, bool dry_run) {
   return fmt::format("{}: {}", name, parts.empty() ? quiet : join(parts, ", "));
 }
 
-void describe_plan(const install::ProjectPlan& project, bool dry_run, Strings& lines) {
+void describe_plan(const install::ProjectPlan& project, bool dry_run, bool lists_steps, Strings& lines) {
   lines.push_back(summary(project, dry_run));
   if (project.changes_anything() &&
       std::ranges::any_of(project.plan.manifest.packs, [](const auto& pack) { return pack.second.is_private; })) {
@@ -99,7 +99,7 @@ void describe_plan(const install::ProjectPlan& project, bool dry_run, Strings& l
   }
   std::size_t named = 0;
   for (const Step& step : project.plan.steps) {
-    if (dry_run ? step.action != Action::unchanged : is_notable(step) && ++named <= kMostNamed) {
+    if (dry_run && lists_steps ? step.action != Action::unchanged : is_notable(step) && ++named <= kMostNamed) {
       lines.push_back(step_line(step));
     }
   }
@@ -152,7 +152,7 @@ void describe_approval(const diff::Approval& approval, Strings& lines) {
   } else if (approval.to_approve.empty()) {
     lines.push_back(start + (is_loose ? "kept. Codex runs a changed script without asking." : "kept."));
   } else {
-    lines.push_back(start + fmt::format("needed for {} of {}, which Codex skips until approved in `/hooks`:",
+    lines.push_back(start + fmt::format("needed for {} of {}, which Codex skips until you approve them:",
                                         approval.to_approve.size(), counted(approval.hooks, "hook")));
   }
   for (const std::string& name : approval.to_approve) {
@@ -210,7 +210,7 @@ std::vector<os::Path> folders_of(const Arguments& arguments, const std::string& 
   return {names.begin(), names.end()};
 }
 
-bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& outcome) {
+bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& outcome, bool lists_steps) {
   const bool failed = outcome.diagnostics.has_errors();
   outcome.result["projects"] = Json::array();
   for (std::size_t i = 0; i < plans.all.size(); ++i) {
@@ -219,7 +219,7 @@ bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& o
       outcome.result["projects"].back()["applied"] = i < plans.committed;
     }
     if (i < plans.committed || (dry_run && (!failed || !plans.all[i].plan.steps.empty()))) {
-      describe_plan(plans.all[i], dry_run, outcome.lines);
+      describe_plan(plans.all[i], dry_run, lists_steps, outcome.lines);
     }
   }
   if (failed) {

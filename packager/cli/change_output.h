@@ -32,9 +32,9 @@ inline const Option kForceOption = {.name = "--force",
 [[nodiscard]] plan::Policy policy_of(const Arguments& arguments);
 [[nodiscard]] std::vector<os::Path> folders_of(const Arguments& arguments, const std::string& option);
 
-/// Adds `projects` to the result and a summary of each to the lines; every step too for a dry run.
+/// Adds `projects` to the result and a summary of each to the lines; every step too for a dry run that `lists_steps`.
 /// After an error it adds the last line instead, and returns false.
-bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& outcome);
+bool describe_plans(const install::ProjectPlans& plans, bool dry_run, Outcome& outcome, bool lists_steps = true);
 
 /// Adds `commands` to the result, and a line for each of these calls to Codex.
 void describe_commands(const Strings& commands, bool dry_run, Outcome& outcome);

@@ -14,8 +14,8 @@ const std::vector<Command>& command_tree() {
         commands.push_back(std::move(command));
       }
     };
-    add("For game developers", {install_command(), export_command(), status_command(), doctor_command(),
-                                sessions_command(), uninstall_command()});
+    add("For game developers", {install_command(), export_command(), sync_command(), update_command(), status_command(),
+                                doctor_command(), sessions_command(), uninstall_command()});
     add("For authors of packs",
         {init_command(), config_command(), lint_command(), test_command(), equiv_command(), build_command()});
     add("For publishers", {keygen_command(), sign_command()});

@@ -10,6 +10,8 @@ namespace ccgs::cli {
 Command build_command();
 Command install_command();
 Command export_command();
+Command sync_command();
+Command update_command();
 Command uninstall_command();
 Command status_command();
 Command sessions_command();

@@ -1,4 +1,4 @@
-#include "commands/install.h"
+#include "cli/delivery_output.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,6 @@
 #include "cli/commands.h"
 #include "cli/source_options.h"
 #include "commands/mistaken_source.h"
-#include "commands/sessions.h"
 #include "install/command_hints.h"
 #include "install/project_change.h"
 
@@ -25,7 +24,7 @@ Strings source_words(const Arguments& arguments, bundle::Origin origin) {
   };
   Strings words = {origin["url"].empty() ? anywhere(arguments.value("SOURCE").value_or("."))
                                          : origin["url"] + (origin["ref"].empty() ? "" : "#") + origin["ref"]};
-  for (const std::string option : {"--pack", "--set", "--config", "--pubkey"}) {
+  for (const std::string option : {"--pack", "--set", "--skill", "--agent", "--config", "--pubkey"}) {
     for (const std::string& value : arguments.values(option)) {
       words.insert(words.end(), {option, option == "--config" || option == "--pubkey" ? anywhere(value) : value});
     }
@@ -53,7 +52,7 @@ void describe_plugin(const InstalledPlugin& plugin, const Strings& source, Strin
   }
 }
 
-Strings steps_left(const commands::InstallResult& result, bool is_update) {
+Strings steps_left(const commands::Delivered& result, bool is_update) {
   if (std::ranges::none_of(result.plugins, [](const InstalledPlugin& it) { return it.enabled || it.has_projects; })) {
     return {"run the same command with `--into PROJECT`, and no `--plugin-only`, for each project that is to use it"};
   }
@@ -64,10 +63,10 @@ Strings steps_left(const commands::InstallResult& result, bool is_update) {
     steps = {"start a new Codex session in the project"};
   }
   if (std::ranges::any_of(result.plugins, [](const InstalledPlugin& it) { return it.has_hooks && it.is_new; })) {
-    steps.emplace_back("approve the hooks in `/hooks`");
+    steps.emplace_back(kApproveHooks);
   } else if (std::ranges::any_of(result.plugins, &InstalledPlugin::has_hooks)) {
     // The run that brought them may have been killed before it said so, and Codex skips them in silence.
-    steps.emplace_back("approve the hooks in `/hooks`, if you have not yet");
+    steps.emplace_back("approve the hooks if it asks");
   }
   for (const InstalledPlugin& plugin : result.plugins) {
     const bundle::Descriptor& pack = plugin.descriptor;
@@ -80,46 +79,39 @@ Strings steps_left(const commands::InstallResult& result, bool is_update) {
   return steps;
 }
 
-std::string last_line(const commands::InstallResult& result, bool dry_run) {
-  Strings names;
-  for (const InstalledPlugin& plugin : result.plugins) {
-    if (const std::string name = plugin.descriptor.pack + " " + plugin.descriptor.version; !has_item(names, name)) {
-      names.push_back(name);
-    }
-  }
+std::string last_line(const commands::Delivered& result, const std::string& names, bool dry_run) {
   if (!result.changed) {
-    return fmt::format("Up to date with {}.", join(names, ", "));
+    return fmt::format("Up to date with {}.", names);
   }
   const bool is_update = !result.updates.empty() && had_every_pack(result.projects);
   return dry_run ? kDryRunLine
-                 : fmt::format("{} {}. Now {}.", is_update ? update_verb(result.updates) : "Installed",
-                               join(names, ", "), join(steps_left(result, is_update), "; then "));
+                 : fmt::format("{} {}. Now {}.", is_update ? update_verb(result.updates) : "Installed", names,
+                               join(steps_left(result, is_update), "; then "));
 }
 
 void run_install(const Arguments& arguments, Outcome& outcome) {
-  commands::InstallRequest request{.projects = folders_of(arguments, "--into"),
-                                   .policy = policy_of(arguments),
-                                   .trust = trust_options(arguments),
-                                   .plugin_only = arguments.has("--plugin-only"),
-                                   .dry_run = arguments.has("--dry-run")};
-  if (request.plugin_only && !request.projects.empty()) {
+  const commands::DeliveryRequest request = delivery_request(arguments);
+  const std::vector<os::Path> projects = folders_of(arguments, "--into");
+  if (request.plugin_only && !projects.empty()) {
     throw usage_error("`--plugin-only` leaves projects alone, so it cannot go with `--into`", "drop one of the two");
   }
   outcome.prints_notes = false;
-  commands::InstallResult result;
+  std::vector<install::Delivery> deliveries;
   outcome.diagnostics.attempt([&] {
     const source::SourceOptions options = source_options(arguments);
-    commands::refuse_mistaken_source(arguments.value("SOURCE"), options, bundle::Layout::plugin, request.projects);
-    const bool goes_here = request.projects.empty() && !request.plugin_only;
-    const std::vector<bundle::Bundle> packs =
-        install::open_bundles(arguments.value("SOURCE").value_or("."), bundle::Layout::plugin,
-                              options.installing_into(goes_here ? std::vector<os::Path>{"."} : request.projects),
-                              request.trust, outcome.diagnostics);
-    if (!packs.empty()) {
-      request.source = source_words(arguments, packs.front().origin);
-      result = commands::install_packs(packs, request, outcome.diagnostics);
-    }
+    commands::refuse_mistaken_source(arguments.value("SOURCE"), options, bundle::Layout::plugin, projects);
+    const bool goes_here = projects.empty() && !request.plugin_only;
+    deliveries = install::open_deliveries(
+        {.source = arguments.value("SOURCE").value_or("."),
+         .options = options.installing_into(goes_here ? std::vector<os::Path>{"."} : projects, bundle::Layout::plugin),
+         .forgets_settings = arguments.has("--forget-settings")},
+        request.trust, outcome.diagnostics);
   });
+  for (install::Delivery& delivery : deliveries) {
+    delivery.typed = source_words(arguments, delivery.packs.front().origin);
+    delivery.projects.resize(projects.empty() ? 0 : delivery.projects.size());
+  }
+  const commands::Delivered result = commands::deliver(deliveries, request, outcome.diagnostics);
   outcome.result["packs"] = Json::array();
   for (const InstalledPlugin& plugin : result.plugins) {
     outcome.result["packs"].push_back({{"name", plugin.descriptor.pack},
@@ -132,43 +124,39 @@ void run_install(const Arguments& arguments, Outcome& outcome) {
   outcome.result["changed"] = result.changed;
   describe_updates(result.updates, outcome);
   if (describe_plans(result.projects, request.dry_run, outcome)) {
+    describe_remarks(deliveries, outcome.lines);
     describe_commands(result.commands, request.dry_run, outcome);
-    Strings renewed;
     for (const InstalledPlugin& plugin : result.plugins) {
-      describe_plugin(plugin, request.source, outcome.lines);
-      if (plugin.is_new) {
-        renewed.push_back(plugin.id);
-      }
+      describe_plugin(plugin, deliveries.front().typed, outcome.lines);
     }
-    if (!request.dry_run) {
-      std::ranges::move(commands::restart_notices(result.projects, renewed), std::back_inserter(outcome.lines));
-    }
-    outcome.lines.push_back(last_line(result, request.dry_run));
+    describe_restarts(result, request.dry_run, outcome.lines);
+    outcome.lines.push_back(last_line(result, delivered_names(deliveries), request.dry_run));
   }
 }
 
 }  // namespace
 
 Command install_command() {
-  return {
-      .name = "install",
-      .summary = "Add a pack to Codex as a plugin and set up projects for it, or update both",
-      .options = with_source_options(with_trust_options({kSourceOrRelease,
-                                                         {.name = "--into",
-                                                          .value_name = "PROJECT",
-                                                          .help = "The projects (default: . for a pack that needs one)",
-                                                          .many = true},
-                                                         {.name = "--plugin-only", .help = "Leave projects alone"},
-                                                         kDryRunOption,
-                                                         kMergeOption,
-                                                         kForceOption,
-                                                         kCleanOption})),
-      .examples = {"ccgs-pack install studio-source --into my-game",
-                   "ccgs-pack install ccgs-1.0.0.tar.gz --pubkey release.key.pub --into my-game",
-                   "ccgs-pack install studio --into game-a game-b --dry-run",
-                   "ccgs-pack install builtin:studio-kit --plugin-only"},
-      .run = run_install,
-      .activity = "Installing"};
+  return {.name = "install",
+          .summary = "Add a pack to Codex as a plugin and set up projects for it, or update both",
+          .options = with_choice_options(
+              with_source_options(with_trust_options({kSourceOrRelease,
+                                                      {.name = "--into",
+                                                       .value_name = "PROJECT",
+                                                       .help = "The projects (default: . for a pack that needs one)",
+                                                       .many = true},
+                                                      {.name = "--plugin-only", .help = "Leave projects alone"},
+                                                      kDryRunOption,
+                                                      kMergeOption,
+                                                      kForceOption,
+                                                      kCleanOption}))),
+          .examples = {"ccgs-pack install studio-source --into my-game",
+                       "ccgs-pack install ccgs-1.0.0.tar.gz --pubkey release.key.pub --into my-game",
+                       "ccgs-pack install studio --into game-a game-b --dry-run", "ccgs-pack install . --into .",
+                       "ccgs-pack install studio --into my-game --skill 'team-*' --agent producer",
+                       "ccgs-pack install builtin:studio-kit --plugin-only"},
+          .run = run_install,
+          .activity = "Installing"};
 }
 
 }  // namespace ccgs::cli

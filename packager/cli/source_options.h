@@ -15,21 +15,42 @@ namespace ccgs::cli {
 inline const Option kSource = {.name = "SOURCE",
                                .help = "A folder, a git URL[#REF], or builtin:studio-kit (default: .)"};
 
-[[nodiscard]] inline std::vector<Option> with_source_options(std::vector<Option> options) {
+[[nodiscard]] inline std::vector<Option> with_settings_options(std::vector<Option> options) {
   options.insert(
       options.end(),
-      {{.name = "--pack",
-        .value_name = "NAME",
-        .help = "Only these packs; a Claude marketplace can hold several",
-        .repeats = true},
-       {.name = "--config", .value_name = "FILE", .help = "Settings to use instead of the source's ccgs-pack.toml"},
+      {{.name = "--config", .value_name = "FILE", .help = "Settings to use instead of the source's ccgs-pack.toml"},
        {.name = "--set", .value_name = "KEY=VALUE", .help = "Override one setting", .repeats = true}});
   return options;
 }
 
+[[nodiscard]] inline std::vector<Option> with_source_options(std::vector<Option> options) {
+  options.push_back({.name = "--pack",
+                     .value_name = "NAME",
+                     .help = "Only these packs; a Claude marketplace can hold several",
+                     .repeats = true});
+  return with_settings_options(std::move(options));
+}
+
+/// The options whose values a project keeps for later runs.
+[[nodiscard]] inline std::vector<Option> with_choice_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{.name = "--skill",
+                   .value_name = "NAME",
+                   .help = "Only these skills, by name or glob, and what they need",
+                   .many = true},
+                  {.name = "--agent", .value_name = "NAME", .help = "Only these agents, likewise", .many = true},
+                  {.name = "--forget-settings", .help = "Drop the settings and the part that earlier runs gave"}});
+  return options;
+}
+
 [[nodiscard]] inline source::SourceOptions source_options(const Arguments& arguments) {
-  return {arguments.value("--config"), arguments.values("--set"),
-          split_list(join(arguments.values("--pack"), ","), ",")};
+  Strings assignments = arguments.values("--set");
+  for (const std::string kind : {"skill", "agent"}) {
+    if (arguments.has("--" + kind)) {
+      assignments.push_back(fmt::format("part.{}s={}", kind, join(arguments.values("--" + kind), ",")));
+    }
+  }
+  return {arguments.value("--config"), assignments, split_list(join(arguments.values("--pack"), ","), ",")};
 }
 
 inline const Option kSourceOrRelease = {

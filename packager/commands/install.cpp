@@ -1,4 +1,4 @@
-#include "commands/install.h"
+#include "commands/deliver.h"
 
 #include <fmt/format.h>
 
@@ -17,6 +17,11 @@ namespace {
 
 using bundle::Bundle;
 using install::PluginId;
+
+struct InstallRequest : DeliveryRequest {
+  std::vector<os::Path> projects;  // these two are as in `install::Delivery`
+  Strings source;
+};
 
 bool needs_project(const Bundle& pack) { return pack.descriptor.scope == model::Scope::project; }
 
@@ -218,9 +223,7 @@ InstalledPlugin plan_copy(const PluginId& id, const PlannedCopy& planned, const 
   return plugin;
 }
 
-}  // namespace
-
-InstallResult install_packs(const std::vector<Bundle>& packs, const InstallRequest& request, Diagnostics& diagnostics) {
+Delivered install_all(const std::vector<Bundle>& packs, const InstallRequest& request, Diagnostics& diagnostics) {
   std::optional<os::DeferredInterrupt> interrupt;  // first, so that staged files are gone before Ctrl-C takes effect
   install::PluginStore store(!request.dry_run, diagnostics);
   install::CodexChange codex;
@@ -237,7 +240,7 @@ InstallResult install_packs(const std::vector<Bundle>& packs, const InstallReque
     plan_project(change, copies, request, diagnostics);
   }
 
-  InstallResult result;
+  Delivered result;
   store.installs().made_config |= !codex.config().existed();
   std::set<std::string> reviewed;
   for (const auto& [id, planned] : copies) {
@@ -267,6 +270,12 @@ InstallResult install_packs(const std::vector<Bundle>& packs, const InstallReque
   result.projects = install::finish_together(steps, store, codex, projects, !request.dry_run, diagnostics);
   result.changed |= result.projects.changes_anything();
   return result;
+}
+
+}  // namespace
+
+Delivered install_packs(const install::Delivery& delivery, const DeliveryRequest& request, Diagnostics& diagnostics) {
+  return install_all(delivery.packs, {request, delivery.projects, delivery.typed}, diagnostics);
 }
 
 }  // namespace ccgs::commands

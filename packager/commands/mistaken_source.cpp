@@ -1,4 +1,5 @@
 #include "commands/mistaken_source.h"
+#include "commands/locked_packs.h"
 
 #include <fmt/core.h>
 
@@ -12,14 +13,6 @@
 
 namespace ccgs::commands {
 namespace {
-
-/// The nearest folder upward that has a pack, within the repository.
-std::optional<os::Path> game_around(const os::Path& folder) {
-  const auto has_pack = [](const os::Path& it) { return os::leads_to_folder(it / bundle::kManifestFolder); };
-  const auto top =
-      os::nearest_folder(folder, [&](const os::Path& it) { return has_pack(it) || !os::is_missing(it / ".git"); });
-  return top && has_pack(*top) ? top : std::nullopt;
-}
 
 /// The output of `build`, or one of its plugins.
 bool is_built(const os::Path& folder) {
@@ -65,6 +58,9 @@ Conversion conversion_of(const os::Path& folder, const source::SourceOptions& op
 /// the pack's source has such files too, and they give a pack of the same name.
 bool is_own_conversion(const os::Path& game, const Conversion& own, const bundle::InstalledPack& pack,
                        bundle::Layout layout) {
+  if (pack.lock.is_own()) {
+    return true;
+  }
   if (pack.origin.contains("url") || pack.origin.contains(install::kReleaseKey) || pack.layout != name_of(layout)) {
     return false;
   }

@@ -33,7 +33,7 @@ bool is_enforced(const model::Pack& pack, const model::Settings& settings) {
   const auto is_kept = [&](const model::Permission& rule) { return is_guarded(rule, settings); };
   return parse_bool(settings.enforce)
       .value_or(!pack.hooks.empty() || std::ranges::any_of(pack.permissions, is_kept) ||
-                !settings.json_preflight.empty() || !pack.source_sums.empty());
+                !settings.json_preflight.empty() || (settings.source_notice && !pack.source_sums.empty()));
 }
 
 }  // namespace

@@ -128,6 +128,9 @@ void report_hook_network(Emission& emission);
 /// Warns of each hook, and each script that one runs, that writes in the plugin's folder.
 void check_hook_writes(Emission& emission);
 
+[[nodiscard]] inline bool is_for_one_project(const Emission& emission) {
+  return emission.settings.is_personal && emission.pack.scope == model::Scope::project;
+}
 /// The name of the skill by which a plugin puts its project files in place. Empty where the pack needs no set-up.
 [[nodiscard]] std::string setup_skill(const Emission& emission);
 /// Whether the deny guard enforces this rule.

@@ -16,7 +16,8 @@ void choose_start(Emission& emission) {
   const std::string& start = emission.settings.start_skill;
   if (const std::string* skill = emission.vocabulary.find_skill(start)) {
     emission.out.descriptor.start = *skill;
-  } else if (!start.empty()) {
+  } else if (!start.empty() && emission.settings.part_skills.empty() && emission.settings.part_agents.empty() &&
+             !emission.settings.is_personal) {
     emission.diagnostics.warning({.code = "bad-setting",
                                   .place = emission.settings.origins.at("pack.start"),
                                   .message = fmt::format("`pack.start` is `{}`, which is no skill of the pack", start),
@@ -34,8 +35,19 @@ void check_skill_list(Emission& emission) {
          .message =
              fmt::format("the skills of `{}` pass the {} tokens that Codex can list, so it cuts their descriptions",
                          emission.name(), bundle::kMostSkillTokens),
-         .hint = "shorten the descriptions, or leave skills out with `source.exclude`"});
+         .hint = "take a part of the pack with `--skill` and `--agent`, or shorten the descriptions"});
   }
+}
+
+/// All that the plugin of a personal pack holds of the project, so that no edit of a document changes it.
+FileTree bare_descriptor(const Emission& emission) {
+  const bundle::Descriptor& whole = emission.out.descriptor;
+  const bundle::Descriptor bare{.pack = whole.pack,
+                                .version = whole.version,
+                                .layout = whole.layout,
+                                .scope = whole.scope,
+                                .skills = whole.skills};
+  return {{bundle::descriptor_path(whole.pack, whole.layout), File(bundle::descriptor_text(bare))}};
 }
 
 }  // namespace
@@ -53,6 +65,9 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
     step(emission);
   }
   Emitted& out = emission.out;
+  if (!pack.source_sums.empty()) {
+    emission.add_to_project(bundle::source_sums_path(emission.name()), File(pack.source_sums));
+  }
   std::ranges::sort(out.descriptor.blocks);
   std::set<RelPath> untracked(out.descriptor.untracked.begin(), out.descriptor.untracked.end());
   for (const std::string& folder : settings.untracked) {
@@ -80,7 +95,7 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
         "It names the files of skills. As a plugin it reads them from the plugin and writes to .agents/skills.",
         "As a plugin, a changed skill is a second skill beside the original.");
   }
-  for (const auto& [path, file] : out.project) {
+  for (const auto& [path, file] : is_for_one_project(emission) ? bare_descriptor(emission) : out.project) {
     emission.add_to_plugin(RelPath(bundle::kProjectFiles) / path, file);
   }
   emit_setup(emission);

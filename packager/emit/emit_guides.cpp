@@ -117,7 +117,7 @@ std::string steps(const Emission& emission) {
   const std::string& start = emission.out.descriptor.start;
   std::string text;
   if (emission.out.hooks_file() != nullptr) {
-    text += "- Approve the hooks in `/hooks`. Codex skips them until you do.\n";
+    text += "- Approve the hooks when Codex asks, or later in `/hooks`. It skips them until you do.\n";
   }
   if (!pack.skills.empty()) {
     text += fmt::format("- To run a skill, type `$` and pick it, with any arguments after it. {} `{}`.\n",
@@ -144,7 +144,7 @@ std::string habits(const Emission& emission) {
     rows += "| The `Task` tool | `spawn_agent`, then `wait_agent` |\n";
   }
   if (emission.out.hooks_file() != nullptr) {
-    rows += "| Hooks run at once | Hooks run after you approve them in `/hooks` |\n";
+    rows += "| Hooks run at once | Hooks run after you approve them |\n";
   }
   return rows;
 }

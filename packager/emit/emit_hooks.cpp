@@ -272,13 +272,16 @@ class HooksFile {
     if (needs_guard(emission_)) {
       add(HookJob::guard, "PreToolUse", "", "guard", kGuardTimeout);
     }
-    if (!emission_.pack.source_sums.empty()) {
+    // The hook that brings imports gives that notice too.
+    const std::vector<ThreadHook> following = thread_hooks(emission_);
+    if (!emission_.pack.source_sums.empty() && (emission_.settings.source_notice || emission_.enforces) &&
+        std::ranges::count(following, std::string_view("SessionStart"), &ThreadHook::event) == 0) {
       add(HookJob::source_notice, "SessionStart", "startup|resume", "changes in .claude", kGuardTimeout);
     }
     if (loads_environment_) {
       add(HookJob::environment, "PreToolUse", "Bash", "variables from hooks", kOwnTimeout);
     }
-    for (const auto [event, name] : thread_hooks(emission_)) {
+    for (const auto [event, name] : following) {
       add(HookJob::thread, event, "", name, std::string_view(event) == "SessionEnd" ? kLongestSessionEnd : kOwnTimeout);
     }
   }
@@ -288,9 +291,6 @@ class HooksFile {
     FileTree files = embedded::tree("runtime/adapter");
     files.emplace("run.sh", File(bundle::launcher_script(call_of_pack(emission_), "--run-hook", "."), true));
     files.emplace(bundle::kHookTable, File(bundle::table_text(table)));
-    if (!emission_.pack.source_sums.empty()) {
-      files.emplace(bundle::kSourceSums, File(emission_.pack.source_sums));
-    }
     for (const auto& [path, file] : files) {
       emission_.is_plugin() ? emission_.add_to_plugin(folder / path, emission_.marked(path, file))
                             : emission_.add_to_project(folder / path, emission_.marked(path, file));

@@ -153,7 +153,9 @@ class InstructionsBlock {
     // A CLAUDE.md that is little more than an import takes all of it that fits.
     const std::size_t plain_size = render().text.size();
     const std::size_t largest_inlined = plain_size < kTrivialText ? budget_ : budget_ / 4;
-    for (const auto& [source, size] : candidates()) {
+    // The table of hooks has the hash of each page that is inlined, so editing one would change a plugin.
+    const bool inlines = !emission_.enforces || !is_for_one_project(emission_);
+    for (const auto& [source, size] : inlines ? candidates() : decltype(candidates())()) {
       // Each try renders the block, so none is made for a block that is too long already.
       if (plain_size <= budget_ && size <= largest_inlined && inlined_.insert(source).second &&
           render().text.size() > budget_) {
@@ -343,8 +345,8 @@ class InstructionsBlock {
     if (!folder_.is_root()) {
       entry.globs = {glob_for(folder_.str()) + "/**"};
     }
-    const bool may_import =
-        !entry.inlined.empty() || emission_.notes_in_use.contains("imports") || !pages_behind(body).empty();
+    const bool may_import = is_for_one_project(emission_) || !entry.inlined.empty() ||
+                            emission_.notes_in_use.contains("imports") || !pages_behind(body).empty();
     if (emission_.enforces && (!folder_.is_root() || may_import)) {
       emission_.table.instructions.push_back(std::move(entry));
     }
@@ -453,6 +455,10 @@ std::string root_ending(Emission& emission, std::map<RelPath, InstructionsBlock>
   notes.erase("arguments");
   notes.erase("skill-dir");
   notes.erase("own-files");
+  if (emission.is_plugin() && emission.pack.scope == model::Scope::project &&
+      std::ranges::any_of(emission.pack.skills, &model::Skill::model_invocable)) {
+    notes.insert("needs-plugin");
+  }
   const std::string conventions = emission.notes_text(notes);
   return (appendix.text.empty() ? "" : appendix.text + "\n\n") + path_index(emission, blocks) +
          (conventions.empty() ? "" : "## Working in Codex\n\n" + conventions);

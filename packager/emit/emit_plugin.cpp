@@ -189,7 +189,7 @@ void emit_plugin_manifest(Emission& emission) {
 }
 
 std::string setup_skill(const Emission& emission) {
-  if (!emission.is_plugin() || emission.pack.scope != model::Scope::project) {
+  if (!emission.is_plugin() || emission.pack.scope != model::Scope::project || is_for_one_project(emission)) {
     return "";
   }
   std::string name = "setup";

@@ -37,7 +37,7 @@ class GitFit {
   }
 
   /// A seed stays as private as the Claude Code file that it came from, also in the runs of teammates who lack that.
-  void hide_private_seeds() {
+  void hide_private_seeds(bool is_pack_private) {
     std::set<RelPath> from_ignored;
     for (const auto& [path, file] : wanted_.files) {
       const auto record = before_.files.find(path);
@@ -49,7 +49,11 @@ class GitFit {
       }
     }
     const std::set<RelPath> tracked = git_.tracked(from_ignored);
-    for (const auto& [path, file] : wanted_.files) {
+    for (auto& [path, file] : wanted_.files) {
+      file.is_copy_private = ignored_.contains(file.copy_of) && !is_pack_private;
+      if (file.is_copy_private && file.seed_text == plan::SeedText::user_extra) {
+        file.seed_text = plan::SeedText::user_unlisted;
+      }
       const bool is_private = from_ignored.contains(path) && !tracked.contains(path);
       if (file.mode == Mode::seed && (is_private || before_.untracked.contains(with_its_memory(path)))) {
         wanted_.untracked.insert(with_its_memory(path));
@@ -153,7 +157,7 @@ void fit_git(plan::WantedPack& wanted, const bundle::Bundle& pack, const os::Pat
   const std::string& name = pack.descriptor.pack;
   const auto before = installed.packs.find(name);
   GitFit fit(wanted, name, project, before == installed.packs.end() ? bundle::InstalledPack() : before->second);
-  fit.hide_private_seeds();
+  fit.hide_private_seeds(pack.is_private);
   // The packs of a project share one manifest, and without it a clone could do nothing with another pack's files.
   const bool joins_private_pack = std::ranges::any_of(
       installed.packs, [&](const auto& other) { return other.first != name && other.second.is_private; });

@@ -1,4 +1,5 @@
 #include "install/project_change.h"
+#include "os/text_merge.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -82,24 +83,6 @@ void overlook_execute_bits(plan::Snapshot& actual, const plan::PlanRequest& requ
       }
     }
   }
-}
-
-// `git merge-file` exits with the number of conflicts, up to this.
-constexpr int kMostConflicts = 127;
-
-std::optional<std::string> merge_texts(const std::string& base, const std::string& user, const std::string& pack) {
-  const os::TempDirectory folder;
-  for (const auto& [name, text] : {std::pair{"base", &base}, {"user", &user}, {"pack", &pack}}) {
-    os::create_file(folder.path() / name, File(*text));
-  }
-  os::ProcessResult merged = os::run_git_offline(folder.path(), folder.path() / "no-repository",
-                                                 {"merge-file", "--stdout", "user", "base", "pack"});
-  if (merged.status > kMostConflicts) {
-    throw Failure({.code = "cannot-run",
-                   .message = "`git merge-file` failed: " + one_line(merged.err),
-                   .hint = "check that git works, then run the command again"});
-  }
-  return merged.status == 0 ? std::optional(std::move(merged.out)) : std::nullopt;
 }
 
 std::optional<plan::Backup> find_backup(const os::Path& backups, const RelPath& path, const std::string& sha256) {
@@ -283,7 +266,7 @@ bool codex_trusts(const ProjectPlans& projects) {
 }
 
 plan::PlanServices plan_services(const os::Path& project) {
-  return {.merge = merge_texts,
+  return {.merge = os::merge_texts,
           .find_backup = std::bind_front(find_backup, project / plan::kBackupsFolder),
           .files_under = std::bind_front(files_under, project)};
 }

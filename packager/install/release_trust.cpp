@@ -1,5 +1,5 @@
 #include "install/release_trust.h"
-#include "source/server_names.h"
+#include "util/hash.h"
 
 #include <fmt/core.h>
 
@@ -170,16 +170,21 @@ void check_covers_all(const TrustedKey& signer, const std::vector<marketplace::V
   }
 }
 
+}  // namespace
+
 bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout, const source::SourceOptions& options,
                             const TrustOptions& trust, Diagnostics& diagnostics) {
   if (options.config || !options.assignments.empty()) {
-    throw misuse(argument, "a release is built already, so `--config` and `--set` cannot change it",
+    throw misuse(argument,
+                 "a release is built already, so `--config`, `--set`, `--skill` and `--agent` cannot change it",
                  "drop them, or name the source instead");
   }
   const SignerCheck check(trust, diagnostics);
   std::vector<std::optional<TrustedKey>> signers;  // the last is that of the archive to install
+  std::string hash;
   source::Release release = source::open_release(argument, layout, [&](const os::Path& path, std::string_view bytes) {
     signers.push_back(check.signer_of(path, bytes));
+    hash = sha256_hex(bytes);
   });
   const std::optional<TrustedKey>& signer = signers.back();
   if (signers.front() && signers.front() != signer) {
@@ -194,6 +199,7 @@ bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout, 
     throw misuse(argument, fmt::format("this release holds only the pack `{}`", pack), "drop `--pack`");
   }
   release.origin = {{kReleaseKey, fmt::format("{}-{}", pack, release.descriptor.version)}};
+  release.lock = {.source = os::real_path(release.archive).string(), .archive = hash};
   if (signer) {
     check_covers(*signer, pack, release.archive);
     release.origin[kSignerKey] = signer->key.id.str();
@@ -202,31 +208,6 @@ bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout, 
     check.check_none_expected(pack, release.archive);
   }
   return release;
-}
-
-}  // namespace
-
-std::vector<bundle::Bundle> open_bundles(const std::string& argument, bundle::Layout layout,
-                                         const source::SourceOptions& options, const TrustOptions& trust,
-                                         Diagnostics& diagnostics) {
-  std::vector<bundle::Bundle> bundles;
-  diagnostics.attempt([&] {
-    if (source::is_release(argument)) {
-      bundles.push_back(open_trusted(argument, layout, options, trust, diagnostics));
-      source::check_server_names(bundles.back(), options, diagnostics);
-      return;
-    }
-    if (trust.pubkey) {
-      throw misuse(argument, "`--pubkey` checks a release, and this is a source, which has no signature",
-                   "name an archive in the releases folder, or drop `--pubkey`");
-    }
-    for (const source::LoadedPack& loaded : source::load_packs({argument}, options, std::nullopt, diagnostics)) {
-      if (!diagnostics.has_errors()) {
-        bundles.push_back(source::emit_pack(loaded, layout, diagnostics));
-      }
-    }
-  });
-  return diagnostics.has_errors() ? std::vector<bundle::Bundle>() : bundles;
 }
 
 std::optional<TrustedKey> known_signer(const os::Path& path, std::string_view bytes, const Strings& pubkeys,

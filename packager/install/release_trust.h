@@ -26,11 +26,11 @@ inline constexpr const char* kReleaseKey = "release";
 inline constexpr const char* kSignerKey = "signer";
 inline constexpr const char* kPublicKeyKey = "public_key";
 
-/// The packs of a SOURCE or RELEASE argument in one layout; none after an error. Each archive that is needed is
-/// verified, and then those same bytes are unpacked.
-[[nodiscard]] std::vector<bundle::Bundle> open_bundles(const std::string& argument, bundle::Layout layout,
-                                                       const source::SourceOptions& options, const TrustOptions& trust,
-                                                       Diagnostics& diagnostics);
+/// The pack of a RELEASE argument in one layout. Each archive that is needed is verified, and then those same bytes are
+/// unpacked. Throws a `Failure`.
+[[nodiscard]] bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout,
+                                          const source::SourceOptions& options, const TrustOptions& trust,
+                                          Diagnostics& diagnostics);
 
 /// For a look at an archive that installs nothing. With `pubkeys`, one of them must have signed it. Without, a trusted
 /// key's signature is checked, and any other archive has no known signer. Throws a `Failure`.

@@ -37,29 +37,29 @@ class PersonalSeeds {
   void add(const RelPath& seed, const bundle::ClaudeCopy& copy) {
     const RelPath source(copy.path);
     plan::WantedFile& wanted = wanted_.files.at(seed);
-    if (!is_absent(seed)) {
-      wanted.copy_of = tree_.has_file(source) ? source : RelPath();
-      return;
-    }
-    or_warn([&] {
+    or_warn(seed, [&] {
       const auto file = read_copy(tree_, source);
-      wanted.copy_of = file ? source : RelPath();
       if (file && sha256_hex(clean_text(file->bytes())) != copy.sha256) {
         wanted.file = translated(source, *file);
         wanted.seed_text = plan::SeedText::user;
       }
+      wanted.copy_of = file ? source : RelPath();
     });
     if (seed.name() == "MEMORY.md" && seed.parent().is_under(RelPath(bundle::kAgentMemory))) {
-      or_warn([&] { add_folder(source.parent(), seed.parent()); });
+      or_warn(seed, [&] { add_folder(source.parent(), seed.parent()); });
     }
   }
 
  private:
+  /// It warns only while the seed is new, since a copy that cannot be read would otherwise be named in every run.
   template <typename Work>
-  void or_warn(Work work) {
+  void or_warn(const RelPath& seed, Work work) {
     try {
       work();
     } catch (const Failure& failure) {
+      if (!is_absent(seed)) {
+        return;
+      }
       diagnostics_.warning({.code = "claude-copy-unused",
                             .place = failure.diagnostic().place,
                             .message = "your Claude Code copy is not carried over",
@@ -89,12 +89,13 @@ class PersonalSeeds {
       const RelPath path = target / entry.path.name();
       if (entry.is_folder && !entry.target) {
         add_folder(entry.path, path);
-      } else if (!wanted_.files.contains(path) && !path.name().starts_with('.') && is_absent(path)) {
-        or_warn([&] {
+      } else if (!wanted_.files.contains(path) && !path.name().starts_with('.')) {
+        or_warn(path, [&] {
           wanted_.files[path] = {.mode = install::Mode::seed,
                                  .file = translated(entry.path, tree_.read(entry.path)),
-                                 .seed_text = plan::SeedText::user_unlisted,
-                                 .copy_of = entry.path};
+                                 .seed_text = plan::SeedText::user_extra,
+                                 .copy_of = entry.path,
+                                 .may_have_copy = true};
         });
       }
     }

@@ -70,6 +70,10 @@ std::string version_in_ref(const bundle::Origin& origin) {
 
 bool is_older(const bundle::InstalledPack& before, const bundle::Bundle& next) {
   const std::string& version = next.descriptor.version;
+  // A project's own copy is what it is.
+  if (next.lock.is_own()) {
+    return false;
+  }
   const bool is_same_repository = next.origin.contains("url") && is_same_origin(before.origin, next.origin);
   // A source has 0.0.0 when nothing gives it a version, as in a clone without tags.
   if (version == "0.0.0" && !next.origin.contains(kReleaseKey) && !is_same_repository) {
@@ -98,18 +102,6 @@ UpdateKind update_kind(const bundle::InstalledPack& before, const bundle::Bundle
   return std::is_lt(order) || is_other_ref || loses_signer || !is_same_origin(before.origin, next.origin)
              ? UpdateKind::replacement
              : UpdateKind::update;
-}
-
-/// The origin in words: "URL#REF", "a release" or "a local source".
-std::string origin_phrase(const bundle::Origin& origin) {
-  if (origin.contains("url")) {
-    const std::string ref = value_in(origin, "ref");
-    return origin.at("url") + (ref.empty() ? "" : "#" + ref);
-  }
-  if (origin.contains(kReleaseKey)) {
-    return origin.contains(kSignerKey) ? "a release signed by key " + origin.at(kSignerKey) : "an unsigned release";
-  }
-  return "a local source";
 }
 
 std::optional<File> plain_file(const os::Path& path) {
@@ -156,7 +148,7 @@ FileTree installed_files(const os::Path& project, const bundle::InstalledPack& r
       files.emplace(path, file_of(path, installed.entries));
     } else if (installed.mode != Mode::whole_file) {
       if (wanted != nullptr) {
-        files.emplace(path, *wanted);  // a seed is never replaced, and a block is only text
+        files.emplace(path, *wanted);  // a seed and a block are only text
       }
     } else if (const auto text = base.find({path, installed.sha256}); text != base.end()) {
       files.emplace(path, File(text->second.bytes(), installed.executable));
@@ -215,18 +207,21 @@ void add(std::vector<Update>& updates, const bundle::Bundle& before, const bundl
            (change.kind == diff::ItemKind::writable_path || change.kind == diff::ItemKind::network);
   });
   std::erase_if(update.gained, [](const diff::ItemChange& change) { return change.effect != diff::Effect::gained; });
-  const auto same = std::ranges::find_if(updates, [&](const Update& other) {
-    return std::tie(other.pack, other.old_version, other.gained, other.approval, other.kind, other.old_origin) ==
-           std::tie(update.pack, update.old_version, update.gained, update.approval, update.kind, update.old_origin);
-  });
-  if (same == updates.end()) {
-    updates.push_back(std::move(update));
-  } else {
-    same->projects.insert(same->projects.end(), projects.begin(), projects.end());
-  }
+  add_update(updates, std::move(update));
 }
 
 }  // namespace
+
+std::string origin_phrase(const bundle::Origin& origin) {
+  if (origin.contains("url")) {
+    const std::string ref = value_in(origin, "ref");
+    return origin.at("url") + (ref.empty() ? "" : "#" + ref);
+  }
+  if (origin.contains(kReleaseKey)) {
+    return origin.contains(kSignerKey) ? "a release signed by key " + origin.at(kSignerKey) : "an unsigned release";
+  }
+  return "a local source";
+}
 
 const char* name_of(UpdateKind kind) {
   constexpr std::array kNames = {"update", "downgrade", "replacement"};
@@ -273,6 +268,18 @@ void check_update(const ProjectPlan& project, const std::vector<bundle::Bundle>&
     if (const auto known = project.before.packs.find(pack.descriptor.pack); known != project.before.packs.end()) {
       check_update(known->second, pack, trust, project.project, diagnostics);
     }
+  }
+}
+
+void add_update(std::vector<Update>& updates, Update update) {
+  const auto same = std::ranges::find_if(updates, [&](const Update& other) {
+    return std::tie(other.pack, other.old_version, other.gained, other.approval, other.kind, other.old_origin) ==
+           std::tie(update.pack, update.old_version, update.gained, update.approval, update.kind, update.old_origin);
+  });
+  if (same == updates.end()) {
+    updates.push_back(std::move(update));
+  } else {
+    same->projects.insert(same->projects.end(), update.projects.begin(), update.projects.end());
   }
 }
 

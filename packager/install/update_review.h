@@ -16,6 +16,9 @@ enum class UpdateKind { update, downgrade, replacement };
 
 [[nodiscard]] const char* name_of(UpdateKind kind);
 
+/// The origin in words: "URL#REF", "a release" or "a local source".
+[[nodiscard]] std::string origin_phrase(const bundle::Origin& origin);
+
 /// Adds an error (downgrade, new-origin, new-signer) about `place`, where `before` is recorded, unless `trust` allows
 /// it.
 void check_update(const bundle::InstalledPack& before, const bundle::Bundle& next, const TrustOptions& trust,
@@ -37,6 +40,9 @@ struct Update {
   std::string old_origin;  // in words
   std::string new_origin;
 };
+
+/// Adds `update`, or its projects to one that says the same.
+void add_update(std::vector<Update>& updates, Update update);
 
 /// Adds an update for each of `changes` that has another version of `pack`, after planning and before a commit.
 /// `copy` is the plugin in the store that it updates, if any, with `stored_record`.

@@ -12,7 +12,9 @@
 #include "install/model_binding.h"
 #include "install/plugin_store.h"
 #include "install/seeds.h"
+#include "install/shared_blocks.h"
 #include "model/shared_instructions.h"
+#include "os/git.h"
 #include "util/hash.h"
 #include "util/json.h"
 #include "util/toml.h"
@@ -132,6 +134,19 @@ void fit_config(plan::WantedPack& wanted, const std::string& pack, const os::Pat
   }
 }
 
+/// Only a folder in the same repository, or an archive close by, can be in the same place for a clone. Any other path
+/// would tell of this machine.
+std::string way_to(const bundle::Lock& lock, const os::Path& project) {
+  if (!is_absolute_path(lock.source)) {
+    return lock.source;
+  }
+  const os::Path start = (os::real_path(project) / "").parent_path();
+  const std::string way = os::Path(lock.source).lexically_relative(start).generic_string();
+  const os::Path reach = lock.archive.empty() ? os::work_tree_around(start).value_or(start) : start.parent_path();
+  const std::string inside = os::Path(lock.source).lexically_relative(reach).generic_string();
+  return inside.empty() || inside.starts_with("..") ? "" : way;
+}
+
 /// Codex loads every file in the rules folder, so the second pack with rules takes a name of its own.
 void share_rules_folder(plan::WantedPack& wanted, const std::string& name, const bundle::InstallManifest& installed) {
   const RelPath usual(bundle::kExecRulesFile);
@@ -175,10 +190,19 @@ plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
   const bundle::Descriptor& descriptor = pack.descriptor;
   plan::WantedPack wanted = plan::wanted_pack(descriptor, pack.project);
   wanted.origin = pack.origin;
+  wanted.lock = pack.lock;
+  wanted.lock.source = way_to(pack.lock, project);
+  if (const auto sums = wanted.files.find(bundle::source_sums_path(pack.name())); sums != wanted.files.end()) {
+    // Whatever a merge of two branches left there, the present sums are the right ones.
+    sums->second.carry_over = [](const std::string&, const std::string&, const std::string& now) {
+      return std::optional(now);
+    };
+  }
   add_personal_seeds(wanted, descriptor, project, diagnostics);
   withhold_seeds(wanted, descriptor, project, installed, diagnostics);
   spare_held_instructions(wanted, project);
   share_rules_folder(wanted, descriptor.pack, installed);
+  move_shared_blocks(wanted, descriptor.pack, project, installed, diagnostics);
   bind_models(wanted, descriptor, project);
   add_plugin_switches(wanted, plugin_switches(pack, installed));
   fit_config(wanted, descriptor.pack, project, installed, diagnostics);

@@ -223,7 +223,7 @@ struct Pack {
   bool shares_data_folder = false;  // hooks, servers and texts all take `shared_data_folder` for CLAUDE_PLUGIN_DATA
   std::optional<Text> license;
   std::optional<Document> icon;
-  std::string source_sums;  // of the project's `.claude/`, if the source notice is on
+  std::string source_sums;  // of the Claude Code files, if the pack is personal or the source notice is on
   Report report;            // what reading left out or changed
 };
 

@@ -59,6 +59,11 @@ struct Settings {
   Strings exclude;
   Strings include;
   Strings verbatim;
+  bool carries_edits = true;
+  Strings part_skills;
+  Strings part_agents;
+  std::string engine;
+  Strings engine_roles;
   Strings starters;
   Strings seeds;
   Strings untracked;
@@ -98,6 +103,7 @@ struct Settings {
   std::vector<ScenarioFile> profile_scenarios;
   std::string source_version;     // as a profile detects it
   bool stays_in_project = false;  // the pack goes only into the project that it is made from
+  bool is_personal = false;       // it has that project's own Claude Code files in it, so it is for no other
   bool traces_changes = false;    // emitting keeps each changed text, for `diff`
 
   std::map<std::string, Place> origins;  // of each key that is not at its default

@@ -103,7 +103,7 @@ struct Assign {
         throw bad_value(place, setting.key, item, *form);
       }
       if (has_item({"source.exclude", "source.include", "source.verbatim", "documents.filled", "documents.starters",
-                    "documents.seeds", "hooks.json_preflight"},
+                    "documents.seeds", "hooks.json_preflight", "part.skills", "part.agents", "part.engine_agents"},
                    setting.key)) {
         check_glob(item, place);
       }

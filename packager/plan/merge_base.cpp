@@ -23,7 +23,8 @@ RelPath base_archive_path(const std::string& pack) {
 MergeBase merge_base_of(const WantedPack& pack) {
   MergeBase base;
   for (const auto& [path, wanted] : pack.files) {
-    if ((wanted.mode == bundle::Mode::whole_file || wanted.mode == bundle::Mode::marker_block) &&
+    if ((wanted.mode == bundle::Mode::whole_file || wanted.mode == bundle::Mode::marker_block ||
+         wanted.may_have_copy) &&
         is_text(wanted.file.bytes())) {
       add_text(base, path, wanted.file);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "edit/line_edit.h"
 #include "plan/git_rules.h"
@@ -126,13 +127,30 @@ class Planner {
     pack.origin = wanted.origin;
     pack.untracked = wanted.untracked;
     pack.is_private = wanted.is_private;
+    const std::string source = std::exchange(pack.lock, wanted.lock).source;
+    // The same build from another place, as in a teammate's run or in CI, changes no file.
+    if (const auto before = installed_.packs.find(name);
+        before != installed_.packs.end() && before->second.lock.build == wanted.lock.build) {
+      pack.lock.source = source;
+    }
     for (const auto& [path, file] : wanted.files) {
       plan_path(name, path, file.mode, &file);
     }
   }
 
   void store_base(const std::string& name, const WantedPack& wanted) {
-    const MergeBase base = merge_base_of(wanted);
+    MergeBase base = merge_base_of(wanted);
+    // A seed's base is the text that it last took, which need not be the one on offer.
+    const auto& records = planning_.manifest.packs.at(name).files;
+    for (const auto& [path, file] : wanted.files) {
+      const std::string taken = file.may_have_copy && records.contains(path) ? records.at(path).sha256 : "";
+      if (file.may_have_copy && taken != file.file.sha256()) {
+        base.erase({path, file.file.sha256()});
+        if (const auto text = planning_.installed_text({.path = path, .pack = name}, taken)) {
+          base.emplace(std::pair(path, taken), File(*text));
+        }
+      }
+    }
     const File stored(merge_base_text(base));
     const File* present = planning_.file(bundle::merge_base_path(name));
     // The set-up skill and git spell the same texts with other bytes.
@@ -193,7 +211,10 @@ WantedPack wanted_pack(const bundle::Descriptor& descriptor, const FileTree& pro
                               : has_item(descriptor.blocks, path.str())  ? marker_block
                               : has_item(descriptor.entries, path.str()) ? entries
                                                                          : whole_file;
-    wanted.files.emplace(path, WantedFile{mode, file});
+    wanted.files.emplace(path,
+                         WantedFile{.mode = mode,
+                                    .file = file,
+                                    .may_have_copy = mode == seed && !descriptor.seeds.at(path.str()).path.empty()});
   }
   for (const std::string& path : descriptor.untracked) {
     wanted.untracked.emplace(path);

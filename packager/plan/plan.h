@@ -10,6 +10,7 @@
 #include "bundle/manifest.h"
 #include "util/diagnostic.h"
 #include "util/file_changes.h"
+#include "util/text_versions.h"
 
 namespace ccgs::plan {
 
@@ -19,6 +20,7 @@ inline constexpr std::string_view kBackupsFolder = ".codex/backups";
 enum class SeedText {
   pack,
   user,
+  user_extra,     // it comes along with another seed, and stays away once it is deleted
   user_unlisted,  // it comes along with another seed, once, and the pack has no claim to its path
 };
 
@@ -30,7 +32,9 @@ struct WantedFile {
   std::optional<std::string> (*carry_over)(const std::string& base, const std::string& user,
                                            const std::string& pack) = nullptr;
   SeedText seed_text = SeedText::pack;
-  RelPath copy_of;  // as in `InstalledFile`
+  RelPath copy_of;               // as in `InstalledFile`
+  bool may_have_copy = false;    // so the merge base holds this seed
+  bool is_copy_private = false;  // so it is carried once, and no committed file has its text or hash
 };
 
 struct WantedPack {
@@ -38,8 +42,9 @@ struct WantedPack {
   std::string layout;
   bundle::Origin origin;
   std::map<RelPath, WantedFile> files;
-  std::set<RelPath> untracked;  // these two are as in `InstalledPack`
+  std::set<RelPath> untracked;  // these three are as in `InstalledPack`
   bool is_private = false;
+  bundle::Lock lock;
 };
 
 /// A pack's `project` files, each with the mode that its descriptor gives it.
@@ -59,9 +64,8 @@ struct Backup {
 
 /// Outside work, which a Plan asks for as it needs it.
 struct PlanServices {
-  /// Merges three texts, and gives nothing on a conflict.
-  std::function<std::optional<std::string>(const std::string& base, const std::string& user, const std::string& pack)>
-      merge;
+  /// Merges three texts, and throws `conflict` on one that the user has not solved.
+  std::function<std::string(const TextVersions& texts, Diagnostic conflict)> merge;
   /// A backup of `path` that has this hash.
   std::function<std::optional<Backup>(const RelPath& path, const std::string& sha256)> find_backup;
   /// The project's files at or below `path`.

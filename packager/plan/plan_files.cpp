@@ -1,47 +1,19 @@
-// The two modes that own a file as a whole.
+// The mode that owns a file as a whole.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
-#include "plan/git_rules.h"
 #include "plan/planning.h"
 #include "util/unicode.h"
 
 namespace ccgs::plan {
 namespace {
 
-/// A seed in one of these is the project's own work from the start.
-bool is_shared_state(const RelPath& path) {
-  constexpr std::array kFolders = {"production", "design", "docs", "src", "tests", "prototypes"};
-  return std::ranges::any_of(kFolders, [&](const char* folder) { return path.is_under(RelPath(folder)); });
-}
-
-Found judge(Planning& planning, const Step& step, const bundle::InstalledFile& record) {
-  const File* current = planning.file(step.path);
-  if (current == nullptr) {
-    return Found::absent;
-  }
-  if (record.sha256.empty()) {
-    return Found::foreign;
-  }
-  return is_as_installed(planning, step, record, current->bytes()) ? Found::as_installed : Found::edited;
-}
-
 /// Whether `bytes` are those of a script that its line ends or a byte-order mark keep from running.
 bool is_crlf_script(const RelPath& path, const std::string& bytes) {
   const bool is_script =
       without_bom(bytes).starts_with("#!") || has_item({".sh", ".bash", ".awk", ".jq"}, path.extension());
   return is_script && is_text(bytes) && clean_text(bytes) != bytes;
-}
-
-/// Whether the text of an unedited seed would still exist without it.
-bool exists_elsewhere(const Planning& planning, const RelPath& path, const bundle::InstalledFile& record) {
-  // Where the record does not say, any seed in a folder of `.codex` may have come from its place in `.claude`.
-  const auto inner = path.relative_to(RelPath(".codex"));
-  const RelPath copy =
-      record.copy_of.value_or(inner && !inner->parent().is_root() ? RelPath(".claude") / *inner : RelPath());
-  return copy.is_root() || !planning.request.services.files_under(copy).empty();
 }
 
 /// Packs can share a file only while they agree on its bytes.
@@ -104,6 +76,17 @@ std::optional<std::string> next_bytes(Planning& planning, const PlannedPath& sub
 
 }  // namespace
 
+Found judge(Planning& planning, const Step& step, const bundle::InstalledFile& record) {
+  const File* current = planning.file(step.path);
+  if (current == nullptr) {
+    return Found::absent;
+  }
+  if (record.sha256.empty()) {
+    return Found::foreign;
+  }
+  return is_as_installed(planning, step, record, current->bytes()) ? Found::as_installed : Found::edited;
+}
+
 NewRecord plan_whole_file(Planning& planning, const PlannedPath& subject) {
   Step& step = subject.step;
   const File* current = planning.file(step.path);
@@ -147,46 +130,6 @@ NewRecord plan_whole_file(Planning& planning, const PlannedPath& subject) {
     }
   }
   return record;
-}
-
-NewRecord plan_seed(Planning& planning, const PlannedPath& subject) {
-  Step& step = subject.step;
-  const File* current = planning.file(step.path);
-  const auto& owners = planning.co_owners(step);
-  bundle::InstalledFile record{.mode = bundle::Mode::seed};
-  if (subject.record != nullptr) {
-    record = *subject.record;
-  } else if (current != nullptr) {
-    record.before = planning.hash_before(step);
-    record.sha256 = owners.empty() ? "" : owners.begin()->second->sha256;
-    record.copy_of = owners.empty() ? std::nullopt : owners.begin()->second->copy_of;
-  }
-  step.found = judge(planning, step, record);
-
-  if (subject.wanted == nullptr) {
-    if (step.found == Found::as_installed && !is_shared_state(step.path) && owners.empty() &&
-        exists_elsewhere(planning, step.path, record)) {
-      step.action = Action::remove;
-      planning.remove(step.path);
-    } else if (current != nullptr && step.found != Found::foreign) {
-      step.action = Action::keep;
-    }
-    return std::nullopt;
-  }
-  const WantedFile& wanted = *subject.wanted;
-  const bool has_pack_text = wanted.seed_text == SeedText::pack;
-  if (current == nullptr) {
-    step.action = Action::create;
-    planning.write(step.path, wanted.file);
-    // Each clone writes its own copy of an untracked seed, and none of them may change the team's manifest.
-    if (subject.record == nullptr || !is_covered(step.path, planning.manifest.packs.at(step.pack).untracked)) {
-      record = {.mode = bundle::Mode::seed, .sha256 = has_pack_text ? wanted.file.sha256() : ""};
-    }
-  }
-  if (!record.copy_of && has_pack_text && record.sha256 == wanted.file.sha256()) {
-    record.copy_of = wanted.copy_of;
-  }
-  return wanted.seed_text == SeedText::user_unlisted ? std::nullopt : NewRecord(record);
 }
 
 }  // namespace ccgs::plan

@@ -36,17 +36,8 @@ std::string merged(Planning& planning, const PlannedPath& subject, const std::st
                                        "installed and commit the result, or copy `{}.base.*` from there; or {}",
                                        step.pack, kForce)});
   }
-  const auto text = is_text(*base) && is_text(edited) && is_text(wanted)
-                        ? planning.request.services.merge(clean_text(*base), clean_text(edited), clean_text(wanted))
-                        : std::nullopt;
-  if (!text) {
-    throw Failure({.code = "merge-conflict",
-                   .place = planning.place(step.path),
-                   .message = fmt::format("your edit and the update of `{}` change the same part", step.pack),
-                   .hint = "take your edit back, or add `--force` to save this file under .codex/backups and replace "
-                           "it; the others are still merged"});
-  }
-  return in_style_of(*text, edited);
+  return merge_edit(planning, step, {.base = *base, .yours = edited, .theirs = wanted},
+                    fmt::format("your edit and the update of `{}`", step.pack));
 }
 
 }  // namespace
@@ -168,6 +159,22 @@ FileChanges Planning::changes() const {
   return changes;
 }
 
+std::string merge_edit(Planning& planning, const Step& step, const TextVersions& texts, const std::string& sides) {
+  const Diagnostic conflict{
+      .code = "merge-conflict",
+      .place = planning.place(step.path),
+      .message = sides + " change the same part",
+      .hint = "or add `--force` to save this file under .codex/backups and replace it; the others are still merged"};
+  if (!is_text(texts.base) || !is_text(texts.yours) || !is_text(texts.theirs)) {
+    throw Failure({conflict.code, conflict.place, conflict.message, "take your edit back, " + conflict.hint});
+  }
+  return in_style_of(
+      planning.request.services.merge({std::string(step.path.name()), clean_text(texts.base), clean_text(texts.yours),
+                                       clean_text(texts.theirs), texts.keeps_both},
+                                      conflict),
+      texts.yours);
+}
+
 bool has_content(const std::string& bytes, const std::string& sha256) {
   return sha256_hex(bytes) == sha256 || sha256_hex(clean_text(bytes)) == sha256;
 }
@@ -203,7 +210,9 @@ std::optional<std::string> settle_edit(Planning& planning, const PlannedPath& su
       return in_style_of(*text, edited);
     }
   }
-  if ((policy.merge || planning.switches_layout(step)) && !policy.clean) {
+  // In a personal pack, both sides are the user's own work.
+  const bool is_personal = planning.request.wanted.at(step.pack).lock.is_personal();
+  if ((policy.merge || planning.switches_layout(step) || is_personal) && !policy.clean) {
     try {
       step.action = Action::merge;
       return merged(planning, subject, edited);

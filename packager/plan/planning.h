@@ -89,8 +89,15 @@ NewRecord plan_seed(Planning& planning, const PlannedPath& subject);
 [[nodiscard]] bool is_as_installed(Planning& planning, const Step& step, const bundle::InstalledFile& record,
                                    const std::string& bytes);
 
+/// The state of a whole file or a seed.
+[[nodiscard]] Found judge(Planning& planning, const Step& step, const bundle::InstalledFile& record);
+
 /// Under `--force`, saves what is in the way at `step`'s path; otherwise throws.
 void take_over(Planning& planning, Step& step, const std::string& what);
+
+/// The merged text, saved as the user's is. `sides` names the two in the `Failure` (merge-conflict) that it may throw.
+[[nodiscard]] std::string merge_edit(Planning& planning, const Step& step, const TextVersions& texts,
+                                     const std::string& sides);
 
 /// The text that an edited file or block gets, or nothing if the edit stays. Throws if the user has to choose.
 [[nodiscard]] std::optional<std::string> settle_edit(Planning& planning, const PlannedPath& subject,

@@ -124,16 +124,8 @@ std::optional<Strings> plain_words(std::string_view command, const Variables& va
   return can_start ? std::optional(words) : std::nullopt;
 }
 
-/// Hooks run side by side, and the one that makes the file is the one to speak.
 void tell_of_missing_bash(HookRun& run) {
-  const os::Path folder = store_folder(run, "notices", Owner::session);
-  const os::Path file = folder / "no-bash";
-  const bool is_first = succeeds([&] {
-    make_private_folder(folder);
-    os::create_file(file, File());
-    drop_stale_folders(folder);
-  });
-  if (is_first || os::visible_kind(file) == os::Kind::missing) {
+  if (is_first_notice(run, "no-bash")) {
     run.reply.for_user.add(fmt::format(
         "The hooks of {} that need bash do not run, because it is missing. {}, and restart Codex.", run.call.pack,
         os::kIsWindows ? "Install Git for Windows with `winget install Git.Git`" : "Install it"));

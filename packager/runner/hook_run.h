@@ -60,6 +60,9 @@ void follow_thread(HookRun& run);
 void notice_source_changes(HookRun& run);
 void load_environment_files(HookRun& run);
 
+/// Says, once in a session, that the plugin is not the one that the project names.
+void notice_other_build(HookRun& run);
+
 /// Codex drops what hooks print around a compaction, so it waits for the SessionStart that follows.
 void keep_for_after_compaction(HookRun& run);
 /// Lets the turn end once hooks have kept it going too often in a row.

@@ -6,6 +6,7 @@
 
 #include "bundle/page_imports.h"
 #include "edit/block_edit.h"
+#include "edit/marker_block.h"
 #include "runner/transcript.h"
 
 namespace ccgs::runner {
@@ -109,14 +110,26 @@ class Courier {
     return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
   }
 
+  /// Whether the thread has the pack's block as `developer_instructions`, which a role's file replaces.
+  [[nodiscard]] bool has_projects_setting() const {
+    return has_item({"", "default", "worker", "explorer"}, run_.field("agent_type")) &&
+           contains(read(std::string(bundle::kConfigFile)).value_or(""), edit::begin_marker(run_.call.pack));
+  }
+
   [[nodiscard]] Pages pages_of(const bundle::InstructionsEntry& entry) const {
-    std::string text = read(entry.file).value_or("");
+    const std::string moved = bundle::moved_block_path(run_.call.pack, RelPath(entry.file)).str();
+    const auto moved_block = is_block(entry) ? read(moved) : std::nullopt;
+    std::string text = moved_block ? *moved_block : read(entry.file).value_or("");
     if (is_block(entry)) {
       // The rest of the file may be another pack's. `status` reports markers that are damaged.
       succeeds([&] { text = edit::BlockFile(text, entry.file).read(run_.call.pack).value_or(""); });
     }
     text = bundle::as_loaded(text);
-    Pages pages(is_loaded_by_codex(entry) ? 0 : 1, {entry.file, text});
+    const bool has_it = moved_block ? entry.globs.empty() && has_projects_setting() : is_loaded_by_codex(entry);
+    Pages pages(has_it ? 0 : 1, {moved_block ? moved : entry.file, text});
+    if (moved_block && !is_loaded_by_codex(entry)) {
+      pages.push_back({entry.file, bundle::as_loaded(read(entry.file).value_or(""))});
+    }
     std::set<std::string> known = {entry.file};
     for (const auto& [path, hash] : entry.inlined) {
       known.insert(path);

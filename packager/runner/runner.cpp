@@ -24,6 +24,9 @@ void do_job(HookRun& run) {
   if (const std::string cwd = run.field("cwd"); !cwd.empty() && !os::is_same(cwd, run.session_folder + "/")) {
     run.session_folder = plain_folder(cwd);
   }
+  if (run.call.job == bundle::HookJob::guard || run.call.event == "SessionStart") {
+    notice_other_build(run);
+  }
   switch (run.call.job) {
     case bundle::HookJob::compaction_replay:
       return replay_compaction(run);

@@ -59,6 +59,8 @@ class Surveyor {
           result_.manifest.packs[setup_.pack] = {.version = text_field(setup_.descriptor, {"version"}),
                                                  .layout = "plugin",
                                                  .origin = {{"marketplace", setup_.marketplace}}};
+      const std::string identity = text_of(fmt::format("{}/{}", setup_.plugin, bundle::kPluginManifest)).value_or("");
+      pack.lock.build = text_field(Json::parse(identity, nullptr, false), {"version"});
       for (const Json& path : field(setup_.descriptor, {"untracked"})) {
         pack.untracked.emplace(text_field(path));
       }

@@ -21,6 +21,17 @@ std::string hook_key(const HookRun& run) {
   return sha256_hex(join(bundle::arguments_of(run.call, run.layout), "\n")).substr(0, kDigits);
 }
 
+// Hooks run side by side, and the one that makes the file is the one to speak.
+bool is_first_notice(const HookRun& run, const char* name) {
+  const os::Path folder = store_folder(run, "notices", Owner::session);
+  const bool is_first = succeeds([&] {
+    make_private_folder(folder);
+    os::create_file(folder / name, File());
+    drop_stale_folders(folder);
+  });
+  return is_first || os::visible_kind(folder / name) == os::Kind::missing;
+}
+
 void make_private_folder(const os::Path& folder) {
   if (os::leads_to_folder(folder)) {
     return;

@@ -12,6 +12,9 @@ enum class Owner { session, thread };
 /// A name for what one of the source's hooks keeps, since hooks run at the same time.
 [[nodiscard]] std::string hook_key(const HookRun& run);
 
+/// Whether this is the hook to say something that the session is to hear once.
+[[nodiscard]] bool is_first_notice(const HookRun& run, const char* name);
+
 void make_private_folder(const os::Path& folder);
 /// A reader sees the old bytes or the new. `writer` tells this one from others at the same time.
 void store_file(const os::Path& file, std::string bytes, const std::string& writer);

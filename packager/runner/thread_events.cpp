@@ -22,6 +22,9 @@ void follow_thread(HookRun& run) {
     if (event != "PostCompact") {
       give_standing_texts(thread);
     }
+    if (has_item({"startup", "resume"}, run.field("source"))) {
+      notice_source_changes(run);
+    }
   }
 }
 

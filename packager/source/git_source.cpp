@@ -62,6 +62,20 @@ class Fetcher {
     return *commit;
   }
 
+  [[nodiscard]] Refs remote_refs() const {
+    const os::ProcessResult listed =
+        os::run_process(os::git_command(folder_, repository_, {"ls-remote", "--", url_.for_git}));
+    check(listed);
+    Refs refs;
+    for (const std::string_view line : split_lines(listed.out)) {
+      if (const auto fields = split(line, '\t'); fields.size() == 2) {
+        // An annotated tag is listed twice, the second time with its commit.
+        refs[replace_all(fields[1], "^{}", "")] = fields[0];
+      }
+    }
+    return refs;
+  }
+
   /// Returns what it prints.
   std::string offline(const Strings& arguments) const {
     os::ProcessResult result = os::run_git_offline(folder_, repository_, arguments);
@@ -82,20 +96,6 @@ class Fetcher {
 
   static Strings lines_of(const std::string& text) {
     return items_where(list_of(split_lines(text), one_line), [](const std::string& line) { return !line.empty(); });
-  }
-
-  [[nodiscard]] Refs remote_refs() const {
-    const os::ProcessResult listed =
-        os::run_process(os::git_command(folder_, repository_, {"ls-remote", "--", url_.for_git}));
-    check(listed);
-    Refs refs;
-    for (const std::string_view line : split_lines(listed.out)) {
-      if (const auto fields = split(line, '\t'); fields.size() == 2) {
-        // An annotated tag is listed twice, the second time with its commit.
-        refs[replace_all(fields[1], "^{}", "")] = fields[0];
-      }
-    }
-    return refs;
   }
 
   /// In git's own order, so a tag wins over a branch.
@@ -278,16 +278,34 @@ std::string folder_name(std::string_view url) {
   return RelPath::parse(after_last(url, "/:")).value_or(RelPath("pack")).str();
 }
 
-}  // namespace
-
-GitCheckout::GitCheckout(const GitUrl& url)
-    : repository(os::real_path(temporary.path()) / "git"), folder(repository.parent_path() / "files" / url.name) {
+void expect_git(const GitUrl& url) {
   if (!os::find_program("git")) {
     throw Failure({.code = "missing-program",
                    .place = {url.label()},
                    .message = "a git URL needs the program `git`, which is not on PATH",
                    .hint = "install git, or download the repository and name its folder"});
   }
+}
+
+}  // namespace
+
+RemoteNames remote_names(const GitUrl& url) {
+  expect_git(url);
+  const os::TempDirectory folder;
+  RemoteNames names;
+  for (const std::string& ref : keys_of(Fetcher(url, os::real_path(folder.path()) / "git").remote_refs())) {
+    if (is_version_tag(ref)) {
+      names.version_tags.push_back(ref.substr(kTags.size()));
+    } else if (ref.starts_with(kBranches)) {
+      names.branches.push_back(ref.substr(kBranches.size()));
+    }
+  }
+  return names;
+}
+
+GitCheckout::GitCheckout(const GitUrl& url)
+    : repository(os::real_path(temporary.path()) / "git"), folder(repository.parent_path() / "files" / url.name) {
+  expect_git(url);
   os::show_progress("Fetching " + url.label());
   const Fetcher fetcher(url, repository);
   commit = fetcher.fetch_commit();

@@ -30,6 +30,13 @@ struct GitUrl {
 /// `text`, which may quote any of `arguments`, without the credentials of those that are URLs.
 [[nodiscard]] std::string without_credentials(std::string text, const Strings& arguments);
 
+/// The names that a repository has. Throws a `Failure` (missing-program, cannot-fetch).
+struct RemoteNames {
+  Strings version_tags;
+  Strings branches;
+};
+[[nodiscard]] RemoteNames remote_names(const GitUrl& url);
+
 /// One commit of a repository, in a temporary folder that is removed with this object.
 struct GitCheckout {
   /// Throws a `Failure` (missing-program, cannot-fetch, no-such-ref).

@@ -1,4 +1,6 @@
 #include "source/load.h"
+#include "model/part.h"
+#include "source/own_copy.h"
 #include "source/server_names.h"
 
 #include <fmt/core.h>
@@ -95,8 +97,12 @@ void refuse_secrets(const std::vector<lint::FoundSecret>& secrets, const emit::E
 
 void fill(std::string& value, const std::string& fallback) { value = trim(value).empty() ? fallback : value; }
 
-void complete_identity(model::Pack& pack, const Source& source) {
+void complete_identity(model::Pack& pack, const Source& source, const model::Settings& settings,
+                       const SourceOptions& options) {
   model::Identity& identity = pack.identity;
+  // A game's own tags say nothing of the studio in it.
+  fill(identity.version, settings.stays_in_project ? settings.source_version : "");
+  fill(identity.version, options.version);
   if (identity.version.empty()) {
     identity.version = tagged_version(source).value_or("0.0.0");
   }
@@ -193,9 +199,18 @@ void join_family(std::span<LoadedPack> picked, const std::vector<const claude::P
   std::ranges::for_each(picked, [&](LoadedPack& loaded) { loaded.family = family; });
 }
 
-void load_source(Source& source, const model::Settings& settings, const SourceOptions& options,
+void load_source(Source& source, model::Settings& settings, const SourceOptions& options,
                  std::vector<LoadedPack>& packs, Strings& names, Diagnostics& diagnostics) {
-  const std::string sums = settings.source_notice ? claude::source_sums(source.tree) : "";  // before any patch
+  CarriedEdits carried;
+  if (options.has_copy && settings.carries_edits) {
+    carried = carry_edits(source, settings, options);
+    settings.is_personal = true;
+  } else if (settings.is_personal || settings.source_notice) {
+    // Blank forms and patches must not count.
+    os::SourceTree as_saved = source.folder ? os::SourceTree(*source.folder) : source.tree;
+    as_saved.hide_ignored(source.tree.hiding());
+    carried.sums = source_sums(source.folder ? as_saved : source.tree, settings.is_personal);
+  }
   os::SourceTree saved = source.tree;
   claude::apply_patches(source.tree, settings, diagnostics);
   claude::PackRoots roots;
@@ -233,12 +248,18 @@ void load_source(Source& source, const model::Settings& settings, const SourceOp
     diagnostics.append(found);
     names.push_back(pack.identity.name);
     if (is_picked(pack.identity.name)) {
-      complete_identity(pack, source);
-      pack.source_sums = root.is_plugin ? "" : sums;
+      complete_identity(pack, source, settings, options);
+      pack.source_sums = root.is_plugin ? "" : carried.sums;
       layers = add_layers(pack, source, settings, diagnostics);
+      model::choose_part(pack, settings, diagnostics);
+      if (settings.is_personal) {
+        spare_linked_assets(pack, options.projects.front());
+      }
       packs.push_back({std::move(pack), settings,
                        settings.marketplace_name.empty() ? declared : settings.marketplace_name, source.prefix,
                        source.origin});
+      packs.back().copy = carried.base;
+      packs.back().carried = carried.paths;
     } else {
       unpicked.push_back(&root);
     }
@@ -396,6 +417,7 @@ emit::Emitted emit_pack(const LoadedPack& loaded, bundle::Layout layout, Diagnos
   emit::Emitted emitted = emit::emit(loaded.pack, loaded.settings, layout, found, *loaded.family);
   emitted.origin = loaded.origin;
   emitted.is_private = loaded.is_private;
+  emitted.lock.copy = loaded.copy;
   refuse_secrets(loaded.secrets, emitted, loaded.settings, found);
   pass_on(found, loaded.settings, loaded.prefix, diagnostics);
   return emitted;

@@ -22,6 +22,8 @@ struct LoadedPack {
   std::shared_ptr<const emit::SiblingNames> family = std::make_shared<const emit::SiblingNames>();
   bool is_private = false;                 // it goes into its own project, and holds something that git ignores there
   std::vector<lint::FoundSecret> secrets;  // in what was read; emitting one is an error
+  bundle::CopyBase copy;                   // of the project's own copy, whose `carried` files are in the pack
+  Strings carried;
 };
 
 /// Reads each SOURCE with its settings and layers, in order. `output` is never read back as a part of one.

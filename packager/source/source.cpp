@@ -91,7 +91,8 @@ Source open_source(const std::string& argument) {
           .prefix = url->label() + "/",
           .folder = checkout->folder,
           .origin = {{"url", url->shown}, {"ref", url->ref}, {"commit", checkout->commit}},
-          .checkout = checkout};
+          .checkout = checkout,
+          .address = url->for_git};
 }
 
 std::optional<std::string> tagged_version(const Source& source) {

@@ -20,6 +20,7 @@ struct Source {
   std::optional<os::Path> folder;               // absent for a built-in pack
   bundle::Origin origin;                        // `url`, `ref` and `commit` of a git URL; otherwise empty
   std::shared_ptr<const GitCheckout> checkout;  // keeps a fetched `folder` alive
+  std::string address;                          // of a git URL, as git gets it
 };
 
 [[nodiscard]] bool is_folder_argument(const std::string& argument);

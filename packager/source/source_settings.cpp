@@ -30,10 +30,16 @@ std::vector<UserSettings> user_settings(Source& source, const SourceOptions& opt
   if (options.config) {
     const os::Path path = os::real_path(*options.config);
     diagnostics.attempt([&] { files.push_back({path.string(), os::read_file(path)}); });
+  } else if (options.config_text) {
+    files.push_back({"--config (remembered)", File(*options.config_text)});
   } else {
     add_own(kSettingsFile);
   }
   add_own("ccgs-pack.local.toml");
+  if (options.project_settings) {
+    const os::Path path = os::real_path(*options.project_settings);
+    diagnostics.attempt([&] { files.push_back({path.string(), os::read_file(path)}); });
+  }
   return files;
 }
 
@@ -118,6 +124,7 @@ model::Settings load_settings(Source& source, const SourceOptions& options, Diag
   apply_assignments(settings, diagnostics);
   lint::check_entries(settings, diagnostics);
   settings.stays_in_project = stays;
+  settings.is_personal = stays;
   claude::apply_blank_forms(source.tree, settings, diagnostics);
   return settings;
 }

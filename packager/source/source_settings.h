@@ -21,16 +21,24 @@ struct SourceOptions {
   Purpose purpose = Purpose::inspect;
   std::vector<os::Path> projects;  // that it is installed into
 
-  [[nodiscard]] SourceOptions installing_into(std::vector<os::Path> folders) const {
-    return {config, assignments, packs, Purpose::install, std::move(folders)};
+  bundle::Layout layout = bundle::Layout::loose;  // for hints
+  // The rest comes from a project.
+  std::optional<std::string> config_text;          // in place of `config`
+  std::optional<os::Path> project_settings;        // a file that is read after the source's own
+  std::optional<bundle::InstalledPack> installed;  // the record of this pack
+  bool has_copy = false;                           // the one project has its own Claude Code copy of the source
+  std::string version;                             // in place of the one that a git tag would give
+
+  [[nodiscard]] SourceOptions installing_into(std::vector<os::Path> folders, bundle::Layout chosen) const {
+    return {config, assignments, packs, Purpose::install, std::move(folders), chosen};
   }
 };
 
 /// How many of the projects are the source itself.
 [[nodiscard]] std::size_t own_projects(const Source& source, const SourceOptions& options);
 
-/// The built-in settings, then the source's settings file, its local one and the assignments. From here on the source's
-/// tree lacks what git ignores, and has blank forms for what the project filled in.
+/// The built-in settings, then the source's settings file, its local one, the project's and the assignments. From here
+/// on the source's tree lacks what git ignores, and has blank forms for what the project filled in.
 [[nodiscard]] model::Settings load_settings(Source& source, const SourceOptions& options, Diagnostics& diagnostics);
 
 }  // namespace ccgs::source

@@ -239,7 +239,7 @@ std::string hook_heading(const bundle::EmittedHook& hook) {
                                     "ccgs-pack's deny guard",
                                     "ccgs-pack's notice of a changed source",
                                     "ccgs-pack's loading of the variables that hooks set",
-                                    "ccgs-pack's following of a thread",
+                                    "ccgs-pack's hook for instructions, skills and turns",
                                     ""};
   const std::string server = text_field(hook.handler, {"server"});
   const std::string server_call =
@@ -367,8 +367,8 @@ class Reader {
     } else {
       // These only restate the other files.
       const RelPath signed_files = root / bundle::kSignedFiles;
-      return place == runner / bundle::kSourceSums || place == guard / bundle::kSourceSums || place == signed_files ||
-             place.str() == signed_files.str() + ".minisig";
+      return place == bundle::source_sums_path(files_.name()) || place == guard / "source.sums" ||
+             place == signed_files || place.str() == signed_files.str() + ".minisig";
     }
     return true;
   }

@@ -28,7 +28,7 @@ Strings our_profiles(const ProjectFacts& facts) {
   return profiles;
 }
 
-constexpr const char* kApprove = "start Codex in the project, type `/hooks`, and review and trust them";
+constexpr const char* kApprove = "start Codex in the project, and review and trust them when it asks or in `/hooks`";
 
 std::vector<Json> loaded_hooks(const CodexView& view, const ExaminedPack& pack, const Strings& commands) {
   return items_where(field(view.hooks(), {"hooks"}), [&](const Json& hook) {

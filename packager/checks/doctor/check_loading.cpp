@@ -172,12 +172,13 @@ Verdict check_cost(const ProjectFacts& facts, Diagnostics& problems) {
     }
   }
   if (skills > bundle::kMostSkillTokens) {
-    problems.warning({.code = "descriptions-cut",
-                      .message = fmt::format(
-                          "the packs' skills take about {} tokens to list, and Codex cuts their descriptions to fit {}",
-                          skills, bundle::kMostSkillTokens),
-                      .hint = "switch off skills that you do not use, in `/skills`",
-                      .notes = costs});
+    problems.warning(
+        {.code = "descriptions-cut",
+         .message =
+             fmt::format("the packs' skills take about {} tokens to list, and Codex cuts their descriptions to fit {}",
+                         skills, bundle::kMostSkillTokens),
+         .hint = "install a part of a pack with `--skill` and `--agent`, or switch skills off in `/skills`",
+         .notes = costs});
   }
   return costs.empty() ? skipped("no pack is on") : Verdict{"in each fresh session, " + join(costs, ", ")};
 }

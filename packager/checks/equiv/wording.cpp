@@ -22,7 +22,7 @@ Swaps notes(const Outputs& outputs, Layout layout) {
                  {translate::notes_text({"project"}, vocabulary), ""},
                  {translate::notes_text({"own-files"}, vocabulary), ""}};
   if (layout == Layout::plugin) {
-    for (const char* note : {"plugin", "plugin-skills", "bundled-roles"}) {
+    for (const char* note : {"plugin", "needs-plugin", "plugin-skills", "bundled-roles"}) {
       swaps.emplace_back(translate::notes_text({note}, vocabulary), "");
     }
     swaps.emplace_back(bundle::setup_reminder(pack, outputs.plugin.setup_skill()), "");

@@ -6,7 +6,7 @@ import re
 import shlex
 import stat
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,7 +113,7 @@ class World:
 
         lock = self.codex_home / ".tmp/plugins.sync.lock"
         lock.parent.mkdir(exist_ok=True)
-        with lock.open("w") as held:
+        with lock.open("w") as held, ExitStack() as self.others:  # those of a test's further machines
             fcntl.flock(held, fcntl.LOCK_EX)
             yield self
 

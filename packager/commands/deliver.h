@@ -1,19 +1,17 @@
 #pragma once
 
-#include "install/project_change.h"
-#include "install/release_trust.h"
+#include "install/deliveries.h"
 #include "install/update_review.h"
-#include "source/source_settings.h"
 
+/// What `install`, `export`, `sync` and `update` share: they differ only in how they come by their deliveries.
 namespace ccgs::commands {
 
-struct InstallRequest {
-  std::vector<os::Path> projects;  // with none, a project pack goes into the current folder
-  Strings source;                  // SOURCE and its options, as they would be typed in any folder; for later hints
+struct DeliveryRequest {
   plan::Policy policy;
   install::TrustOptions trust;
-  bool plugin_only = false;
   bool dry_run = false;
+  bool plugin_only = false;
+  bool if_installed = false;  // leave out each loose pack that a project does not have
 };
 
 struct InstalledPlugin {
@@ -29,7 +27,7 @@ struct InstalledPlugin {
   Strings kept;               // projects that keep another build, in a run that names none
 };
 
-struct InstallResult {
+struct Delivered {
   std::vector<InstalledPlugin> plugins;  // one for each copy
   Strings commands;                      // for Codex
   install::ProjectPlans projects;
@@ -37,8 +35,12 @@ struct InstallResult {
   bool changed = false;
 };
 
-/// All or nothing. Throws a `Failure` only before it has changed anything.
-[[nodiscard]] InstallResult install_packs(const std::vector<bundle::Bundle>& packs, const InstallRequest& request,
-                                          Diagnostics& diagnostics);
+/// A refusal of one delivery stops them all.
+[[nodiscard]] Delivered deliver(const std::vector<install::Delivery>& deliveries, const DeliveryRequest& request,
+                                Diagnostics& diagnostics);
+
+/// One delivery of plugins, all or nothing. Throws a `Failure` only before it has changed anything.
+[[nodiscard]] Delivered install_packs(const install::Delivery& delivery, const DeliveryRequest& request,
+                                      Diagnostics& diagnostics);
 
 }  // namespace ccgs::commands

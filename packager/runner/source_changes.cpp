@@ -1,5 +1,4 @@
-// Says when the project's .claude/ differs from what the pack was made of. It only reads.
-#include <fmt/core.h>
+#include "runner/source_changes.h"
 
 #include <algorithm>
 #include <map>
@@ -14,7 +13,7 @@ namespace {
 
 using Sums = std::map<std::string, std::string>;
 
-void add_sums(Sums& sums, const std::string& root, const RelPath& folder, Strings above) {
+void add_sums(Sums& sums, const std::string& root, const RelPath& folder, bool is_own, Strings above) {
   const std::string real = os::real_path(root + "/" + folder.str()).string();
   if (has_item(above, real)) {
     return;  // a link leads back up
@@ -22,13 +21,13 @@ void add_sums(Sums& sums, const std::string& root, const RelPath& folder, String
   above.push_back(real);
   for (const os::DirectoryEntry& entry : os::visible_entries(real)) {
     const auto path = RelPath::parse(folder.str() + "/" + entry.name);
-    if (!path || bundle::varies_by_person(*path)) {
+    if (!path || bundle::varies_by_person(*path, is_own)) {
       continue;
     }
     if (const auto text = text_of(root + "/" + path->str())) {
-      sums[path->str()] = sha256_hex(*text);
+      sums[path->str()] = sha256_hex(clean_text(*text));
     } else if (os::visible_kind(root + "/" + path->str()) == os::Kind::directory) {
-      add_sums(sums, root, *path, above);
+      add_sums(sums, root, *path, is_own, above);
     }
   }
 }
@@ -60,7 +59,7 @@ Strings changes_between(const Sums& was, const Sums& now, const std::string& roo
     }
   }
   // A project that only received the pack has no source of it to compare.
-  if (added.size() == now.size()) {
+  if (added.size() == now.size() && !was.empty()) {
     return {};
   }
   // A pack leaves out what git ignores, unless it is made of nothing else.
@@ -78,27 +77,23 @@ Strings changes_between(const Sums& was, const Sums& now, const std::string& roo
 
 }  // namespace
 
-void notice_source_changes(HookRun& run) {
+Strings source_changes(const std::string& root, std::string_view sums) {
   constexpr std::size_t kSumAndGap = 66;
-  constexpr std::size_t kMostNamed = 5;
-  const std::string listed = os::read_file(pack_file(run, bundle::kSourceSums)).bytes();
   Sums was;
-  for (const std::string_view line : split_lines(listed)) {
-    if (line.size() > kSumAndGap && !line.starts_with('#')) {
-      was.emplace(line.substr(kSumAndGap), line.substr(0, kSumAndGap - 2));
+  Sums now;
+  for (const std::string_view line : split_lines(sums)) {
+    const auto path =
+        line.size() > kSumAndGap && !line.starts_with('#') ? RelPath::parse(line.substr(kSumAndGap)) : std::nullopt;
+    if (path) {
+      was.emplace(path->str(), line.substr(0, kSumAndGap - 2));
+    }
+    if (const auto text =
+            path && !path->is_under(RelPath(".claude")) ? text_of(root + "/" + path->str()) : std::nullopt) {
+      now[path->str()] = sha256_hex(clean_text(*text));
     }
   }
-  Sums now;
-  add_sums(now, run.project.root, RelPath(".claude"), {});
-  if (const Strings changes = changes_between(was, now, run.project.root); !changes.empty()) {
-    const std::string notice = fmt::format(
-        "The Claude Code source has changed since the pack {} was made from it: {}. Codex uses the earlier version "
-        "until the user runs `ccgs-pack install . --into .` in the project's top folder, with `export` in place of "
-        "`install` for loose files. If the pack came from elsewhere, that source goes in place of the first dot.",
-        run.call.pack, first_few(changes, kMostNamed));
-    run.reply.for_user.add(notice);
-    run.reply.advise(notice);
-  }
+  add_sums(now, root, RelPath(".claude"), sums.starts_with(trim(bundle::kOwnSums)), {});
+  return changes_between(was, now, root);
 }
 
 }  // namespace ccgs::runner

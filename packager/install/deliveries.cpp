@@ -1,0 +1,229 @@
+#include "install/deliveries.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "install/project_change.h"
+#include "marketplace/release.h"
+#include "os/environment.h"
+#include "source/load.h"
+#include "source/own_copy.h"
+#include "source/release_source.h"
+#include "source/server_names.h"
+#include "util/hash.h"
+
+namespace ccgs::install {
+namespace {
+
+using source::SourceOptions;
+
+std::string build_of(const bundle::Bundle& pack) {
+  return pack.is_plugin()
+             ? pack.plugin_version()
+             : fmt::format("{}+{}", pack.descriptor.version, marketplace::content_hash(pack.project).substr(0, 12));
+}
+
+/// A later value of a key replaces the earlier one.
+Strings with_later(Strings assignments, const Strings& later) {
+  const auto key_of = [](const std::string& text) { return to_lower(trim(text.substr(0, text.find('=')))); };
+  for (const std::string& assignment : later) {
+    std::erase_if(assignments, [&](const std::string& earlier) { return key_of(earlier) == key_of(assignment); });
+    assignments.push_back(assignment);
+  }
+  return assignments;
+}
+
+/// The projects that get the same packs.
+struct Group {
+  SourceOptions options;
+  std::string settings;  // the hash of their file of settings
+  std::string own_name;  // of the pack that the one project has made of itself
+  bool is_personal = false;
+  Strings remarks;
+
+  [[nodiscard]] bool admits(const Group& other) const {
+    return !is_personal && !other.is_personal && settings == other.settings &&
+           options.assignments == other.options.assignments && options.config_text == other.options.config_text;
+  }
+};
+
+class SourceOrder {
+ public:
+  SourceOrder(const Order& order, Diagnostics& diagnostics)
+      : order_(order), source_(source::open_source(order.source)), diagnostics_(diagnostics) {
+    if (order.ref && source_.origin.contains("ref")) {
+      source_.origin["ref"] = *order.ref;
+    }
+  }
+
+  std::vector<Delivery> open() {
+    std::vector<Group> groups(order_.options.projects.empty() ? 1 : 0, {order_.options});
+    for (const os::Path& project : order_.options.projects) {
+      Group own = group_for(project);
+      const auto same = std::ranges::find_if(groups, [&](const Group& group) {
+        return group.admits(own) || os::real_path(group.options.projects.front()) == os::real_path(project);
+      });
+      if (same == groups.end()) {
+        groups.push_back(std::move(own));
+      } else if (!own.is_personal) {
+        same->options.projects.push_back(project);
+      }
+    }
+    return list_of(groups, [&](const Group& group) { return make(group); });
+  }
+
+ private:
+  /// It takes reading the source, so it waits until a project has something for a pack.
+  const Strings& pack_names() {
+    if (!names_ && !order_.options.packs.empty()) {
+      names_ = order_.options.packs;
+    } else if (!names_) {
+      Diagnostics unheard;  // each group reads the source again, and reports what it finds
+      source::Source copy = source_;
+      names_ =
+          source::pack_names(source::load_packs(copy, {order_.options.config, order_.options.assignments}, unheard));
+    }
+    return *names_;
+  }
+
+  Group group_for(const os::Path& project) {
+    Group group{order_.options};
+    SourceOptions& options = group.options;
+    options.projects = {project};
+    // Opening the project reports what is wrong with it.
+    const bundle::InstallManifest manifest =
+        unless_it_fails([&] { return read_manifest(project); }).value_or(bundle::InstallManifest());
+    const bool is_own = source::own_projects(source_, options) > 0;
+    options.has_copy = !is_own && source::holds_copy(project, source_);
+    const auto made_here =
+        std::ranges::find_if(manifest.packs, [](const auto& pack) { return pack.second.lock.is_own(); });
+    group.own_name = is_own && made_here != manifest.packs.end() ? made_here->first : "";
+    const auto has_settings = [](const auto& pack) {
+      return pack.second.lock.config || !pack.second.lock.assignments.empty();
+    };
+    const auto is_settings_file = [](const os::DirectoryEntry& entry) { return entry.name.ends_with(".toml"); };
+    const bool asks = (options.has_copy && !manifest.packs.empty()) ||
+                      std::ranges::any_of(manifest.packs, has_settings) ||
+                      std::ranges::any_of(os::visible_entries(project / bundle::kLoosePacks), is_settings_file);
+    const bool is_renamed =
+        std::ranges::any_of(options.assignments, [](const std::string& one) { return one.starts_with("pack.name"); });
+    for (const std::string& name : !group.own_name.empty() && !is_renamed && options.packs.empty()
+                                       ? Strings{group.own_name}
+                                   : asks ? pack_names()
+                                          : Strings()) {
+      if (!options.installed && manifest.packs.contains(name)) {
+        options.installed = manifest.packs.at(name);
+      }
+      if (const std::string hash = settings_hash(project, name); !options.project_settings && !hash.empty()) {
+        options.project_settings = project / bundle::settings_path(name).str();
+        group.settings = hash;
+      }
+    }
+    if (order_.adds_nothing && !(options.installed && options.installed->lock.is_personal())) {
+      options.has_copy = false;
+    }
+    group.is_personal = is_own || options.has_copy;
+    recall_settings(group);
+    return group;
+  }
+
+  void recall_settings(Group& group) const {
+    SourceOptions& options = group.options;
+    const bundle::Lock lock = options.installed && !order_.forgets_settings ? options.installed->lock : bundle::Lock();
+    options.config_text = options.config ? std::nullopt : lock.config;
+    Strings recalled = with_later(lock.assignments, options.assignments);
+    const std::size_t given = with_later({}, options.assignments).size();
+    options.assignments = recalled;
+    recalled.resize(recalled.size() - given);
+    recalled.insert(recalled.end(), options.config_text ? 1 : 0, "--config");
+    if (!recalled.empty()) {
+      group.remarks.push_back(
+          fmt::format("keeps its earlier settings, which `--forget-settings` drops: {}.", code_list(recalled)));
+    }
+  }
+
+  Delivery make(const Group& group) {
+    const SourceOptions& options = group.options;
+    Delivery delivery{.layout = options.layout, .projects = options.projects, .remarks = group.remarks};
+    source::Source source = source_;
+    // A clone may be in a folder of another name.
+    source.name = group.own_name.empty() ? source.name : group.own_name;
+    for (const source::LoadedPack& loaded : source::load_packs(source, options, diagnostics_)) {
+      if (diagnostics_.has_errors()) {
+        break;
+      }
+      bundle::Bundle& pack = delivery.packs.emplace_back(source::emit_pack(loaded, options.layout, diagnostics_));
+      pack.lock.source = source::own_projects(source_, options) > 0 ? "."
+                         : source_.checkout                         ? ""
+                         : source_.folder                           ? source_.folder->string()
+                                                                    : order_.source;
+      pack.lock.build = build_of(pack);
+      pack.lock.assignments = options.assignments;
+      pack.lock.config = options.config ? clean_text(os::read_file(*options.config).bytes()) : options.config_text;
+      pack.lock.settings = settings_hash(options.projects.empty() ? "." : options.projects.front(), pack.name());
+      if (!loaded.carried.empty()) {
+        delivery.remarks.push_back(
+            fmt::format("has the project's own edits of {}.", short_code_list(loaded.carried, 4)));
+      }
+    }
+    return delivery;
+  }
+
+  const Order& order_;
+  source::Source source_;
+  Diagnostics& diagnostics_;
+  std::optional<Strings> names_;
+};
+
+/// A release has no Claude Code files to compare a project's with.
+void check_unused_copies(const bundle::Bundle& pack, const Order& order, Diagnostics& diagnostics) {
+  const Strings& skills = pack.descriptor.skills;
+  for (const os::Path& project : order.adds_nothing || pack.descriptor.scope != model::Scope::project
+                                     ? std::vector<os::Path>()
+                                     : order.options.projects) {
+    const auto has_it = [&](const std::string& skill) {
+      return os::visible_kind(project / ".claude/skills" / skill) == os::Kind::directory;
+    };
+    if (std::ranges::count_if(skills, has_it) * 2 > std::ssize(skills)) {
+      diagnostics.warning(
+          {.code = "claude-copy-unused",
+           .place = {(project / ".claude").lexically_normal().string()},
+           .message = "a release cannot take in this copy's edits of skills, agents, hooks and instructions",
+           .hint = fmt::format("if it has any, convert it instead: `ccgs-pack {0} {1} --into {1}`",
+                               pack.is_plugin() ? "install" : "export", os::typed_word(project.string()))});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Delivery> open_deliveries(const Order& order, const TrustOptions& trust, Diagnostics& diagnostics) {
+  std::vector<Delivery> deliveries;
+  diagnostics.attempt([&] {
+    if (source::is_release(order.source)) {
+      bundle::Bundle pack = open_trusted(order.source, order.options.layout, order.options, trust, diagnostics);
+      pack.lock.build = build_of(pack);
+      source::check_server_names(pack, order.options, diagnostics);
+      check_unused_copies(pack, order, diagnostics);
+      deliveries.push_back({order.options.layout, {std::move(pack)}, order.options.projects});
+    } else if (trust.pubkey) {
+      throw Failure({.code = "usage",
+                     .place = {order.source},
+                     .message = "`--pubkey` checks a release, and this is a source, which has no signature",
+                     .hint = "name an archive in the releases folder, or drop `--pubkey`"});
+    } else {
+      deliveries = SourceOrder(order, diagnostics).open();
+    }
+  });
+  std::erase_if(deliveries,
+                [&](const Delivery& delivery) { return diagnostics.has_errors() || delivery.packs.empty(); });
+  return deliveries;
+}
+
+std::string settings_hash(const os::Path& project, const std::string& pack) {
+  const os::Path file = project / bundle::settings_path(pack).str();
+  return os::visible_kind(file) == os::Kind::file ? sha256_hex(clean_text(os::read_file(file).bytes())) : "";
+}
+
+}  // namespace ccgs::install

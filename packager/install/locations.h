@@ -1,0 +1,16 @@
+#pragma once
+
+#include "bundle/manifest.h"
+#include "os/path.h"
+
+/// Where on this machine a pack's folder or archive is. A manifest holds only a path that a clone can share.
+namespace ccgs::install {
+
+/// Keeps the place for a later `sync` or `update`, if the state folder allows that.
+void remember_location(const os::Path& project, const std::string& pack, const os::Path& location);
+
+/// The places in which the pack may be, the likeliest first. They need not exist.
+[[nodiscard]] std::vector<os::Path> known_locations(const os::Path& project, const std::string& pack,
+                                                    const bundle::InstalledPack& record);
+
+}  // namespace ccgs::install
