@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from harness import REPO
-from harness.exporting import export, listed, write_source
+from harness.exporting import MANIFEST, export, listed, write_source
 from harness.kit import CCGS_SKILL_COUNT, KIT_SKILLS
 
 GUIDES = [f".codex/docs/{name}.md" for name in ("README", "MIGRATION", "COEXISTENCE")]
@@ -44,10 +44,13 @@ def test_the_guides_name_only_what_the_pack_has(world):
 def test_a_stray_or_personal_file_changes_no_guide(world):
     write_source(world)
     export(world)
+    before = world.snapshot("game")
     personal = json.dumps({"permissions": {"allow": ["Bash(ls)"]}})
     world.write({"notes.txt": "x", "CLAUDE.local.md": "Mine.\n", ".claude/settings.local.json": personal}, "farm")
     world.write({"draft.md": "x", ".claude/docs/draft.md": "x"}, "farm")
-    export(world, "--check", "--set", "source.exclude=**/draft.md")
+    export(world, "--set", "source.exclude=**/draft.md")
+    changed = {path for path, _ in before.items() ^ world.snapshot("game").items()}
+    assert changed == {MANIFEST}, "only the manifest, which remembers the setting"
 
 
 def test_the_guides_make_way_for_a_page_of_the_source(world):

@@ -152,7 +152,7 @@ def test_an_edited_install_of_1_0_updates_to_1_3(world, ccgs_full):
     replace(world, "game/.codex/docs/technical-preferences.md", "**Engine**: [TO BE CONFIGURED", "**Engine**: [Godot")
     append(world, "game/.agents/skills/localize/SKILL.md", "\nOUR-NOTE\n")
 
-    export(world, source="studio")
+    export(world, "--forget-settings", source="studio")
     assert [name for name in edited if "OUR-NOTE" not in world.read(game / name)] == []
     assert "OUR-NOTE" in world.read(game / ".agents/skills/localize/SKILL.md")
     assert world.read(game / "src/gameplay/AGENTS.md").strip() == "OUR-NOTE"

@@ -37,6 +37,8 @@ TOUR = [
     ("trust remove", "key.pub", "Key .* is no longer trusted", "key.pub"),
     ("export", "studio --into loose", "Exported studio 0.0.0. Start Codex", "studio --into afile"),
     ("install", "studio --into game", INSTALLED, "studio --into afile"),
+    ("sync", "game", "Synced studio 0.0.0. ", "afile"),
+    ("update", "--in game", "Updated to studio 0.0.0. ", "--in afile"),
     ("status", "game", "All that the packs own is as it was installed", "afile"),
     ("doctor", "game", "Ready", "loose"),
     ("sessions", "", "No Codex is running", None),
@@ -55,6 +57,10 @@ def tour(world):
     """Gives each stop's name, the words that work, the last line, and the words that fail or None."""
     world.write(STUDIO)
     for name, good, last_line, bad in TOUR:
+        if name == "sync":  # as on a teammate's machine
+            world.exec(*world.codex_command, "plugin", "remove", "studio@ccgs-pack")
+        if name == "update":
+            world.write({"studio/CLAUDE.md": "# A newer studio\n"})
         if name == "doctor":
             world.write({world.codex_home / "config.toml": config_of(world) + trust(world.path / "game")})
         yield name, f"{name} {good}".split(), last_line, bad and f"{name} {bad}".split()

@@ -316,7 +316,7 @@ def test_an_update_counts_the_users_own_hook_that_it_moves(world):
     world.write({"game/.codex/hooks.json": json.dumps(hooks)})
     unapproved(world, approve=True)
     text = world.run("export", source(world, "new", hooks=[START]), "--into", "game", "--dry-run").stdout
-    assert "until approved in `/hooks`:\n  PreToolUse: true\n" in text
+    assert "until you approve them:\n  PreToolUse: true\n" in text
     (update,) = world.json("export", "new", "--into", "game")["result"]["updates"]
     assert named(update["approval"]) == unapproved(world)
     assert update["approval"]["names"] == ["PreToolUse: true"]

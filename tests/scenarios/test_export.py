@@ -173,14 +173,23 @@ def test_a_project_can_be_its_own_source(world, files):
     assert world.snapshot("farm") == before
 
 
-def test_a_seed_starts_from_the_projects_claude_copy_and_is_then_left_alone(world):
+def test_a_seed_starts_from_the_projects_claude_copy_and_stays_once_it_is_the_only_text(world):
     world.write({".claude/docs/farm-notes.md": "Clay soil; run `/sow`.\r\n"}, "game")
     export(world)
     assert "Clay soil; run `$sow`." in world.read(f"game/{NOTES}")
     export(world, "--check")
     world.run("uninstall", cwd="game")
+    assert not (world.path / "game" / NOTES).exists(), "it only repeated the Claude copy"
+    assert world.read("game/.claude/docs/farm-notes.md") == "Clay soil; run `/sow`.\r\n"
+
+    export(world)
+    (world.path / "game/.claude/docs/farm-notes.md").unlink()
+    export(world)
+    world.run("uninstall", cwd="game")
     assert "Clay soil; run `$sow`." in world.read(f"game/{NOTES}")
 
+    world.write({".claude/docs/farm-notes.md": "Clay soil; run `/sow`.\r\n"}, "game")
+    (world.path / "game" / NOTES).unlink()
     export(world)
     world.write({f"game/{NOTES}": "Sand.\n", "farm/.claude/docs/farm-notes.md": "New start.\n"})
     export(world, "--clean", "--force")
@@ -279,9 +288,8 @@ def test_ccgs_goes_into_its_own_repository_and_out_again(world, codex, ccgs_full
     start = "studio/.agents/skills/start/SKILL.md"
     append(world, start, "LOCAL-EDIT\n")
     replace(world, "upstream/.claude/skills/start/SKILL.md", "# Guided Onboarding", "# UPSTREAM-EDIT")
-    refused(world, "both-changed", "export", "upstream", "--into", "studio")
-    export(world, "--merge", source="upstream", into="studio")
-    assert "# UPSTREAM-EDIT" in world.read(start)
+    export(world, source="upstream", into="studio")  # a project with its own copy needs no `--merge`
+    assert "# UPSTREAM-EDIT" in world.read(start) and world.read(start).endswith("LOCAL-EDIT\n")
     replace(world, start, "LOCAL-EDIT\n", "")
     world.run("uninstall", cwd="studio")
     assert world.snapshot("studio") == before

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import tomllib
 
 import pytest
 
@@ -35,11 +36,8 @@ def link(world, name, target):
 @pytest.mark.parametrize(
     ("name", "target", "real"),
     [
-        ("AGENTS.md", "CLAUDE.md", "CLAUDE.md"),
         ("AGENTS.md", "claude.MD", "claude.MD"),
-        ("CLAUDE.md", "AGENTS.md", "AGENTS.md"),
         ("CLAUDE.md", "AGENTS.md", None),
-        (".claude/CLAUDE.md", "../AGENTS.md", "AGENTS.md"),
         (".agents/skills", "../.claude/skills", ".claude/skills/mine/SKILL.md"),
         (".agents", ".Claude", ".Claude/skills/mine/SKILL.md"),
         (".claude/skills", "../.agents/skills", ".agents/skills/mine/SKILL.md"),
@@ -57,6 +55,31 @@ def test_no_write_goes_through_a_link_to_claude_or_outside(world, name, target, 
     for flags in [*EVERY_FLAG, ("--dry-run",)]:
         outcome = refused_export(world, "unsafe-path", *flags)
         assert outcome.codes.count("unsafe-path") == 1, outcome.stderr
+
+
+@pytest.mark.parametrize("flags", EVERY_FLAG)
+@pytest.mark.parametrize(
+    ("name", "target", "real"),
+    [
+        ("AGENTS.md", "CLAUDE.md", "CLAUDE.md"),
+        ("CLAUDE.md", "AGENTS.md", "AGENTS.md"),
+        (".claude/CLAUDE.md", "../AGENTS.md", "AGENTS.md"),
+    ],
+)
+def test_an_agents_md_that_is_claudes_too_is_never_written(world, name, target, real, flags):
+    world.write({real: "My rule.\n"}, "game")
+    link(world, name, target)
+    before = world.snapshot()
+    for _ in ("first", "again"):
+        export(world, *flags)
+        after = world.snapshot()
+        assert before.items() <= after.items()
+        assert [path for path in after.keys() - before if not path.startswith(("game/.codex", "game/.agents"))] == []
+    block = world.read("game/.codex/docs/instructions/farm/block.md")
+    assert "Rule of farm." in block
+    assert tomllib.loads(world.read(f"game/{CONFIG}"))["developer_instructions"] == block
+    world.run("uninstall", "--from", "game")
+    assert world.snapshot() == before
 
 
 def test_a_looping_link_in_claudes_folder_hides_no_other_link(world):

@@ -256,13 +256,16 @@ def test_the_source_notice_names_changes_and_writes_nothing(world, codex):
     config = '[hooks]\nsource_notice = true\n[[patch]]\nfile = ".claude/docs/b.md"\nold = "Two"\nnew = "2"\n'
     world.git_init(world.write({**notes, "ccgs-pack.toml": config}, "farm"))
     world.run("export", "farm", "--into", "farm")
-    world.write({".claude/settings.local.json": "{}", ".claude/agent-memory/a/MEMORY.md": "x"}, "farm")
+    world.write({".claude/settings.local.json": "{}", ".claude/agent-memory-local/a/MEMORY.md": "x"}, "farm")
     session = codex.session("farm").assert_clean()
-    assert [run["entries"] for run in session.hook_runs] == [[]]
+    assert [run["entries"] for run in session.hook_runs] == [[], []]
+    world.write({".claude/agent-memory/a/MEMORY.md": "x"}, "farm")
     world.write({".claude/docs/a.md": "Other.\n", ".claude/docs/c d.md": "New.\n"}, "farm")
     before = world.snapshot()
     told = json.dumps(codex.session("farm").assert_clean().hook_runs)
-    assert "from it: .claude/docs/a.md, .claude/docs/c d.md (new). Codex" in told
+    assert (
+        "from it: .claude/agent-memory/a/MEMORY.md (new), .claude/docs/a.md, .claude/docs/c d.md (new). Codex" in told
+    )
     assert world.snapshot() == before
 
 
@@ -304,4 +307,5 @@ def test_the_runner_hashes_files_of_every_length_as_ccgs_pack_does(world):
     world.run("export", "my game", "--into", "my game")
     world.write({".claude/docs/64.md": "y" * 64}, "my game")
     command = groups(world, "SessionStart")[0]["hooks"][0]["command"]
-    assert "from it: .claude/docs/64.md. Codex" in world.exec("sh", "-c", command, cwd="my game", stdin="{}").stdout
+    told = world.exec("sh", "-c", command, cwd="my game", stdin='{"source": "startup"}').stdout
+    assert "from it: .claude/docs/64.md. Codex" in told

@@ -68,7 +68,7 @@ def wrapped_codex(world, script):
 def test_a_project_pack_is_on_only_in_its_project(world, codex):
     outcome = install(world, source="../farm", into=None, cwd="game")
     assert outcome.codes == []
-    assert "trust it; then approve the hooks in `/hooks`" in outcome.stdout.splitlines()[-1]
+    assert "trust it; then approve the hooks when it asks" in outcome.stdout.splitlines()[-1]
     shutil.rmtree(world.path / "farm")
     assert enabled(world) == {ID: False}
     assert json.loads(world.read(f"game/{MANIFEST}"))["packs"]["farm"]["origin"] == {"marketplace": "ccgs-pack"}
@@ -126,7 +126,7 @@ def test_the_users_config_keeps_its_bytes_link_and_mode(world, codex):
 def test_a_killed_install_is_finished_with_every_step_left(world):
     install(world, env=wrapped_codex(world, 'real "$@"; [ "$2" != add ] || kill -KILL $PPID'), expect=-9)
     assert enabled(world) == {ID: True}
-    assert "approve the hooks in `/hooks`" in install(world).stdout
+    assert "trust it; then approve the hooks if it asks" in install(world).stdout
     assert enabled(world) == {ID: False}
     assert not (world.path / "game/.ccgs-pack-work").exists()
 

@@ -8,6 +8,7 @@ import yaml
 
 from harness.app_server import AppServer
 from harness.cases import copy_case
+from harness.enforcing import told
 from harness.exporting import export, refused
 from harness.hooks import LAYOUTS, deliver
 from harness.model import add_file
@@ -89,8 +90,14 @@ def test_an_imported_agents_md_reaches_the_model_once(world, codex, project):
     world.write({"other/AGENTS.md": "Another rule.\n"})
     world.git_init(project)
     export(world, "--merge", source="source", into=project)
-    instructions = codex.session(project).instructions
-    assert instructions.count("SHARED-RULE") == 1 and "Extra." in instructions and "imported" not in instructions
+    session = codex.session(project)
+    assert [told(session.requests[0]).count(text) for text in ("SHARED-RULE", "Extra.")] == [1, 1]
+    if project == "source":  # its CLAUDE.md imports AGENTS.md, so the block is elsewhere
+        assert world.read("source/AGENTS.md") == session.instructions == "SHARED-RULE\n"
+        block = world.read("source/.codex/docs/instructions/source/block.md")
+    else:
+        block = session.instructions
+    assert "SHARED-RULE" in session.instructions and "Extra." in block and "imported" not in block
     export(world, "--check", source="source", into=project)
 
 
@@ -360,7 +367,7 @@ def test_an_update_removes_the_development_files_that_were_not_edited(world):
     plugin(world, files={"tests/a.txt": "a\n", "tests/b.txt": "b\n", "src/cli.ts": "c\n"})
     export(world, "--set", "source.include=tests,src", source="source", into="project")
     world.write({"project/.codex/packs/kit/tests/b.txt": "mine\n"})
-    export(world, source="source", into="project")
+    export(world, "--forget-settings", source="source", into="project")
     assert list(world.snapshot("project/.codex/packs/kit")) == ["tests", "tests/b.txt"]
 
 

@@ -241,7 +241,7 @@ def test_the_gate_costs_no_older_hook_its_approval(world, codex, ccgs_full):
     world.write({"game/.codex/hooks.json": json.dumps(installed)})
     codex.session("game").assert_clean()
 
-    world.run("export", ccgs_full, "--into", "game", "--merge")
+    world.run("export", ccgs_full, "--into", "game", "--merge", "--forget-settings")
     with AppServer(world, project, [f'projects={{"{project}"={{trust_level="trusted"}}}}']) as app:
         (found,) = app.call("hooks/list", cwds=[project])["data"]
     (waiting,) = [hook["command"] for hook in found["hooks"] if hook["trustStatus"] != "trusted"]

@@ -9,7 +9,7 @@ import pytest
 
 from harness import shell
 from harness.cases import copy_case
-from harness.exporting import CONFIG, EVERY_FLAG, MANIFEST, SKILL, append, export, refused, replace, write_source
+from harness.exporting import CONFIG, EVERY_FLAG, MANIFEST, SKILL, append, export, refused, replace, skill, write_source
 
 A_DOMAIN = '"a.invalid" = "allow"'
 GAME_CONFIG = f"game/{CONFIG}"
@@ -125,15 +125,37 @@ def test_a_backup_and_its_return_keep_the_mode(world):
     assert world.snapshot("game")[SKILL] == (b"Mine.\n", 0o600)
 
 
-@pytest.mark.parametrize("flags", EVERY_FLAG)
-@pytest.mark.parametrize("source", ["source", "project"])
-def test_target_links_to_claude_skills(world, source, flags):
+def link_to_claude_skills(world):
     copy_case(world, "target-links-to-claude-skills")
     link = world.path / "project/.agents/skills"  # the case keeps it as a file that holds the link's target
     target = link.read_text()
     link.unlink()
     link.symlink_to(target)
-    outcome = refused(world, "unsafe-path", "export", source, "--into", "project", *flags)
+
+
+@pytest.mark.parametrize("flags", EVERY_FLAG)
+@pytest.mark.parametrize("source", ["source", "project"])
+def test_target_links_to_claude_skills(world, source, flags):
+    link_to_claude_skills(world)
+    before = world.snapshot("project")
+    claudes = world.snapshot("project/.claude")
+    export(world, *flags, source=source, into="project")
+    assert before.items() <= world.snapshot("project").items()
+    assert world.snapshot("project/.claude") == claudes
+    world.run("uninstall", "--from", "project")
+    assert world.snapshot("project") == before
+
+
+@pytest.mark.parametrize("flags", EVERY_FLAG)
+@pytest.mark.parametrize("reason", ["a new skill", "no edits carried"])
+def test_a_skill_is_never_written_through_a_link_to_claude_skills(world, reason, flags):
+    link_to_claude_skills(world)
+    if reason == "a new skill":
+        export(world, source="source", into="project")
+        world.write({"source/.claude/skills/sow/SKILL.md": skill("sow")})
+    else:
+        flags = (*flags, "--set", "source.carry_edits=false")
+    outcome = refused(world, "unsafe-path", "export", "source", "--into", "project", *flags)
     assert outcome.codes == ["unsafe-path"]
     assert "project/.agents/skills: error[unsafe-path]" in outcome.stderr
 
