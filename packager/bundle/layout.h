@@ -50,6 +50,11 @@ inline constexpr std::string_view kProjectFiles = "assets/project";
 /// Their first line, if they are of the project's own files, memories included.
 inline constexpr std::string_view kOwnSums =
     "# This project's own Claude Code files, as they were when the pack was made.\n";
+/// It stands for the sum of a file whose edits are in force at once.
+inline constexpr std::string_view kAnySum = "----------------------------------------------------------------";
+
+/// The folder of the texts that solve conflicts between a project's Claude Code files and a pack's source.
+inline constexpr std::string_view kSolutions = ".codex/manifest/solved";
 
 /// The file in which a project keeps its settings for a pack.
 [[nodiscard]] inline RelPath settings_path(const std::string& pack) { return RelPath(kLoosePacks) / (pack + ".toml"); }

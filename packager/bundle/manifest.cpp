@@ -71,6 +71,9 @@ Json lock_json(const Lock& lock) {
   if (lock.config) {
     json["config"] = list_of(split(*lock.config, '\n'), [](std::string_view line) { return std::string(line); });
   }
+  if (!lock.layers.empty()) {
+    json["layers"] = lock.layers;
+  }
   if (!lock.copy.hashes.empty()) {
     json["copy"] = {{"version", lock.copy.version}, {"commit", lock.copy.commit}, {"hashes", lock.copy.hashes}};
   }
@@ -83,6 +86,7 @@ Lock read_lock(const CheckedField& lock) {
           .build = lock["build"].text(),
           .assignments = lock["set"].texts(),
           .config = lock["config"].exists() ? std::optional(join(lock["config"].as_texts(), "\n")) : std::nullopt,
+          .layers = lock["layers"].texts(),
           .settings = read_hash(lock["settings"]),
           .copy = {lock["copy"]["version"].text(), lock["copy"]["commit"].text(), lock["copy"]["hashes"].text_map()}};
 }

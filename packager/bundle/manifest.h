@@ -51,8 +51,9 @@ struct Lock {
   std::string archive;  // the hash of a release's
   std::string build;    // the version, with a hash of the content
   Strings assignments;  // from `--set`
-  std::optional<std::string> config;  // the text of `--config`
-  std::string settings;               // the hash of the project's file of settings for the pack
+  std::optional<std::string> config;  // the settings of `--config`, as TOML
+  Strings layers;        // those that they name, each as `source` is, and empty where a clone cannot have it
+  std::string settings;  // the hash of the project's file of settings for the pack
   CopyBase copy;
 
   /// Whether the pack is made from the project itself.

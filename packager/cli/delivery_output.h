@@ -6,8 +6,8 @@
 /// What `install`, `export`, `sync` and `update` have in common.
 namespace ccgs::cli {
 
-inline const Option kFromOption = {
-    .name = "--from", .value_name = "PATH", .help = "Where the folder or the archives of a pack are on this machine"};
+inline const Option kSourcePathOption = {
+    .name = "--source", .value_name = "PATH", .help = "Where the folder or the archives of a pack are on this machine"};
 
 [[nodiscard]] commands::DeliveryRequest delivery_request(const Arguments& arguments);
 

@@ -52,9 +52,26 @@ void announce(const bundle::Bundle& pack, Outcome& outcome) {
   static_cast<void>(std::fflush(stdout));
 }
 
+void describe_new_ids(const commands::Synced& synced, Strings& lines) {
+  for (const commands::SyncedPack& one : synced.packs) {
+    const commands::LockedPack& pack = one.pack;
+    const auto project = std::ranges::find(synced.delivered.projects.all, pack.project, &install::ProjectPlan::project);
+    if (project == synced.delivered.projects.all.end() || !project->plan.manifest.packs.contains(pack.name)) {
+      continue;
+    }
+    bundle::Origin origin = project->plan.manifest.packs.at(pack.name).origin;
+    if (const std::string& now = origin[install::kMarketplaceKey]; now != pack.origin(install::kMarketplaceKey)) {
+      lines.push_back(
+          fmt::format("Another project here uses another build of {0}, so this one now names its plugin "
+                      "{0}@{1}. Commit that change; the name works on every machine.",
+                      pack.name, now));
+    }
+  }
+}
+
 void run_sync(const Arguments& arguments, Outcome& outcome) {
   commands::SyncRequest request{delivery_request(arguments), folders_of(arguments, "PROJECT"),
-                                arguments.value("--from"), arguments.has("--check")};
+                                arguments.value("--source"), arguments.has("--check")};
   request.trust.allow_downgrade = true;  // a checkout of an older commit asks for it
   outcome.prints_notes = false;
   outcome.result = {{"packs", Json::array()}, {"installing", Json::array()}};
@@ -78,7 +95,9 @@ void run_sync(const Arguments& arguments, Outcome& outcome) {
   }
   const commands::Delivered& delivered = synced.delivered;
   outcome.result["changed"] = delivered.changed;
+  describe_updates(delivered.updates, outcome);
   if (describe_plans(delivered.projects, arguments.has("--dry-run"), outcome)) {
+    describe_new_ids(synced, outcome.lines);
     describe_commands(delivered.commands, request.dry_run, outcome);
     describe_restarts(delivered, request.dry_run, outcome.lines);
     outcome.lines.push_back(!delivered.changed ? fmt::format("In sync with {}.", join(names, ", "))
@@ -91,22 +110,23 @@ void run_sync(const Arguments& arguments, Outcome& outcome) {
 }  // namespace
 
 Command sync_command() {
-  return {.name = "sync",
-          .summary = "Give this machine and a project exactly the packs that its manifest names",
-          .options = items_where(
-              with_trust_options(
-                  {{.name = "PROJECT", .help = "The projects (default: the one around this folder)", .many = true},
-                   {.name = "--check",
-                    .help = "Write nothing, and exit 1 on a missing pack, on drift or on an edited program"},
-                   kDryRunOption,
-                   kFromOption,
-                   kMergeOption,
-                   kForceOption,
-                   kCleanOption}),
-              [](const Option& option) { return option.name != "--allow-downgrade"; }),
-          .examples = {"ccgs-pack sync", "ccgs-pack sync --check", "ccgs-pack sync my-game --from downloads"},
-          .run = run_sync,
-          .activity = "Syncing"};
+  return {
+      .name = "sync",
+      .summary = "Give this machine and a project exactly the packs that its manifest names",
+      .options = items_where(
+          with_trust_options(
+              {{.name = "PROJECT", .help = "The projects (default: the one around this folder)", .many = true},
+               {.name = "--check",
+                .help = "Write nothing, and exit 1 if the output is stale; a missing pack and an edited program count"},
+               kDryRunOption,
+               kSourcePathOption,
+               kMergeOption,
+               kForceOption,
+               kCleanOption}),
+          [](const Option& option) { return option.name != "--allow-downgrade"; }),
+      .examples = {"ccgs-pack sync", "ccgs-pack sync --check", "ccgs-pack sync my-game --source downloads"},
+      .run = run_sync,
+      .activity = "Syncing"};
 }
 
 }  // namespace ccgs::cli

@@ -40,7 +40,7 @@ void run_update(const Arguments& arguments, Outcome& outcome) {
       arguments.value("PACK"),
       folders_of(arguments, "--in"),
       arguments.value("--to"),
-      arguments.value("--from"),
+      arguments.value("--source"),
       {.options = source_options(arguments), .forgets_settings = arguments.has("--forget-settings")}};
   outcome.prints_notes = false;
   outcome.result["packs"] = Json::array();
@@ -78,8 +78,9 @@ Command update_command() {
             .help = "The projects (default: the one around this folder)",
             .many = true},
            {.name = "--to", .value_name = "REF", .help = "This version, tag, branch or commit, in place of the newest"},
-           kFromOption,
-           {.name = "--dry-run", .help = "List what is outdated and the power that it gains, and write nothing"},
+           kSourcePathOption,
+           {.name = "--dry-run",
+            .help = "Show what would happen, and write nothing: what is outdated, and the power gained"},
            kMergeOption,
            kForceOption,
            kCleanOption}))),

@@ -40,8 +40,8 @@ Delivered export_packs(const install::Delivery& delivery, const DeliveryRequest&
 void remember_locations(const install::Delivery& delivery, const install::ProjectPlans& projects) {
   for (const install::ProjectPlan& project : std::span(projects.all).first(projects.committed)) {
     for (const bundle::Bundle& pack : delivery.packs) {
-      if (is_absolute_path(pack.lock.source) && project.plan.manifest.packs.contains(pack.name())) {
-        install::remember_location(project.project, pack.name(), pack.lock.source);
+      if (project.plan.manifest.packs.contains(pack.name())) {
+        install::remember_locations(project.project, pack.name(), pack.lock);
       }
     }
   }

@@ -97,7 +97,7 @@ std::string folder_of(const LockedPack& pack, const std::optional<std::string>& 
       {.code = "unknown-source",
        .place = pack.place(),
        .message = fmt::format("`{}` came from a folder or a marketplace that this machine does not know", pack.name),
-       .hint = "name its source with `--from`, which is `.` for a project that was converted in place"});
+       .hint = "name its source with `--source`, which is `.` for a project that was converted in place"});
 }
 
 std::map<std::string, std::string> archives_of(const LockedPack& pack, const std::optional<std::string>& from) {
@@ -131,7 +131,7 @@ std::map<std::string, std::string> archives_of(const LockedPack& pack, const std
          .place = pack.place(),
          .message = fmt::format("`{}` came from the release `{}`, and no archive of it is in or beside the project",
                                 pack.name, pack.origin(install::kReleaseKey)),
-         .hint = "download it with its signature, and name it or its folder with `--from`"});
+         .hint = "download it with its signature, and name it or its folder with `--source`"});
   }
   return archives;
 }
@@ -147,6 +147,10 @@ const bundle::Bundle* bundle_for(const LockedPack& pack, const std::vector<insta
 }
 
 void Orders::add(const LockedPack& pack, install::Order order) {
+  if (pack.record.lock.build.empty() && pack.origin(install::kReleaseKey).empty() && !order.options.config &&
+      order.options.assignments.empty()) {
+    unlocked_.push_back(pack);
+  }
   order.options.packs = {pack.name};
   order.options.purpose = source::Purpose::install;
   order.options.projects = {pack.project};
@@ -162,6 +166,13 @@ void Orders::add(const LockedPack& pack, install::Order order) {
 }
 
 std::vector<install::Delivery> Orders::open(const install::TrustOptions& trust, Diagnostics& diagnostics) const {
+  for (const LockedPack& pack : unlocked_) {
+    diagnostics.warning(
+        {.code = "settings-unrecorded",
+         .place = pack.place(),
+         .message = fmt::format("an earlier ccgs-pack installed `{}`, and kept none of its settings", pack.name),
+         .hint = "if it had `--set` or `--config`, give them once to `ccgs-pack update`"});
+  }
   std::vector<install::Order> joined;
   for (const install::Order& order : orders_) {
     const auto same = std::ranges::find_if(joined, [&](const install::Order& other) {
@@ -177,7 +188,10 @@ std::vector<install::Delivery> Orders::open(const install::TrustOptions& trust, 
   for (const install::Order& order : joined) {
     install::TrustOptions own = trust;
     own.pubkey = source::is_release(order.source) ? own.pubkey : std::nullopt;
-    for (install::Delivery& delivery : install::open_deliveries(order, own, diagnostics)) {
+    Diagnostics found;  // an error of another order does not stop this one
+    std::vector<install::Delivery> opened = install::open_deliveries(order, own, found);
+    diagnostics.append(found);
+    for (install::Delivery& delivery : opened) {
       bundle::Origin origin = delivery.packs.front().origin;
       const std::string ref = origin["ref"].empty() ? "" : "#" + origin["ref"];
       const std::string& place = delivery.packs.front().lock.source;

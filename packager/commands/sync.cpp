@@ -47,8 +47,8 @@ std::optional<std::string> plugin_fault(const LockedPack& pack) {
   return is_whole ? std::nullopt : std::optional("its plugin in Codex is changed or damaged");
 }
 
-/// This needs no source, and so no network.
-Strings faults_of(const LockedPack& pack, const install::ProjectPlan& found) {
+/// What the project or the machine lacks of the pack.
+Strings lacks_of(const LockedPack& pack, const install::ProjectPlan& found) {
   Strings faults;
   Strings lost;
   for (const plan::Step& step : install::changed_files(found, pack.name)) {
@@ -60,6 +60,15 @@ Strings faults_of(const LockedPack& pack, const install::ProjectPlan& found) {
   if (!lost.empty()) {
     faults.push_back("missing or damaged: " + first_few(lost, 3));
   }
+  if (const auto fault = pack.layout() == bundle::Layout::plugin ? plugin_fault(pack) : std::nullopt) {
+    faults.push_back(*fault);
+  }
+  return faults;
+}
+
+/// This needs no source, and so no network.
+Strings faults_of(const LockedPack& pack, const install::ProjectPlan& found) {
+  Strings faults = lacks_of(pack, found);
   const auto sums = pack.record.lock.is_personal()
                         ? os::read_if_present(pack.project / bundle::source_sums_path(pack.name).str())
                         : std::nullopt;
@@ -71,9 +80,6 @@ Strings faults_of(const LockedPack& pack, const install::ProjectPlan& found) {
   if (install::settings_hash(pack.project, pack.name) != pack.record.lock.settings &&
       pack.origin(install::kReleaseKey).empty()) {
     faults.push_back(bundle::settings_path(pack.name).str() + " has changed");
-  }
-  if (const auto fault = pack.layout() == bundle::Layout::plugin ? plugin_fault(pack) : std::nullopt) {
-    faults.push_back(*fault);
   }
   return faults;
 }
@@ -108,7 +114,7 @@ install::Order order_for(const LockedPack& pack, const SyncRequest& request) {
     if (!archives.contains(pack.record.version)) {
       throw lock_mismatch(pack,
                           fmt::format("{}, and only {} is here", pack.record.version, first_few(keys_of(archives), 4)),
-                          "download that release, and name it with `--from`; or move on with `ccgs-pack update`");
+                          "download that release, and name it with `--source`; or move on with `ccgs-pack update`");
     }
     order.source = archives.at(pack.record.version);
   } else if (!pack.origin("url").empty()) {
@@ -136,7 +142,7 @@ void check_against_lock(const LockedPack& pack, const bundle::Bundle& found) {
     throw lock_mismatch(pack,
                         fmt::format("{}, but its source now gives {}",
                                     lock.build.empty() ? pack.record.version : lock.build, found.lock.build),
-                        "name the earlier source with `--from`, or take this one with `ccgs-pack update`");
+                        "name the earlier source with `--source`, or take this one with `ccgs-pack update`");
   }
 }
 
@@ -175,6 +181,9 @@ void check_against_source(const LockedPack& pack, SyncRequest request, Diagnosti
         "run `ccgs-pack update` if ccgs-pack itself is newer; otherwise `ccgs-pack sync --clean` undoes all edits",
         found);
     report_edited_programs(project, found);
+    if (const bundle::Bundle* made = bundle_for(pack, deliveries); made != nullptr && !found.has("program-edited")) {
+      found.attempt([&] { report_added_powers(pack.project, *made, found); });
+    }
   }
   diagnostics.append_if(found, [](const Diagnostic& one) { return one.severity == Severity::error; });
 }
@@ -186,6 +195,9 @@ Synced sync_projects(const SyncRequest& request, const std::function<void(const 
   Synced result;
   std::map<os::Path, install::ProjectPlan> states;
   std::vector<LockedPack> due;
+  const auto is_lacking = [&](const LockedPack& pack) {
+    return !states.contains(pack.project) || !lacks_of(pack, states.at(pack.project)).empty();
+  };
   for (const LockedPack& pack : locked_packs(request.projects, std::nullopt, diagnostics)) {
     diagnostics.attempt([&] {
       const bool is_unfinished = !request.check && !request.dry_run && transaction::is_unfinished(pack.project);
@@ -213,8 +225,14 @@ Synced sync_projects(const SyncRequest& request, const std::function<void(const 
   const auto deliveries = request.check || diagnostics.has_errors() ? std::vector<install::Delivery>()
                                                                     : open_locked(due, request, diagnostics);
   if (!diagnostics.has_errors()) {
-    std::ranges::for_each(deliveries,
-                          [&](const install::Delivery& delivery) { std::ranges::for_each(delivery.packs, announce); });
+    std::set<const bundle::Bundle*> announced;
+    for (const LockedPack& pack : due) {
+      const bundle::Bundle* found = bundle_for(pack, deliveries);
+      // For the others, the review of the update names what is new.
+      if (found != nullptr && is_lacking(pack) && announced.insert(found).second) {
+        announce(*found);
+      }
+    }
     result.delivered = deliver(deliveries, request, diagnostics);
   }
   return result;

@@ -23,7 +23,7 @@ struct Synced {
   Delivered delivered;
 };
 
-/// `announce` sees each pack that is about to be installed, before anything is written.
+/// `announce` sees each pack that the machine or the project lacks, before anything is written.
 [[nodiscard]] Synced sync_projects(const SyncRequest& request,
                                    const std::function<void(const bundle::Bundle&)>& announce,
                                    Diagnostics& diagnostics);

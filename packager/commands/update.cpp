@@ -85,10 +85,11 @@ class Targets {
     const auto found = std::ranges::find_if(
         archives, [&](const auto& archive) { return archive.first == wanted || "v" + archive.first == wanted; });
     if (found == archives.end()) {
-      throw Failure({.code = "no-such-ref",
-                     .place = pack.place(),
-                     .message = fmt::format("no archive of `{}` {} is here", pack.name, wanted),
-                     .hint = fmt::format("name it with `--from`, or pick {} with `--to`", code_list(versions, "or"))});
+      throw Failure(
+          {.code = "no-such-ref",
+           .place = pack.place(),
+           .message = fmt::format("no archive of `{}` {} is here", pack.name, wanted),
+           .hint = fmt::format("name it with `--source`, or pick {} with `--to`", code_list(versions, "or"))});
     }
     return found->second;
   }
@@ -109,7 +110,7 @@ Updated update_projects(const UpdateRequest& request, Diagnostics& diagnostics) 
   if (is_for_one &&
       std::ranges::any_of(packs, [&](const LockedPack& pack) { return pack.name != packs.front().name; })) {
     throw Failure({.code = "usage",
-                   .message = "`--to`, `--from` and settings are for one pack, and there are several here",
+                   .message = "`--to`, `--source` and settings are for one pack, and there are several here",
                    .hint = fmt::format("name one, as in `ccgs-pack update {}`", packs.front().name)});
   }
   for (const LockedPack& pack : packs) {
@@ -119,16 +120,18 @@ Updated update_projects(const UpdateRequest& request, Diagnostics& diagnostics) 
       orders.add(pack, std::move(order));
     });
   }
-  result.deliveries =
-      diagnostics.has_errors() ? std::vector<install::Delivery>() : orders.open(request.trust, diagnostics);
+  result.deliveries = diagnostics.has_errors() && !request.dry_run ? std::vector<install::Delivery>()
+                                                                   : orders.open(request.trust, diagnostics);
   for (UpdatedPack& pack : result.packs) {
     if (const bundle::Bundle* found = bundle_for(pack.before, result.deliveries)) {
       pack.version = found->descriptor.version;
       pack.origin = found->origin;
     }
   }
-  if (!diagnostics.has_errors()) {
-    result.delivered = deliver(result.deliveries, request, diagnostics);
+  if (!diagnostics.has_errors() || request.dry_run) {
+    Diagnostics found;
+    result.delivered = deliver(result.deliveries, request, found);
+    diagnostics.append(found);
   }
   return result;
 }

@@ -68,6 +68,9 @@ Emitted emit(const model::Pack& pack, const model::Settings& settings, bundle::L
   if (!pack.source_sums.empty()) {
     emission.add_to_project(bundle::source_sums_path(emission.name()), File(pack.source_sums));
   }
+  for (const auto& [path, file] : pack.solutions) {
+    emission.add_to_project(path, file);
+  }
   std::ranges::sort(out.descriptor.blocks);
   std::set<RelPath> untracked(out.descriptor.untracked.begin(), out.descriptor.untracked.end());
   for (const std::string& folder : settings.untracked) {

@@ -64,8 +64,8 @@ void add_network(Emission& emission, Json& config, Json& profile) {
   }
   const std::string key = "permissions.network_domains";
   Place origin = emission.settings.origins.at(key);
-  // A `--config` file has a path of this machine.
-  origin.file.erase(0, is_absolute_path(origin.file) ? origin.file.find_last_of("/\\") + 1 : 0);
+  // Such a file has a path of this machine, and a later run has only its settings.
+  origin = is_absolute_path(origin.file) || origin.file.starts_with("--config") ? Place{"--config"} : origin;
   emission.record(origin, key, model::Fate::approximated, bundle::kConfigFile,
                   "Codex enforces the list through its experimental `network_proxy` feature, which is switched on.",
                   "A session started with that feature off can reach every host. A program that ignores the proxy "

@@ -19,6 +19,13 @@ bool stays_in_place(const Emission& emission, const model::Document& document) {
   return emission.vocabulary.placement.hook_home() == translate::HookHome::in_place && is_hook_script(document);
 }
 
+/// Whether it is the project's own AGENTS.md, which Codex loads where it is.
+bool is_loaded_in_place(const Emission& emission, const model::Document& document) {
+  return emission.settings.stays_in_project && document.role == model::Role::imported &&
+         document.source.name() == "AGENTS.md" && document.origin.file == document.source.str() &&
+         std::ranges::count(emission.pack.instructions, document.source.parent(), &model::Instructions::folder) > 0;
+}
+
 struct TranslatedDocument {
   TranslatedFile text;
   RelPath target;
@@ -49,6 +56,10 @@ TranslatedDocument translate_document(const Emission& emission, const model::Doc
 }
 
 void emit_document(Emission& emission, const model::Document& document, TranslatedDocument translated) {
+  if (is_loaded_in_place(emission, document)) {
+    emission.record(document.origin, "", model::Fate::carried, document.source.str(), "Codex loads it where it is.");
+    return;
+  }
   if (stays_in_place(emission, document)) {
     emission.record(document.origin, "", model::Fate::approximated, document.source.str(),
                     "It stays where it is and runs unchanged, as `hooks.scripts` says.",

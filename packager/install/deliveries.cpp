@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "install/locked_settings.h"
 #include "install/project_change.h"
 #include "marketplace/release.h"
 #include "os/environment.h"
@@ -24,14 +25,13 @@ std::string build_of(const bundle::Bundle& pack) {
              : fmt::format("{}+{}", pack.descriptor.version, marketplace::content_hash(pack.project).substr(0, 12));
 }
 
-/// A later value of a key replaces the earlier one.
-Strings with_later(Strings assignments, const Strings& later) {
-  const auto key_of = [](const std::string& text) { return to_lower(trim(text.substr(0, text.find('=')))); };
-  for (const std::string& assignment : later) {
-    std::erase_if(assignments, [&](const std::string& earlier) { return key_of(earlier) == key_of(assignment); });
-    assignments.push_back(assignment);
-  }
-  return assignments;
+Diagnostic unused_copy(const os::Path& project, bundle::Layout layout, std::string message) {
+  return {
+      .code = "claude-copy-unused",
+      .place = {(project / ".claude").lexically_normal().string()},
+      .message = std::move(message),
+      .hint = fmt::format("if it has any, convert it instead: `ccgs-pack {0} {1} --into {1}`",
+                          layout == bundle::Layout::plugin ? "install" : "export", os::typed_word(project.string()))};
 }
 
 /// The projects that get the same packs.
@@ -44,7 +44,8 @@ struct Group {
 
   [[nodiscard]] bool admits(const Group& other) const {
     return !is_personal && !other.is_personal && settings == other.settings &&
-           options.assignments == other.options.assignments && options.config_text == other.options.config_text;
+           options.assignments == other.options.assignments && options.config_text == other.options.config_text &&
+           options.locked_layers == other.options.locked_layers && remarks == other.remarks;
   }
 };
 
@@ -102,6 +103,7 @@ class SourceOrder {
     const auto has_settings = [](const auto& pack) {
       return pack.second.lock.config || !pack.second.lock.assignments.empty();
     };
+    std::string installed_name;
     const auto is_settings_file = [](const os::DirectoryEntry& entry) { return entry.name.ends_with(".toml"); };
     const bool asks = (options.has_copy && !manifest.packs.empty()) ||
                       std::ranges::any_of(manifest.packs, has_settings) ||
@@ -114,6 +116,7 @@ class SourceOrder {
                                           : Strings()) {
       if (!options.installed && manifest.packs.contains(name)) {
         options.installed = manifest.packs.at(name);
+        installed_name = name;
       }
       if (const std::string hash = settings_hash(project, name); !options.project_settings && !hash.empty()) {
         options.project_settings = project / bundle::settings_path(name).str();
@@ -124,22 +127,22 @@ class SourceOrder {
       options.has_copy = false;
     }
     group.is_personal = is_own || options.has_copy;
-    recall_settings(group);
+    if (const Strings recalled = order_.forgets_settings ? Strings() : recall_settings(options, installed_name);
+        !recalled.empty()) {
+      group.remarks.push_back(
+          fmt::format("keeps its earlier settings, which `--forget-settings` drops: {}.", code_list(recalled)));
+    }
+    if (!group.is_personal && !order_.adds_nothing) {
+      check_ignored_copy(project);
+    }
     return group;
   }
 
-  void recall_settings(Group& group) const {
-    SourceOptions& options = group.options;
-    const bundle::Lock lock = options.installed && !order_.forgets_settings ? options.installed->lock : bundle::Lock();
-    options.config_text = options.config ? std::nullopt : lock.config;
-    Strings recalled = with_later(lock.assignments, options.assignments);
-    const std::size_t given = with_later({}, options.assignments).size();
-    options.assignments = recalled;
-    recalled.resize(recalled.size() - given);
-    recalled.insert(recalled.end(), options.config_text ? 1 : 0, "--config");
-    if (!recalled.empty()) {
-      group.remarks.push_back(
-          fmt::format("keeps its earlier settings, which `--forget-settings` drops: {}.", code_list(recalled)));
+  void check_ignored_copy(const os::Path& project) {
+    if (source::holds_ignored_copy(project, source_)) {
+      diagnostics_.warning(
+          unused_copy(project, order_.options.layout,
+                      "git ignores this copy of the pack, so its edits stay out of files that you commit"));
     }
   }
 
@@ -159,13 +162,15 @@ class SourceOrder {
                          : source_.folder                           ? source_.folder->string()
                                                                     : order_.source;
       pack.lock.build = build_of(pack);
-      pack.lock.assignments = options.assignments;
-      pack.lock.config = options.config ? clean_text(os::read_file(*options.config).bytes()) : options.config_text;
+      lock_settings(pack.lock, options, loaded.settings, diagnostics_);
       pack.lock.settings = settings_hash(options.projects.empty() ? "." : options.projects.front(), pack.name());
       if (!loaded.carried.empty()) {
         delivery.remarks.push_back(
             fmt::format("has the project's own edits of {}.", short_code_list(loaded.carried, 4)));
       }
+    }
+    if (options.config && !options.projects.empty() && !delivery.packs.empty() && delivery.packs.front().lock.config) {
+      delivery.remarks.emplace_back("has the settings of `--config` in the project's manifest, for later runs.");
     }
     return delivery;
   }
@@ -187,11 +192,8 @@ void check_unused_copies(const bundle::Bundle& pack, const Order& order, Diagnos
     };
     if (std::ranges::count_if(skills, has_it) * 2 > std::ssize(skills)) {
       diagnostics.warning(
-          {.code = "claude-copy-unused",
-           .place = {(project / ".claude").lexically_normal().string()},
-           .message = "a release cannot take in this copy's edits of skills, agents, hooks and instructions",
-           .hint = fmt::format("if it has any, convert it instead: `ccgs-pack {0} {1} --into {1}`",
-                               pack.is_plugin() ? "install" : "export", os::typed_word(project.string()))});
+          unused_copy(project, pack.layout(),
+                      "a release cannot take in this copy's edits of skills, agents, hooks and instructions"));
     }
   }
 }

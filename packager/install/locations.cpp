@@ -14,17 +14,39 @@ os::Path note_of(const os::Path& project, const std::string& pack) {
   return os::state_home() / "ccgs-pack/sources" / (pack + "." + sha256_hex(listed_path(project)).substr(0, kDigits));
 }
 
-}  // namespace
+os::Path note_of_layer(const os::Path& project, const std::string& pack, std::size_t index) {
+  return note_of(project, pack + ".layer" + std::to_string(index));
+}
 
-void remember_location(const os::Path& project, const std::string& pack, const os::Path& location) {
-  // Without the note, those commands ask for `--from`.
+void write_note(const os::Path& note, const std::string& place) {
+  // Without the note, later commands ask for the place.
   succeeds([&] {
-    const os::Path note = note_of(project, pack);
-    if (const File text(location.string()); os::read_if_present(note) != text) {
+    if (const File text(place); is_absolute_path(place) && os::read_if_present(note) != text) {
       os::make_directories(note.parent_path());
       os::replace_file(note, text);
     }
   });
+}
+
+}  // namespace
+
+void remember_locations(const os::Path& project, const std::string& pack, const bundle::Lock& lock) {
+  write_note(note_of(project, pack), lock.source);
+  for (std::size_t index = 0; index < lock.layers.size(); ++index) {
+    write_note(note_of_layer(project, pack, index), lock.layers[index]);
+  }
+}
+
+Strings known_layers(const os::Path& project, const std::string& pack, const bundle::Lock& lock) {
+  Strings layers = lock.layers;
+  for (std::size_t index = 0; index < layers.size(); ++index) {
+    if (std::string& layer = layers[index]; layer.empty()) {
+      succeeds([&] { layer = os::read_file(note_of_layer(project, pack, index)).bytes(); });
+    } else if (!layer.starts_with("builtin:")) {
+      layer = (os::real_path(project) / layer).lexically_normal().string();
+    }
+  }
+  return layers;
 }
 
 std::vector<os::Path> known_locations(const os::Path& project, const std::string& pack,

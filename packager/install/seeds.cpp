@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "install/fit_git.h"
 #include "os/source_tree.h"
 #include "translate/rewriter.h"
 #include "util/hash.h"
@@ -147,6 +148,25 @@ void withhold_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, co
                                                "take their place",
                                                rule.starter.str())});
     }
+  }
+}
+
+void spare_deleted_seeds(plan::WantedPack& wanted, const std::string& pack, const os::Path& project,
+                         const bundle::InstallManifest& installed) {
+  const auto known = installed.packs.find(pack);
+  std::set<RelPath> missing;
+  for (const auto& [path, file] : wanted.files) {
+    if (file.mode == Mode::seed && known != installed.packs.end() && known->second.files.contains(path) &&
+        os::is_missing(project / path.str())) {
+      missing.insert(path);
+    }
+  }
+  if (missing.empty()) {
+    return;
+  }
+  const auto ignored = ProjectGit(project).ignored(missing);
+  for (const RelPath& path : missing) {
+    wanted.files.at(path).is_deleted = !ignored.contains(path);
   }
 }
 

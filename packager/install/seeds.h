@@ -16,4 +16,8 @@ void add_personal_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack
 void withhold_seeds(plan::WantedPack& wanted, const bundle::Descriptor& pack, const os::Path& project,
                     const bundle::InstallManifest& installed, Diagnostics& diagnostics);
 
+/// Marks the seeds that are in the manifest, and that a clone would therefore have if nobody had deleted them.
+void spare_deleted_seeds(plan::WantedPack& wanted, const std::string& pack, const os::Path& project,
+                         const bundle::InstallManifest& installed);
+
 }  // namespace ccgs::install

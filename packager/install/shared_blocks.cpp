@@ -20,7 +20,9 @@ bool is_claudes_too(const os::Path& file) {
     const os::Path page = file.parent_path() / name;
     const std::string text = clean_page(unless_it_fails([&] { return os::read_file(page); }).value_or(File()).bytes());
     const auto names_it = [&](const model::Mention& mention) {
-      return os::is_same(page.parent_path() / mention.target, file);
+      // The import counts while its file is missing too, or each run would undo the last.
+      const os::Path target = page.parent_path() / mention.target;
+      return target.lexically_normal() == file.lexically_normal() || os::is_same(target, file);
     };
     return os::is_same(page, file) || std::ranges::any_of(model::find_mentions(text, CodeMap(text)), names_it);
   });

@@ -136,14 +136,14 @@ void fit_config(plan::WantedPack& wanted, const std::string& pack, const os::Pat
 
 /// Only a folder in the same repository, or an archive close by, can be in the same place for a clone. Any other path
 /// would tell of this machine.
-std::string way_to(const bundle::Lock& lock, const os::Path& project) {
-  if (!is_absolute_path(lock.source)) {
-    return lock.source;
+std::string way_to(const std::string& place, const os::Path& project, bool is_archive) {
+  if (!is_absolute_path(place)) {
+    return place;
   }
   const os::Path start = (os::real_path(project) / "").parent_path();
-  const std::string way = os::Path(lock.source).lexically_relative(start).generic_string();
-  const os::Path reach = lock.archive.empty() ? os::work_tree_around(start).value_or(start) : start.parent_path();
-  const std::string inside = os::Path(lock.source).lexically_relative(reach).generic_string();
+  const std::string way = os::Path(place).lexically_relative(start).generic_string();
+  const os::Path reach = is_archive ? start.parent_path() : os::work_tree_around(start).value_or(start);
+  const std::string inside = os::Path(place).lexically_relative(reach).generic_string();
   return inside.empty() || inside.starts_with("..") ? "" : way;
 }
 
@@ -191,7 +191,10 @@ plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
   plan::WantedPack wanted = plan::wanted_pack(descriptor, pack.project);
   wanted.origin = pack.origin;
   wanted.lock = pack.lock;
-  wanted.lock.source = way_to(pack.lock, project);
+  wanted.lock.source = way_to(pack.lock.source, project, !pack.lock.archive.empty());
+  for (std::string& layer : wanted.lock.layers) {
+    layer = way_to(layer, project, /*is_archive=*/false);
+  }
   if (const auto sums = wanted.files.find(bundle::source_sums_path(pack.name())); sums != wanted.files.end()) {
     // Whatever a merge of two branches left there, the present sums are the right ones.
     sums->second.carry_over = [](const std::string&, const std::string&, const std::string& now) {
@@ -200,6 +203,7 @@ plan::WantedPack wanted_in(const os::Path& project, const bundle::Bundle& pack,
   }
   add_personal_seeds(wanted, descriptor, project, diagnostics);
   withhold_seeds(wanted, descriptor, project, installed, diagnostics);
+  spare_deleted_seeds(wanted, descriptor.pack, project, installed);
   spare_held_instructions(wanted, project);
   share_rules_folder(wanted, descriptor.pack, installed);
   move_shared_blocks(wanted, descriptor.pack, project, installed, diagnostics);

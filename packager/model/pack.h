@@ -224,6 +224,7 @@ struct Pack {
   std::optional<Text> license;
   std::optional<Document> icon;
   std::string source_sums;  // of the Claude Code files, if the pack is personal or the source notice is on
+  FileTree solutions;       // of conflicts between a project's edits and the source, by their place in the project
   Report report;            // what reading left out or changed
 };
 

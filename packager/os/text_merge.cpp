@@ -20,14 +20,18 @@ bool has_conflict_markers(std::string_view text) {
                              [](std::string_view line) { return line == "<<<<<<< yours" || line == ">>>>>>> new"; });
 }
 
-/// The three texts decide the name, so one solution serves every project with that conflict, and no other.
 Path solution_file(const TextVersions& texts) {
-  constexpr std::size_t kDigits = 12;
-  const std::string key = sha256_hex(sha256_hex(texts.base) + sha256_hex(texts.yours) + sha256_hex(texts.theirs));
-  return state_home() / "ccgs-pack/conflicts" / key.substr(0, kDigits) / texts.name;
+  return state_home() / "ccgs-pack/conflicts" / conflict_name(texts) / texts.name;
 }
 
 }  // namespace
+
+std::string conflict_name(const TextVersions& texts) {
+  constexpr std::size_t kDigits = 12;
+  return sha256_hex(sha256_hex(texts.base) + sha256_hex(texts.yours) + sha256_hex(texts.theirs)).substr(0, kDigits);
+}
+
+bool was_conflict(const TextVersions& texts) { return !is_missing(solution_file(texts)); }
 
 std::string merge_texts(const TextVersions& texts, Diagnostic conflict) {
   const TempDirectory folder;

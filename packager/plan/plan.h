@@ -34,6 +34,7 @@ struct WantedFile {
   SeedText seed_text = SeedText::pack;
   RelPath copy_of;               // as in `InstalledFile`
   bool may_have_copy = false;    // so the merge base holds this seed
+  bool is_deleted = false;       // the project had this seed and has done away with it
   bool is_copy_private = false;  // so it is carried once, and no committed file has its text or hash
 };
 

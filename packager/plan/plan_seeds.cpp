@@ -119,7 +119,9 @@ NewRecord plan_seed(Planning& planning, const PlannedPath& subject) {
   // Each clone writes its own copy of an untracked seed, and none of them may change the team's manifest.
   const bundle::InstalledPack& pack = planning.manifest.packs.at(step.pack);
   const bool is_each_clones = subject.record != nullptr && !pack.is_private && is_covered(step.path, pack.untracked);
-  if (current == nullptr && (wanted.seed_text != SeedText::user_extra || record.sha256 != hash)) {
+  if (wanted.is_deleted && is_shared_state(step.path) && !is_each_clones && !planning.request.policy.clean) {
+    step.action = Action::keep;
+  } else if (current == nullptr && (wanted.seed_text != SeedText::user_extra || record.sha256 != hash)) {
     step.action = Action::create;
     planning.write(step.path, wanted.file);
     record =

@@ -32,18 +32,42 @@ void add_sums(Sums& sums, const std::string& root, const RelPath& folder, bool i
   }
 }
 
-std::set<std::string> ignored_files(const std::string& root) {
+const Strings kTopFiles = {"CLAUDE.md", ".mcp.json", "ccgs-pack.toml"};
+
+/// What `git ls-files` prints with `arguments`; nothing outside a repository.
+std::set<std::string> listed_files(const std::string& root, const Strings& arguments) {
   if (!os::find_program("git")) {
     return {};
   }
-  os::ProcessSpec spec = os::git_command(root + "/", {},
-                                         {"-c", "safe.bareRepository=explicit", "ls-files", "-z", "--others",
-                                          "--ignored", "--exclude-standard", ".claude"});
+  os::ProcessSpec spec = os::git_command(
+      root + "/", {}, {"-c", "safe.bareRepository=explicit", "ls-files", "-z", "--others", "--exclude-standard"});
+  spec.argv.insert(spec.argv.end(), arguments.begin(), arguments.end());
   spec.environment["GIT_ALLOW_PROTOCOL"] = "none";
   const std::string listed = os::run_process(spec).out;
   std::set<std::string> paths;
   for (const std::string_view path : split(listed, '\0')) {
     paths.emplace(path);
+  }
+  return paths;
+}
+
+std::set<std::string> ignored_files(const std::string& root) {
+  Strings arguments = {"--ignored", ".claude"};
+  arguments.insert(arguments.end(), kTopFiles.begin(), kTopFiles.end());
+  return listed_files(root, arguments);
+}
+
+bool is_in_plain_folder(const RelPath& path) {
+  return path.parent().is_root() || (!bundle::varies_by_person(path.parent()) && is_in_plain_folder(path.parent()));
+}
+
+/// The files outside `.claude/` that a pack of the project would take, if they exist.
+Strings outer_files(const std::string& root) {
+  Strings paths = kTopFiles;
+  for (const std::string& listed : listed_files(root, {"--cached", "*/CLAUDE.md"})) {
+    if (const auto path = RelPath::parse(listed); path && is_in_plain_folder(*path)) {
+      paths.push_back(listed);
+    }
   }
   return paths;
 }
@@ -54,7 +78,7 @@ Strings changes_between(const Sums& was, const Sums& now, const std::string& roo
   for (const auto& [path, sum] : now) {
     if (!was.contains(path)) {
       added.push_back(path);
-    } else if (was.at(path) != sum) {
+    } else if (was.at(path) != sum && was.at(path) != bundle::kAnySum) {
       changes.push_back(path);
     }
   }
@@ -87,12 +111,16 @@ Strings source_changes(const std::string& root, std::string_view sums) {
     if (path) {
       was.emplace(path->str(), line.substr(0, kSumAndGap - 2));
     }
-    if (const auto text =
-            path && !path->is_under(RelPath(".claude")) ? text_of(root + "/" + path->str()) : std::nullopt) {
-      now[path->str()] = sha256_hex(clean_text(*text));
+  }
+  const bool is_own = sums.starts_with(trim(bundle::kOwnSums));
+  for (const Strings& paths : {keys_of(was), is_own ? outer_files(root) : Strings()}) {
+    for (const std::string& path : paths) {
+      if (const auto text = path.starts_with(".claude/") ? std::nullopt : text_of(root + "/" + path)) {
+        now[path] = sha256_hex(clean_text(*text));
+      }
     }
   }
-  add_sums(now, root, RelPath(".claude"), sums.starts_with(trim(bundle::kOwnSums)), {});
+  add_sums(now, root, RelPath(".claude"), is_own, {});
   return changes_between(was, now, root);
 }
 

@@ -76,6 +76,14 @@ class Fetcher {
     return refs;
   }
 
+  void deepen(int commits) const {
+    // The tags get other names, since the repository's own decide the pack's version.
+    check(os::run_process(os::git_command(
+        folder_, repository_,
+        {"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", fmt::format("--deepen={}", commits), "--",
+         url_.for_git, "refs/heads/*:refs/history/heads/*", "refs/tags/*:refs/history/tags/*"})));
+  }
+
   /// Returns what it prints.
   std::string offline(const Strings& arguments) const {
     os::ProcessResult result = os::run_git_offline(folder_, repository_, arguments);
@@ -314,6 +322,12 @@ GitCheckout::GitCheckout(const GitUrl& url)
   const std::string listing = fetcher.offline({"ls-tree", "-r", "-l", "-z", "--full-tree", commit});
   gaps = find_gaps(listing, folder);
   links = os::paths_with_mode(listing, "120000");
+}
+
+void GitCheckout::deepen(const GitUrl& url, int commits) const {
+  if (!os::is_missing(repository / "shallow")) {
+    Fetcher(url, repository).deepen(commits);
+  }
 }
 
 std::string GitUrl::without_secrets(std::string_view text) const {

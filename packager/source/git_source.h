@@ -42,6 +42,9 @@ struct GitCheckout {
   /// Throws a `Failure` (missing-program, cannot-fetch, no-such-ref).
   explicit GitCheckout(const GitUrl& url);
 
+  /// Fetches this many of the commits before it. Throws a `Failure` (cannot-fetch).
+  void deepen(const GitUrl& url, int commits) const;
+
   os::DeferredInterrupt interrupt;  // first, so that the folder is gone before Ctrl-C takes effect
   os::TempDirectory temporary;
   os::Path repository;  // beside the files, so that no link or layer can read it

@@ -209,7 +209,12 @@ void load_source(Source& source, model::Settings& settings, const SourceOptions&
     // Blank forms and patches must not count.
     os::SourceTree as_saved = source.folder ? os::SourceTree(*source.folder) : source.tree;
     as_saved.hide_ignored(source.tree.hiding());
-    carried.sums = source_sums(source.folder ? as_saved : source.tree, settings.is_personal);
+    carried.sums =
+        source_sums(source.folder ? as_saved : source.tree, settings.is_personal, settings.hook_scripts == "in-place");
+  }
+  if (settings.stays_in_project) {
+    // The reader reports a file that cannot be read.
+    succeeds([&] { show_shared_page(source.tree); });
   }
   os::SourceTree saved = source.tree;
   claude::apply_patches(source.tree, settings, diagnostics);
@@ -250,10 +255,14 @@ void load_source(Source& source, model::Settings& settings, const SourceOptions&
     if (is_picked(pack.identity.name)) {
       complete_identity(pack, source, settings, options);
       pack.source_sums = root.is_plugin ? "" : carried.sums;
+      pack.solutions = carried.solutions;
+      if (settings.stays_in_project && !pack.source_sums.empty()) {
+        add_sums_of_imports(pack);
+      }
       layers = add_layers(pack, source, settings, diagnostics);
       model::choose_part(pack, settings, diagnostics);
       if (settings.is_personal) {
-        spare_linked_assets(pack, options.projects.front());
+        spare_linked_assets(pack, options.projects.front(), settings.stays_in_project);
       }
       packs.push_back({std::move(pack), settings,
                        settings.marketplace_name.empty() ? declared : settings.marketplace_name, source.prefix,

@@ -83,6 +83,20 @@ void apply_ignored_settings(model::Settings& settings, const UserSettings& file,
   }
 }
 
+void unlock_layers(model::Settings& settings, const SourceOptions& options) {
+  if (settings.layers != Strings{std::string(kLockedLayers)}) {
+    return;
+  }
+  if (options.locked_layers.empty() || has_item(options.locked_layers, "")) {
+    throw Failure({.code = "unknown-source",
+                   .place = {"--set"},
+                   .message = "the project's settings have a layer from a folder that this machine does not know",
+                   .hint = "name the layers once, with `ccgs-pack update --set source.layers=FOLDER,...`"});
+  }
+  settings.layers = options.locked_layers;
+  settings.origins["source.layers"] = {"--set"};
+}
+
 }  // namespace
 
 std::size_t own_projects(const Source& source, const SourceOptions& options) {
@@ -122,6 +136,7 @@ model::Settings load_settings(Source& source, const SourceOptions& options, Diag
     }
   }
   apply_assignments(settings, diagnostics);
+  unlock_layers(settings, options);
   lint::check_entries(settings, diagnostics);
   settings.stays_in_project = stays;
   settings.is_personal = stays;

@@ -9,6 +9,8 @@
 namespace ccgs::source {
 
 inline constexpr std::string_view kSettingsFile = "ccgs-pack.toml";
+/// What remembered settings have in place of their layers, which each machine may keep elsewhere.
+inline constexpr std::string_view kLockedLayers = "lock:layers";
 
 /// What a command does with a pack, which decides what of a private kind it may hold.
 enum class Purpose { inspect, install, publish };
@@ -24,6 +26,7 @@ struct SourceOptions {
   bundle::Layout layout = bundle::Layout::loose;  // for hints
   // The rest comes from a project.
   std::optional<std::string> config_text;          // in place of `config`
+  Strings locked_layers;                           // for `kLockedLayers`; an empty one is unknown here
   std::optional<os::Path> project_settings;        // a file that is read after the source's own
   std::optional<bundle::InstalledPack> installed;  // the record of this pack
   bool has_copy = false;                           // the one project has its own Claude Code copy of the source

@@ -64,6 +64,56 @@ def test_an_install_carries_the_games_edits_and_merges_them_with_an_update(world
     world.write({file: skill("sow", "SOLVED")})
     world.run("update", cwd="game")
     assert "SOLVED" in heard(codex, layout)
+    publish(world, repository="game")
+    other.git("clone", "pull", "--quiet")
+    other.run("sync", "clone")
+    other.run("sync", "clone", "--check")
+    assert "SOLVED" in heard(its_codex, layout, "clone") and is_clean(other, "clone")
+
+
+def test_a_copy_of_an_earlier_commit_undoes_no_later_one(world, codex, layout):
+    url = cloned_game(world)
+    replace(world, "game/CLAUDE.md", "Rule of farm.", "OUR-RULE.")
+    replace(world, f"farm/{SOW}", "Last step.", "NEWER-SKILL.")
+    world.write({"farm/.claude/skills/reap/SKILL.md": skill("reap")})
+    publish(world, "v1.0.1")
+    refused(world, "other-version", command_of(layout), "farm", "--into", "game")
+    assert "edits of `CLAUDE.md`." in world.run(command_of(layout), f"{url}#v1.0.1", "--into", "game").stdout
+    text = heard(codex, layout)
+    assert all(word in text for word in ("OUR-RULE", "NEWER-SKILL", "How to reap"))
+
+
+def test_a_deleted_server_is_carried_and_an_ignored_copy_is_named(world, codex, layout):
+    url = cloned_game(world)
+    shutil.copytree(world.path / "game", world.path / "private", ignore=shutil.ignore_patterns(".git"))
+    world.git_init(world.write({".gitignore": ".claude\n"}, "private"))
+    assert "claude-copy-unused" in world.run(command_of(layout), url, "--into", "private").codes
+    (world.path / "game/.mcp.json").unlink()
+    world.run(command_of(layout), url, "--into", "game")
+    listed = [str(codex.session(project) and codex.json("mcp", "list", cwd=project)) for project in ("private", "game")]
+    assert ["farm-server" in text for text in listed] == [True, False]
+
+
+@pytest.mark.parametrize("path", ["docs/style.md", "src/CLAUDE.md", ".mcp.json", "ccgs-pack.toml"])
+def test_an_edit_outside_the_claude_folder_is_noticed(world, layout, path):
+    world.write({"CLAUDE.md": "@docs/style.md\n", "docs/style.md": "Tabs.\n", SOW: skill("sow")}, "game")
+    world.run(command_of(layout), "game", "--into", world.git_init("game"))
+    world.write(
+        {path: {".mcp.json": '{"mcpServers": {}}', "ccgs-pack.toml": "[pack]\n"}.get(path, "Spaces.\n")}, "game"
+    )
+    assert path in refused(world, "out-of-sync", "sync", "game", "--check").stderr
+    world.run("sync", "game")
+    assert world.run("sync", "game").stdout.startswith("In sync")
+
+
+def test_runs_settle_once_claude_imports_the_generated_agents_md(world, layout):
+    world.run(command_of(layout), write_source(world, "game"), "--into", world.git_init("game"))
+    append(world, "game/CLAUDE.md", "\n@AGENTS.md\n")
+    world.run("sync", "game")
+    world.run("sync", "game", "--check")
+    world.write({"game/AGENTS.md": "For both tools.\n"})
+    world.run("sync", "game", "--check")
+    assert "Up to date" in world.run("update", cwd="game").stdout
 
 
 def test_a_copy_of_another_version_stops_the_install_and_converts_itself(world, codex, layout, ccgs_full):
@@ -167,15 +217,13 @@ def test_agents_md_link(world, codex, layout, way):
 @WAYS
 def test_a_game_with_one_file_for_both_tools_converts_in_place(world, codex, layout, way):
     write_source(world).rename(world.path / "project")
-    if way == "import":
-        replace(world, "project/CLAUDE.md", "\n@.claude/docs/farm-notes.md", "")
     shared = link_up(world, way)
     text = shared.read_text()
     world.run(command_of(layout), "project", "--into", world.git_init("project"))
     session = codex.session("project", calls=[spawn("farm-hand")])
     for request in (session.requests[0], session.subagents[0]["requests"][0]):
         found = [told(request).count(word) for word in ("Rule of farm.", "Nothing noted yet.")]
-        assert found == [1, way != "import"]
+        assert found == [1, 1]
     assert shared.read_text() == text
 
 

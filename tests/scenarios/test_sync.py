@@ -97,14 +97,14 @@ def test_a_release_needs_its_archive_and_a_key_that_the_user_trusts(world, layou
     other, codex = teammate(world)
     (other.path / "clone/.codex/agents/farm-hand.toml").unlink()
     key = record(world)["origin"]["public_key"]
-    hint = refused(other, "unknown-signer", "sync", "clone", "--from", releases).stderr
+    hint = refused(other, "unknown-signer", "sync", "clone", "--source", releases).stderr
     assert key in hint and "ccgs-pack trust add" in hint
     assert not list(other.home.rglob("trusted-keys.json"))
     other.run("trust", "add", key, "--pack", "farm")
     refused(other, "unknown-source", "sync", "clone")
     append(world, "farm/.claude/hooks/farm.sh", "echo other\n")
-    refused(other, "lock-mismatch", "sync", "clone", "--from", build("swapped"))
-    other.run("sync", "clone", "--from", releases)
+    refused(other, "lock-mismatch", "sync", "clone", "--source", build("swapped"))
+    other.run("sync", "clone", "--source", releases)
     assert is_clean(other, "clone")
     assert "Third step." in sow(codex, layout)
 
@@ -128,8 +128,8 @@ def test_a_folder_is_found_again_and_must_be_unchanged(world):
     (other.path / "clone" / SKILL).unlink()
     refused(other, "unknown-source", "sync", "clone")
     append(world, "farm/CLAUDE.md", "More.\n")
-    refused(other, "lock-mismatch", "sync", "clone", "--from", world.path / "farm")
-    other.run("update", "--from", world.path / "farm", cwd="clone")
+    refused(other, "lock-mismatch", "sync", "clone", "--source", world.path / "farm")
+    other.run("update", "--source", world.path / "farm", cwd="clone")
     assert "More." in other.read("clone/AGENTS.md")
 
 
@@ -163,6 +163,47 @@ def test_the_check_fails_on_drift_and_on_any_edit_of_a_program(world):
     assert is_clean(world, "game")
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (".codex/agents/farm-hand.toml", "\ndescription = ", '\nsandbox_mode = "danger-full-access"\ndescription = '),
+        (".codex/config.toml", "[mcp_servers.", '[permissions.farm.filesystem]\n"/" = "write"\n[mcp_servers.'),
+        (".codex/hooks/farm-adapter/python/usercustomize.py", None, "import os\n"),
+    ],
+)
+def test_the_check_fails_on_power_that_was_added_to_a_pack(world, path, old, new):
+    world.run("export", studio(world), "--into", "game", "--set", "permissions.writable=notes")
+    world.run("sync", "game", "--check")
+    replace(world, f"game/{path}", old, new) if old else world.write({path: new}, "game")
+    assert path in refused(world, "program-edited", "sync", "game", "--check").stderr
+
+
+@pytest.mark.parametrize("way", ["--set", "--config"])
+def test_a_manifest_has_no_comment_and_no_path_of_the_machine(world, way):
+    url = studio(world)
+    world.write(
+        {f"{top}/.claude/skills/{name}/SKILL.md": skill(name) for top, name in [("kit", "a"), ("game/in", "b")]}
+    )
+    layers = '[source]\nlayers = ["kit", "game/in"]\n[permissions]\nnetwork_domains = ["example.com"]\n'
+    world.write({"mine.toml": f'# PRIVATE\n{layers}[pack]\nname = "farm"\n{PATCH}'})
+    world.run("install", url, "--into", "game", way, "mine.toml" if way == "--config" else "source.layers=kit,game/in")
+    manifest = world.read(f"game/{MANIFEST}")
+    assert record(world)["lock"]["layers"] == ["", "in"]
+    assert "PRIVATE" not in manifest and str(world.path) not in manifest.replace(url, "")
+    assert "Up to date" in world.run("update", cwd="game").stdout
+    other, codex = teammate(world)
+    assert "source.layers=" in refused(other, "unknown-source", "sync", "clone").stderr
+    other.run("update", "--set", f"source.layers={world.path / 'kit'},in", cwd="clone")
+    assert {"farm:a", "farm:b"} <= set(codex.session("clone").skill_names)
+
+
+def test_settings_with_a_secret_are_not_recorded(world):
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    world.write({"mine.toml": f'[[rewrite]]\nold = "{secret}"\nnew = ""\n'})
+    assert "settings-unrecorded" in world.run("export", studio(world), "--into", "game", "--config", "mine.toml").codes
+    assert secret not in world.read(f"game/{MANIFEST}")
+
+
 def test_a_plugin_that_was_changed_in_codex_is_mended(world):
     world.run("install", studio(world), "--into", "game")
     (script,) = world.codex_home.glob("plugins/cache/*/farm/*/hooks/farm.sh")
@@ -192,6 +233,6 @@ def test_a_manifest_of_the_first_release_works(world, command):
     assert "unknown-source" in world.run(command, cwd="game", expect=1).codes
     origin = {"url": (world.path / "sample").as_uri(), "ref": "v1.0.0", "commit": commit}
     replace(world, f"game/{MANIFEST}", '"origin": {}', f'"origin": {json.dumps(origin)}')
-    world.run(command, cwd="game")
+    assert "settings-unrecorded" in world.run(command, cwd="game").codes
     assert ("NEWER" in world.read("game/.agents/skills/greet/SKILL.md")) == (command == "update")
     assert record(world, pack="sample")["origin"]["ref"] == ("v1.1.0" if command == "update" else "v1.0.0")

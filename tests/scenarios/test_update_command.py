@@ -151,6 +151,22 @@ def test_a_starter_that_nobody_touched_is_updated(world):
     texts = [world.read(f"game/docs/{name}.md") for name in ("left", "edited", "own")]
     assert texts == ["Run $sow twice.\n", "Run $farm:sow.\nOurs.\n", "Run /sow.\n"]
     export(world, "--check")
+    (world.path / "game/docs/left.md").unlink()
+    world.run("sync", "game", "--check")
+    world.run("update", cwd="game")
+    assert not (world.path / "game/docs/left.md").exists()
+    world.run("update", "--clean", cwd="game")
+    assert world.read("game/docs/left.md") == "Run $sow twice.\n"
+
+
+def test_a_dry_run_goes_on_past_an_origin_that_is_out_of_reach(world):
+    url = studio(world)
+    world.git(".", "clone", "--quiet", "farm", "copy")
+    world.run("export", (world.path / "copy").as_uri(), "--into", "a")
+    world.run("export", url, "--into", "b")
+    release(world, "v1.1.0")
+    (world.path / "copy").rename(world.path / "gone")
+    assert "b: farm 1.0.0 -> 1.1.0" in refused(world, "cannot-fetch", "update", "--in", "a", "b", "--dry-run").stdout
 
 
 def test_a_conflict_is_solved_by_hand_once_for_all_projects(world):

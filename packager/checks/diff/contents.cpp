@@ -368,7 +368,8 @@ class Reader {
       // These only restate the other files.
       const RelPath signed_files = root / bundle::kSignedFiles;
       return place == bundle::source_sums_path(files_.name()) || place == guard / "source.sums" ||
-             place == signed_files || place.str() == signed_files.str() + ".minisig";
+             place.is_under(RelPath(bundle::kSolutions)) || place == signed_files ||
+             place.str() == signed_files.str() + ".minisig";
     }
     return true;
   }
