@@ -90,6 +90,14 @@ def test_a_game_developer_installs_edits_updates_and_uninstalls(world, codex, st
     guide = Guide(world, "guide-game-developer.md")
     agent = "my-game/.codex/agents/producer.toml"
 
+    world.git(".", "clone", "--quiet", "upstream", "old-game")
+    append(world, "old-game/CLAUDE.md", "\nOur engine is Godot.\n")
+    guide.cwd = world.path / "old-game"
+    guide.follow("Convert a game that has CCGS")
+    assert "Our engine is Godot." in codex.session("old-game").assert_clean().instructions
+    guide.shell("ccgs-pack uninstall --plugin")
+    guide.cwd = world.path
+
     assert "This project: " in guide.follow("Install")
     assert "FAIL  hooks" in guide.shell("ccgs-pack doctor", expect=1).stdout
     append(world, world.codex_home / "config.toml", f'\n[projects."{guide.cwd}"]\ntrust_level = "trusted"\n')
@@ -98,6 +106,8 @@ def test_a_game_developer_installs_edits_updates_and_uninstalls(world, codex, st
     assert session.hook_context
     assert codex.session(world.git_init("other-game")).skill_names == []
     guide.follow("Start the studio")
+    codex.cli("plugin", "remove", "ccgs@ccgs-pack")
+    assert f"comes from {CCGS_URL}" in guide.follow("Join a game")
 
     replace(world, agent, "You are the Producer", "Keep sprints short. You are the Producer")
     guide.follow("Edit an agent")
@@ -192,7 +202,6 @@ def test_a_team_lead_reviews_a_release_and_rolls_it_out(world, codex):
     replace(world, edited, "Second step.", "Our second step.")
     guide.follow("Read the diff")
     assert versions() == {"1.0.0"}
-    assert "[stale]" in guide.shell(guide.lines("Check it in CI", "sh")[0], expect=1).stdout
 
     guide.follow("Roll it out")
     assert versions() == {"1.1.0"}
@@ -202,6 +211,11 @@ def test_a_team_lead_reviews_a_release_and_rolls_it_out(world, codex):
     assert session.skill_names == ["shine"]
     assert "The lamp is lit" in "".join(session.hook_context)
     guide.follow("Check it in CI")
+    script = world.path / "storm/.codex/packs/lighthouse/hooks/greet.sh"
+    text = script.read_text()
+    script.write_text(f"{text}true\n")
+    assert "[program-edited]" in guide.shell(guide.lines("Check it in CI", "sh")[0], expect=1).stdout
+    script.write_text(text)
 
     guide.follow("Go back")
     assert versions() == {"1.0.0"}

@@ -90,7 +90,10 @@ def test_a_deleted_server_is_carried_and_an_ignored_copy_is_named(world, codex, 
     assert "claude-copy-unused" in world.run(command_of(layout), url, "--into", "private").codes
     (world.path / "game/.mcp.json").unlink()
     world.run(command_of(layout), url, "--into", "game")
-    listed = [str(codex.session(project) and codex.json("mcp", "list", cwd=project)) for project in ("private", "game")]
+    home = world.codex_home / "config.toml"
+    trust = "".join(f'[projects."{world.path / name}"]\ntrust_level = "trusted"\n' for name in ("private", "game"))
+    world.write({home: (home.read_text() if home.exists() else "") + trust})
+    listed = [str(codex.json("mcp", "list", cwd=project)) for project in ("private", "game")]
     assert ["farm-server" in text for text in listed] == [True, False]
 
 
