@@ -3,131 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "embedded/embedded.h"
+#include "marketplace/masking.h"
 #include "signing/crypto.h"
 #include "util/hash.h"
 #include "util/json.h"
 #include "util/text.h"
-#include "util/token_forms.h"
 #include "util/unicode.h"
+#include "util/version.h"
 
 namespace ccgs::marketplace {
 namespace {
-
-constexpr std::string_view kHidden = "•••";
-constexpr std::string_view kShellSyntax = " \t\r\n\"'`$(){}<>|&;\\";
-
-bool names_secret(std::string_view name) {
-  constexpr std::array kEndings = {"token",      "secret", "key",  "password",    "passwd", "pass",
-                                   "passphrase", "auth",   "_pat", "credentials", "cookie"};
-  const std::string lower = to_lower(name);
-  return std::ranges::any_of(kEndings, [&](const char* ending) { return lower.ends_with(ending); });
-}
-
-bool looks_like_token(std::string_view word) {
-  constexpr std::size_t kShortest = 20;
-  const auto has_form = [&](const TokenForm& form) {
-    return word.starts_with(form.prefix) && (word.size() >= form.prefix.size() + std::min(form.shortest, kShortest) ||
-                                             std::ranges::any_of(word, is_digit));
-  };
-  const auto is_random = [](std::string_view part) {
-    return part.size() >= kShortest && std::ranges::count_if(part, is_digit) > 2 &&
-           std::ranges::any_of(part, is_letter);
-  };
-  return word.size() >= kShortest &&
-         (std::ranges::any_of(kTokenForms, has_form) || std::ranges::any_of(split(word, '-'), is_random));
-}
-
-class Masker {
- public:
-  explicit Masker(std::string_view text) : rest_(text) {}
-
-  std::string run() {
-    while (!rest_.empty()) {
-      if (const std::string_view name = leading_run(rest_, is_word_or_dash); !name.empty()) {
-        word(name);
-      } else if (rest_.starts_with("://")) {
-        address();
-      } else {
-        in_address_ = in_address_ && !is_space(rest_.front());
-        keep(1);
-      }
-    }
-    return shown_;
-  }
-
- private:
-  void keep(std::size_t length) {
-    shown_ += rest_.substr(0, length);
-    rest_.remove_prefix(std::min(length, rest_.size()));
-  }
-
-  void hide(std::size_t length) {
-    length = std::min(length, rest_.size());
-    shown_ += length > 0 ? kHidden : "";
-    rest_.remove_prefix(length);
-  }
-
-  void address() {
-    keep(3);
-    in_address_ = true;
-    const std::string_view authority = rest_.substr(0, std::min(rest_.find('/'), rest_.find_first_of(kShellSyntax)));
-    if (const std::size_t at = authority.rfind('@'); at != std::string_view::npos) {
-      hide(at);
-    }
-  }
-
-  void word(std::string_view name) {
-    if (looks_like_token(name)) {
-      hide(name.size());
-      return;
-    }
-    const bool in_query = in_address_ && (shown_.ends_with('?') || shown_.ends_with('&'));
-    keep(name.size());
-    const std::size_t quote = rest_.starts_with("\":") ? 1 : 0;
-    const bool is_assigned = rest_.starts_with('=') || rest_.substr(quote).starts_with(':');
-    const bool is_scheme = to_lower(name) == "bearer" || name == "Basic";
-    if (is_assigned && (in_query || names_secret(name))) {
-      keep(rest_.starts_with(":-") ? 2 : quote + 1);
-      // In a shell, the word after `NAME= ` is a command.
-      if (!shown_.ends_with('=') || !rest_.starts_with(' ')) {
-        value();
-      }
-    } else if (rest_.starts_with(' ') && (is_scheme || (name.starts_with('-') && names_secret(name)))) {
-      value();
-    }
-  }
-
-  void value() {
-    keep(rest_.find_first_not_of(' '));
-    if (rest_.starts_with('\'') || rest_.starts_with('"')) {
-      // The quote may close a string, and then what follows it is code.
-      const std::size_t end = rest_.find_first_of("\"'`$;|&\n", 1);
-      const bool is_literal = end != std::string_view::npos && rest_[end] == rest_.front() && !is_space(rest_[1]);
-      keep(1);
-      if (is_literal) {
-        hide(end - 1);
-        return;
-      }
-    }
-    if (!rest_.starts_with('-') && !to_lower(rest_.substr(0, 7)).starts_with("bearer ")) {
-      hide(rest_.find_first_of(kShellSyntax));
-    }
-  }
-
-  std::string_view rest_;
-  std::string shown_;
-  bool in_address_ = false;
-};
-
-/// A command or an address with `•••` for each value that its name, place or shape marks as a secret. Shell syntax is
-/// never hidden, so that a command cannot pass as a secret.
-std::string without_secrets(std::string_view text) { return Masker(text).run(); }
 
 using Dispositions = std::vector<model::Disposition>;
 
@@ -303,8 +193,7 @@ std::string url_segment(std::string_view name) {
   return percent_encoded(name, [](char c) { return is_word_or_dash(c) || c == '.'; });
 }
 
-std::string web_link(const model::Identity& identity) {
-  const std::string& address = identity.homepage.empty() ? identity.repository : identity.homepage;
+std::string web_link(const std::string& address) {
   const bool is_web = address.starts_with("https://") || address.starts_with("http://");
   return is_web && without_secrets(address) == address ? address : "";
 }
@@ -315,21 +204,15 @@ std::string size_text(std::size_t bytes) {
                           : fmt::format("{:.1f} MB", kilobytes / 1000);
 }
 
-/// Codex takes one folder for each marketplace name, and the archives of a build share that name. So several packs
-/// come from the output folder, and only a single one from its archive.
+/// Codex takes one folder for each marketplace name, and the archives of a build share that name. So every pack and
+/// version is unpacked into the same one. Codex keeps its own copy of a pack that the folder no longer lists.
 std::string codex_commands(const Catalogue& catalogue, const model::Identity& identity, const std::string& archive) {
-  const auto add = [&](const std::string& folder, const std::string& marketplace) {
-    return fmt::format("codex plugin marketplace add {}\ncodex plugin add {}", folder,
-                       shell_quote(identity.name + "@" + marketplace));
-  };
-  if (catalogue.packs.size() > 1) {
-    return add("./", catalogue.marketplace);
-  }
-  const std::string folder = shell_quote(fmt::format("./{}-{}", identity.name, identity.version));
-  const std::string unpack = archive.ends_with(".zip")
-                                 ? fmt::format("unzip -q {} -d {}", shell_quote(archive), folder)
-                                 : fmt::format("mkdir {1} && tar -xf {0} -C {1}", shell_quote(archive), folder);
-  return unpack + "\n" + add(folder, catalogue.archive_marketplace);
+  const std::string folder = "~/codex-marketplaces/" + catalogue.archive_marketplace;
+  return fmt::format(
+      "mkdir -p {0}\nrm -rf {0}/plugins/{1}\n{2} {3} {4} {0}\ncodex plugin marketplace add {0}\ncodex plugin add "
+      "{1}@{5}",
+      folder, identity.name, archive.ends_with(".zip") ? "unzip -qo" : "tar -xf", shell_quote(archive),
+      archive.ends_with(".zip") ? "-d" : "-C", catalogue.archive_marketplace);
 }
 
 /// A browser would wrap a line after any hyphen, so the page keeps each word in a box of its own.
@@ -343,21 +226,37 @@ Json words_of(std::string_view commands) {
   return words;
 }
 
+/// The newest first.
+Json versions_of(const Catalogue& catalogue, const model::Identity& identity) {
+  std::vector<Archive> archives =
+      items_where(catalogue.archives, [&](const Archive& one) { return one.pack.pack == identity.name; });
+  std::ranges::stable_sort(archives, [](const Archive& one, const Archive& other) {
+    const auto order = compare_versions(one.pack.version, other.pack.version);
+    return std::is_eq(order) ? one.pack.version > other.pack.version : std::is_gt(order);
+  });
+  Json versions = Json::array();
+  for (const Archive& archive : archives) {
+    if (versions.empty() || versions.back()["number"] != archive.pack.version) {
+      versions.push_back({{"number", archive.pack.version}, {"is_shown", archive.pack.version == identity.version}});
+    }
+    versions.back()["archives"].push_back({{"file", archive.name},
+                                           {"link", url_segment(archive.name)},
+                                           {"is_loose", archive.layout == bundle::Layout::loose},
+                                           {"is_signed", archive.signature.has_value()},
+                                           {"size", size_text(archive.file.bytes().size())},
+                                           {"sha256", archive.file.sha256()}});
+  }
+  return versions;
+}
+
 Json pack_data(const Catalogue& catalogue, const CataloguePack& entry) {
   const model::Identity& identity = entry.pack->identity;
-  const std::string loose_prefix = fmt::format("{}-{}-loose.", identity.name, identity.version);
-  Json archives = Json::array();
-  std::string first;
+  const std::string first =
+      std::ranges::find(catalogue.archives, signing::PackVersion{identity.name, identity.version}, &Archive::pack)
+          ->name;
+  Strings numbers;
   for (const Archive& archive : catalogue.archives) {
-    if (archive.pack.pack == identity.name) {
-      const bool is_loose = archive.name.starts_with(loose_prefix);
-      first = first.empty() && !is_loose ? archive.name : first;
-      archives.push_back({{"file", archive.name},
-                          {"link", url_segment(archive.name)},
-                          {"is_loose", is_loose},
-                          {"size", size_text(archive.file.bytes().size())},
-                          {"sha256", archive.file.sha256()}});
-    }
+    numbers.insert(numbers.end(), archive.pack.pack == identity.name ? 1 : 0, archive.pack.version);
   }
   const std::string trust = catalogue.signer ? "--pubkey " + catalogue.signer->base64() : "--allow-unsigned";
   const auto call = [&](const std::string& skill) {
@@ -370,21 +269,23 @@ Json pack_data(const Catalogue& catalogue, const CataloguePack& entry) {
                {"description", identity.description},
                {"author", identity.author},
                {"license", identity.license},
-               {"website", web_link(identity)},
+               {"website", web_link(identity.homepage.empty() ? identity.repository : identity.homepage)},
+               {"needs", join(identity.dependencies, ", ")},
                {"is_for_project", entry.pack->scope == model::Scope::project},
                {"setup", call(entry.plugin->setup_skill())},
                {"start", call(entry.plugin->descriptor.start)},
                {"archive", first},
                {"archive_link", url_segment(first)},
-               {"archives", std::move(archives)},
-               {"install", words_of(fmt::format("ccgs-pack install {} {}", shell_quote(first), trust))},
+               {"versions", versions_of(catalogue, identity)},
+               {"pin", newest_of(numbers, "0.0.0-0") == identity.version ? "" : "#" + identity.version},
+               {"install", words_of(fmt::format("--pack {} {}", identity.name, trust))},
                {"codex_commands", words_of(codex_commands(catalogue, identity, first))}});
   return data;
 }
 
 }  // namespace
 
-std::string catalogue_page(const Catalogue& catalogue) {
+FileTree catalogue_pages(const Catalogue& catalogue) {
   // A browser hashes these with LF, whatever the checkout had.
   const std::string style = clean_text(embedded::text("catalogue/page.css"));
   const std::string script = clean_text(embedded::text("catalogue/page.js"));
@@ -394,13 +295,31 @@ std::string catalogue_page(const Catalogue& catalogue) {
                {"script", script},
                {"script_hash", policy_hash(script)},
                {"marketplace", catalogue.marketplace},
-               {"is_several", catalogue.packs.size() > 1},
+               {"tool_url", web_link(catalogue.tool_url)},
                {"key_id", catalogue.signer ? catalogue.signer->id.str() : ""},
                {"public_key", catalogue.signer ? catalogue.signer->base64() : ""}};
-  for (const CataloguePack& entry : catalogue.packs) {
-    data["packs"].push_back(pack_data(catalogue, entry));
+  std::vector<Json> packs =
+      list_of(catalogue.packs, [&](const CataloguePack& entry) { return pack_data(catalogue, entry); });
+  std::ranges::stable_sort(packs, {}, [](const Json& pack) { return to_lower(pack["title"].get<std::string>()); });
+  const auto page = [&](const std::string& title, const char* body, Json own) {
+    own.update(data);
+    own["body"] = embedded::filled(body, own, html_text);
+    own["page_title"] = title;
+    return File(embedded::filled("catalogue/page.html", own, html_text));
+  };
+  FileTree pages;
+  const bool is_several = packs.size() > 1;
+  for (Json pack : packs) {
+    const RelPath path(is_several ? fmt::format("packs/{}.html", pack["pack"].get<std::string>())
+                                  : std::string(kCataloguePage));
+    pack["root"] = is_several ? "../" : "";
+    pages.emplace(path, page(pack["title"].get<std::string>(), "catalogue/pack.html", pack));
   }
-  return embedded::filled("catalogue/page.html", data, html_text);
+  if (is_several) {
+    pages.emplace(RelPath(kCataloguePage), page(catalogue.marketplace + ": packs", "catalogue/index.html",
+                                                {{"packs", packs}, {"pack_count", packs.size()}, {"root", ""}}));
+  }
+  return pages;
 }
 
 bool has_own_page(const os::Path& out) {

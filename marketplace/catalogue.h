@@ -23,11 +23,13 @@ struct Catalogue {
   std::string marketplace;          // its name in the output folder
   std::string archive_marketplace;  // its name in each plugin archive
   std::vector<CataloguePack> packs;
-  std::vector<Archive> archives;
+  std::vector<Archive> archives;  // of every version
   std::optional<signing::PublicKey> signer;
+  std::string tool_url;
 };
 
-[[nodiscard]] std::string catalogue_page(const Catalogue& catalogue);
+/// One page for one pack. For several, an index and a page for each.
+[[nodiscard]] FileTree catalogue_pages(const Catalogue& catalogue);
 
 /// Whether `out` has something in the page's place that no build wrote.
 [[nodiscard]] bool has_own_page(const os::Path& out);

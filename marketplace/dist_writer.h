@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bundle/layout.h"
 #include "os/disk.h"
 #include "util/diagnostic.h"
 #include "util/file_tree.h"
@@ -11,8 +12,7 @@
 /// Puts a finished build into the output folder, which may also hold the user's own files.
 namespace ccgs::marketplace {
 
-/// The file at the top of the output folder that lists the files that the last build wrote.
-inline constexpr std::string_view kBuildRecord = ".ccgs-pack-build.json";
+using bundle::kBuildRecord;
 
 /// What a build changes in its folder, in sorted lists. The build record appears only when nothing else differs.
 struct DistChanges {

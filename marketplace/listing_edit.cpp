@@ -217,12 +217,29 @@ Json given_fields(const std::vector<std::pair<const char*, std::string>>& fields
 
 }  // namespace
 
-Edit add_entry(const Json& entry, const EditOptions& options, Diagnostics& diagnostics) {
+Strings plugin_sources(const std::string& source) {
+  Strings plugins;
+  const bool may_hold_many = os::visible_kind(source) == os::Kind::directory && !plugin_name_in(source);
+  const os::Path folder = may_hold_many && os::leads_to_folder(os::Path(source) / "plugins")
+                              ? os::Path(source + "/plugins")
+                              : os::Path(source);
+  for (const os::DirectoryEntry& entry :
+       may_hold_many ? os::list_directory(folder) : std::vector<os::DirectoryEntry>()) {
+    if (os::leads_to_folder(folder / entry.name) && plugin_name_in(folder / entry.name)) {
+      plugins.push_back((folder / entry.name).string());
+    }
+  }
+  std::ranges::sort(plugins);
+  return plugins.empty() ? Strings{source} : plugins;
+}
+
+Edit add_entries(const std::vector<Json>& entries, const EditOptions& options, Diagnostics& diagnostics) {
   if (!options.force) {
     refuse_to_hide_other_listing(options.root);
   }
   const Place place{(options.root / kMarketplaceFile).string()};
-  return edit_listing(options, diagnostics, [&](Json& listing) {
+  Strings actions;
+  Edit edit = edit_listing(options, diagnostics, [&](Json& listing) -> std::string {
     if (const std::string name = text_field(listing, {"name"});
         !options.marketplace.empty() && options.marketplace != name) {
       throw Failure({.code = "bad-marketplace",
@@ -230,13 +247,16 @@ Edit add_entry(const Json& entry, const EditOptions& options, Diagnostics& diagn
                      .message = fmt::format("this marketplace is already named `{}`", name),
                      .hint = "leave out --marketplace; a new name would orphan the plugins installed from it"});
     }
-    std::string action = put_entry(listing["plugins"], entry, options.force, place);
+    actions =
+        list_of(entries, [&](const Json& entry) { return put_entry(listing["plugins"], entry, options.force, place); });
     if (const Strings faults = voiding_faults(listing); !faults.empty()) {
       throw Failure(void_diagnostic(place.file, faults));
     }
     warn_of_entries({.file = place.file, .plugins = listed_plugins(listing, options.root)}, diagnostics);
-    return action;
+    return has_item(actions, "add") ? "add" : has_item(actions, "update") ? "update" : "keep";
   });
+  edit.actions = actions.size() == 1 ? Strings{edit.action} : actions;
+  return edit;
 }
 
 Edit remove_entry(const std::string& name, const EditOptions& options, Diagnostics& diagnostics) {

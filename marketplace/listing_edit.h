@@ -23,6 +23,9 @@ struct EntryRequest {
   bool fetches = true;  // clone a repository to read its manifest
 };
 
+/// The plugins that a build put into `source`, which is its output or the `plugins` folder in that. Otherwise `source`.
+[[nodiscard]] Strings plugin_sources(const std::string& source);
+
 /// An entry with just the keys that were asked for. Throws a `Failure` (bad-entry) unless Codex could install it from
 /// a marketplace at `root`.
 [[nodiscard]] Json make_entry(const EntryRequest& request, const os::Path& root);
@@ -38,10 +41,11 @@ struct Edit {
   os::Path file;
   std::string marketplace;
   std::string action;  // add, update, remove or keep
+  Strings actions;     // that of each entry added
 };
 
 /// An entry of that name keeps the keys that `entry` lacks. Giving it another source takes `force`.
-[[nodiscard]] Edit add_entry(const Json& entry, const EditOptions& options, Diagnostics& diagnostics);
+[[nodiscard]] Edit add_entries(const std::vector<Json>& entries, const EditOptions& options, Diagnostics& diagnostics);
 [[nodiscard]] Edit remove_entry(const std::string& name, const EditOptions& options, Diagnostics& diagnostics);
 
 }  // namespace ccgs::marketplace

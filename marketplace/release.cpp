@@ -79,12 +79,14 @@ std::vector<Archive> make_archives(const model::Identity& identity, const bundle
   for (const archive::Format format : options.formats) {
     const std::string name = archive_name(pack, layout, format);
     const File file(archive::pack(layout == bundle::Layout::plugin ? root : bundle.project, format, options.mtime));
-    archives.push_back({name, pack, file, signature_of(file, {name, {pack}}, options)});
+    archives.push_back({name, pack, file, signature_of(file, {name, {pack}}, options), layout, identity.dependencies});
   }
   return archives;
 }
 
-FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& options) {
+FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& options, const ChannelIndex& earlier) {
+  ChannelIndex index{earlier.serial, options.key ? std::optional(options.key->public_key) : std::nullopt,
+                     earlier.announcements};
   std::ranges::sort(archives, {}, &Archive::name);
   FileTree tree;
   std::string sums;
@@ -93,7 +95,17 @@ FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& opti
     add_signed(tree, archive.name, archive.file, archive.signature);
     sums += fmt::format("{}  {}\n", archive.file.sha256(), archive.name);
     statement.packs.push_back(archive.pack);
+    const std::string signer =
+        archive.signature ? signing::parse_signature(archive.signature->bytes(), archive.name).key_id.str() : "";
+    index.archives.push_back({archive.name, archive.pack, archive.layout, archive.dependencies,
+                              archive.file.bytes().size(), archive.file.sha256(), signer});
   }
+  index.serial += options.key && index_text(index) != index_text(earlier) ? 1 : 0;
+  const File listed(index_text(index));
+  add_signed(tree, std::string(kIndexName), listed, signature_of(listed, {std::string(kIndexName)}, options));
+  // A trusted comment is short, so a long list goes without the names.
+  constexpr std::size_t kLongestComment = 4000;
+  statement.packs.resize(signing::comment_text(statement).size() > kLongestComment ? 0 : statement.packs.size());
   const File file(std::move(sums));
   add_signed(tree, statement.file, file, signature_of(file, statement, options));
   return tree;

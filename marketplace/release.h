@@ -8,6 +8,7 @@
 
 #include "archive/archive.h"
 #include "bundle/bundle.h"
+#include "marketplace/channel_index.h"
 #include "os/disk.h"
 #include "signing/keys.h"
 #include "signing/signature.h"
@@ -29,6 +30,8 @@ struct Archive {
   signing::PackVersion pack;
   File file;
   std::optional<File> signature;
+  bundle::Layout layout = bundle::Layout::plugin;
+  Strings dependencies;
 };
 
 /// The name `PACK-VERSION.tar.gz`, or `PACK-VERSION-loose.tar.gz`.
@@ -43,8 +46,10 @@ struct Archive {
                                                  const FileTree& loose, const std::string& marketplace_name,
                                                  const ReleaseOptions& options);
 
-/// The releases folder: the archives, SHA256SUMS, and a signature beside each if there is a key.
-[[nodiscard]] FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& options);
+/// The releases folder: the archives, SHA256SUMS, the index, and a signature beside each if there is a key. The index
+/// follows `earlier`, which has the announcements that it is to have.
+[[nodiscard]] FileTree release_files(std::vector<Archive> archives, const ReleaseOptions& options,
+                                     const ChannelIndex& earlier = {});
 
 inline constexpr std::string_view kChecksumsName = "SHA256SUMS";
 

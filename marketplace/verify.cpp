@@ -12,6 +12,7 @@
 #include "bundle/layout.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/release.h"
+#include "signing/trusted_keys.h"
 #include "util/file_tree.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -151,8 +152,18 @@ class MarketplaceCheck {
 
  private:
   [[nodiscard]] const VerifiedFile* archive_of(const std::string& name) const {
-    const auto found = std::ranges::find_if(released_, [&](const auto& file) { return file.plugins.contains(name); });
-    return found == released_.end() ? nullptr : &*found;
+    const RelPath manifest(bundle::kPluginManifest);
+    // Of several versions, the folder's manifest tells which it claims to be.
+    const auto claimed =
+        unless_it_fails([&] { return os::read_file(root_ / plugin_folder(name).str() / manifest.str()); });
+    const VerifiedFile* found = nullptr;
+    for (const VerifiedFile& file : released_) {
+      if (file.plugins.contains(name) &&
+          (found == nullptr || (claimed && file.plugins.at(name).at(manifest).sha256 == claimed->sha256()))) {
+        found = &file;
+      }
+    }
+    return found;
   }
 
   /// A folder that fails has its own error, so its entry needs none.
@@ -264,6 +275,7 @@ class Verifier {
 
   /// Gives the names listed, or none if the list cannot be believed, in which case no file that it names is opened.
   std::optional<Strings> check_list(const os::Path& path, bool archives_need_signatures) {
+    check_index(path.parent_path() / kIndexName, archives_need_signatures);
     std::vector<Checksum> checksums;
     const bool believed = diagnostics_.attempt([&] {
       const File list = os::read_file(path);
@@ -296,7 +308,8 @@ class Verifier {
     }
     const auto listed = has_list ? check_list(folder / kChecksumsName, true) : std::nullopt;
     for (const std::string& name : names) {
-      if (name == kChecksumsName || name.ends_with(signing::kSignatureSuffix) || (listed && has_item(*listed, name))) {
+      if (name == kChecksumsName || name == kIndexName || name.ends_with(signing::kSignatureSuffix) ||
+          (listed && has_item(*listed, name))) {
         continue;
       }
       if (listed) {
@@ -329,11 +342,30 @@ class Verifier {
   [[nodiscard]] const std::vector<VerifiedFile>& verified() const { return verified_; }
 
  private:
+  /// Notes the archives that an earlier key signed, or none. For those, the signed sums vouch.
+  void check_index(const os::Path& path, bool is_reported) {
+    Diagnostics found;
+    found.attempt([&] {
+      // Releases that were signed by hand have an index that names no key.
+      const auto file = os::read_if_present(path);
+      if (!file || (!has_signature(path) && !parse_index(file->bytes(), path.string()).key)) {
+        return;
+      }
+      const VerifiedFile verified = verify_file(path, file->bytes(), key_, found);
+      verified_.insert(verified_.end(), is_reported ? 1 : 0, verified);
+      const ChannelIndex index = parse_index(file->bytes(), path.string());
+      for (const IndexedArchive& archive : index.key ? index.archives : std::vector<IndexedArchive>()) {
+        inherited_.insert(inherited_.end(), archive.signer == key_.id.str() ? 0 : 1, archive.name);
+      }
+    });
+    diagnostics_.append(is_reported ? found : Diagnostics());
+  }
+
   void check_listed(const os::Path& folder, const Checksum& listed, bool needs_signature) {
     const os::Path path = folder / listed.path.str();
     VerifiedFile verified{.path = path.string()};
     const File file = read_listed_file(folder, listed);
-    if (needs_signature || has_signature(path)) {
+    if ((needs_signature || has_signature(path)) && !has_item(inherited_, listed.path.str())) {
       verified = verify_file(path, file.bytes(), key_, diagnostics_);
     }
     verified.has_checksum = true;
@@ -360,6 +392,7 @@ class Verifier {
   const signing::PublicKey& key_;
   Diagnostics& diagnostics_;
   std::vector<VerifiedFile> verified_;
+  Strings inherited_;
 };
 
 }  // namespace
@@ -373,6 +406,7 @@ VerifiedFile verify_file(const os::Path& path, std::string_view bytes, const sig
                    .message = fmt::format("there is no signature `{}` beside this", signature_path.filename().string()),
                    .hint = "get it from the publisher; if the file is yours, run `ccgs-pack sign` on it"});
   }
+  signing::refuse_revoked(key, {path.string()});
   const signing::Signature signature = signing::read_signature(signature_path);
   signing::verify(key, signature, bytes, path.string());
 

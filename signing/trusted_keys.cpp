@@ -16,29 +16,50 @@ namespace {
 
 constexpr int kFormat = 1;
 
-std::vector<TrustedKey> parse_keys(std::string_view bytes, const std::string& file) {
-  const CheckedField list =
-      CheckedField::of_stored(decode_text(bytes, file), file,
+struct KeyList {
+  std::vector<TrustedKey> keys;
+  std::vector<PublicKey> revoked;
+};
+
+KeyList read_list() {
+  const std::string file = trusted_keys_path().string();
+  const auto bytes = os::read_if_present(file);
+  if (!bytes) {
+    return {};
+  }
+  const CheckedField stored =
+      CheckedField::of_stored(decode_text(bytes->bytes(), file), file,
                               {.version = kFormat,
                                .code = "bad-trust-list",
                                .message = "this list of trusted keys is damaged",
                                .hint = "restore it, or delete it and add each key again with `ccgs-pack trust add`"});
-  std::vector<TrustedKey> keys;
-  for (const CheckedField& entry : list["keys"].as_list()) {
+  const auto key_of = [&](const CheckedField& entry) {
     // The fault is the list's, so the key's own hint would mislead.
     const auto key = unless_it_fails([&] { return parse_public_key(entry["key"].as_text(), file); });
     if (!key) {
       throw entry.must_be("an entry with a public `key`");
     }
-    keys.push_back({*key, entry["packs"].as_texts()});
+    return *key;
+  };
+  KeyList list{.revoked = list_of(stored["revoked"].items(), key_of)};
+  for (const CheckedField& entry : stored["keys"].as_list()) {
+    list.keys.push_back({key_of(entry), entry["packs"].as_texts(), entry["replaces"].text()});
   }
-  return keys;
+  return list;
 }
 
-void write_keys(const std::vector<TrustedKey>& keys) {
-  const Json entries =
-      list_of(keys, [](const TrustedKey& it) { return Json{{"key", it.key.base64()}, {"packs", it.packs}}; });
-  os::replace_file(os::real_path(trusted_keys_path()), File(json_text({{"format", kFormat}, {"keys", entries}})));
+void write_keys(const std::vector<TrustedKey>& keys, const std::vector<PublicKey>& revoked = read_revoked_keys()) {
+  Json stored = {{"format", kFormat}, {"keys", Json::array()}};
+  for (const TrustedKey& trusted : keys) {
+    stored["keys"].push_back({{"key", trusted.key.base64()}, {"packs", trusted.packs}});
+    if (!trusted.replaces.empty()) {
+      stored["keys"].back()["replaces"] = trusted.replaces;
+    }
+  }
+  for (const PublicKey& key : revoked) {
+    stored["revoked"].push_back(Json::object({{"key", key.base64()}}));
+  }
+  os::replace_file(os::real_path(trusted_keys_path()), File(json_text(stored)));
 }
 
 /// Without it, a run that adds one key could bring back another that was removed meanwhile.
@@ -57,24 +78,68 @@ Failure not_trusted(std::string message, std::string hint = "see `ccgs-pack trus
   return Failure({.code = "not-trusted", .message = std::move(message), .hint = std::move(hint)});
 }
 
-std::string id_of(const std::string& which) {
+bool is_id(const std::string& which) {
   const std::string text = to_upper(trim(which));
+  return !text.empty() && text.size() <= 2 * KeyId::kSize &&
+         text.find_first_not_of("0123456789ABCDEF") == std::string::npos && os::is_missing(which);
+}
+
+std::string id_of(const std::string& which) {
   // minisign prints an id without its leading zeros.
-  const bool is_id = !text.empty() && text.size() <= 2 * KeyId::kSize &&
-                     text.find_first_not_of("0123456789ABCDEF") == std::string::npos && os::is_missing(which);
-  return is_id ? fmt::format("{:0>16}", text) : open_public_key(which).id.str();
+  return is_id(which) ? fmt::format("{:0>16}", to_upper(trim(which))) : open_public_key(which).id.str();
 }
 
 }  // namespace
 
 os::Path trusted_keys_path() { return os::config_home() / "ccgs-pack" / "trusted-keys.json"; }
 
-std::vector<TrustedKey> read_trusted_keys() {
-  const auto file = os::read_if_present(trusted_keys_path());
-  return file ? parse_keys(file->bytes(), trusted_keys_path().string()) : std::vector<TrustedKey>();
+std::vector<TrustedKey> read_trusted_keys() { return read_list().keys; }
+
+std::vector<PublicKey> read_revoked_keys() { return read_list().revoked; }
+
+std::optional<Diagnostic> revocation_of(const PublicKey& key, const Place& place) {
+  // Whoever has the secret key can give it another id.
+  if (std::ranges::count(read_revoked_keys(), key.bytes, &PublicKey::bytes) == 0) {
+    return std::nullopt;
+  }
+  return Diagnostic{
+      .code = "revoked-key",
+      .place = place,
+      .message = fmt::format("you have revoked key {}, so nothing that it signed can be believed", key.id.str()),
+      .hint = "get the publisher's new key by a way that you trust, and a release that it signed"};
 }
 
-TrustChange trust_key(const PublicKey& key, const Strings& packs) {
+void refuse_revoked(const PublicKey& key, const Place& place) {
+  if (auto problem = revocation_of(key, place)) {
+    throw Failure(std::move(*problem));
+  }
+}
+
+TrustChange revoke_key(const std::string& which) {
+  const std::optional<PublicKey> given = is_id(which) ? std::nullopt : std::optional(open_public_key(which));
+  os::make_directories(trusted_keys_path().parent_path());
+  const os::FolderLock lock = lock_list();
+  KeyList list = read_list();
+  std::vector<PublicKey> known = list.revoked;
+  std::ranges::transform(list.keys, std::back_inserter(known), &TrustedKey::key);
+  const auto named = std::ranges::find(known, id_of(which), [](const PublicKey& key) { return key.id.str(); });
+  if (!given && named == known.end()) {
+    throw not_trusted(
+        fmt::format("key {} is not among the trusted keys, and an id alone does not tell keys apart", id_of(which)),
+        "give its file or its line of base64; `ccgs-pack status --json` shows that of an installed pack");
+  }
+  const PublicKey key = given ? *given : *named;
+  const bool is_new = std::ranges::count(list.revoked, key.bytes, &PublicKey::bytes) == 0;
+  if (is_new) {
+    std::erase_if(list.keys, [&](const TrustedKey& it) { return it.key.bytes == key.bytes; });
+    list.revoked.push_back(key);
+    write_keys(list.keys, list.revoked);
+  }
+  return {.key = {key}, .is_trusted = false, .changed = is_new};
+}
+
+TrustChange trust_key(const PublicKey& key, const Strings& packs, const std::optional<PublicKey>& replaces) {
+  refuse_revoked(key, {trusted_keys_path().string()});
   os::make_directories(trusted_keys_path().parent_path());
   const os::FolderLock lock = lock_list();
   std::vector<TrustedKey> keys = read_trusted_keys();
@@ -92,7 +157,8 @@ TrustChange trust_key(const PublicKey& key, const Strings& packs) {
     names.insert(entry.packs.begin(), entry.packs.end());
   }
   const Strings wanted(names.begin(), names.end());
-  const bool changed = is_new || wanted != entry.packs;
+  const bool changed = is_new || wanted != entry.packs || (replaces && entry.replaces != replaces->base64());
+  entry.replaces = replaces ? replaces->base64() : entry.replaces;
   entry.packs = wanted;
   if (changed) {
     write_keys(keys);

@@ -53,6 +53,9 @@ inline constexpr std::string_view kOwnSums =
 /// It stands for the sum of a file whose edits are in force at once.
 inline constexpr std::string_view kAnySum = "----------------------------------------------------------------";
 
+/// The file at the top of an output folder that lists the files that the last build wrote.
+inline constexpr std::string_view kBuildRecord = ".ccgs-pack-build.json";
+
 /// The folder of the texts that solve conflicts between a project's Claude Code files and a pack's source.
 inline constexpr std::string_view kSolutions = ".codex/manifest/solved";
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <set>
+#include "bundle/layout.h"
 #include "claude/assets.h"
 #include "claude/bare_tree.h"
 #include "claude/named_files.h"
@@ -140,14 +141,42 @@ bool is_named_by_texts(const model::Pack& pack, std::string_view entry) {
   return std::ranges::any_of(pack.skills, names) || std::ranges::any_of(pack.agents, names);
 }
 
+/// What ccgs-pack has written among a plugin's files: a build into its top folder, a channel, or a lint report. None of
+/// it may change the pack, or its report.
+std::set<RelPath> own_outputs(Reading& reading) {
+  os::SourceTree tree = reading.source;  // so that these do not count as a part of the pack
+  const RelPath record = reading.root.folder / bundle::kBuildRecord;
+  std::set<RelPath> paths = {record};
+  // The build reports a damaged record.
+  succeeds([&] {
+    for (const std::string& path : parse_claude_json(tree.read(record).bytes(), "")["files"].texts()) {
+      paths.insert(reading.root.folder.resolve(path).value_or(record));
+    }
+  });
+  for (const os::SourceTree::Entry& entry : reading.source.list(reading.root.folder)) {
+    // What cannot be read is reported if the pack takes it.
+    succeeds([&] {
+      const bool is_output = entry.is_folder
+                                 ? tree.has_file(entry.path / "SHA256SUMS") && tree.has_file(entry.path / "index.json")
+                                 : entry.path.extension() == ".sarif" ||
+                                       (entry.path.extension() == ".json" &&
+                                        contains(tree.read(entry.path).bytes().substr(0, 300), "sarif-"));
+      paths.insert(is_output ? entry.path : record);
+    });
+  }
+  return paths;
+}
+
 /// Scripts reach each other by relative paths, so all of a plugin's own folder comes along.
 void read_plugin_support(Reading& reading) {
   const bool shares_folder =
       reading.root.entry.exists() && !reading.root.manifest.exists() && reading.root.folder.is_root();
   const bool has_programs = !reading.pack.hooks.empty() || !reading.pack.servers.empty();
+  const std::set<RelPath> outputs = own_outputs(reading);
   for (const os::SourceTree::Entry& entry : reading.source.list(reading.root.folder)) {
     const std::string name = to_lower(entry.path.name());
-    if (has_item({".git", ".codex", ".agents", "ccgs-pack.toml"}, name) || (name == "agents.md" && !entry.target)) {
+    if (has_item({".git", ".codex", ".agents", "ccgs-pack.toml"}, name) || outputs.contains(entry.path) ||
+        (name == "agents.md" && !entry.target)) {
       continue;
     }
     if (shares_folder && !has_programs && (name == "skills" || !is_named_by_texts(reading.pack, entry.path.name()))) {
@@ -161,7 +190,8 @@ void read_plugin_support(Reading& reading) {
       }
       continue;
     }
-    for (const RelPath& file : reading.files_under(entry.path)) {
+    for (const RelPath& file :
+         items_where(reading.files_under(entry.path), [&](const RelPath& it) { return !outputs.contains(it); })) {
       const bool is_page = file.extension() == ".md";
       if ((name == "commands" && is_page) || (name == "skills" && to_lower(file.name()) == "skill.md")) {
         reading.drop(file, "The plugin does not list it, and Codex would load it from this folder.",

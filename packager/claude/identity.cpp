@@ -38,9 +38,9 @@ void read_manifest(Reading& reading) {
 }
 
 void drop_other_keys(Reading& reading, const CheckedField& definition, Strings known) {
-  known.insert(known.end(),
-               {"$schema", "name", "version", "displayName", "description", "author", "license", "homepage",
-                "repository", "keywords", "skills", "commands", "agents", "hooks", "mcpServers", "userConfig"});
+  known.insert(known.end(), {"$schema", "name", "version", "displayName", "description", "author", "license",
+                             "homepage", "repository", "keywords", "skills", "commands", "agents", "hooks",
+                             "mcpServers", "userConfig", "dependencies"});
   reading.drop_other_keys(definition, known, "A pack carries only a plugin's identity, its components and its options.",
                           "What it configures is missing.");
 }

@@ -100,8 +100,8 @@ PackRoot listed_root(os::SourceTree& source, const CheckedField& marketplace, co
   return root;
 }
 
-void add_entry(os::SourceTree& source, const CheckedField& marketplace, const CheckedField& entry,
-               const Strings& picked, PackRoots& roots, Diagnostics& diagnostics) {
+void add_entry(os::SourceTree& source, const CheckedField& marketplace, const CheckedField& entry, PackRoots& roots,
+               Diagnostics& diagnostics) {
   const std::string name = entry["name"].text();
   const CheckedField location = entry["source"];
   if (name.empty() || !location.exists()) {
@@ -111,11 +111,8 @@ void add_entry(os::SourceTree& source, const CheckedField& marketplace, const Ch
     // A repository often lists itself by its address.
     if (read_if_present(source, RelPath(kManifest))["name"].text() == name) {
       roots.all.push_back(listed_root(source, marketplace, entry, {}));
-    } else if (picked.empty() || has_item(picked, name)) {
-      diagnostics.warning({.code = "remote-plugin",
-                           .place = entry.place(),
-                           .message = fmt::format("the plugin `{}` lives in another repository and is not built", name),
-                           .hint = "give its repository as a SOURCE of its own"});
+    } else {
+      roots.remote.push_back(entry);
     }
     return;
   }
@@ -169,14 +166,15 @@ std::vector<CheckedField> PackRoot::listed(const std::string& key) const {
 }
 
 PackRoots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
-                     Diagnostics& diagnostics, const Strings& picked) {
+                     Diagnostics& diagnostics) {
   PackRoots roots;
   if (layout == "auto" || layout == "marketplace") {
     const CheckedField marketplace = read_if_present(source, RelPath(kMarketplace));
     for (const CheckedField& entry : marketplace["plugins"].items()) {
-      diagnostics.attempt([&] { add_entry(source, marketplace, entry, picked, roots, diagnostics); });
+      diagnostics.attempt([&] { add_entry(source, marketplace, entry, roots, diagnostics); });
     }
-    if (!roots.all.empty() || layout == "marketplace") {
+    if (!roots.all.empty() || layout == "marketplace" ||
+        (!roots.remote.empty() && !looks_like_plugin(source) && !has_project_assets(source))) {
       roots.marketplace_name = marketplace["name"].text();
       diagnostics.attempt([&] { add_unlisted_top(source, folder_name, roots); });
       return roots;

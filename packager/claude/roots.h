@@ -28,13 +28,13 @@ struct PackRoot {
 
 struct PackRoots {
   std::vector<PackRoot> all;
-  std::string marketplace_name;  // empty unless the source is a marketplace
+  std::vector<CheckedField> remote;  // the entries of plugins in other repositories
+  std::string marketplace_name;      // empty unless the source is a marketplace
 };
 
-/// Tells a project from a plugin, a marketplace and a bare tree. `layout` is the setting `source.layout`. A
-/// plugin in another repository gets a warning, unless only others are `picked`.
+/// Tells a project from a plugin, a marketplace and a bare tree. `layout` is the setting `source.layout`.
 [[nodiscard]] PackRoots find_roots(os::SourceTree& source, const std::string& folder_name, const std::string& layout,
-                                   Diagnostics& diagnostics, const Strings& picked = {});
+                                   Diagnostics& diagnostics);
 
 /// A JSON file of Claude Code's. It and its fields throw a `Failure` (bad-json, bad-value).
 [[nodiscard]] CheckedField parse_claude_json(std::string_view bytes, const std::string& file);

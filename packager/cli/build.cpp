@@ -27,6 +27,15 @@ std::vector<archive::Format> formats_of(const Arguments& arguments) {
   return formats.empty() ? std::vector{archive::Format::tar_gz} : formats;
 }
 
+std::optional<std::size_t> kept_versions(const Arguments& arguments) {
+  const auto typed = arguments.value("--keep");
+  const int count = typed ? parse_int(*typed).value_or(0) : 0;
+  if (typed && count < 1) {
+    throw usage_error(fmt::format("`--keep {}` is no number of versions", *typed), "use 1 or more");
+  }
+  return typed ? std::optional(static_cast<std::size_t>(count)) : std::nullopt;
+}
+
 void describe_pack(const commands::BuiltPack& built, const os::Path& out, bool is_alone, Outcome& outcome) {
   const model::Pack& pack = built.loaded.pack;
   const std::string report = (out / "reports" / (pack.identity.name + ".json")).string();
@@ -80,6 +89,13 @@ void describe_next_steps(const commands::BuildResult& result, const os::Path& ou
       !gap.empty() && std::ranges::any_of(result.packs, has_runner)) {
     outcome.lines.push_back(gap);
   }
+  const auto pruned = items_where(result.changes.removed, [](const RelPath& path) {
+    return path.parent().str() == marketplace::kReleases && path.str().ends_with(signing::kSignatureSuffix);
+  });
+  if (!pruned.empty()) {
+    outcome.lines.push_back(fmt::format("Removed {}: {}.", counted(pruned.size(), "signature"),
+                                        first_few(list_of(pruned, &RelPath::str), 2)));
+  }
   if (const std::size_t notes = outcome.diagnostics.count(Severity::note); notes > 0) {
     outcome.lines.push_back(fmt::format("{} not shown; `--json` lists every note.", counted(notes, "note")));
   }
@@ -106,7 +122,13 @@ void run_build(const Arguments& arguments, Outcome& outcome) {
                                        .key = arguments.value("--key"),
                                        .formats = formats_of(arguments),
                                        .check = arguments.has("--check"),
-                                       .strict = arguments.has("--strict")};
+                                       .strict = arguments.has("--strict"),
+                                       .previous_key = arguments.value("--previous-key"),
+                                       .kept_versions = kept_versions(arguments),
+                                       .force = arguments.has("--force")};
+  if (request.previous_key && !request.key) {
+    throw usage_error("`--previous-key` announces a new key, and there is none", "give the new one with `--key`");
+  }
   if (request.out.empty()) {
     throw usage_error("`--out` is empty", "name a folder, or leave it out to write to dist");
   }
@@ -144,23 +166,31 @@ void run_build(const Arguments& arguments, Outcome& outcome) {
 }  // namespace
 
 Command build_command() {
-  return {
-      .name = "build",
-      .summary = "Make plugins, a marketplace and release archives",
-      .options = with_source_options({{.name = "SOURCE", .help = kSource.help, .many = true},
-                                      {.name = "--out", .value_name = "DIR", .help = "Where to write (default: dist)"},
-                                      kKeyOption,
-                                      {.name = "--format",
-                                       .value_name = "LIST",
-                                       .help = "Any of tar.gz, tar.zst and zip (default: tar.gz)",
-                                       .repeats = true,
-                                       .choices = {"tar.gz", "tar.zst", "zip"}},
-                                      kCheckOption,
-                                      kStrictOption}),
-      .examples = {"ccgs-pack build studio-source", "ccgs-pack build . --key release.key --format tar.gz,zip",
-                   "ccgs-pack build --check"},
-      .run = run_build,
-      .activity = "Building"};
+  return {.name = "build",
+          .summary = "Make plugins, a marketplace and release archives",
+          .options = with_source_options(
+              {{.name = "SOURCE", .help = kSource.help, .many = true},
+               {.name = "--out", .value_name = "DIR", .help = "Where to write (default: dist)"},
+               kKeyOption,
+               {.name = "--format",
+                .value_name = "LIST",
+                .help = "Any of tar.gz, tar.zst and zip (default: tar.gz)",
+                .repeats = true,
+                .choices = {"tar.gz", "tar.zst", "zip"}},
+               {.name = "--keep",
+                .value_name = "COUNT",
+                .help = "Keep only this many versions of each pack, and none of a pack that is not built"},
+               {.name = "--previous-key",
+                .value_name = "FILE",
+                .help = "The secret key that signed until now, which announces --key"},
+               {.name = "--force", .help = "Replace what is in the way: a signed version, or the key that signed"},
+               kRemoteOption,
+               kCheckOption,
+               kStrictOption}),
+          .examples = {"ccgs-pack build studio-source", "ccgs-pack build . --key release.key --format tar.gz,zip",
+                       "ccgs-pack build --check"},
+          .run = run_build,
+          .activity = "Building"};
 }
 
 }  // namespace ccgs::cli

@@ -6,8 +6,9 @@
 /// What `install`, `export`, `sync` and `update` have in common.
 namespace ccgs::cli {
 
-inline const Option kSourcePathOption = {
-    .name = "--source", .value_name = "PATH", .help = "Where the folder or the archives of a pack are on this machine"};
+inline const Option kSourcePathOption = {.name = "--source",
+                                         .value_name = "PATH",
+                                         .help = "Where the folder, the archives or the channel of a pack are now"};
 
 [[nodiscard]] commands::DeliveryRequest delivery_request(const Arguments& arguments);
 

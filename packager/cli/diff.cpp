@@ -21,18 +21,16 @@ using diff::ItemChange;
 constexpr int kMostFiles = 20;
 
 Json describe_side(const commands::DiffSide& side, bool has_key, Strings& lines) {
+  const std::string shown = source::without_credentials(side.argument, {side.argument});
   if (side.is_release) {
-    lines.push_back(
-        side.signer.empty()
-            ? fmt::format("{}: signature NOT checked, as no trusted key signed it; see `--pubkey`.", side.argument)
-            : fmt::format("{}: signature checked, by key {}.", side.argument, side.signer));
+    lines.push_back(side.signer.empty()
+                        ? fmt::format("{}: signature NOT checked, as no trusted key signed it; see `--pubkey`.", shown)
+                        : fmt::format("{}: signature checked, by key {}.", shown, side.signer));
   } else if (has_key) {
-    lines.push_back(fmt::format("{}: signature NOT checked, as a source has none.",
-                                source::without_credentials(side.argument, {side.argument})));
+    lines.push_back(fmt::format("{}: signature NOT checked, as a source has none.", shown));
   }
-  return {{"argument", source::without_credentials(side.argument, {side.argument})},
-          {"release", side.is_release},
-          {"signer", side.signer.empty() ? Json() : Json(side.signer)}};
+  return {
+      {"argument", shown}, {"release", side.is_release}, {"signer", side.signer.empty() ? Json() : Json(side.signer)}};
 }
 
 std::string heading(const PackDiff& pack) {

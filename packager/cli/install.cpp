@@ -22,8 +22,10 @@ Strings source_words(const Arguments& arguments, bundle::Origin origin) {
   const auto anywhere = [](const std::string& word) {
     return os::is_missing(word) ? word : os::real_path(word).string();
   };
-  Strings words = {origin["url"].empty() ? anywhere(arguments.value("SOURCE").value_or("."))
-                                         : origin["url"] + (origin["ref"].empty() ? "" : "#") + origin["ref"]};
+  const std::string typed = arguments.value("SOURCE").value_or(".");
+  Strings words = {origin.contains(install::kAddressKey) ? source::without_credentials(typed, {typed})
+                   : origin["url"].empty()               ? anywhere(typed)
+                                           : origin["url"] + (origin["ref"].empty() ? "" : "#") + origin["ref"]};
   for (const std::string option : {"--pack", "--set", "--skill", "--agent", "--config", "--pubkey"}) {
     for (const std::string& value : arguments.values(option)) {
       words.insert(words.end(), {option, option == "--config" || option == "--pubkey" ? anywhere(value) : value});

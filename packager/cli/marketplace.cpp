@@ -29,28 +29,43 @@ void run_add(const Arguments& arguments, Outcome& outcome) {
   }
   const marketplace::EditOptions options{marketplace_root(arguments), text("--marketplace"), arguments.has("--force"),
                                          arguments.has("--dry-run")};
-  const Json entry = marketplace::make_entry({.source = text("SOURCE"),
-                                              .name = text("--name"),
-                                              .subfolder = text("--path"),
-                                              .ref = text("--ref"),
-                                              .sha = text("--sha"),
-                                              .installation = text("--installation"),
-                                              .authentication = text("--authentication"),
-                                              .category = text("--category"),
-                                              .fetches = !arguments.has("--no-fetch")},
-                                             options.root);
-  const marketplace::Edit edit = marketplace::add_entry(entry, options, outcome.diagnostics);
-  const std::string id = entry["name"].get<std::string>() + "@" + edit.marketplace;
-  outcome.result = {{"file", edit.file.string()}, {"marketplace", edit.marketplace},
-                    {"plugin", entry["name"]},    {"source", entry["source"]},
-                    {"action", edit.action},      {"applied", !options.dry_run && edit.action != "keep"}};
-  outcome.lines = {
-      fmt::format("{} {} ({}) in {}", edit.action, id, describe(marketplace::source_of(entry)), edit.file.string())};
+  const std::vector<Json> entries =
+      list_of(marketplace::plugin_sources(text("SOURCE")), [&](const std::string& source) {
+        return marketplace::make_entry({.source = source,
+                                        .name = text("--name"),
+                                        .subfolder = text("--path"),
+                                        .ref = text("--ref"),
+                                        .sha = text("--sha"),
+                                        .installation = text("--installation"),
+                                        .authentication = text("--authentication"),
+                                        .category = text("--category"),
+                                        .fetches = !arguments.has("--no-fetch")},
+                                       options.root);
+      });
+  const marketplace::Edit edit = marketplace::add_entries(entries, options, outcome.diagnostics);
+  outcome.result = {{"file", edit.file.string()},
+                    {"marketplace", edit.marketplace},
+                    {"plugin", entries.front()["name"]},
+                    {"source", entries.front()["source"]},
+                    {"action", edit.action},
+                    {"applied", !options.dry_run && edit.action != "keep"}};
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    const Json& entry = entries[index];
+    outcome.lines.push_back(fmt::format("{} {}@{} ({}) in {}", edit.actions[index], entry["name"].get<std::string>(),
+                                        edit.marketplace, describe(marketplace::source_of(entry)), edit.file.string()));
+    if (entries.size() > 1) {
+      outcome.result["entries"].push_back(
+          {{"plugin", entry["name"]}, {"source", entry["source"]}, {"action", edit.actions[index]}});
+    }
+  }
+  const std::string id =
+      (entries.size() == 1 ? entries.front()["name"].get<std::string>() : "PLUGIN") + "@" + edit.marketplace;
   if (options.dry_run) {
     outcome.lines.emplace_back(kDryRunLine);
     return;
   }
-  outcome.lines.emplace_back("It is listed. To install it:");
+  outcome.lines.push_back(entries.size() == 1 ? "It is listed. To install it:"
+                                              : counted(entries.size(), "plugin") + " are listed. To install one:");
   if (const auto found = marketplace::read_marketplace(options.root); !found.is_personal && !found.is_registered) {
     outcome.lines.push_back("  ccgs-pack marketplace register " + os::typed_word(options.root.string()));
   }
@@ -162,7 +177,9 @@ std::vector<Command> marketplace_commands() {
       {.name = "marketplace add",
        .summary = "List a plugin in a marketplace.json, or update its entry",
        .options =
-           {{.name = "SOURCE", .help = "A plugin's folder under the root, or a git URL[#REF]", .required = true},
+           {{.name = "SOURCE",
+             .help = "A plugin's folder under the root, a build's output for all its plugins, or a git URL[#REF]",
+             .required = true},
             kRootOption,
             kPersonalOption,
             {.name = "--path", .value_name = "DIR", .help = "The plugin's folder inside the repository"},

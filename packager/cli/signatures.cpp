@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/source_options.h"
+#include "install/channel_trust.h"
 #include "marketplace/sign_file.h"
 #include "marketplace/verify.h"
 #include "os/environment.h"
@@ -56,7 +57,7 @@ void run_keygen(const Arguments& arguments, Outcome& outcome) {
 
 void run_verify(const Arguments& arguments, Outcome& outcome) {
   const auto [key, files] =
-      install::verify_trusted(*arguments.value("PATH"), arguments.value("--pubkey"), outcome.diagnostics);
+      install::verify_anywhere(*arguments.value("PATH"), arguments.value("--pubkey"), outcome.diagnostics);
   outcome.result = {{"key_id", key.id.str()}, {"files", Json::array()}};
   std::size_t count = 0;
   for (const marketplace::VerifiedFile& file : files) {
@@ -112,7 +113,8 @@ Command verify_command() {
   return {.name = "verify",
           .summary = "Check the signatures and sums of a file or a release",
           .options = {{.name = "PATH",
-                       .help = "A signed file, a SHA256SUMS, or a releases, dist or plugin folder",
+                       .help = "A signed file, a SHA256SUMS, a releases, dist or plugin folder, or the address of an "
+                               "archive or a channel",
                        .required = true},
                       kPubkeyOption},
           .examples = {"ccgs-pack verify dist --pubkey release.key.pub",

@@ -15,6 +15,9 @@ namespace ccgs::cli {
 inline const Option kSource = {.name = "SOURCE",
                                .help = "A folder, a git URL[#REF], or builtin:studio-kit (default: .)"};
 
+inline const Option kRemoteOption = {.name = "--remote",
+                                     .help = "Also fetch a marketplace's plugins that live in other repositories"};
+
 [[nodiscard]] inline std::vector<Option> with_settings_options(std::vector<Option> options) {
   options.insert(
       options.end(),
@@ -39,6 +42,7 @@ inline const Option kSource = {.name = "SOURCE",
                    .help = "Only these skills, by name or glob, and what they need",
                    .many = true},
                   {.name = "--agent", .value_name = "NAME", .help = "Only these agents, likewise", .many = true},
+                  kRemoteOption,
                   {.name = "--forget-settings", .help = "Drop the settings and the part that earlier runs gave"}});
   return options;
 }
@@ -50,11 +54,13 @@ inline const Option kSource = {.name = "SOURCE",
       assignments.push_back(fmt::format("part.{}s={}", kind, join(arguments.values("--" + kind), ",")));
     }
   }
+  assignments.insert(assignments.end(), arguments.has("--remote") ? 1 : 0, "source.remote=true");
   return {arguments.value("--config"), assignments, split_list(join(arguments.values("--pack"), ","), ",")};
 }
 
 inline const Option kSourceOrRelease = {
-    .name = "SOURCE", .help = "A folder, a git URL[#REF], builtin:studio-kit, or a release archive (default: .)"};
+    .name = "SOURCE",
+    .help = "A folder, a git URL[#REF], builtin:studio-kit, a release archive, or a channel[#VERSION] (default: .)"};
 inline const Option kPubkeyOption = {
     .name = "--pubkey",
     .value_name = "FILE",
@@ -65,7 +71,7 @@ inline const Option kPubkeyOption = {
                  {kPubkeyOption,
                   {.name = "--allow-unsigned", .help = "Accept a release that has no signature"},
                   {.name = "--allow-downgrade", .help = "Accept a version older than the one installed"},
-                  {.name = "--allow-new-origin", .help = "Accept another git repository than last time"},
+                  {.name = "--allow-new-origin", .help = "Accept another git repository or channel than last time"},
                   {.name = "--allow-new-signer", .help = "Accept another signer than last time, or none"}});
   return options;
 }
@@ -84,6 +90,7 @@ inline void describe_release(bundle::Origin origin, std::string_view indent, Str
     const std::string signer = origin[install::kSignerKey];
     lines.push_back(printable(fmt::format("{}release {}, {}", indent, origin[install::kReleaseKey],
                                           signer.empty() ? "unsigned" : "signed by key " + signer)));
+    lines.back() += origin.contains(install::kAddressKey) ? printable(", at " + origin[install::kAddressKey]) : "";
   }
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/source_options.h"
 #include "install/command_hints.h"
@@ -19,6 +21,19 @@ void describe_pack(const std::string& name, const install::ProjectPlan& project,
                               origin["commit"].substr(0, 12))));
   }
   describe_release(pack.origin, "  from ", outcome.lines);
+  if (const auto key = pack.origin.find(install::kPublicKeyKey); key != pack.origin.end()) {
+    const auto revoked = install::revoked_signer(name, pack.origin, {project.project.string()});
+    const auto is_it = [&](const signing::TrustedKey& known) {
+      return known.key.base64() == key->second && known.covers(name);
+    };
+    if (revoked) {
+      outcome.diagnostics.warning(*revoked);
+    }
+    if (std::ranges::none_of(signing::read_trusted_keys(), is_it)) {
+      outcome.lines.emplace_back(revoked ? "  That key is revoked."
+                                         : "  That key is not among those that you trust for it.");
+    }
+  }
   Json changed = Json::array();
   for (const plan::Step& step : install::changed_files(project, name)) {
     changed.push_back({{"path", step.path.str()}, {"mode", name_of(step.mode)}, {"found", name_of(step.found)}});

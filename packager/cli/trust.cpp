@@ -44,7 +44,17 @@ void describe_change(const signing::TrustChange& change, Outcome& outcome) {
 
 void run_trust_add(const Arguments& arguments, Outcome& outcome) {
   const Strings packs = pack_names(arguments);
-  describe_change(signing::trust_key(signing::open_public_key(*arguments.value("KEY")), packs), outcome);
+  const auto earlier = arguments.value("--replaces");
+  describe_change(signing::trust_key(signing::open_public_key(*arguments.value("KEY")), packs,
+                                     earlier ? std::optional(signing::open_public_key(*earlier)) : std::nullopt),
+                  outcome);
+}
+
+void run_trust_revoke(const Arguments& arguments, Outcome& outcome) {
+  const signing::TrustChange change = signing::revoke_key(*arguments.value("KEY"));
+  describe_change(change, outcome);
+  outcome.lines = {fmt::format("Key {} is {} revoked. `status`, `doctor` and `sync` flag what it signed.",
+                               change.key.key.id.str(), change.changed ? "now" : "already")};
 }
 
 void run_trust_remove(const Arguments& arguments, Outcome& outcome) {
@@ -58,6 +68,11 @@ void run_trust_list(const Arguments& /*arguments*/, Outcome& outcome) {
   outcome.result["keys"] = list_of(keys, key_json);
   for (const signing::TrustedKey& trusted : keys) {
     outcome.lines.push_back(fmt::format("{}  {}  {}", trusted.key.id.str(), trusted.key.base64(), scope_of(trusted)));
+  }
+  outcome.result["revoked"] = Json::array();
+  for (const signing::PublicKey& key : signing::read_revoked_keys()) {
+    outcome.result["revoked"].push_back({{"key_id", key.id.str()}, {"public_key", key.base64()}});
+    outcome.lines.push_back(fmt::format("{}  {}  revoked", key.id.str(), key.base64()));
   }
   outcome.lines.push_back(keys.empty() ? "No key is trusted; `ccgs-pack trust add` adds one."
                                        : fmt::format("{} in {}.", counted(keys.size(), "trusted key"), file));
@@ -76,7 +91,10 @@ std::vector<Command> trust_commands() {
                    {.name = "--pack",
                     .value_name = "NAME",
                     .help = "Only these packs; the key counts for no others",
-                    .repeats = true}},
+                    .repeats = true},
+                   {.name = "--replaces",
+                    .value_name = "KEY",
+                    .help = "The publisher's earlier key, so that updates may change the signer"}},
        .examples = {"ccgs-pack trust add release.key.pub", "ccgs-pack trust add release.key.pub --pack ccgs"},
        .run = run_trust_add},
       {.name = "trust list",
@@ -91,7 +109,12 @@ std::vector<Command> trust_commands() {
                     .help = "Only these packs; the key keeps its others",
                     .repeats = true}},
        .examples = {"ccgs-pack trust remove 4F1C09A7D2B3E865", "ccgs-pack trust remove release.key.pub --pack ccgs"},
-       .run = run_trust_remove}};
+       .run = run_trust_remove},
+      {.name = "trust revoke",
+       .summary = "Refuse a key from now on, and flag what it signed",
+       .options = {{.name = "KEY", .help = "The key's id, its file, or the base64 key itself", .required = true}},
+       .examples = {"ccgs-pack trust revoke 4F1C09A7D2B3E865", "ccgs-pack trust revoke stolen.key.pub"},
+       .run = run_trust_revoke}};
 }
 
 }  // namespace ccgs::cli

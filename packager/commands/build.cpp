@@ -10,6 +10,7 @@
 #include "commands/directory_zip.h"
 #include "install/snapshot.h"
 #include "marketplace/catalogue.h"
+#include "marketplace/earlier_releases.h"
 #include "marketplace/marketplace_file.h"
 #include "marketplace/sign_file.h"
 #include "os/environment.h"
@@ -160,6 +161,7 @@ marketplace::Catalogue catalogue_of(const BuildResult& result, const Json& listi
                                    .signer = options.key ? std::optional(options.key->public_key) : std::nullopt};
   for (const BuiltPack& built : result.packs) {
     catalogue.packs.push_back({&built.loaded.pack, &built.plugin, &built.report});
+    catalogue.tool_url = catalogue.tool_url.empty() ? built.loaded.settings.tool_url : catalogue.tool_url;
   }
   return catalogue;
 }
@@ -169,7 +171,7 @@ std::set<RelPath> add_catalogue(FileTree& dist, const os::Path& out, const marke
                                 Diagnostics& diagnostics) {
   const RelPath page(marketplace::kCataloguePage);
   if (!marketplace::has_own_page(out)) {
-    dist.emplace(page, File(marketplace::catalogue_page(catalogue)));
+    dist.merge(marketplace::catalogue_pages(catalogue));
     return {};
   }
   diagnostics.note({.code = "own-page",
@@ -177,6 +179,18 @@ std::set<RelPath> add_catalogue(FileTree& dist, const os::Path& out, const marke
                     .message = "this is your own, so the build leaves it and writes no catalogue",
                     .hint = "move it away to get the catalogue"});
   return {page};
+}
+
+/// Those that a build has read before it writes them again. A releases folder may have been fetched from its host.
+std::set<RelPath> replaceable_files(const os::Path& out) {
+  std::set<RelPath> paths = {RelPath(marketplace::kMarketplaceFile)};
+  if (os::visible_kind(out / marketplace::kReleases / marketplace::kIndexName) == os::Kind::file) {
+    for (const std::string_view name : {marketplace::kIndexName, marketplace::kChecksumsName}) {
+      paths.emplace(fmt::format("{}/{}", marketplace::kReleases, name));
+      paths.emplace(fmt::format("{}/{}{}", marketplace::kReleases, name, signing::kSignatureSuffix));
+    }
+  }
+  return paths;
 }
 
 /// A signature that `sign` made is not the build's to remove, even when the file that it signs has changed.
@@ -241,6 +255,11 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
   if (request.key) {
     diagnostics.attempt([&] { options.key = signing::open_secret_key(*request.key); });
   }
+  // A check only says what would change.
+  marketplace::Succession succession{.kept_versions = request.kept_versions, .force = request.force || request.check};
+  if (request.previous_key) {
+    diagnostics.attempt([&] { succession.previous_key = signing::open_secret_key(*request.previous_key); });
+  }
   if (packs.empty() || diagnostics.has_errors()) {
     return std::nullopt;
   }
@@ -275,7 +294,12 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
     }
     result.packs.push_back(std::move(built));
   }
-  graft(dist, RelPath(marketplace::kReleases), marketplace::release_files(archives, options));
+  const auto earlier = marketplace::earlier_releases(request.out, archives, options, succession, diagnostics);
+  if (diagnostics.has_errors()) {
+    return std::nullopt;
+  }
+  archives.insert(archives.end(), earlier.kept.begin(), earlier.kept.end());
+  graft(dist, RelPath(marketplace::kReleases), marketplace::release_files(archives, options, earlier.index));
   const Json listing = listing_for(request.out, result);
   const RelPath listing_path(marketplace::kMarketplaceFile);
   dist.emplace(listing_path, File(json_text(listing)));
@@ -290,8 +314,9 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
   result.marketplace = listing["name"];
   result.key_id = options.key ? std::optional(options.key->public_key.id.str()) : std::nullopt;
 
-  result.changes = request.check ? marketplace::compare_dist(request.out, dist, diagnostics, kept)
-                                 : marketplace::write_dist(request.out, dist, diagnostics, {listing_path}, kept);
+  result.changes = request.check
+                       ? marketplace::compare_dist(request.out, dist, diagnostics, kept)
+                       : marketplace::write_dist(request.out, dist, diagnostics, replaceable_files(request.out), kept);
   if (diagnostics.has_errors()) {
     return std::nullopt;
   }

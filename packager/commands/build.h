@@ -16,8 +16,11 @@ struct BuildRequest {
   os::Path out;
   std::optional<os::Path> key;
   std::vector<archive::Format> formats;
-  bool check = false;   // compare, and write nothing
-  bool strict = false;  // a warning is an error
+  bool check = false;                    // compare, and write nothing
+  bool strict = false;                   // a warning is an error
+  std::optional<os::Path> previous_key;  // these three are as in `marketplace::Succession`
+  std::optional<std::size_t> kept_versions;
+  bool force = false;
 };
 
 struct BuiltPack {

@@ -56,6 +56,9 @@ Delivered deliver_each(const std::vector<install::Delivery>& deliveries, const D
       Delivered one =
           (delivery->layout == bundle::Layout::loose ? export_packs : install_packs)(*delivery, request, diagnostics);
       remember_locations(*delivery, one.projects);
+      if (delivery->seen && !request.dry_run && !diagnostics.has_errors()) {
+        delivery->seen->remember();
+      }
       std::ranges::move(one.plugins, std::back_inserter(all.plugins));
       std::ranges::move(one.commands, std::back_inserter(all.commands));
       std::ranges::move(one.projects.all, std::back_inserter(all.projects.all));

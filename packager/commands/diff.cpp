@@ -8,6 +8,7 @@
 
 #include "install/release_trust.h"
 #include "source/load.h"
+#include "source/release_place.h"
 
 namespace ccgs::commands {
 namespace {
@@ -30,12 +31,12 @@ struct ComparedSide : DiffSide {
   }
 };
 
-void open_archives(ComparedSide& side, const Strings& pubkeys) {
+void open_archives(ComparedSide& side, const std::string& archive, const Strings& pubkeys, Diagnostics& found) {
   std::vector<std::optional<signing::TrustedKey>> signers;
   const auto check = [&](const os::Path& path, std::string_view bytes) {
-    signers.push_back(install::known_signer(path, bytes, pubkeys, side.found));
+    signers.push_back(install::known_signer(path, bytes, pubkeys, found));
   };
-  const source::Release named = source::open_archive(side.argument, check);
+  const source::Release named = source::open_archive(archive, check);
   side.layout = named.descriptor.layout;
   std::map<Layout, source::Release> releases = {{side.layout, named}};
   for (const source::Release& sibling : source::open_siblings(named, check)) {
@@ -43,7 +44,7 @@ void open_archives(ComparedSide& side, const Strings& pubkeys) {
     // Both layouts are shown, but only one format of each.
     if (auto mismatch = source::mismatch_of(is_first ? named : first->second, sibling)) {
       mismatch->severity = is_first ? Severity::warning : Severity::error;
-      side.found.add(std::move(*mismatch));
+      found.add(std::move(*mismatch));
     }
   }
   side.layouts_agree = releases.size() == 1 || source::say_the_same(named, releases.at(other_than(side.layout)));
@@ -59,7 +60,19 @@ void open_archives(ComparedSide& side, const Strings& pubkeys) {
 ComparedSide open_side(const std::string& argument, const DiffRequest& request) {
   ComparedSide side{{argument, source::is_release(argument)}};
   if (side.is_release) {
-    open_archives(side, request.pubkeys);
+    source::ReleasePlace place(argument);
+    place.attempt(side.found, [&](Diagnostics& found) {
+      place.open_index([&](const os::Path& path, std::string_view bytes) {
+        std::ignore = install::known_signer(path, bytes, request.pubkeys, found);
+      });
+      const Strings archives = place.archives({request.options.packs}, found);
+      if (archives.size() > 1) {
+        throw Failure({.code = "usage",
+                       .message = "a channel's packs are compared one at a time",
+                       .hint = "give `--pack` one name"});
+      }
+      open_archives(side, archives.front(), request.pubkeys, found);
+    });
   } else {
     side.sources =
         source::load_packs({argument}, {request.options.config, request.options.assignments}, std::nullopt, side.found);

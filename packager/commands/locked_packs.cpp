@@ -6,7 +6,7 @@
 
 #include "install/locations.h"
 #include "install/project_change.h"
-#include "source/release_source.h"
+#include "source/release_place.h"
 
 namespace ccgs::commands {
 namespace {
@@ -136,6 +136,30 @@ std::map<std::string, std::string> archives_of(const LockedPack& pack, const std
   return archives;
 }
 
+void check_signer(const LockedPack& pack, const install::TrustOptions& trust) {
+  const std::string key = pack.origin(install::kPublicKeyKey);
+  const auto is_it = [&](const signing::TrustedKey& known) {
+    return install::is_one_publisher(known.key.base64(), key);
+  };
+  if (!key.empty() && !trust.pubkey && std::ranges::none_of(signing::read_trusted_keys(), is_it)) {
+    throw Failure({.code = "unknown-signer",
+                   .place = pack.place(),
+                   .message = fmt::format("this names key {} as the signer of `{}`, and you do not trust that key",
+                                          pack.origin(install::kSignerKey), pack.name),
+                   .hint = fmt::format("compare it with the publisher's, by another way than this project; if it is "
+                                       "theirs, run `ccgs-pack trust add {} --pack {}`",
+                                       os::typed_word(key), pack.name)});
+  }
+}
+
+std::string channel_of(const LockedPack& pack, const std::optional<std::string>& from) {
+  if (from) {
+    return contains(*from, "://") && source::is_published(*from) ? *from : "";
+  }
+  const std::string address = pack.origin(install::kAddressKey);
+  return address.empty() ? "" : address.substr(0, address.rfind('/') + 1) + std::string(marketplace::kIndexName);
+}
+
 const bundle::Bundle* bundle_for(const LockedPack& pack, const std::vector<install::Delivery>& deliveries) {
   for (const install::Delivery& delivery : deliveries) {
     const auto found = std::ranges::find(delivery.packs, pack.name, &bundle::Bundle::name);
@@ -196,8 +220,10 @@ std::vector<install::Delivery> Orders::open(const install::TrustOptions& trust, 
       const std::string ref = origin["ref"].empty() ? "" : "#" + origin["ref"];
       const std::string& place = delivery.packs.front().lock.source;
       delivery.typed = {!origin["url"].empty() ? origin["url"] + ref
-                        : place == "."         ? os::real_path(order.source).string()
-                                               : place};
+                        : origin.contains(install::kAddressKey)
+                            ? source::without_credentials(order.source, {order.source})
+                        : place == "." ? os::real_path(order.source).string()
+                                       : place};
       for (const std::string& name : order.options.packs) {
         delivery.typed.insert(delivery.typed.end(), {"--pack", name});
       }

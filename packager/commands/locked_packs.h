@@ -34,6 +34,13 @@ struct LockedPack {
 [[nodiscard]] std::map<std::string, std::string> archives_of(const LockedPack& pack,
                                                              const std::optional<std::string>& from);
 
+/// The address of the channel that `from` names, or else that the pack came from. Empty for a pack from this machine.
+[[nodiscard]] std::string channel_of(const LockedPack& pack, const std::optional<std::string>& from);
+
+/// Anyone can write a manifest, so the key in it only says which of the user's keys must have signed. Throws a
+/// `Failure` (unknown-signer) with the command that trusts it.
+void check_signer(const LockedPack& pack, const install::TrustOptions& trust);
+
 /// What `deliveries` have for the pack in its project, or null.
 [[nodiscard]] const bundle::Bundle* bundle_for(const LockedPack& pack,
                                                const std::vector<install::Delivery>& deliveries);

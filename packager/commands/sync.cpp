@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "archive/archive.h"
 #include "codex/codex_config.h"
 #include "codex/codex_home.h"
 #include "commands/drift.h"
@@ -12,7 +13,6 @@
 #include "install/uninstall.h"
 #include "os/environment.h"
 #include "runner/source_changes.h"
-#include "signing/trusted_keys.h"
 #include "source/release_source.h"
 
 namespace ccgs::commands {
@@ -84,21 +84,6 @@ Strings faults_of(const LockedPack& pack, const install::ProjectPlan& found) {
   return faults;
 }
 
-/// Anyone can write a manifest, so the key in it only says which of the user's keys must have signed.
-void check_signer(const LockedPack& pack, const install::TrustOptions& trust) {
-  const std::string key = pack.origin(install::kPublicKeyKey);
-  const auto is_it = [&](const signing::TrustedKey& known) { return known.key.base64() == key; };
-  if (!key.empty() && !trust.pubkey && std::ranges::none_of(signing::read_trusted_keys(), is_it)) {
-    throw Failure({.code = "unknown-signer",
-                   .place = pack.place(),
-                   .message = fmt::format("this names key {} as the signer of `{}`, and you do not trust that key",
-                                          pack.origin(install::kSignerKey), pack.name),
-                   .hint = fmt::format("compare it with the publisher's, by another way than this project; if it is "
-                                       "theirs, run `ccgs-pack trust add {} --pack {}`",
-                                       os::typed_word(key), pack.name)});
-  }
-}
-
 Failure lock_mismatch(const LockedPack& pack, const std::string& cause, std::string hint) {
   return Failure({.code = "lock-mismatch",
                   .place = pack.place(),
@@ -108,8 +93,15 @@ Failure lock_mismatch(const LockedPack& pack, const std::string& cause, std::str
 
 install::Order order_for(const LockedPack& pack, const SyncRequest& request) {
   install::Order order{.adds_nothing = true};
-  if (!pack.origin(install::kReleaseKey).empty()) {
-    check_signer(pack, request.trust);
+  order.options.takes_dependencies = false;  // each has a record of its own
+  check_signer(pack, request.trust);
+  if (const std::string channel = channel_of(pack, request.from); !channel.empty()) {
+    // The lock has the archive's hash, so no index is needed.
+    const bool is_archive = request.from && archive::format_of_name(channel.substr(0, channel.find('?')));
+    order.source = !request.from ? pack.origin(install::kAddressKey)
+                   : is_archive  ? channel
+                                 : channel + "#" + pack.record.version;
+  } else if (!pack.origin(install::kReleaseKey).empty()) {
     const auto archives = archives_of(pack, request.from);
     if (!archives.contains(pack.record.version)) {
       throw lock_mismatch(pack,
@@ -166,7 +158,7 @@ void check_against_source(const LockedPack& pack, SyncRequest request, Diagnosti
   Diagnostics found;
   request.dry_run = true;
   const std::vector<install::Delivery> deliveries = open_locked({pack}, request, found);
-  if (found.has("unknown-source") || found.has("cannot-fetch")) {
+  if (found.has("unknown-source") || found.has("cannot-fetch") || found.has("download-failed")) {
     diagnostics.warning({.code = "source-unchecked",
                          .place = pack.place(),
                          .message = fmt::format(
@@ -200,6 +192,9 @@ Synced sync_projects(const SyncRequest& request, const std::function<void(const 
   };
   for (const LockedPack& pack : locked_packs(request.projects, std::nullopt, diagnostics)) {
     diagnostics.attempt([&] {
+      if (const auto revoked = install::revoked_signer(pack.name, pack.record.origin, pack.place())) {
+        throw Failure(*revoked);
+      }
       const bool is_unfinished = !request.check && !request.dry_run && transaction::is_unfinished(pack.project);
       if (!is_unfinished && !states.contains(pack.project)) {
         states.emplace(pack.project, install::inspect(pack.project, diagnostics));

@@ -10,17 +10,9 @@
 namespace ccgs::commands {
 namespace {
 
-/// The highest release. One with a suffix such as `-beta` counts only for someone who is on such a one already, and
-/// only while no full release is ahead.
-std::string newest_of(const Strings& versions, const std::string& present) {
-  const auto is_early = [](const std::string& version) { return contains(version.substr(0, version.find('+')), "-"); };
-  std::string newest = present;
-  for (const bool takes_early : {false, is_early(present)}) {
-    for (const std::string& version : newest == present ? versions : Strings()) {
-      newest = (takes_early || !is_early(version)) && std::is_lt(compare_versions(newest, version)) ? version : newest;
-    }
-  }
-  return newest;
+bool has_successor(const LockedPack& pack) {
+  return std::ranges::count(signing::read_trusted_keys(), pack.origin(install::kPublicKeyKey),
+                            &signing::TrustedKey::replaces) > 0;
 }
 
 class Targets {
@@ -33,6 +25,16 @@ class Targets {
     if (!before.origin("url").empty()) {
       const std::string ref = ref_for(pack);
       return before.origin("url") + (ref.empty() ? "" : "#" + ref);
+    }
+    if (const std::string channel = channel_of(before, request_.from); !channel.empty()) {
+      if (!request_.trust.allow_new_signer) {
+        if (const auto revoked = install::revoked_signer(before.name, before.record.origin, before.place());
+            revoked && !has_successor(before)) {
+          throw Failure(*revoked);
+        }
+        check_signer(before, request_.trust);
+      }
+      return channel + (request_.to ? "#" + *request_.to : "");
     }
     if (!before.origin(install::kReleaseKey).empty()) {
       return archive_for(before);
@@ -117,6 +119,9 @@ Updated update_projects(const UpdateRequest& request, Diagnostics& diagnostics) 
     diagnostics.attempt([&] {
       install::Order order = request.order;
       order.source = targets.source_of(result.packs.emplace_back(UpdatedPack{pack}));
+      if (!channel_of(pack, request.from).empty() && is_prerelease(pack.record.version)) {
+        order.options.version = pack.record.version;
+      }
       orders.add(pack, std::move(order));
     });
   }

@@ -16,20 +16,23 @@ namespace {
 using Packs = std::vector<const model::Pack*>;
 using Holders = std::map<std::string, Packs>;  // by an asset's name
 
-/// A pack that is named after its asset keeps the name.
+/// The pack that has the name in the project keeps it, or else one that is named after its asset.
 void rename_all(SharedNames& names, const std::string& name, const Holders& holders) {
   names.shared.erase(name);
   const auto is_taken = [&](const std::string& wanted) {
     return holders.contains(wanted) ||
            std::ranges::any_of(names.renamed, [&](const auto& entry) { return entry.second == wanted; });
   };
+  const auto user = std::ranges::find_if(
+      holders.at(name), [&](const model::Pack* pack) { return names.in_use.contains({pack->identity.name, name}); });
+  const std::string keeper = user == holders.at(name).end() ? name : (*user)->identity.name;
   for (const model::Pack* pack : holders.at(name)) {
     const std::string& owner = pack->identity.name;
     std::string wanted = model::plain_name(fmt::format("{}-{}", owner, name));
     for (int number = 2; is_taken(wanted); ++number) {
       wanted = model::plain_name(fmt::format("{}-{}-{}", owner, name, number));
     }
-    if (owner != name) {
+    if (owner != keeper) {
       names.renamed[{owner, name}] = wanted;
     }
   }
@@ -151,8 +154,8 @@ std::string SharedNames::in_project(const AssetId& asset) const {
   return found == renamed.end() ? asset.name : found->second;
 }
 
-SiblingNames sibling_names_of(const Packs& packs, const model::Settings& settings) {
-  SiblingNames family;
+SiblingNames sibling_names_of(const Packs& packs, const model::Settings& settings, const NamesInUse& in_use) {
+  SiblingNames family{.skills = {.in_use = in_use.skills}, .agents = {.in_use = in_use.agents}};
   const Holders skills = gather(packs, &model::Pack::skills, family.skills);
   const Holders agents = gather(packs, &model::Pack::agents, family.agents);
   // A new name changes the texts that call it, which can split more.

@@ -25,6 +25,7 @@ struct SharedNames {
   std::map<std::string, AssetId> qualified;  // by `plugin:name`, as texts write it
   std::map<AssetId, std::string> renamed;
   std::set<std::string> shared;  // names for which several packs have the same files
+  std::set<AssetId> in_use;
 
   [[nodiscard]] std::string in_project(const AssetId& asset) const;
 };
@@ -40,9 +41,18 @@ struct SiblingNames {
   translate::Names renamed_agents;
 };
 
-/// `packs` are all that the source has, so that no name depends on which of them a user picks.
+/// The roles and loose skills that a project has.
+struct NamesInUse {
+  std::set<AssetId> skills;
+  std::set<AssetId> agents;
+
+  bool operator==(const NamesInUse&) const = default;
+};
+
+/// `packs` are all that the source has, so that no name depends on which of them a user picks. A name `in_use` stays,
+/// and the other packs give way.
 [[nodiscard]] SiblingNames sibling_names_of(const std::vector<const model::Pack*>& packs,
-                                            const model::Settings& settings);
+                                            const model::Settings& settings, const NamesInUse& in_use = {});
 
 /// `pack` with the names that its family gives it, each of which is reported.
 [[nodiscard]] model::Pack with_sibling_names(model::Pack pack, const SiblingNames& family, bundle::Layout layout,

@@ -25,6 +25,20 @@ std::string build_of(const bundle::Bundle& pack) {
              : fmt::format("{}+{}", pack.descriptor.version, marketplace::content_hash(pack.project).substr(0, 12));
 }
 
+emit::NamesInUse names_in_use(const bundle::InstallManifest& manifest) {
+  emit::NamesInUse names;
+  for (const auto& [pack, record] : manifest.packs) {
+    for (const RelPath& path : keys_of(record.files)) {
+      if (path.name() == "SKILL.md" && path.parent().parent().str() == bundle::kLooseSkills) {
+        names.skills.insert({pack, std::string(path.parent().name())});
+      } else if (path.parent().str() == bundle::kAgents) {
+        names.agents.insert({pack, std::string(path.stem())});
+      }
+    }
+  }
+  return names;
+}
+
 Diagnostic unused_copy(const os::Path& project, bundle::Layout layout, std::string message) {
   return {
       .code = "claude-copy-unused",
@@ -45,7 +59,8 @@ struct Group {
   [[nodiscard]] bool admits(const Group& other) const {
     return !is_personal && !other.is_personal && settings == other.settings &&
            options.assignments == other.options.assignments && options.config_text == other.options.config_text &&
-           options.locked_layers == other.options.locked_layers && remarks == other.remarks;
+           options.locked_layers == other.options.locked_layers && options.names_in_use == other.options.names_in_use &&
+           remarks == other.remarks;
   }
 };
 
@@ -126,6 +141,9 @@ class SourceOrder {
     if (order_.adds_nothing && !(options.installed && options.installed->lock.is_personal())) {
       options.has_copy = false;
     }
+    if (source_.tree.has_folder(RelPath(".claude-plugin"))) {
+      options.names_in_use = names_in_use(manifest);
+    }
     group.is_personal = is_own || options.has_copy;
     if (const Strings recalled = order_.forgets_settings ? Strings() : recall_settings(options, installed_name);
         !recalled.empty()) {
@@ -204,11 +222,16 @@ std::vector<Delivery> open_deliveries(const Order& order, const TrustOptions& tr
   std::vector<Delivery> deliveries;
   diagnostics.attempt([&] {
     if (source::is_release(order.source)) {
-      bundle::Bundle pack = open_trusted(order.source, order.options.layout, order.options, trust, diagnostics);
-      pack.lock.build = build_of(pack);
-      source::check_server_names(pack, order.options, diagnostics);
-      check_unused_copies(pack, order, diagnostics);
-      deliveries.push_back({order.options.layout, {std::move(pack)}, order.options.projects});
+      OpenedReleases opened = open_releases(order.source, order.options, trust, diagnostics);
+      for (bundle::Bundle& pack : opened.packs) {
+        pack.lock.build = build_of(pack);
+        source::check_server_names(pack, order.options, diagnostics);
+        check_unused_copies(pack, order, diagnostics);
+      }
+      deliveries.push_back({.layout = order.options.layout,
+                            .packs = std::move(opened.packs),
+                            .projects = order.options.projects,
+                            .seen = opened.seen});
     } else if (trust.pubkey) {
       throw Failure({.code = "usage",
                      .place = {order.source},

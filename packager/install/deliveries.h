@@ -1,6 +1,6 @@
 #pragma once
 
-#include "install/release_trust.h"
+#include "install/channel_trust.h"
 
 /// One source can give each project other packs, since a project has its own settings and edits.
 namespace ccgs::install {
@@ -19,6 +19,7 @@ struct Delivery {
   std::vector<os::Path> projects;  // with none, a project's plugin goes into the current folder
   Strings typed;                   // SOURCE and its options, as they would be typed in any folder; for later hints
   Strings remarks;                 // what the projects have added, each to follow the pack's name
+  std::optional<SeenIndex> seen;
 };
 
 /// None after an error.

@@ -8,6 +8,7 @@
 
 #include "archive/archive.h"
 #include "bundle/layout.h"
+#include "marketplace/release.h"
 #include "marketplace/sign_file.h"
 #include "signing/signature.h"
 #include "source/load.h"
@@ -27,14 +28,11 @@ Failure unknown_signer(const os::Path& path, std::string message) {
       {.code = "unknown-signer", .place = {path.string()}, .message = std::move(message), .hint = kGetKeyHint});
 }
 
-void check_covers(const TrustedKey& signer, const std::string& pack, const os::Path& path) {
-  if (!signer.covers(pack)) {
-    throw Failure(
-        {.code = "key-not-for-pack",
-         .place = {path.string()},
-         .message = fmt::format("key {} signed this, and you trust it only for {}, not for {}", signer.key.id.str(),
-                                code_list(signer.packs), pack.empty() ? "a file of no pack" : "`" + pack + "`"),
-         .hint = "if it may sign this too, name it with `--pubkey`, or widen it with `ccgs-pack trust add`"});
+void refuse_revoked_id(const signing::KeyId& id, const os::Path& path) {
+  for (const signing::PublicKey& key : signing::read_revoked_keys()) {
+    if (key.id == id) {
+      signing::refuse_revoked(key, {path.string()});
+    }
   }
 }
 
@@ -56,6 +54,7 @@ class SignerCheck {
     const signing::KeyId id = read_signature(signing::signature_path(path)).key_id;
     const TrustedKey* signer = trust_.pubkey ? &keys_.front() : find(id);
     if (signer == nullptr) {
+      refuse_revoked_id(id, path);
       throw unknown_signer(path, fmt::format("the signature names key {}, which is not a trusted key", id.str()));
     }
     try {
@@ -172,6 +171,50 @@ void check_covers_all(const TrustedKey& signer, const std::vector<marketplace::V
 
 }  // namespace
 
+void check_covers(const TrustedKey& signer, const std::string& pack, const os::Path& path) {
+  if (!signer.covers(pack)) {
+    throw Failure(
+        {.code = "key-not-for-pack",
+         .place = {path.string()},
+         .message = fmt::format("key {} signed this, and you trust it only for {}, not for {}", signer.key.id.str(),
+                                code_list(signer.packs), pack.empty() ? "a file of no pack" : "`" + pack + "`"),
+         .hint = "if it may sign this too, name it with `--pubkey`, or widen it with `ccgs-pack trust add`"});
+  }
+}
+
+std::optional<TrustedKey> trusted_signer(const os::Path& path, std::string_view bytes, const TrustOptions& trust,
+                                         Diagnostics& diagnostics) {
+  return SignerCheck(trust, diagnostics).signer_of(path, bytes);
+}
+
+bool is_one_publisher(const std::string& one, const std::string& other) {
+  const std::vector<TrustedKey> keys = signing::read_trusted_keys();
+  const auto follows = [&](std::string later, const std::string& earlier) {
+    // The count ends a loop of keys.
+    for (std::size_t step = 0; step < keys.size() && !later.empty() && later != earlier; ++step) {
+      const auto entry = std::ranges::find(keys, later, [](const TrustedKey& it) { return it.key.base64(); });
+      later = entry == keys.end() ? "" : entry->replaces;
+    }
+    return !later.empty() && later == earlier;
+  };
+  return follows(one, other) || follows(other, one);
+}
+
+std::optional<Diagnostic> revoked_signer(const std::string& pack, const bundle::Origin& origin, const Place& place) {
+  const auto line = origin.find(kPublicKeyKey);
+  // A key that cannot be read is none that the user has revoked.
+  const auto key = line == origin.end() ? std::nullopt
+                                        : unless_it_fails([&] { return signing::parse_public_key(line->second, ""); });
+  auto problem = key ? signing::revocation_of(*key, place) : std::nullopt;
+  if (problem) {
+    problem->message =
+        fmt::format("key {} signed the `{}` installed here, and you have revoked it", key->id.str(), pack);
+    problem->hint =
+        "trust the publisher's new key and run `ccgs-pack update --allow-new-signer`, or uninstall the pack";
+  }
+  return problem;
+}
+
 bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout, const source::SourceOptions& options,
                             const TrustOptions& trust, Diagnostics& diagnostics) {
   if (options.config || !options.assignments.empty()) {
@@ -223,6 +266,9 @@ std::optional<TrustedKey> known_signer(const os::Path& path, std::string_view by
     std::ignore = marketplace::verify_file(path, bytes, key, diagnostics);
     return TrustedKey{key};
   }
+  if (is_signed) {
+    refuse_revoked_id(read_signature(signature).key_id, path);
+  }
   const TrustOptions trust;
   return std::ranges::any_of(signing::read_trusted_keys(), is_named, &TrustedKey::key)
              ? SignerCheck(trust, diagnostics).signer_of(path, bytes)
@@ -246,6 +292,14 @@ Verification verify_trusted(const os::Path& path, const std::optional<std::strin
       check_covers_all(signer, verification.files, path);
     }
     return verification;
+  }
+  for (const signing::PublicKey& key : signing::read_revoked_keys()) {
+    const os::Path list =
+        os::leads_to_folder(path / marketplace::kReleases) ? os::Path(path / marketplace::kReleases) : path;
+    const os::Path file = os::leads_to_folder(path) ? os::Path(list / marketplace::kChecksumsName) : path;
+    if (unless_it_fails([&] { return read_signature(signing::signature_path(file)).key_id; }) == key.id) {
+      signing::refuse_revoked(key, {path.string()});
+    }
   }
   throw unknown_signer(path, keys.empty() ? "there is no `--pubkey` and no trusted key to check this with"
                                           : "none of the trusted keys signed this");

@@ -25,9 +25,22 @@ struct TrustOptions {
 inline constexpr const char* kReleaseKey = "release";
 inline constexpr const char* kSignerKey = "signer";
 inline constexpr const char* kPublicKeyKey = "public_key";
+inline constexpr const char* kAddressKey = "address";  // of an archive that was downloaded
 
-/// The pack of a RELEASE argument in one layout. Each archive that is needed is verified, and then those same bytes are
-/// unpacked. Throws a `Failure`.
+/// Who signed these bytes of the file at `path`; empty if it is unsigned and the user allows that. Throws a `Failure`.
+[[nodiscard]] std::optional<signing::TrustedKey> trusted_signer(const os::Path& path, std::string_view bytes,
+                                                                const TrustOptions& trust, Diagnostics& diagnostics);
+/// Throws a `Failure` (key-not-for-pack).
+void check_covers(const signing::TrustedKey& signer, const std::string& pack, const os::Path& path);
+
+/// Whether the user has accepted one of these two keys, each given by its line, as a successor of the other.
+[[nodiscard]] bool is_one_publisher(const std::string& one, const std::string& other);
+/// What is wrong with an installed pack of this origin, if its signer has been revoked.
+[[nodiscard]] std::optional<Diagnostic> revoked_signer(const std::string& pack, const bundle::Origin& origin,
+                                                       const Place& place);
+
+/// The pack of an archive on this machine, in one layout. Each archive that is needed is verified, and then those same
+/// bytes are unpacked. Throws a `Failure`.
 [[nodiscard]] bundle::Bundle open_trusted(const std::string& argument, bundle::Layout layout,
                                           const source::SourceOptions& options, const TrustOptions& trust,
                                           Diagnostics& diagnostics);

@@ -98,7 +98,8 @@ UpdateKind update_kind(const bundle::InstalledPack& before, const bundle::Bundle
   const auto changes = [&](const char* key) { return value_in(before.origin, key) != value_in(next.origin, key); };
   const bool is_other_ref = std::is_eq(order) && changes("ref") && changes("commit") &&
                             (version_in_ref(before.origin).empty() || version_in_ref(next.origin).empty());
-  const bool loses_signer = before.origin.contains(kPublicKeyKey) && changes(kPublicKeyKey);
+  const bool loses_signer = before.origin.contains(kPublicKeyKey) &&
+                            !is_one_publisher(before.origin.at(kPublicKeyKey), value_in(next.origin, kPublicKeyKey));
   return std::is_lt(order) || is_other_ref || loses_signer || !is_same_origin(before.origin, next.origin)
              ? UpdateKind::replacement
              : UpdateKind::update;
@@ -218,7 +219,8 @@ std::string origin_phrase(const bundle::Origin& origin) {
     return origin.at("url") + (ref.empty() ? "" : "#" + ref);
   }
   if (origin.contains(kReleaseKey)) {
-    return origin.contains(kSignerKey) ? "a release signed by key " + origin.at(kSignerKey) : "an unsigned release";
+    return (origin.contains(kSignerKey) ? "a release signed by key " + origin.at(kSignerKey) : "an unsigned release") +
+           (origin.contains(kAddressKey) ? " at " + origin.at(kAddressKey) : "");
   }
   return "a local source";
 }
@@ -232,7 +234,7 @@ void check_update(const bundle::InstalledPack& before, const bundle::Bundle& nex
                   const os::Path& place, Diagnostics& diagnostics) {
   const bundle::Descriptor& pack = next.descriptor;
   const std::string signer = value_in(before.origin, kPublicKeyKey);
-  if (!trust.allow_new_signer && !signer.empty() && signer != value_in(next.origin, kPublicKeyKey)) {
+  if (!trust.allow_new_signer && !signer.empty() && !is_one_publisher(signer, value_in(next.origin, kPublicKeyKey))) {
     diagnostics.error(
         {.code = "new-signer",
          .place = {place.string()},
@@ -248,6 +250,27 @@ void check_update(const bundle::InstalledPack& before, const bundle::Bundle& nex
                                               pack.pack, before.origin.at("url"), next.origin.at("url")),
                        .hint = "if the repository has moved, or you mean to switch to this one, pass "
                                "`--allow-new-origin`"});
+  }
+  const std::string address = value_in(next.origin, kAddressKey);
+  const std::string old_address = value_in(before.origin, kAddressKey);
+  const auto folder_of = [](const std::string& url) { return url.substr(0, url.rfind('/')); };
+  // Only the address vouches for an unsigned release.
+  if (!trust.allow_new_origin && signer.empty() && !address.empty() && !old_address.empty() &&
+      folder_of(address) != folder_of(old_address)) {
+    diagnostics.error({.code = "new-origin",
+                       .place = {place.string()},
+                       .message = fmt::format("the `{}` installed here came from {}, and this one is from {}",
+                                              pack.pack, old_address, address),
+                       .hint = "if the channel has moved, pass `--allow-new-origin`"});
+  }
+  if (!address.empty() && before.layout == name_of(pack.layout) && !before.lock.archive.empty() &&
+      before.version == pack.version && before.lock.build != next.lock.build) {
+    diagnostics.error(
+        {.code = "version-changed",
+         .place = {place.string()},
+         .message = fmt::format("`{}` {} is installed here, and {} has other bytes under that version", pack.pack,
+                                pack.version, address),
+         .hint = "ask the publisher for a new version; to take this one all the same, uninstall the pack first"});
   }
   if (!trust.allow_downgrade && is_older(before, next)) {
     const bool by_tag = std::is_eq(compare_versions(pack.version, before.version));

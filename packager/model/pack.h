@@ -191,6 +191,7 @@ struct Identity {
   std::string repository;
   std::string category;
   Strings keywords;
+  Strings dependencies;  // the other packs of its source that it needs
 };
 
 enum class Scope {

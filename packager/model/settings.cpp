@@ -51,6 +51,8 @@ std::vector<Setting> setting_table(Settings& settings) {
       {"pack.icon", &settings.icon, "A square PNG, JPEG, WebP or SVG in the source. Default: a generated one."},
       {"pack.start", &settings.start_skill, "The skill that a new user runs first."},
       {"marketplace.name", &settings.marketplace_name, "The name in `PACK@NAME`. Default: the first pack's."},
+      {"marketplace.tool_url", &settings.tool_url,
+       "The web page from which the catalogue tells people to get ccgs-pack."},
       {"source.layout",
        &settings.source_layout,
        "How to read a source that fits more than one layout.",
@@ -62,6 +64,9 @@ std::vector<Setting> setting_table(Settings& settings) {
       {"source.verbatim", &settings.verbatim, "Globs of files that ship as they are, with no translation."},
       {"source.carry_edits", &settings.carries_edits,
        "Take in the edits of a project's own Claude Code copy of the pack."},
+      {"source.remote", &settings.fetches_remote,
+       "Fetch the plugins that a marketplace lists in other repositories. Only `--set` and `--config` can ask for "
+       "that."},
       {"part.skills", &settings.part_skills, "Names or globs of the only skills to take, with what they need."},
       {"part.agents", &settings.part_agents, "The same for agents."},
       {"part.engine", &settings.engine, "The project's engine. The agents of the others are left out."},

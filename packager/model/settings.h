@@ -53,6 +53,7 @@ struct Settings {
   std::string start_skill;
   std::string icon;
   std::string marketplace_name;
+  std::string tool_url;
 
   std::string source_layout = "auto";
   Strings layers;
@@ -60,6 +61,7 @@ struct Settings {
   Strings include;
   Strings verbatim;
   bool carries_edits = true;
+  bool fetches_remote = false;
   Strings part_skills;
   Strings part_agents;
   std::string engine;

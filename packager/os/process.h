@@ -20,7 +20,8 @@ struct ProcessSpec {
   bool show_stderr = false;  // the user sees it as it comes, and `err` stays empty
   /// A program with a timeout runs in a process group of its own, so it cannot prompt on the terminal.
   std::optional<std::chrono::milliseconds> timeout;
-  bool inherits_environment = true;  // if not, `environment` is all that it gets
+  std::optional<std::size_t> most_output;  // past this, `run_process` stops reading, and the program ends
+  bool inherits_environment = true;        // if not, `environment` is all that it gets
 };
 
 struct ProcessResult {

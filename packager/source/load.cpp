@@ -2,6 +2,7 @@
 #include "model/part.h"
 #include "source/own_copy.h"
 #include "source/server_names.h"
+#include "source/siblings.h"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -177,26 +178,86 @@ void pass_on(const Diagnostics& found, const model::Settings& settings, const st
   add_with_prefix(diagnostics, lint::with_secrets_hidden(lint::without_silenced(found, settings).all()), prefix);
 }
 
+using Unpicked = std::pair<const claude::PackRoot*, model::Settings>;
+
 /// The packs that were not picked count too. Their problems and their size are no concern of this run.
-void join_family(std::span<LoadedPack> picked, const std::vector<const claude::PackRoot*>& unpicked,
-                 const Source& source, const model::Settings& settings) {
+void join_family(std::span<LoadedPack> picked, const std::vector<Unpicked>& unpicked, const Source& source,
+                 const model::Settings& settings, const emit::NamesInUse& in_use) {
   if (picked.empty() || picked.size() + unpicked.size() == 1) {
     return;
   }
   os::SourceTree tree = source.tree;
   std::vector<model::Pack> others;
-  for (const claude::PackRoot* root : unpicked) {
+  for (const auto& [root, own] : unpicked) {
     Diagnostics unheard;  // a pack that was not picked only lends its names, so its problems are not this run's
-    others.push_back(claude::read_pack(tree, *root, settings, "", unheard));
+    others.push_back(claude::read_pack(tree, *root, own, "", unheard));
     if (claude::has_assets(others.back())) {
-      add_layers(others.back(), source, settings, unheard);
+      add_layers(others.back(), source, own, unheard);
     }
   }
   auto all = list_of(picked, [](const LoadedPack& loaded) { return &loaded.pack; });
   std::ranges::for_each(others, [&](const model::Pack& pack) { all.push_back(&pack); });
   std::ranges::stable_sort(all, {}, [](const model::Pack* pack) { return pack->identity.name; });
-  const auto family = std::make_shared<const emit::SiblingNames>(emit::sibling_names_of(all, settings));
+  const auto family = std::make_shared<const emit::SiblingNames>(emit::sibling_names_of(all, settings, in_use));
   std::ranges::for_each(picked, [&](LoadedPack& loaded) { loaded.family = family; });
+}
+
+void load_opened(Source& source, const SourceOptions& options, const std::optional<os::Path>& output,
+                 std::vector<LoadedPack>& packs, Strings& names, Diagnostics& diagnostics);
+
+/// The pack of a remote entry, which has been emitted once, since a failure of it must not stop the others.
+std::optional<LoadedPack> load_entry(const CheckedField& entry, const Source& source, const SourceOptions& options,
+                                     Diagnostics& found) {
+  Source fetched = fetch_entry(entry, source, found);
+  const SourceOptions own{.assignments = {"source.layout=marketplace"},
+                          .packs = {model::plain_name(entry["name"].text())},
+                          .purpose = options.purpose,
+                          .takes_dependencies = false};
+  std::vector<LoadedPack> packs;
+  Strings names;
+  load_opened(fetched, own, std::nullopt, packs, names, found);
+  Diagnostics emitted;
+  for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
+    if (!packs.empty() && !found.has_errors()) {
+      std::ignore = emit_pack(packs.front(), layout, emitted);
+    }
+  }
+  found.append_if(emitted, [](const Diagnostic& one) { return one.severity == Severity::error; });
+  if (packs.empty() || found.has_errors()) {
+    return std::nullopt;
+  }
+  packs.front().origin = source.origin;  // an update goes by the marketplace's pin
+  return std::move(packs.front());
+}
+
+std::vector<LoadedPack> load_remote(const std::vector<CheckedField>& entries, const Source& source,
+                                    const model::Settings& settings, const SourceOptions& options,
+                                    Diagnostics& diagnostics) {
+  // A source's own settings must not send us to other hosts.
+  const std::string asker = settings.fetches_remote ? settings.origins.at("source.remote").file : "";
+  const bool is_asked = asker.starts_with("--") || is_absolute_path(asker);
+  std::vector<LoadedPack> packs;
+  for (const CheckedField& entry : entries) {
+    Diagnostics found;
+    std::optional<LoadedPack> loaded;
+    if (is_asked) {
+      found.attempt([&] { loaded = load_entry(entry, source, options, found); });
+    }
+    if (loaded) {
+      packs.push_back(std::move(*loaded));
+      diagnostics.append(found);
+      continue;
+    }
+    const auto errors = items_where(found.all(), [](const Diagnostic& one) { return one.severity == Severity::error; });
+    diagnostics.warning({.code = "remote-plugin",
+                         .place = entry.place(),
+                         .message = fmt::format("the plugin `{}` {} and is not built", entry["name"].text(),
+                                                is_asked ? "failed" : "lives in another repository"),
+                         .hint = is_asked ? "for the details, give its repository as a SOURCE of its own"
+                                          : "add `--remote`, or give its repository as a SOURCE of its own",
+                         .notes = errors.empty() ? Strings() : Strings{errors.front().message}});
+  }
+  return packs;
 }
 
 void load_source(Source& source, model::Settings& settings, const SourceOptions& options,
@@ -219,25 +280,33 @@ void load_source(Source& source, model::Settings& settings, const SourceOptions&
   os::SourceTree saved = source.tree;
   claude::apply_patches(source.tree, settings, diagnostics);
   claude::PackRoots roots;
-  diagnostics.attempt([&] {
-    roots = claude::find_roots(source.tree, source.name, settings.source_layout, diagnostics, options.packs);
-  });
+  diagnostics.attempt(
+      [&] { roots = claude::find_roots(source.tree, source.name, settings.source_layout, diagnostics); });
   const std::string declared = roots.marketplace_name.empty() ? "" : model::plain_name(roots.marketplace_name);
   const std::size_t before = names.size();
   const std::size_t first = packs.size();
-  std::vector<const claude::PackRoot*> unpicked;
+  std::vector<Unpicked> unpicked;
   std::vector<Source> layers;
+  std::vector<model::Settings> own_settings;
+  Strings listed;
   for (const claude::PackRoot& root : roots.all) {
-    const auto is_picked = [&](const std::string& name) {
-      return options.packs.empty() || has_item(options.packs, name);
-    };
-    if (root.entry.exists() && settings.identity.name.empty() && !is_picked(model::plain_name(root.default_name))) {
-      names.push_back(model::plain_name(root.default_name));
-      unpicked.push_back(&root);
+    const std::string& name =
+        own_settings.emplace_back(settings_of_plugin(source, root, settings, options, diagnostics)).identity.name;
+    listed.push_back(name.empty() ? model::plain_name(root.default_name) : name);
+  }
+  const Strings picked =
+      options.takes_dependencies ? with_dependencies(options.packs, roots, listed, diagnostics) : options.packs;
+  const auto is_picked = [&](const std::string& name) { return picked.empty() || has_item(picked, name); };
+  for (std::size_t index = 0; index < roots.all.size(); ++index) {
+    const claude::PackRoot& root = roots.all[index];
+    const model::Settings& own = own_settings[index];
+    if (root.entry.exists() && settings.identity.name.empty() && !is_picked(listed[index])) {
+      names.push_back(listed[index]);
+      unpicked.emplace_back(&root, own);
       continue;
     }
     Diagnostics found;
-    model::Pack pack = claude::read_pack(source.tree, root, settings, "", found);
+    model::Pack pack = claude::read_pack(source.tree, root, own, "", found);
     if (!claude::has_assets(pack) && !found.has_errors()) {
       if (roots.all.size() > 1) {
         diagnostics.warning(
@@ -253,29 +322,35 @@ void load_source(Source& source, model::Settings& settings, const SourceOptions&
     diagnostics.append(found);
     names.push_back(pack.identity.name);
     if (is_picked(pack.identity.name)) {
-      complete_identity(pack, source, settings, options);
+      complete_identity(pack, source, own, options);
       pack.source_sums = root.is_plugin ? "" : carried.sums;
       pack.solutions = carried.solutions;
+      pack.identity.dependencies = dependencies_of(root, roots, listed);
       if (settings.stays_in_project && !pack.source_sums.empty()) {
         add_sums_of_imports(pack);
       }
-      layers = add_layers(pack, source, settings, diagnostics);
-      model::choose_part(pack, settings, diagnostics);
+      std::ranges::move(add_layers(pack, source, own, diagnostics), std::back_inserter(layers));
+      model::choose_part(pack, own, diagnostics);
       if (settings.is_personal) {
         spare_linked_assets(pack, options.projects.front(), settings.stays_in_project);
       }
-      packs.push_back({std::move(pack), settings,
-                       settings.marketplace_name.empty() ? declared : settings.marketplace_name, source.prefix,
-                       source.origin});
+      packs.push_back({std::move(pack), own, settings.marketplace_name.empty() ? declared : settings.marketplace_name,
+                       source.prefix, source.origin});
       packs.back().copy = carried.base;
       packs.back().carried = carried.paths;
     } else {
-      unpicked.push_back(&root);
+      unpicked.emplace_back(&root, own);
     }
   }
   claude::report_ignored_assets(source.tree, "", diagnostics);
   mark_private(std::span(packs).subspan(first), source, saved, layers, options);
-  join_family(std::span(packs).subspan(first), unpicked, source, settings);
+  join_family(std::span(packs).subspan(first), unpicked, source, settings, options.names_in_use);
+  const auto is_wanted = [&](const CheckedField& entry) { return is_picked(model::plain_name(entry["name"].text())); };
+  for (LoadedPack& loaded : load_remote(items_where(roots.remote, is_wanted), source, settings, options, diagnostics)) {
+    loaded.marketplace_name = settings.marketplace_name.empty() ? declared : settings.marketplace_name;
+    names.push_back(loaded.pack.identity.name);
+    packs.push_back(std::move(loaded));
+  }
   if (names.size() == before && !diagnostics.has_errors()) {
     diagnostics.error(
         {.code = "no-assets",
@@ -313,6 +388,9 @@ void load_opened(Source& source, const SourceOptions& options, const std::option
   model::Settings settings;
   found.attempt([&] {
     settings = load_settings(source, options, found);
+    for (const auto& [path, file] : source.additions) {
+      source.tree.overlay(path, file);
+    }
     load_source(source, settings, options, packs, names, found);
   });
   pass_on(found, settings, source.prefix, diagnostics);

@@ -13,6 +13,7 @@
 #include "marketplace/sign_file.h"
 #include "marketplace/verify.h"
 #include "signing/signature.h"
+#include "source/release_place.h"
 #include "util/json.h"
 #include "util/unicode.h"
 
@@ -153,7 +154,10 @@ bool is_one_build(const Release& one, const Release& other) {
 }  // namespace
 
 bool is_release(const std::string& argument) {
-  const os::Kind kind = os::target_status(argument).kind;
+  if (is_published(argument)) {
+    return true;
+  }
+  const os::Kind kind = os::visible_kind(argument);
   return archive::format_of_name(archive_path(argument).filename().string()) && kind != os::Kind::directory &&
          (kind != os::Kind::missing || !contains(argument, ":"));
 }

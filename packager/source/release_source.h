@@ -17,7 +17,7 @@ struct Release : bundle::Bundle {
   std::optional<File> pair;  // `marketplace::kPairFile`, if it has one
 };
 
-/// Whether a SOURCE|RELEASE argument is a RELEASE: no folder or URL, and named like an archive or its signature.
+/// Whether a SOURCE|RELEASE argument is a RELEASE: a channel, or an archive by its path, signature or address.
 [[nodiscard]] bool is_release(const std::string& argument);
 
 /// Sees an archive's bytes before they are unpacked, and throws a `Failure` to refuse them.

@@ -115,7 +115,7 @@ Place with_prefix(Place place, const std::string& prefix) {
   if (file == ".") {
     file = prefix.empty() ? "." : prefix.substr(0, prefix.size() - 1);
   } else if (!file.empty() && !is_absolute_path(file) && !file.starts_with("--") && !file.starts_with(kBuiltin) &&
-             !file.starts_with("layer:")) {
+             !file.starts_with("layer:") && !contains(file, "://")) {
     file.insert(0, prefix);
   }
   return place;

@@ -21,6 +21,7 @@ struct Source {
   bundle::Origin origin;                        // `url`, `ref` and `commit` of a git URL; otherwise empty
   std::shared_ptr<const GitCheckout> checkout;  // keeps a fetched `folder` alive
   std::string address;                          // of a git URL, as git gets it
+  FileTree additions;                           // in place of its own files of these paths
 };
 
 [[nodiscard]] bool is_folder_argument(const std::string& argument);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "emit/sibling_names.h"
 #include "model/settings.h"
 #include "source/source.h"
 
@@ -31,6 +32,8 @@ struct SourceOptions {
   std::optional<bundle::InstalledPack> installed;  // the record of this pack
   bool has_copy = false;                           // the one project has its own Claude Code copy of the source
   std::string version;                             // in place of the one that a git tag would give
+  emit::NamesInUse names_in_use;
+  bool takes_dependencies = true;
 
   [[nodiscard]] SourceOptions installing_into(std::vector<os::Path> folders, bundle::Layout chosen) const {
     return {config, assignments, packs, Purpose::install, std::move(folders), chosen};

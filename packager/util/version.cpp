@@ -76,4 +76,17 @@ std::strong_ordering compare_versions(std::string_view left, std::string_view ri
   return rank_of(left) <=> rank_of(right);
 }
 
+bool is_prerelease(std::string_view version) { return contains(version.substr(0, version.find('+')), "-"); }
+
+std::string newest_of(const Strings& versions, const std::string& present) {
+  std::string newest = present;
+  for (const bool takes_early : {false, is_prerelease(present)}) {
+    for (const std::string& version : newest == present ? versions : Strings()) {
+      newest =
+          (takes_early || !is_prerelease(version)) && std::is_lt(compare_versions(newest, version)) ? version : newest;
+    }
+  }
+  return newest;
+}
+
 }  // namespace ccgs

@@ -14,6 +14,7 @@ function enableSearch(library) {
     }
     for (const section of library.querySelectorAll("section")) {
       section.querySelector(".none").hidden = section.querySelector("li:not([hidden])") !== null;
+      section.hidden = section.hasAttribute("data-only-found") && !words.length;
     }
     const shown = cards.filter(({ card }) => !card.hidden).length;
     bar.querySelector("span").textContent = words.length ? `${shown} of ${cards.length}` : "";
@@ -47,14 +48,22 @@ function enableCopy(button) {
   button.hidden = false;
 }
 
+// The page does not know at build time where it will be hosted.
+function showAddress(word) {
+  const url = new URL(word.dataset.folder, location.href);
+  const path = decodeURIComponent(url.pathname).replace(/^\/(?=[A-Za-z]:)/, "");
+  const address = (url.protocol === "file:" ? path : url.origin + url.pathname) + word.dataset.pin;
+  word.textContent = /^[\w%+:./-]+$/.test(address) ? address : `'${address.replaceAll("'", "'\\''")}'`;
+  document.querySelector(".unscripted").hidden = true;
+}
+
+document.querySelectorAll("[data-folder]").forEach(showAddress);
 document.querySelectorAll(".library").forEach(enableSearch);
 document.querySelectorAll(".command button").forEach(enableCopy);
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input")) return;
-  const inputs = [...document.querySelectorAll(".search input")];
-  const inView = inputs.find((input) => input.closest(".pack").getBoundingClientRect().bottom > innerHeight / 3);
-  const input = inView ?? inputs.at(-1);
+  const input = document.querySelector(".search input");
   if (input) {
     event.preventDefault();
     input.focus();

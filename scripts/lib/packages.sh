@@ -43,6 +43,7 @@ lint_packages=(
 
 test_packages=(
   chromium=chromium
+  curl=curl
   dpkg-shlibdeps=dpkg-dev
   file=file
   fish=fish

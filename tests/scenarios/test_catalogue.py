@@ -85,55 +85,80 @@ def assert_fits(page, width):
 
 def test_a_signed_page_gives_commands_checksums_and_working_links(world, browser, site):
     key = signed_build(world, plugin(world), plugin(world, "quay"), "--format", "tar.gz,zip")
-    page = browser.open(site)
-    assert page.each(".install") == [f"ccgs-pack install {n}-1.2.0.tar.gz --pubkey {key}" for n in ("harbour", "quay")]
-    assert page.each(".signer code") == [key, key]
-    sums = dict(page.each(".archive", "[e.querySelector('a').textContent, e.querySelector('code').textContent]"))
+    sums = {}
+    for name in ("harbour", "quay"):
+        address = f"{site}packs/{name}.html"
+        page = browser.open(address)
+        assert page.each(".install") == [f"ccgs-pack install {site}releases --pack {name} --pubkey {key}"]
+        assert page.each(".signer code") == [key]
+        assert page.each("section[id]", "e.id") == ["install", "skills", "agents", "versions", "runs", "differences"]
+        sums |= page.each(".archive", "[e.querySelector('a').textContent, e.querySelector('code').textContent]")
+        ids = page.each("[id]", "e.id")
+        assert len(ids) == len(set(ids))
+        for link in set(page.each("a", "e.getAttribute('href')")):
+            if link.startswith("#"):
+                assert link[1:] in ids
+            else:
+                with urllib.request.urlopen(f"{site}packs/{link}") as answer:
+                    assert answer.read() == (world.path / "dist/packs" / link).read_bytes()
+        assert_self_contained(page, address)
     archives = [path for path in (world.path / "dist/releases").iterdir() if path.suffix in (".gz", ".zip")]
     assert sums == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in archives}
-    ids = page.each("[id]", "e.id")
-    assert len(ids) == len(set(ids))
-    for link in set(page.each("a", "e.getAttribute('href')")):
-        if link.startswith("#"):
-            assert link[1:] in ids
-        else:
-            with urllib.request.urlopen(site + link) as answer:
-                assert answer.read() == (world.path / "dist" / link).read_bytes()
+
+
+def test_the_index_is_sorted_and_a_skill_is_two_actions_away(world, browser, site):
+    world.run("build", plugin(world, "quay", {"skills/moor/SKILL.md": markdown("Ties up.")}), plugin(world))
+    page = browser.open(site, width=360)
+    assert page.visible(".cards h4") == ["Harbour", "Quay"]
     assert_self_contained(page, site)
+    page.press("/", *"ties")
+    assert page.visible(".cards h4") == ["$quay:moor"]
+    assert_fits(page, 360)
+    [link] = page.each(".cards li:not([hidden]) a", "e.href")
+    assert browser.open(link).each(":target") == ["$quay:moor Ties up."]
 
 
-@pytest.mark.parametrize(
-    ("names", "kind", "folder"),
-    [(["harbour"], "tar.gz", "dist/releases"), (["harbour"], "zip", "dist/releases"), (["a", "b"], "tar.gz", "dist")],
-)
-def test_the_codex_commands_install_the_packs(world, codex, browser, site, names, kind, folder):
-    world.run("build", *(plugin(world, name) for name in names), "--format", kind)
-    for commands in browser.open(site).each(".codex"):
-        world.exec("bash", "-ec", commands, cwd=folder, env={"PATH": f"{world.root / 'bin'}:{world.env['PATH']}"})
-    shown = browser.each(".skill h4")
-    assert shown == [f"${name}:{skill}" for name in names for skill in ("code-review", "ship")]
-    assert sorted(f"${name}" for name in codex.session(world.git_init("game")).skill_names) == shown
+@pytest.mark.parametrize("kind", ["tar.gz", "zip"])
+def test_the_codex_commands_install_a_second_pack_and_a_second_version(world, codex, browser, site, kind):
+    def follow(name):
+        [commands] = browser.open(f"{site}packs/{name}.html").each(".codex")
+        path = f"{world.root / 'bin'}:{world.env['PATH']}"
+        world.exec("bash", "-ec", commands, cwd="dist/releases", env={"PATH": path})
+        return sorted(codex.session("game").skill_names)
+
+    world.git_init("game")
+    world.run("build", plugin(world, "a"), plugin(world, "b"), "--format", kind)
+    follow("a")
+    assert follow("b") == ["a:code-review", "a:ship", "b:code-review", "b:ship"]
+    plugin(world, "a", version="2.0.0")
+    (world.path / "a/skills/ship").rename(world.path / "a/skills/sail")
+    world.run("build", "a", "b", "--format", kind)
+    assert follow("a") == ["a:code-review", "a:sail", "b:code-review", "b:ship"]
+    assert browser.each(".version") == ["2.0.0", "1.2.0"]
 
 
 @pytest.mark.parametrize("signed", [True, False])
-def test_the_install_command_works_on_the_linked_downloads(world, codex, browser, site, signed):
-    if signed:
-        signed_build(world, plugin(world))
-    else:
-        world.run("build", plugin(world))
-    page = browser.open(site)
-    for link in page.each("[id^=install] a[download]", "e.href"):
-        with urllib.request.urlopen(link) as answer:
-            world.write({link.split("/")[-1]: answer.read()}, under="game")
-    [command] = page.each(".install")
-    world.run(*shlex.split(command)[1:], cwd=world.git_init("game"))
+@pytest.mark.parametrize("place", ["host", "disk"])
+def test_the_install_command_gives_the_version_that_the_page_describes(world, codex, browser, site, signed, place):
+    flags = ["--out", "dist/it's here", *["--key", "key"] * signed]
+    world.run("keygen", "--out", "key", "--no-password")
+    for version in ("2.0.0", "1.2.0"):
+        world.run("build", plugin(world, version=version), *flags)
+    folder = f"{site}it's%20here" if place == "host" else (world.path / flags[1]).as_uri()
+    [command] = browser.open(f"{folder}/index.html").each(".install")
+    assert "Installed harbour 1.2.0" in world.run(*shlex.split(command)[1:], cwd=world.git_init("game")).stdout
     assert "harbour:ship" in codex.session("game").skill_names
+
+
+def test_it_says_where_to_get_the_tool(world, browser, site):
+    world.run("build", plugin(world), "--set", "marketplace.tool_url=https://example.com/tool")
+    assert "https://example.com/tool" in browser.open(site).each("#install a", "e.href")
 
 
 def test_it_shows_what_runs_and_groups_what_differs(world, browser, site):
     world.run("build", plugin(world))
     page = browser.open(site)
-    assert page.each(".install") == ["ccgs-pack install harbour-1.2.0.tar.gz --allow-unsigned"]
+    assert page.each(".install") == [f"ccgs-pack install {site}releases --pack harbour --allow-unsigned"]
     assert page.each(".hook pre") == ["echo 'checked' >&2"]
     assert "$harbour:ship" in page.each(".skill p")[0]
     assert page.each(".agent p") == ["Steers a review."]
@@ -187,9 +212,14 @@ def test_text_from_a_pack_stays_text(world, browser, site):
     text = dict.fromkeys(["displayName", "description", "license"], HOSTILE)
     first = plugin(world, files=files, author={"name": HOSTILE}, homepage="javascript:alert(1)", **text)
     world.run("build", first, plugin(world, "quay", homepage=f"https://example.com/{HOSTILE}"))
-    page = browser.open(site, width=360)
-    assert page.each("img, [onerror], a[href^=javascript]") == []
-    assert len(page.each("script, style")) == 2
+    assert browser.open(f"{site}packs/quay.html").each(".facts a", "e.getAttribute('href')") == [
+        f"https://example.com/{HOSTILE}"
+    ]
+    for address in (site, f"{site}packs/harbour.html"):
+        page = browser.open(address, width=360)
+        assert page.each("img, [onerror], a[href^=javascript]") == []
+        assert len(page.each("script, style")) == 2
+        assert any(HOSTILE in shown for shown in page.each(".cards li"))
     for selector in (
         "h2",
         ".lead",
@@ -203,9 +233,9 @@ def test_text_from_a_pack_stays_text(world, browser, site):
         assert any(HOSTILE in shown for shown in page.each(selector)), selector
     assert page.each(".hook pre")[0] == HOSTILE + r"\xE2\x80\xAE\xE2\x81\xA6\x1B"
     assert page.each("input", "e.ariaLabel")[0].endswith(HOSTILE)
-    assert page.each(".facts a", "e.getAttribute('href')") == [f"https://example.com/{HOSTILE}"]
+    assert page.each(".facts a") == []
     assert_fits(page, 360)
-    assert_self_contained(page, site)
+    assert_self_contained(page, address)
 
 
 def test_the_policy_stops_any_other_script_or_request(world, browser, site):
@@ -234,8 +264,9 @@ def test_search_by_keyboard(world, browser, site):
 def test_tab_reaches_every_control_and_enter_works_it(world, browser, site):
     world.run("build", plugin(world))
     page = browser.open(site)
+    page.each("details", "e.open = false")
     page.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
-    for control in page.each("a, button, input, summary", "e.tagName + e.textContent"):
+    for control in page.each(":is(a, button, input, summary):not([hidden] *)", "e.tagName + e.textContent"):
         page.press("Tab")
         assert page.each(":focus-visible", "e.tagName + e.textContent") == [control]
         if control.startswith(("SUMMARY", "BUTTON")):
@@ -270,7 +301,7 @@ def test_a_command_wraps_between_its_words_and_is_selected_whole(world, browser,
     assert_fits(page, width)
     lines = """(r => (r.selectNodeContents(e), r.getClientRects().length))(new Range())"""
     wrapped = [word for word, count in page.each(".command span", f"[e.textContent, {lines}]") if count > 1]
-    assert wrapped == [key]
+    assert set(wrapped) <= {key, f"{site}releases"} and key in wrapped
     selected = "(getSelection().selectAllChildren(e), getSelection().toString())"
     assert page.each(".command pre", selected) == page.each(".command pre")
 
@@ -285,7 +316,8 @@ def test_build_says_where_the_page_is(world):
 
 def test_it_follows_a_rebuild_and_check_covers_it(world):
     signed_build(world, plugin(world), plugin(world, "quay"))
-    world.run("build", "harbour")
+    world.run("build", "harbour", "--force", "--keep", "1")
+    assert not (world.path / "dist/packs").exists()
     page = world.read("dist/index.html")
     assert not any(text in page for text in ("quay", "--pubkey", ".minisig", str(world.root)))
     world.run("build", world.path / "harbour", "--out", "other", env={"TZ": "Asia/Tokyo"})

@@ -35,6 +35,7 @@ TOUR = [
     ("trust list", "", "1 trusted key", None),
     ("verify", "dist", r"Verified \d+ files", "studio/CLAUDE.md"),
     ("trust remove", "key.pub", "Key .* is no longer trusted", "key.pub"),
+    ("trust revoke", "key.pub", "Key .* is now revoked", "afile"),
     ("export", "studio --into loose", "Exported studio 0.0.0. Start Codex", "studio --into afile"),
     ("install", "studio --into game", INSTALLED, "studio --into afile"),
     ("sync", "game", "Synced studio 0.0.0. ", "afile"),
@@ -50,7 +51,7 @@ TOUR = [
     ("marketplace remove", "studio", "Removed studio@", "studio"),
 ]
 QUICK = {"init", "config", "generate", "keygen", "status", "sessions", "marketplace list", "marketplace remove"}
-QUICK |= {"trust add", "trust list", "trust remove"}
+QUICK |= {"trust add", "trust list", "trust remove", "trust revoke"}
 
 
 def tour(world):

@@ -3,6 +3,8 @@
 #include "doctor/checks.h"
 #include "install/command_hints.h"
 #include "install/model_binding.h"
+#include "install/plugin_store.h"
+#include "install/release_trust.h"
 
 namespace ccgs::doctor {
 namespace {
@@ -51,6 +53,16 @@ Verdict check_packs(const ProjectFacts& facts, Diagnostics& problems) {
                     .place = {facts.project.string()},
                     .message = "no pack is installed here, and no pack's plugin is on",
                     .hint = install::command_hint(bundle::Layout::plugin, {}, facts.project)});
+  }
+  for (const ExaminedPack& pack : facts.packs) {
+    const auto record = facts.files.before.packs.find(pack.name());
+    const auto id = install::stored_id(pack.plugin_id);
+    const bundle::Origin origin = record != facts.files.before.packs.end() ? record->second.origin
+                                  : id ? install::PluginStore(false, problems).installs().copies[*id].record.origin
+                                       : bundle::Origin();
+    if (const auto revoked = install::revoked_signer(pack.name(), origin, {facts.project.string()})) {
+      problems.error(*revoked);
+    }
   }
   const Strings names = list_of(facts.packs, [](const ExaminedPack& pack) {
     return one_line(fmt::format("{} {} ({})", pack.name(), pack.descriptor.version, name_of(pack.descriptor.layout)));

@@ -172,6 +172,9 @@ struct RunningProgram {
     if (ready[1].revents != 0) {
       receive_some(out, received.out);
     }
+    if (spec.most_output && received.out.size() > *spec.most_output) {
+      out.close();
+    }
     if (ready[2].revents != 0) {
       receive_some(err, received.err);
     }

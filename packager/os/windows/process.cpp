@@ -220,6 +220,10 @@ struct RunningProgram {
     std::array<char, 16384> buffer{};
     for (DWORD count = 0; ::ReadFile(pipe.get(), buffer.data(), buffer.size(), &count, nullptr) != 0;) {
       change([&] { text.append(buffer.data(), count); });
+      if (spec.most_output && text.size() > *spec.most_output) {
+        kill_all();
+        break;
+      }
     }
     change([&] { has_ended = true; });
   }

@@ -1,0 +1,145 @@
+#include "marketplace/earlier_releases.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "marketplace/dist_writer.h"
+#include "marketplace/sign_file.h"
+#include "util/version.h"
+
+namespace ccgs::marketplace {
+namespace {
+
+/// For a folder with no index, whose archives must speak for themselves.
+std::vector<IndexedArchive> recorded_archives(const os::Path& out) {
+  std::vector<IndexedArchive> found;
+  for (const RelPath& path : recorded_files(out)) {
+    const std::string name(path.name());
+    const auto format = path.parent().str() == kReleases ? archive::format_of_name(name) : std::nullopt;
+    // One that is lost or damaged is no release to keep.
+    succeeds([&] {
+      const File file = format ? os::read_file(out / path.str()) : File();
+      for (const auto& pack :
+           format ? packs_in_release(archive::unpack(file.bytes(), name)) : std::vector<signing::PackVersion>()) {
+        const bool is_loose = name == archive_name(pack, bundle::Layout::loose, *format);
+        found.push_back({name,
+                         pack,
+                         is_loose ? bundle::Layout::loose : bundle::Layout::plugin,
+                         {},
+                         file.bytes().size(),
+                         file.sha256()});
+      }
+    });
+  }
+  return found;
+}
+
+void follow_key(ChannelIndex& index, const os::Path& out, const ReleaseOptions& options, const Succession& succession) {
+  const os::Path signature = signing::signature_path(out / kReleases / kChecksumsName);
+  const bool is_builds =
+      index.key || std::ranges::count(recorded_files(out), RelPath(kReleases) / signature.filename().string()) > 0;
+  // The build mends a signature that cannot be read.
+  const auto read =
+      is_builds ? unless_it_fails([&] { return signing::read_signature(signature).key_id; }) : std::nullopt;
+  const auto signer = index.key ? std::optional(index.key->id) : read;
+  const auto is_signer = [&](const std::optional<signing::SecretKey>& key) {
+    return key && signer == key->public_key.id;
+  };
+  if (signer && !is_signer(options.key) && !is_signer(succession.previous_key) && !succession.force) {
+    throw Failure(
+        {.code = "drops-signature",
+         .place = {(out / kReleases).string()},
+         .message = fmt::format("key {} signed these releases, and this build has {}", signer->str(),
+                                options.key ? "another" : "no key"),
+         .hint =
+             options.key
+                 ? "give that key as `--previous-key`, so that it announces the new one; if it is lost, add `--force`"
+                 : "add its `--key`, or build into another folder; `--force` drops the signature"});
+  }
+  if (succession.previous_key && options.key && !is_signer(options.key)) {
+    index.announcements.push_back(Announcement::of(*succession.previous_key, options.key->public_key));
+  }
+}
+
+/// Whether the build has the content of `old`, if not its format.
+bool is_built_again(const IndexedArchive& old, const std::optional<File>& file, const std::vector<Archive>& built) {
+  if (const auto twin = std::ranges::find(built, old.name, &Archive::name); twin != built.end()) {
+    return twin->file.sha256() == old.sha256;
+  }
+  return !file || std::ranges::any_of(built, [&](const Archive& now) {
+    return now.pack == old.pack && now.layout == old.layout &&
+           content_hash(archive::unpack(now.file.bytes(), now.name)) ==
+               content_hash(archive::unpack(file->bytes(), old.name));
+  });
+}
+
+bool is_pruned(const IndexedArchive& old, const ChannelIndex& index, const std::vector<Archive>& built,
+               std::size_t kept) {
+  const auto now = std::ranges::find(built, old.pack.pack, [](const Archive& archive) { return archive.pack.pack; });
+  if (now == built.end() || now->pack == old.pack) {
+    return now == built.end();
+  }
+  std::set<std::string> ahead = {now->pack.version};
+  for (const IndexedArchive& other : index.archives) {
+    if (other.pack.pack == old.pack.pack && std::is_gt(compare_versions(other.pack.version, old.pack.version))) {
+      ahead.insert(other.pack.version);
+    }
+  }
+  return ahead.size() >= kept;
+}
+
+Diagnostic changed_version(const IndexedArchive& old, const os::Path& folder) {
+  return {.code = "version-changed",
+          .place = {folder.string()},
+          .message = fmt::format("{} {} is signed here, and this build would give it other bytes", old.pack.pack,
+                                 old.pack.version),
+          .hint = "raise its version; if nobody has it yet, add `--force`"};
+}
+
+}  // namespace
+
+EarlierReleases earlier_releases(const os::Path& out, const std::vector<Archive>& built, const ReleaseOptions& options,
+                                 const Succession& succession, Diagnostics& diagnostics) {
+  const os::Path folder = out / kReleases;
+  const auto stored = os::leads_to_folder(folder) ? os::read_if_present(folder / kIndexName) : std::nullopt;
+  EarlierReleases earlier{stored
+                              ? parse_index(stored->bytes(), (folder / kIndexName).string())
+                              : ChannelIndex{.archives = os::leads_to_folder(folder) ? recorded_archives(out)
+                                                                                     : std::vector<IndexedArchive>()}};
+  follow_key(earlier.index, out, options, succession);
+  for (const IndexedArchive& old : earlier.index.archives) {
+    if (succession.kept_versions && is_pruned(old, earlier.index, built, *succession.kept_versions)) {
+      continue;
+    }
+    const os::Path path = folder / old.name;
+    const auto file = os::read_if_present(path);
+    const auto signature = os::read_if_present(signing::signature_path(path));
+    if (std::ranges::count(built, old.pack, &Archive::pack) > 0) {
+      const bool is_signed = signature || !old.signer.empty();
+      const bool is_same = is_signed && is_built_again(old, file, built);
+      if (is_signed && !is_same && !succession.force) {
+        diagnostics.error(changed_version(old, folder));
+      }
+      if (!is_same || std::ranges::count(built, old.name, &Archive::name) > 0) {
+        continue;
+      }
+    }
+    if (!file) {
+      diagnostics.warning({.code = "release-dropped",
+                           .place = {path.string()},
+                           .message = "this archive is gone, so the index no longer offers it",
+                           .hint = "a project that has this version can no longer `sync` from here"});
+    } else if (file->sha256() != old.sha256 || (!signature && !old.signer.empty())) {
+      diagnostics.error({.code = "checksum-mismatch",
+                         .place = {path.string()},
+                         .message = "this earlier release has changed, or has lost its signature",
+                         .hint = "restore it, or delete it to drop that version"});
+    } else {
+      earlier.kept.push_back({old.name, old.pack, *file, signature, old.layout, old.dependencies});
+    }
+  }
+  return earlier;
+}
+
+}  // namespace ccgs::marketplace

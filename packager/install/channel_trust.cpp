@@ -1,0 +1,142 @@
+#include "install/channel_trust.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "os/environment.h"
+#include "source/release_place.h"
+#include "util/hash.h"
+
+namespace ccgs::install {
+namespace {
+
+using signing::TrustedKey;
+
+/// Throws if a key that the user trusts has announced, in one step or several, the unknown one that signed the index.
+void offer_announced_key(const os::Path& path, std::string_view bytes, const TrustOptions& trust,
+                         const Strings& packs) {
+  // The refusal that follows names what is wrong with an index that cannot be read.
+  const auto index = unless_it_fails([&] { return marketplace::parse_index(bytes, ""); });
+  if (!index || !index->key) {
+    return;
+  }
+  std::vector<TrustedKey> keys = trust.pubkey ? std::vector{TrustedKey{signing::open_public_key(*trust.pubkey), packs}}
+                                              : signing::read_trusted_keys();
+  signing::PublicKey key = *index->key;
+  if (std::ranges::count(keys, key, &TrustedKey::key) > 0 || signing::revocation_of(key, {})) {
+    return;
+  }
+  for (auto step = index->announcements.rbegin(); step != index->announcements.rend(); ++step) {
+    if (step->to != key || !step->is_genuine() || signing::revocation_of(step->from, {})) {
+      continue;
+    }
+    key = step->from;
+    if (const auto known = std::ranges::find(keys, key, &TrustedKey::key); known != keys.end()) {
+      throw Failure({.code = "key-announced",
+                     .place = {path.string()},
+                     .message = fmt::format("key {}, which you trust, announces that key {} takes its place",
+                                            key.id.str(), index->key->id.str()),
+                     .hint = fmt::format(
+                         "to accept that, run `ccgs-pack trust add {} --replaces {}{}`{}", index->key->base64(),
+                         key.base64(), known->packs.empty() ? "" : " --pack " + os::typed_word(join(known->packs, ",")),
+                         trust.pubkey ? ", and drop `--pubkey`" : "")});
+    }
+  }
+}
+
+Failure stale_index(const os::Path& path, std::string message) {
+  return Failure({.code = "stale-index",
+                  .place = {path.string()},
+                  .message = std::move(message),
+                  .hint = "a cache may be behind, or someone may be hiding a newer release; try again later, or name "
+                          "one archive's address"});
+}
+
+SeenIndex check_freshness(const std::string& address, const TrustedKey& signer, int serial) {
+  constexpr std::size_t kDigits = 16;
+  const os::Path index = address + std::string(marketplace::kIndexName);
+  const auto note_of = [&](const signing::PublicKey& key) {
+    return os::state_home() / "ccgs-pack/channels" / sha256_hex(address + key.bytes).substr(0, kDigits);
+  };
+  for (const TrustedKey& later : signing::read_trusted_keys()) {
+    if (later.replaces == signer.key.base64() && !os::is_missing(note_of(later.key))) {
+      throw stale_index(index, fmt::format("key {} signed this index, and key {} has signed one since",
+                                           signer.key.id.str(), later.key.id.str()));
+    }
+  }
+  const SeenIndex seen{note_of(signer.key), serial};
+  const int latest = parse_int(os::read_if_present(seen.note).value_or(File()).bytes()).value_or(0);
+  if (serial < latest) {
+    throw stale_index(index,
+                      fmt::format("this index is number {}, and you have already used number {}", serial, latest));
+  }
+  return seen;
+}
+
+}  // namespace
+
+void SeenIndex::remember() const {
+  succeeds([&] {
+    if (const File text(std::to_string(serial)); os::read_if_present(note) != text) {
+      os::make_directories(note.parent_path());
+      os::replace_file(note, text);
+    }
+  });
+}
+
+OpenedReleases open_releases(const std::string& argument, const source::SourceOptions& options,
+                             const TrustOptions& trust, Diagnostics& diagnostics) {
+  source::ReleasePlace place(argument);
+  OpenedReleases opened;
+  const bool is_sound = place.attempt(diagnostics, [&](Diagnostics& found) {
+    std::optional<TrustedKey> signer;
+    const marketplace::ChannelIndex* index = place.open_index([&](const os::Path& path, std::string_view bytes) {
+      offer_announced_key(path, bytes, trust, options.packs);
+      signer = trusted_signer(path, bytes, trust, found);
+    });
+    if (signer && !place.address().empty()) {
+      opened.seen = check_freshness(place.address(), *signer, index->serial);
+    }
+    source::SourceOptions one = options;
+    one.packs.resize(index == nullptr ? one.packs.size() : 0);
+    for (const std::string& archive :
+         place.archives({options.packs, options.layout, options.version, options.takes_dependencies}, found)) {
+      bundle::Bundle& pack = opened.packs.emplace_back(open_trusted(archive, options.layout, one, trust, found));
+      if (signer) {
+        check_covers(*signer, pack.name(), archive);
+      }
+      if (!place.address().empty()) {
+        pack.origin[kAddressKey] = place.address() + os::Path(std::exchange(pack.lock.source, "")).filename().string();
+      }
+    }
+  });
+  return is_sound ? opened : OpenedReleases();
+}
+
+Verification verify_anywhere(const std::string& argument, const std::optional<std::string>& pubkey,
+                             Diagnostics& diagnostics) {
+  source::ReleasePlace place(argument);
+  if (place.address().empty()) {
+    return verify_trusted(argument, pubkey, diagnostics);
+  }
+  Verification verification;
+  place.attempt(diagnostics, [&](Diagnostics& found) {
+    const TrustOptions trust{pubkey};
+    std::optional<TrustedKey> signer;
+    const marketplace::ChannelIndex* index = place.open_index([&](const os::Path& path, std::string_view bytes) {
+      offer_announced_key(path, bytes, trust, {});
+      signer = trusted_signer(path, bytes, trust, found);
+    });
+    if (signer) {
+      check_freshness(place.address(), *signer, index->serial);
+    }
+    verification = verify_trusted(place.everything(), pubkey, found);
+  });
+  for (marketplace::VerifiedFile& file : verification.files) {
+    file.path = place.shown(file.path);
+  }
+  return verification;
+}
+
+}  // namespace ccgs::install
