@@ -301,7 +301,7 @@ def test_a_command_wraps_between_its_words_and_is_selected_whole(world, browser,
     assert_fits(page, width)
     lines = """(r => (r.selectNodeContents(e), r.getClientRects().length))(new Range())"""
     wrapped = [word for word, count in page.each(".command span", f"[e.textContent, {lines}]") if count > 1]
-    assert set(wrapped) <= {key, f"{site}releases"} and key in wrapped
+    assert key in wrapped and all(len(word) > 26 for word in wrapped), "only a word that no line can hold"
     selected = "(getSelection().selectAllChildren(e), getSelection().toString())"
     assert page.each(".command pre", selected) == page.each(".command pre")
 
