@@ -73,6 +73,7 @@ void run_sync(const Arguments& arguments, Outcome& outcome) {
   commands::SyncRequest request{delivery_request(arguments), folders_of(arguments, "PROJECT"),
                                 arguments.value("--source"), arguments.has("--check")};
   request.trust.allow_downgrade = true;  // a checkout of an older commit asks for it
+  request.policy.merge = true;           // the project has chosen this pack, and its edits
   outcome.prints_notes = false;
   outcome.result = {{"packs", Json::array()}, {"installing", Json::array()}};
   const commands::Synced synced = commands::sync_projects(
@@ -120,7 +121,6 @@ Command sync_command() {
                 .help = "Write nothing, and exit 1 if the output is stale; a missing pack and an edited program count"},
                kDryRunOption,
                kSourcePathOption,
-               kMergeOption,
                kForceOption,
                kCleanOption}),
           [](const Option& option) { return option.name != "--allow-downgrade"; }),

@@ -204,6 +204,14 @@ def test_settings_with_a_secret_are_not_recorded(world):
     assert secret not in world.read(f"game/{MANIFEST}")
 
 
+def test_an_edit_is_merged_without_a_flag(world):
+    world.run("export", studio(world), "--into", "game")
+    replace(world, f"game/{SKILL}", "First step.", "OUR step.")
+    world.write({"game/.codex/packs/farm.toml": PATCH})
+    world.run("sync", "game")
+    assert all(word in world.read(f"game/{SKILL}") for word in ("OUR step.", "PATCHED step."))
+
+
 def test_a_plugin_that_was_changed_in_codex_is_mended(world):
     world.run("install", studio(world), "--into", "game")
     (script,) = world.codex_home.glob("plugins/cache/*/farm/*/hooks/farm.sh")
