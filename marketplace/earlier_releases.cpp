@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "marketplace/dist_writer.h"
 #include "marketplace/sign_file.h"
@@ -75,18 +76,48 @@ bool is_built_again(const IndexedArchive& old, const std::optional<File>& file, 
 }
 
 bool is_pruned(const IndexedArchive& old, const ChannelIndex& index, const std::vector<Archive>& built,
-               std::size_t kept) {
+               const Succession& succession) {
   const auto now = std::ranges::find(built, old.pack.pack, [](const Archive& archive) { return archive.pack.pack; });
-  if (now == built.end() || now->pack == old.pack) {
-    return now == built.end();
+  if (!succession.kept_versions || (now != built.end() && now->pack == old.pack)) {
+    return false;
   }
-  std::set<std::string> ahead = {now->pack.version};
+  if (now == built.end() && succession.has_every_pack) {
+    return true;
+  }
+  std::set<std::string> ahead;
+  if (now != built.end() && std::is_gt(compare_versions(now->pack.version, old.pack.version))) {
+    ahead.insert(now->pack.version);
+  }
   for (const IndexedArchive& other : index.archives) {
     if (other.pack.pack == old.pack.pack && std::is_gt(compare_versions(other.pack.version, old.pack.version))) {
       ahead.insert(other.pack.version);
     }
   }
-  return ahead.size() >= kept;
+  return ahead.size() >= *succession.kept_versions;
+}
+
+/// Whether one of the build's keys signed these bytes of `path`.
+bool is_ours(const os::Path& path, std::string_view bytes, const ReleaseOptions& options,
+             const Succession& succession) {
+  return std::ranges::any_of(std::array{&options.key, &succession.previous_key}, [&](const auto* key) {
+    return key->has_value() && succeeds([&] {
+             signing::verify((*key)->public_key, signing::read_signature(signing::signature_path(path)), bytes, "");
+           });
+  });
+}
+
+/// The folder may have come back from its host, and a signed build vouches for all that it keeps.
+bool is_believed(const std::optional<File>& stored, const ChannelIndex& index, const os::Path& folder,
+                 const ReleaseOptions& options, const Succession& succession) {
+  const bool is_sound = !options.key || succession.force ||
+                        (stored && is_ours(folder / kIndexName, stored->bytes(), options, succession));
+  if (!is_sound && index.key) {
+    throw Failure({.code = "tampered",
+                   .place = {(folder / kIndexName).string()},
+                   .message = "this index is not as your key signed it",
+                   .hint = "restore the folder from a copy that you trust; `--force` signs what is there"});
+  }
+  return is_sound;
 }
 
 Diagnostic changed_version(const IndexedArchive& old, const os::Path& folder) {
@@ -99,6 +130,25 @@ Diagnostic changed_version(const IndexedArchive& old, const os::Path& folder) {
 
 }  // namespace
 
+std::map<std::string, std::vector<RelPath>> released_files(const os::Path& out) {
+  std::map<std::string, std::vector<RelPath>> files;
+  // `earlier_releases` reports what cannot be read.
+  const auto index =
+      unless_it_fails([&] { return parse_index(os::read_file(out / kReleases / kIndexName).bytes(), ""); });
+  std::vector<IndexedArchive> archives = index.value_or(ChannelIndex()).archives;
+  std::ranges::stable_sort(archives, [](const auto& one, const auto& other) {
+    return std::is_gt(compare_versions(one.pack.version, other.pack.version));
+  });
+  for (const IndexedArchive& one : archives) {
+    if (one.layout == bundle::Layout::loose && !files.contains(one.pack.pack)) {
+      succeeds([&] {
+        files[one.pack.pack] = keys_of(archive::unpack(os::read_file(out / kReleases / one.name).bytes(), one.name));
+      });
+    }
+  }
+  return files;
+}
+
 EarlierReleases earlier_releases(const os::Path& out, const std::vector<Archive>& built, const ReleaseOptions& options,
                                  const Succession& succession, Diagnostics& diagnostics) {
   const os::Path folder = out / kReleases;
@@ -108,8 +158,17 @@ EarlierReleases earlier_releases(const os::Path& out, const std::vector<Archive>
                               : ChannelIndex{.archives = os::leads_to_folder(folder) ? recorded_archives(out)
                                                                                      : std::vector<IndexedArchive>()}};
   follow_key(earlier.index, out, options, succession);
+  const bool is_sound = is_believed(stored, earlier.index, folder, options, succession);
+  if (!stored && options.key &&
+      std::ranges::count(recorded_files(out), RelPath(kReleases) / "index.json.minisig") > 0) {
+    diagnostics.warning(
+        {.code = "stale-index",
+         .place = {(folder / kIndexName).string()},
+         .message = "the index is gone, so the new one starts at number 1, and its users will refuse it",
+         .hint = "if it is published, fetch it back with its signature, and build again"});
+  }
   for (const IndexedArchive& old : earlier.index.archives) {
-    if (succession.kept_versions && is_pruned(old, earlier.index, built, *succession.kept_versions)) {
+    if (is_pruned(old, earlier.index, built, succession)) {
       continue;
     }
     const os::Path path = folder / old.name;
@@ -135,6 +194,11 @@ EarlierReleases earlier_releases(const os::Path& out, const std::vector<Archive>
                          .place = {path.string()},
                          .message = "this earlier release has changed, or has lost its signature",
                          .hint = "restore it, or delete it to drop that version"});
+    } else if (!is_sound && !is_ours(path, file->bytes(), options, succession)) {
+      diagnostics.warning({.code = "release-dropped",
+                           .place = {path.string()},
+                           .message = "your key did not sign this, so a signed index does not offer it",
+                           .hint = "build that version with the key too"});
     } else {
       earlier.kept.push_back({old.name, old.pack, *file, signature, old.layout, old.dependencies});
     }

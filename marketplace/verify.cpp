@@ -354,8 +354,14 @@ class Verifier {
       const VerifiedFile verified = verify_file(path, file->bytes(), key_, found);
       verified_.insert(verified_.end(), is_reported ? 1 : 0, verified);
       const ChannelIndex index = parse_index(file->bytes(), path.string());
+      const std::vector<signing::PublicKey> revoked = signing::read_revoked_keys();
       for (const IndexedArchive& archive : index.key ? index.archives : std::vector<IndexedArchive>()) {
         inherited_.insert(inherited_.end(), archive.signer == key_.id.str() ? 0 : 1, archive.name);
+        const auto signer = std::ranges::find(revoked, archive.signer, [](const auto& key) { return key.id.str(); });
+        if (signer != revoked.end() && signer->id != key_.id) {
+          diagnostics_.attempt(
+              [&] { signing::refuse_revoked(*signer, {(path.parent_path() / archive.name).string()}); });
+        }
       }
     });
     diagnostics_.append(is_reported ? found : Diagnostics());

@@ -28,10 +28,10 @@ std::vector<archive::Format> formats_of(const Arguments& arguments) {
 }
 
 std::optional<std::size_t> kept_versions(const Arguments& arguments) {
-  const auto typed = arguments.value("--keep");
+  const auto typed = arguments.value("--max-versions");
   const int count = typed ? parse_int(*typed).value_or(0) : 0;
   if (typed && count < 1) {
-    throw usage_error(fmt::format("`--keep {}` is no number of versions", *typed), "use 1 or more");
+    throw usage_error(fmt::format("`--max-versions {}` is no number of versions", *typed), "use 1 or more");
   }
   return typed ? std::optional(static_cast<std::size_t>(count)) : std::nullopt;
 }
@@ -89,12 +89,10 @@ void describe_next_steps(const commands::BuildResult& result, const os::Path& ou
       !gap.empty() && std::ranges::any_of(result.packs, has_runner)) {
     outcome.lines.push_back(gap);
   }
-  const auto pruned = items_where(result.changes.removed, [](const RelPath& path) {
-    return path.parent().str() == marketplace::kReleases && path.str().ends_with(signing::kSignatureSuffix);
-  });
+  const auto pruned = items_where(result.changes.removed,
+                                  [](const RelPath& path) { return path.parent().str() == marketplace::kReleases; });
   if (!pruned.empty()) {
-    outcome.lines.push_back(fmt::format("Removed {}: {}.", counted(pruned.size(), "signature"),
-                                        first_few(list_of(pruned, &RelPath::str), 2)));
+    outcome.lines.push_back(fmt::format("Removed {}.", first_few(list_of(pruned, &RelPath::str), 8)));
   }
   if (const std::size_t notes = outcome.diagnostics.count(Severity::note); notes > 0) {
     outcome.lines.push_back(fmt::format("{} not shown; `--json` lists every note.", counted(notes, "note")));
@@ -177,7 +175,7 @@ Command build_command() {
                 .help = "Any of tar.gz, tar.zst and zip (default: tar.gz)",
                 .repeats = true,
                 .choices = {"tar.gz", "tar.zst", "zip"}},
-               {.name = "--keep",
+               {.name = "--max-versions",
                 .value_name = "COUNT",
                 .help = "Keep only this many versions of each pack, and none of a pack that is not built"},
                {.name = "--previous-key",

@@ -87,13 +87,15 @@ void run_verify(const Arguments& arguments, Outcome& outcome) {
 Command sign_command() {
   Option key = kKeyOption;
   key.required = true;
-  return {.name = "sign",
-          .summary = "Write FILE.minisig beside each file",
-          .options = {{.name = "FILE", .help = "An archive, a SHA256SUMS or any file", .many = true, .required = true},
-                      key},
-          .examples = {"ccgs-pack sign dist/releases/*.tar.gz dist/releases/SHA256SUMS --key release.key"},
-          .run = run_sign,
-          .activity = "Signing"};
+  return {
+      .name = "sign",
+      .summary = "Write FILE.minisig beside each file",
+      .options = {{.name = "FILE", .help = "An archive, a SHA256SUMS or any file", .many = true, .required = true},
+                  key},
+      .examples =
+          {"ccgs-pack sign dist/releases/*.tar.gz dist/releases/SHA256SUMS dist/releases/index.json --key release.key"},
+      .run = run_sign,
+      .activity = "Signing"};
 }
 
 Command keygen_command() {

@@ -249,6 +249,9 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
   marketplace::ReleaseOptions options{.formats = request.formats};
   source::SourceOptions publishing = request.options;
   publishing.purpose = source::Purpose::publish;
+  for (const auto& [pack, paths] : marketplace::released_files(request.out)) {
+    publishing.names_in_use.add(pack, paths);
+  }
   std::vector<source::LoadedPack> packs = source::load_packs(request.sources, publishing, request.out, diagnostics);
   diagnostics.attempt([&] { options.mtime = archive_time(); });
   diagnostics.attempt([&] { check_out_folder(request.out, diagnostics); });
@@ -256,7 +259,10 @@ std::optional<BuildResult> build(const BuildRequest& request, Diagnostics& diagn
     diagnostics.attempt([&] { options.key = signing::open_secret_key(*request.key); });
   }
   // A check only says what would change.
-  marketplace::Succession succession{.kept_versions = request.kept_versions, .force = request.force || request.check};
+  marketplace::Succession succession{
+      .kept_versions = request.kept_versions,
+      .has_every_pack = request.options.packs.empty() && !diagnostics.has("remote-plugin"),
+      .force = request.force || request.check};
   if (request.previous_key) {
     diagnostics.attempt([&] { succession.previous_key = signing::open_secret_key(*request.previous_key); });
   }

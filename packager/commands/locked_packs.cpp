@@ -138,9 +138,7 @@ std::map<std::string, std::string> archives_of(const LockedPack& pack, const std
 
 void check_signer(const LockedPack& pack, const install::TrustOptions& trust) {
   const std::string key = pack.origin(install::kPublicKeyKey);
-  const auto is_it = [&](const signing::TrustedKey& known) {
-    return install::is_one_publisher(known.key.base64(), key);
-  };
+  const auto is_it = [&](const signing::TrustedKey& known) { return install::follows_key(known.key.base64(), key); };
   if (!key.empty() && !trust.pubkey && std::ranges::none_of(signing::read_trusted_keys(), is_it)) {
     throw Failure({.code = "unknown-signer",
                    .place = pack.place(),

@@ -154,6 +154,16 @@ std::string SharedNames::in_project(const AssetId& asset) const {
   return found == renamed.end() ? asset.name : found->second;
 }
 
+void NamesInUse::add(const std::string& pack, const std::vector<RelPath>& paths) {
+  for (const RelPath& path : paths) {
+    if (path.name() == "SKILL.md" && path.parent().parent().str() == bundle::kLooseSkills) {
+      skills.insert({pack, std::string(path.parent().name())});
+    } else if (path.parent().str() == bundle::kAgents) {
+      agents.insert({pack, std::string(path.stem())});
+    }
+  }
+}
+
 SiblingNames sibling_names_of(const Packs& packs, const model::Settings& settings, const NamesInUse& in_use) {
   SiblingNames family{.skills = {.in_use = in_use.skills}, .agents = {.in_use = in_use.agents}};
   const Holders skills = gather(packs, &model::Pack::skills, family.skills);

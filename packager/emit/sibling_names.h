@@ -41,11 +41,13 @@ struct SiblingNames {
   translate::Names renamed_agents;
 };
 
-/// The roles and loose skills that a project has.
+/// The roles and loose skills that a project has, or that were released.
 struct NamesInUse {
   std::set<AssetId> skills;
   std::set<AssetId> agents;
 
+  /// Takes those among a pack's files in a project.
+  void add(const std::string& pack, const std::vector<RelPath>& paths);
   bool operator==(const NamesInUse&) const = default;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "install/project_change.h"
 #include "os/environment.h"
 #include "source/release_place.h"
 #include "util/hash.h"
@@ -45,12 +46,23 @@ void offer_announced_key(const os::Path& path, std::string_view bytes, const Tru
   }
 }
 
+Strings packs_in_all(const std::vector<os::Path>& projects) {
+  std::optional<Strings> common;
+  for (const os::Path& project : projects) {
+    // Opening the project reports what is wrong with it.
+    const Strings packs = unless_it_fails([&] { return keys_of(read_manifest(project).packs); }).value_or(Strings());
+    common = items_where(common.value_or(packs), [&](const std::string& name) { return has_item(packs, name); });
+  }
+  return common.value_or(Strings());
+}
+
 Failure stale_index(const os::Path& path, std::string message) {
-  return Failure({.code = "stale-index",
-                  .place = {path.string()},
-                  .message = std::move(message),
-                  .hint = "a cache may be behind, or someone may be hiding a newer release; try again later, or name "
-                          "one archive's address"});
+  return Failure(
+      {.code = "stale-index",
+       .place = {path.string()},
+       .message = std::move(message),
+       .hint =
+           "a cache may be behind, or someone may be hiding a newer release; try again later, then ask the publisher"});
 }
 
 SeenIndex check_freshness(const std::string& address, const TrustedKey& signer, int serial) {
@@ -100,8 +112,9 @@ OpenedReleases open_releases(const std::string& argument, const source::SourceOp
     }
     source::SourceOptions one = options;
     one.packs.resize(index == nullptr ? one.packs.size() : 0);
-    for (const std::string& archive :
-         place.archives({options.packs, options.layout, options.version, options.takes_dependencies}, found)) {
+    for (const std::string& archive : place.archives({options.packs, options.layout, options.version,
+                                                      options.takes_dependencies, packs_in_all(options.projects)},
+                                                     found)) {
       bundle::Bundle& pack = opened.packs.emplace_back(open_trusted(archive, options.layout, one, trust, found));
       if (signer) {
         check_covers(*signer, pack.name(), archive);
@@ -117,6 +130,12 @@ OpenedReleases open_releases(const std::string& argument, const source::SourceOp
 Verification verify_anywhere(const std::string& argument, const std::optional<std::string>& pubkey,
                              Diagnostics& diagnostics) {
   source::ReleasePlace place(argument);
+  if (contains(argument, "://") && (place.address().empty() || contains(argument, "#"))) {
+    throw Failure({.code = "bad-url",
+                   .place = {source::without_credentials(argument, {argument})},
+                   .message = "`verify` takes the address of a whole channel or of one archive",
+                   .hint = "end it in `/releases`, `/index.json` or the archive's name"});
+  }
   if (place.address().empty()) {
     return verify_trusted(argument, pubkey, diagnostics);
   }
@@ -128,10 +147,11 @@ Verification verify_anywhere(const std::string& argument, const std::optional<st
       offer_announced_key(path, bytes, trust, {});
       signer = trusted_signer(path, bytes, trust, found);
     });
-    if (signer) {
-      check_freshness(place.address(), *signer, index->serial);
-    }
+    const auto seen = signer ? std::optional(check_freshness(place.address(), *signer, index->serial)) : std::nullopt;
     verification = verify_trusted(place.everything(), pubkey, found);
+    if (seen && !found.has_errors()) {
+      seen->remember();
+    }
   });
   for (marketplace::VerifiedFile& file : verification.files) {
     file.path = place.shown(file.path);

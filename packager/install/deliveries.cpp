@@ -25,20 +25,6 @@ std::string build_of(const bundle::Bundle& pack) {
              : fmt::format("{}+{}", pack.descriptor.version, marketplace::content_hash(pack.project).substr(0, 12));
 }
 
-emit::NamesInUse names_in_use(const bundle::InstallManifest& manifest) {
-  emit::NamesInUse names;
-  for (const auto& [pack, record] : manifest.packs) {
-    for (const RelPath& path : keys_of(record.files)) {
-      if (path.name() == "SKILL.md" && path.parent().parent().str() == bundle::kLooseSkills) {
-        names.skills.insert({pack, std::string(path.parent().name())});
-      } else if (path.parent().str() == bundle::kAgents) {
-        names.agents.insert({pack, std::string(path.stem())});
-      }
-    }
-  }
-  return names;
-}
-
 Diagnostic unused_copy(const os::Path& project, bundle::Layout layout, std::string message) {
   return {
       .code = "claude-copy-unused",
@@ -142,7 +128,8 @@ class SourceOrder {
       options.has_copy = false;
     }
     if (source_.tree.has_folder(RelPath(".claude-plugin"))) {
-      options.names_in_use = names_in_use(manifest);
+      std::ranges::for_each(
+          manifest.packs, [&](const auto& pack) { options.names_in_use.add(pack.first, keys_of(pack.second.files)); });
     }
     group.is_personal = is_own || options.has_copy;
     if (const Strings recalled = order_.forgets_settings ? Strings() : recall_settings(options, installed_name);

@@ -187,17 +187,14 @@ std::optional<TrustedKey> trusted_signer(const os::Path& path, std::string_view 
   return SignerCheck(trust, diagnostics).signer_of(path, bytes);
 }
 
-bool is_one_publisher(const std::string& one, const std::string& other) {
-  const std::vector<TrustedKey> keys = signing::read_trusted_keys();
-  const auto follows = [&](std::string later, const std::string& earlier) {
-    // The count ends a loop of keys.
-    for (std::size_t step = 0; step < keys.size() && !later.empty() && later != earlier; ++step) {
-      const auto entry = std::ranges::find(keys, later, [](const TrustedKey& it) { return it.key.base64(); });
-      later = entry == keys.end() ? "" : entry->replaces;
-    }
-    return !later.empty() && later == earlier;
-  };
-  return follows(one, other) || follows(other, one);
+bool follows_key(std::string later, const std::string& earlier) {
+  const std::vector<TrustedKey> keys = later == earlier ? std::vector<TrustedKey>() : signing::read_trusted_keys();
+  // The count ends a loop of keys.
+  for (std::size_t step = 0; step < keys.size() && !later.empty() && later != earlier; ++step) {
+    const auto entry = std::ranges::find(keys, later, [](const TrustedKey& it) { return it.key.base64(); });
+    later = entry == keys.end() ? "" : entry->replaces;
+  }
+  return !later.empty() && later == earlier;
 }
 
 std::optional<Diagnostic> revoked_signer(const std::string& pack, const bundle::Origin& origin, const Place& place) {

@@ -33,8 +33,8 @@ inline constexpr const char* kAddressKey = "address";  // of an archive that was
 /// Throws a `Failure` (key-not-for-pack).
 void check_covers(const signing::TrustedKey& signer, const std::string& pack, const os::Path& path);
 
-/// Whether the user has accepted one of these two keys, each given by its line, as a successor of the other.
-[[nodiscard]] bool is_one_publisher(const std::string& one, const std::string& other);
+/// Whether `later` is `earlier`, or the user has accepted it as a successor of that. Each is a key's line.
+[[nodiscard]] bool follows_key(std::string later, const std::string& earlier);
 /// What is wrong with an installed pack of this origin, if its signer has been revoked.
 [[nodiscard]] std::optional<Diagnostic> revoked_signer(const std::string& pack, const bundle::Origin& origin,
                                                        const Place& place);

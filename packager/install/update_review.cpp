@@ -90,6 +90,13 @@ bool is_older(const bundle::InstalledPack& before, const bundle::Bundle& next) {
   return std::is_lt(order);
 }
 
+/// A key that has been replaced still counts for the versions before its successor's.
+bool changes_signer(const bundle::InstalledPack& before, const bundle::Bundle& next) {
+  const std::string was = value_in(before.origin, kPublicKeyKey);
+  const std::string now = value_in(next.origin, kPublicKeyKey);
+  return !was.empty() && !follows_key(now, was) && !(is_older(before, next) && follows_key(was, now));
+}
+
 UpdateKind update_kind(const bundle::InstalledPack& before, const bundle::Bundle& next) {
   if (is_older(before, next)) {
     return UpdateKind::downgrade;
@@ -98,8 +105,7 @@ UpdateKind update_kind(const bundle::InstalledPack& before, const bundle::Bundle
   const auto changes = [&](const char* key) { return value_in(before.origin, key) != value_in(next.origin, key); };
   const bool is_other_ref = std::is_eq(order) && changes("ref") && changes("commit") &&
                             (version_in_ref(before.origin).empty() || version_in_ref(next.origin).empty());
-  const bool loses_signer = before.origin.contains(kPublicKeyKey) &&
-                            !is_one_publisher(before.origin.at(kPublicKeyKey), value_in(next.origin, kPublicKeyKey));
+  const bool loses_signer = changes_signer(before, next);
   return std::is_lt(order) || is_other_ref || loses_signer || !is_same_origin(before.origin, next.origin)
              ? UpdateKind::replacement
              : UpdateKind::update;
@@ -234,7 +240,7 @@ void check_update(const bundle::InstalledPack& before, const bundle::Bundle& nex
                   const os::Path& place, Diagnostics& diagnostics) {
   const bundle::Descriptor& pack = next.descriptor;
   const std::string signer = value_in(before.origin, kPublicKeyKey);
-  if (!trust.allow_new_signer && !signer.empty() && !is_one_publisher(signer, value_in(next.origin, kPublicKeyKey))) {
+  if (!trust.allow_new_signer && changes_signer(before, next)) {
     diagnostics.error(
         {.code = "new-signer",
          .place = {place.string()},

@@ -200,6 +200,9 @@ Strings ReleasePlace::archives(const ReleaseChoice& choice, Diagnostics& diagnos
                      .hint = "tell the publisher"});
     }
     for (const std::string& needed : choice.takes_dependencies ? release.front().dependencies : Strings()) {
+      if (has_item(choice.installed, needed)) {
+        continue;
+      }
       if (!offered.contains(needed)) {
         diagnostics.warning(missing_dependency(packs[next], needed));
       } else if (!has_item(packs, needed)) {

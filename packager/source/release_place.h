@@ -15,6 +15,7 @@ struct ReleaseChoice {
   std::optional<bundle::Layout> layout;  // empty for both, of which the plugin's is named
   std::string present;                   // the pre-release that is installed, if one is
   bool takes_dependencies = false;
+  Strings installed;  // a dependency among these stays at its version
 };
 
 /// Where a RELEASE argument leads. What is downloaded lies in a temporary folder for as long as this lives. Each call

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from harness import REPO
+from harness.exporting import replace
 
 KIT = "builtin:studio-kit"
 LISTING = "dist/.agents/plugins/marketplace.json"
@@ -183,9 +184,11 @@ def test_a_rebuild_removes_only_its_own_leftovers(keyed):
     mine = dict.fromkeys(["README.md", "releases/old.tar.gz", "plugins/game/skills/ship/mine.md"], "mine")
     keyed.write(mine, under="dist")
     shutil.rmtree(keyed.path / "src/.claude/skills/ship")
-    keyed.run("build", "src")
+    keyed.run("build", "src", "--force", "--max-versions", "1")
     keyed.run("build", "src", "--out", "fresh")
     keyed.write(mine, under="fresh")
+    # An index never goes back to a lower number.
+    replace(keyed, "fresh/releases/index.json", '"serial": 0', '"serial": 1')
     assert keyed.snapshot("dist") == keyed.snapshot("fresh")
 
 
@@ -281,7 +284,8 @@ def test_a_rebuild_names_the_signatures_that_it_outdates(keyed):
     keyed.run("sign", PLUGIN, "--key", "key")
     assert keyed.run("build", "src").codes == []
     keyed.write({"src/CLAUDE.md": "Changed.\n"})
-    assert keyed.run("build", "src").codes == ["outdated-signature"]
+    assert keyed.run("build", "src", expect=1).codes == ["version-changed"]
+    assert keyed.run("build", "src", "--force").codes == ["outdated-signature"]
     assert (keyed.path / f"{PLUGIN}.minisig").exists()
 
 

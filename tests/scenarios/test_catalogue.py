@@ -316,7 +316,7 @@ def test_build_says_where_the_page_is(world):
 
 def test_it_follows_a_rebuild_and_check_covers_it(world):
     signed_build(world, plugin(world), plugin(world, "quay"))
-    world.run("build", "harbour", "--force", "--keep", "1")
+    world.run("build", "harbour", "--force", "--max-versions", "1")
     assert not (world.path / "dist/packs").exists()
     page = world.read("dist/index.html")
     assert not any(text in page for text in ("quay", "--pubkey", ".minisig", str(world.root)))

@@ -139,6 +139,7 @@ def test_credentials_are_sent_and_neither_stored_nor_printed(world, host):
     url = host.url.replace("//", "//ada:hush1@") + "?token=hush2"
     runs = [world.run("install", url, "--into", "game"), world.run("diff", url, url), world.run("verify", url)]
     runs += [world.run("install", url + "#9", "--json", expect=1), world.run("status", "game")]
+    runs.append(world.run("verify", url.replace("/releases", "/site"), expect=1))
     host.answers["index.json"] = answer(status=403)
     runs.append(world.run("export", url, "--into", "game", expect=1))
     assert host.asked[0] == ("/releases/index.json?token=hush2", "Basic " + base64.b64encode(b"ada:hush1").decode())
@@ -159,8 +160,10 @@ def test_versions_stay_until_they_are_pruned(world, host):
     append(world, "farm/CLAUDE.md", "More.\n")
     refused(world, "version-changed", *same, "--key", "key")
     refused(world, "version-changed", *same, "--key", "key", "--format", "zip")
-    assert "Removed 4 signatures" in release(world, "2.0.0", "--keep", "2").stdout
+    assert "Removed releases/farm-1.0.0" in release(world, "2.0.0", "--max-versions", "2").stdout
     assert versions(world) == ["1.10.0", "2.0.0"]
+    release(world, "1.10.1", "--max-versions", "1")
+    assert versions(world) == ["1.10.1", "2.0.0"]
     world.run("verify", "dist")
 
 
@@ -187,8 +190,34 @@ def test_a_key_is_rotated_with_one_command(world, host):
     )
     assert "Updated to farm 2.0.0" in world.run("update", cwd="game").stdout
     world.run("update", "--to", "1.0.0", "--allow-downgrade", cwd="game")
+    world.run("update", cwd="game")
     release(world, "3.0.0", "--force")
     refused(world, "stale-index", "update", "--in", "game")
+    refused(world, "new-signer", "install", f"{host.url}/farm-3.0.0.tar.gz", "--into", "game")
+    release(world, "4.0.0", "--force", key="new")
+    world.run("trust", "revoke", "key.pub")
+    refused(world, "revoked-key", "verify", host.url)
+
+
+def test_a_signed_build_vouches_for_nothing_that_its_key_did_not_sign(world, host):
+    stored = index(world)
+    for archive in stored["archives"]:
+        (world.path / f"dist/releases/{archive['file']}.minisig").unlink()
+        archive["signer"] = ""
+    world.write({"dist/releases/index.json": json.dumps(stored)})
+    assert release(world, "2.0.0", expect=1).codes == ["tampered"]
+    del stored["key"]
+    world.write({"dist/releases/index.json": json.dumps(stored)})
+    assert "release-dropped" in release(world, "2.0.0").codes
+    assert versions(world) == ["2.0.0"]
+
+
+def test_a_rebuild_names_the_signatures_by_hand_that_it_outdates(world):
+    world.run("keygen", "--out", "key", "--no-password")
+    world.run("build", write_source(world))
+    world.run("sign", *(world.path / "dist/releases").iterdir(), "--key", "key")
+    world.run("export", "dist/releases", "--pubkey", "key.pub", "--into", "game")
+    assert world.run("build", "farm", "--set", "pack.version=2.0.0").codes.count("outdated-signature") == 2
 
 
 def test_a_forged_announcement_is_not_offered(world, host):

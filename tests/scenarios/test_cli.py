@@ -172,7 +172,7 @@ def test_a_mistyped_option_suggests_the_right_one(world):
         ("build --uot=x", "did you mean `--out`?"),
         ("build --colourless", "see `ccgs-pack build --help`"),
         ("export", "see `ccgs-pack export --help`"),
-        ("trust", "use `add`, `list` or `remove`; `ccgs-pack trust --help` explains them"),
+        ("trust", "use `add`, `list`, `remove` or `revoke`; `ccgs-pack trust --help` explains them"),
         ("generate csh", "use `bash`, `commands`, `diagnostics`, `fish`, `man` or `zsh`"),
     ],
 )

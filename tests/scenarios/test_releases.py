@@ -203,6 +203,7 @@ def test_a_key_that_copies_an_id_is_another_signer(world):
 def test_the_sibling_is_found_in_any_format_and_verified_too(world):
     zipped = world.path / build(world, form="zip")[1]
     files = {path.name: path.read_bytes() for path in zipped.parent.glob(f"{zipped.name}*")}
+    shutil.rmtree(zipped.parent.parent)
     plugin, loose = build(world)
     args = ("export", plugin, *KEY, "--into", "game")
     (world.path / f"{loose}.minisig").unlink()

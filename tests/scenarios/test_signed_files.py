@@ -84,7 +84,7 @@ def test_signed_ccgs_verifies_in_the_cache(signed, codex, ccgs_full):
 
 
 def test_adding_the_plugin_again_brings_a_new_signature_to_the_cache(signed, codex):
-    signed.run("build", "builtin:studio-kit")
+    signed.run("build", "builtin:studio-kit", "--force")
     assert refusal(signed, codex.install("dist", "studio-kit")["installedPath"])["code"] == "unsigned"
     signed.run("build", "builtin:studio-kit", "--key", "key")
     verify(signed, codex.install("dist", "studio-kit")["installedPath"])

@@ -54,6 +54,20 @@ def test_a_channel_brings_dependencies_and_one_command_lists_all_plugins(world, 
     assert "missing-dependency" in world.run("build", "source").codes
 
 
+def test_a_channel_keeps_names_dependencies_and_packs_that_were_not_picked(world):
+    copy_case(world, "sibling-renames")
+    world.run("keygen", "--out", "key", "--no-password")
+    list_plugins(world, "one")
+    world.run("build", "source", "--key", "key")
+    export = "export", "dist/releases", "--pubkey", "key.pub", "--into", "game"
+    world.run(*export)
+    list_plugins(world, "one", "two")
+    world.run("build", "source", "--key", "key")
+    world.run("build", "source", "--key", "key", "--pack", "one", "--set", "pack.version=2.0.0", "--max-versions", "1")
+    assert world.run(*export, "--pack", "two").stdout.splitlines()[-1].startswith("Exported two 1.0.0.")
+    assert sorted(path.name for path in (world.path / "game/.agents/skills").iterdir()) == ["review", "two-review"]
+
+
 def test_a_plugins_own_settings_count_for_it_alone(world):
     copy_case(world, "sibling-renames")
     own = '[pack]\nname = "first"\nversion = "4.0.0"\n[source]\nexclude = ["agents"]\n'
