@@ -178,8 +178,10 @@ TEST_F(InProject, SeedsComeFromChangedClaudeCopiesOnly) {
             {"repo/game/.claude/docs/outside.md", "-> ../../../other.md"},
             {"repo/other.md", "not the project's"}});
   Diagnostics diagnostics;
+  // The plan merges the copy of a seed that is there already.
   EXPECT_EQ(personal_seeds(pack, project, diagnostics),
-            tree_of({{".codex/docs/changed.md", "Run `$start`, then read `.codex/agents/producer.toml`.\n"}}));
+            tree_of({{".codex/docs/changed.md", "Run `$start`, then read `.codex/agents/producer.toml`.\n"},
+                     {".codex/docs/present.md", "mine"}}));
   EXPECT_THAT(codes_of(diagnostics), ElementsAre("claude-copy-unused", "claude-copy-unused"));
   EXPECT_FALSE(diagnostics.has_errors());
 }
