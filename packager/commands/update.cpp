@@ -69,7 +69,7 @@ class Targets {
                  ? "v" + *request_.to
                  : *request_.to;
     }
-    const std::string ref = pack.before.origin("ref");
+    std::string ref = pack.before.origin("ref");
     const std::string name = replace_all(replace_all(ref, "refs/tags/", ""), "refs/heads/", "");
     if (has_item(names.version_tags, name) && !ref.starts_with("refs/heads/")) {
       const std::string newest = newest_of(names.version_tags, name);

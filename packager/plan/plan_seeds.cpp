@@ -79,15 +79,15 @@ void follow_copy(Planning& planning, Step& step, const bundle::InstalledFile& re
 
 /// For a seed that an install wrote, and whose text on offer has changed since.
 void renew_seed(Planning& planning, Step& step, bundle::InstalledFile& record, const WantedFile& wanted) {
+  // Otherwise it has the user's text, whose Claude Code file this clone may lack.
+  const bool is_packs =
+      wanted.seed_text == SeedText::pack && !record.sha256.empty() && copy_in_record(step.path, record).is_root();
   if (!wanted.copy_of.is_root() && !wanted.is_copy_private) {
     follow_copy(planning, step, record, wanted);
-  } else if (wanted.seed_text != SeedText::pack || record.sha256.empty() ||
-             !copy_in_record(step.path, record).is_root()) {
-    return;  // it has the user's text, whose Claude Code file this clone may lack
-  } else if (step.found == Found::as_installed ||
-             has_content(planning.file(step.path)->bytes(), wanted.file.sha256())) {
+  } else if (is_packs && (step.found == Found::as_installed ||
+                          has_content(planning.file(step.path)->bytes(), wanted.file.sha256()))) {
     replace_seed(planning, step, wanted.file);
-  } else if (!wanted.may_have_copy) {
+  } else if (!is_packs || !wanted.may_have_copy) {
     return;
   }
   record.sha256 = wanted.file.sha256();
