@@ -18,11 +18,13 @@ std::vector<IndexedArchive> recorded_archives(const os::Path& out) {
   for (const RelPath& path : recorded_files(out)) {
     const std::string name(path.name());
     const auto format = path.parent().str() == kReleases ? archive::format_of_name(name) : std::nullopt;
+    if (!format) {
+      continue;
+    }
     // One that is lost or damaged is no release to keep.
     succeeds([&] {
-      const File file = format ? os::read_file(out / path.str()) : File();
-      for (const auto& pack :
-           format ? packs_in_release(archive::unpack(file.bytes(), name)) : std::vector<signing::PackVersion>()) {
+      const File file = os::read_file(out / path.str());
+      for (const auto& pack : packs_in_release(archive::unpack(file.bytes(), name))) {
         const bool is_loose = name == archive_name(pack, bundle::Layout::loose, *format);
         found.push_back({name,
                          pack,

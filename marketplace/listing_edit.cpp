@@ -218,13 +218,12 @@ Json given_fields(const std::vector<std::pair<const char*, std::string>>& fields
 }  // namespace
 
 Strings plugin_sources(const std::string& source) {
+  if (os::visible_kind(source) != os::Kind::directory || plugin_name_in(source)) {
+    return {source};
+  }
+  const os::Path folder = os::leads_to_folder(source + "/plugins") ? source + "/plugins" : source;
   Strings plugins;
-  const bool may_hold_many = os::visible_kind(source) == os::Kind::directory && !plugin_name_in(source);
-  const os::Path folder = may_hold_many && os::leads_to_folder(os::Path(source) / "plugins")
-                              ? os::Path(source + "/plugins")
-                              : os::Path(source);
-  for (const os::DirectoryEntry& entry :
-       may_hold_many ? os::list_directory(folder) : std::vector<os::DirectoryEntry>()) {
+  for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
     if (os::leads_to_folder(folder / entry.name) && plugin_name_in(folder / entry.name)) {
       plugins.push_back((folder / entry.name).string());
     }

@@ -25,7 +25,7 @@ Strings source_words(const Arguments& arguments, bundle::Origin origin) {
   const std::string typed = arguments.value("SOURCE").value_or(".");
   Strings words = {origin.contains(install::kAddressKey) ? source::without_credentials(typed, {typed})
                    : origin["url"].empty()               ? anywhere(typed)
-                                           : origin["url"] + (origin["ref"].empty() ? "" : "#") + origin["ref"]};
+                                                         : install::origin_phrase(origin)};
   for (const std::string option : {"--pack", "--set", "--skill", "--agent", "--config", "--pubkey"}) {
     for (const std::string& value : arguments.values(option)) {
       words.insert(words.end(), {option, option == "--config" || option == "--pubkey" ? anywhere(value) : value});

@@ -6,6 +6,7 @@
 
 #include "install/locations.h"
 #include "install/project_change.h"
+#include "install/update_review.h"
 #include "source/release_place.h"
 
 namespace ccgs::commands {
@@ -215,9 +216,8 @@ std::vector<install::Delivery> Orders::open(const install::TrustOptions& trust, 
     diagnostics.append(found);
     for (install::Delivery& delivery : opened) {
       bundle::Origin origin = delivery.packs.front().origin;
-      const std::string ref = origin["ref"].empty() ? "" : "#" + origin["ref"];
       const std::string& place = delivery.packs.front().lock.source;
-      delivery.typed = {!origin["url"].empty() ? origin["url"] + ref
+      delivery.typed = {!origin["url"].empty() ? install::origin_phrase(origin)
                         : origin.contains(install::kAddressKey)
                             ? source::without_credentials(order.source, {order.source})
                         : place == "." ? os::real_path(order.source).string()

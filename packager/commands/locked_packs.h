@@ -53,8 +53,8 @@ class Orders {
   [[nodiscard]] std::vector<install::Delivery> open(const install::TrustOptions& trust, Diagnostics& diagnostics) const;
 
  private:
-  std::vector<install::Order> orders_;
-  std::vector<LockedPack> unlocked_;  // whose record is from before locks  // each for one project
+  std::vector<install::Order> orders_;  // each for one project
+  std::vector<LockedPack> unlocked_;    // whose record is from before locks
 };
 
 }  // namespace ccgs::commands

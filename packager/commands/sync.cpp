@@ -66,9 +66,9 @@ Strings lacks_of(const LockedPack& pack, const install::ProjectPlan& found) {
   return faults;
 }
 
-/// This needs no source, and so no network.
-Strings faults_of(const LockedPack& pack, const install::ProjectPlan& found) {
-  Strings faults = lacks_of(pack, found);
+/// What the project has changed since the pack was made. Neither this nor `lacks_of` needs the source, or the network.
+Strings waiting_changes(const LockedPack& pack) {
+  Strings faults;
   const auto sums = pack.record.lock.is_personal()
                         ? os::read_if_present(pack.project / bundle::source_sums_path(pack.name).str())
                         : std::nullopt;
@@ -187,9 +187,7 @@ Synced sync_projects(const SyncRequest& request, const std::function<void(const 
   Synced result;
   std::map<os::Path, install::ProjectPlan> states;
   std::vector<LockedPack> due;
-  const auto is_lacking = [&](const LockedPack& pack) {
-    return !states.contains(pack.project) || !lacks_of(pack, states.at(pack.project)).empty();
-  };
+  std::vector<LockedPack> lacking;
   for (const LockedPack& pack : locked_packs(request.projects, std::nullopt, diagnostics)) {
     diagnostics.attempt([&] {
       if (const auto revoked = install::revoked_signer(pack.name, pack.record.origin, pack.place())) {
@@ -199,8 +197,13 @@ Synced sync_projects(const SyncRequest& request, const std::function<void(const 
       if (!is_unfinished && !states.contains(pack.project)) {
         states.emplace(pack.project, install::inspect(pack.project, diagnostics));
       }
-      const Strings faults =
-          is_unfinished ? Strings{"a run was interrupted"} : faults_of(pack, states.at(pack.project));
+      Strings faults = is_unfinished ? Strings{"a run was interrupted"} : lacks_of(pack, states.at(pack.project));
+      if (!faults.empty()) {
+        lacking.push_back(pack);
+      }
+      if (!is_unfinished) {
+        std::ranges::move(waiting_changes(pack), std::back_inserter(faults));
+      }
       due.insert(due.end(), !faults.empty() || request.policy.clean ? 1 : 0, pack);
       result.packs.push_back({pack, faults});
     });
@@ -221,10 +224,10 @@ Synced sync_projects(const SyncRequest& request, const std::function<void(const 
                                                                     : open_locked(due, request, diagnostics);
   if (!diagnostics.has_errors()) {
     std::set<const bundle::Bundle*> announced;
-    for (const LockedPack& pack : due) {
+    // For the others, the review of the update names what is new.
+    for (const LockedPack& pack : lacking) {
       const bundle::Bundle* found = bundle_for(pack, deliveries);
-      // For the others, the review of the update names what is new.
-      if (found != nullptr && is_lacking(pack) && announced.insert(found).second) {
+      if (found != nullptr && announced.insert(found).second) {
         announce(*found);
       }
     }

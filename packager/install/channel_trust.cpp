@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "install/locations.h"
 #include "install/project_change.h"
 #include "os/environment.h"
 #include "source/release_place.h"
@@ -86,38 +87,45 @@ SeenIndex check_freshness(const std::string& address, const TrustedKey& signer, 
   return seen;
 }
 
+struct CheckedIndex {
+  bool exists = false;  // it does not for one archive
+  std::optional<TrustedKey> signer;
+  std::optional<SeenIndex> seen;
+};
+
+CheckedIndex check_index(source::ReleasePlace& place, const TrustOptions& trust, const Strings& packs,
+                         Diagnostics& diagnostics) {
+  CheckedIndex checked;
+  const marketplace::ChannelIndex* index = place.open_index([&](const os::Path& path, std::string_view bytes) {
+    offer_announced_key(path, bytes, trust, packs);
+    checked.signer = trusted_signer(path, bytes, trust, diagnostics);
+  });
+  checked.exists = index != nullptr;
+  if (checked.exists && checked.signer && !place.address().empty()) {
+    checked.seen = check_freshness(place.address(), *checked.signer, index->serial);
+  }
+  return checked;
+}
+
 }  // namespace
 
-void SeenIndex::remember() const {
-  succeeds([&] {
-    if (const File text(std::to_string(serial)); os::read_if_present(note) != text) {
-      os::make_directories(note.parent_path());
-      os::replace_file(note, text);
-    }
-  });
-}
+void SeenIndex::remember() const { write_note(note, std::to_string(serial)); }
 
 OpenedReleases open_releases(const std::string& argument, const source::SourceOptions& options,
                              const TrustOptions& trust, Diagnostics& diagnostics) {
   source::ReleasePlace place(argument);
   OpenedReleases opened;
   const bool is_sound = place.attempt(diagnostics, [&](Diagnostics& found) {
-    std::optional<TrustedKey> signer;
-    const marketplace::ChannelIndex* index = place.open_index([&](const os::Path& path, std::string_view bytes) {
-      offer_announced_key(path, bytes, trust, options.packs);
-      signer = trusted_signer(path, bytes, trust, found);
-    });
-    if (signer && !place.address().empty()) {
-      opened.seen = check_freshness(place.address(), *signer, index->serial);
-    }
+    const CheckedIndex index = check_index(place, trust, options.packs, found);
+    opened.seen = index.seen;
     source::SourceOptions one = options;
-    one.packs.resize(index == nullptr ? one.packs.size() : 0);
+    one.packs.resize(index.exists ? 0 : one.packs.size());
     for (const std::string& archive : place.archives({options.packs, options.layout, options.version,
                                                       options.takes_dependencies, packs_in_all(options.projects)},
                                                      found)) {
       bundle::Bundle& pack = opened.packs.emplace_back(open_trusted(archive, options.layout, one, trust, found));
-      if (signer) {
-        check_covers(*signer, pack.name(), archive);
+      if (index.signer) {
+        check_covers(*index.signer, pack.name(), archive);
       }
       if (!place.address().empty()) {
         pack.origin[kAddressKey] = place.address() + os::Path(std::exchange(pack.lock.source, "")).filename().string();
@@ -141,13 +149,7 @@ Verification verify_anywhere(const std::string& argument, const std::optional<st
   }
   Verification verification;
   place.attempt(diagnostics, [&](Diagnostics& found) {
-    const TrustOptions trust{pubkey};
-    std::optional<TrustedKey> signer;
-    const marketplace::ChannelIndex* index = place.open_index([&](const os::Path& path, std::string_view bytes) {
-      offer_announced_key(path, bytes, trust, {});
-      signer = trusted_signer(path, bytes, trust, found);
-    });
-    const auto seen = signer ? std::optional(check_freshness(place.address(), *signer, index->serial)) : std::nullopt;
+    const std::optional<SeenIndex> seen = check_index(place, {pubkey}, {}, found).seen;
     verification = verify_trusted(place.everything(), pubkey, found);
     if (seen && !found.has_errors()) {
       seen->remember();

@@ -144,7 +144,7 @@ class SourceOrder {
   }
 
   void check_ignored_copy(const os::Path& project) {
-    if (source::holds_ignored_copy(project, source_)) {
+    if (source::holds_any_copy(project, source_)) {
       diagnostics_.warning(
           unused_copy(project, order_.options.layout,
                       "git ignores this copy of the pack, so its edits stay out of files that you commit"));

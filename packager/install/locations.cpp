@@ -18,22 +18,25 @@ os::Path note_of_layer(const os::Path& project, const std::string& pack, std::si
   return note_of(project, pack + ".layer" + std::to_string(index));
 }
 
-void write_note(const os::Path& note, const std::string& place) {
-  // Without the note, later commands ask for the place.
+}  // namespace
+
+void write_note(const os::Path& note, const std::string& text) {
   succeeds([&] {
-    if (const File text(place); is_absolute_path(place) && os::read_if_present(note) != text) {
+    if (const File file(text); os::read_if_present(note) != file) {
       os::make_directories(note.parent_path());
-      os::replace_file(note, text);
+      os::replace_file(note, file);
     }
   });
 }
 
-}  // namespace
-
 void remember_locations(const os::Path& project, const std::string& pack, const bundle::Lock& lock) {
-  write_note(note_of(project, pack), lock.source);
+  if (is_absolute_path(lock.source)) {
+    write_note(note_of(project, pack), lock.source);
+  }
   for (std::size_t index = 0; index < lock.layers.size(); ++index) {
-    write_note(note_of_layer(project, pack, index), lock.layers[index]);
+    if (is_absolute_path(lock.layers[index])) {
+      write_note(note_of_layer(project, pack, index), lock.layers[index]);
+    }
   }
 }
 

@@ -6,6 +6,9 @@
 /// Where on this machine a pack's folder or archive is. A manifest holds only a path that a clone can share.
 namespace ccgs::install {
 
+/// Writes a file in the state folder. A failure is dropped, since later runs can do without any note.
+void write_note(const os::Path& note, const std::string& text);
+
 /// Keeps the places of the source and the layers for a later `sync` or `update`, if the state folder allows that.
 void remember_locations(const os::Path& project, const std::string& pack, const bundle::Lock& lock);
 

@@ -290,13 +290,12 @@ Verification verify_trusted(const os::Path& path, const std::optional<std::strin
     }
     return verification;
   }
-  for (const signing::PublicKey& key : signing::read_revoked_keys()) {
-    const os::Path list =
-        os::leads_to_folder(path / marketplace::kReleases) ? os::Path(path / marketplace::kReleases) : path;
-    const os::Path file = os::leads_to_folder(path) ? os::Path(list / marketplace::kChecksumsName) : path;
-    if (unless_it_fails([&] { return read_signature(signing::signature_path(file)).key_id; }) == key.id) {
-      signing::refuse_revoked(key, {path.string()});
-    }
+  const os::Path list =
+      os::leads_to_folder(path / marketplace::kReleases) ? os::Path(path / marketplace::kReleases) : path;
+  const os::Path file = os::leads_to_folder(path) ? os::Path(list / marketplace::kChecksumsName) : path;
+  // A signature that cannot be read names no revoked key.
+  if (const auto id = unless_it_fails([&] { return read_signature(signing::signature_path(file)).key_id; })) {
+    refuse_revoked_id(*id, path);
   }
   throw unknown_signer(path, keys.empty() ? "there is no `--pubkey` and no trusted key to check this with"
                                           : "none of the trusted keys signed this");

@@ -269,9 +269,8 @@ bool holds_copy(const os::Path& project, const Source& source) {
   return may_hold_copy(project) && is_copy_of(tracked_tree(project), source);
 }
 
-bool holds_ignored_copy(const os::Path& project, const Source& source) {
-  return may_hold_copy(project) && !holds_copy(project, source) &&
-         is_copy_of(os::SourceTree(os::real_path(project)), source);
+bool holds_any_copy(const os::Path& project, const Source& source) {
+  return may_hold_copy(project) && is_copy_of(os::SourceTree(os::real_path(project)), source);
 }
 
 CarriedEdits carry_edits(Source& source, model::Settings& settings, const SourceOptions& options) {

@@ -8,8 +8,8 @@ namespace ccgs::source {
 
 /// Whether `project` has its own Claude Code copy of the source.
 [[nodiscard]] bool holds_copy(const os::Path& project, const Source& source);
-/// The same for one that git ignores.
-[[nodiscard]] bool holds_ignored_copy(const os::Path& project, const Source& source);
+/// The same, counting what git ignores too.
+[[nodiscard]] bool holds_any_copy(const os::Path& project, const Source& source);
 
 struct CarriedEdits {
   bundle::CopyBase base;
