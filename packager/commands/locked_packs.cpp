@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "archive/archive.h"
 #include "install/locations.h"
 #include "install/project_change.h"
 #include "install/update_review.h"
@@ -15,15 +16,15 @@ namespace {
 /// The version in the name of one of the pack's archives, or empty for any other name.
 std::string version_in_name(std::string_view name, const LockedPack& pack) {
   const std::string lead = pack.name + "-";
-  for (const std::string_view ending : {"-loose.tar.gz", "-loose.zip", ".tar.gz", ".zip"}) {
-    if (name.starts_with(lead) && name.ends_with(ending) && name.size() > lead.size() + ending.size()) {
-      const std::string_view version = name.substr(lead.size(), name.size() - lead.size() - ending.size());
-      const bool is_directorys = version.ends_with("-directory");
-      return version == pack.record.version || (is_digit(version.front()) && !is_directorys) ? std::string(version)
-                                                                                             : "";
-    }
+  const auto format = archive::format_of_name(name);
+  if (!format || !name.starts_with(lead)) {
+    return "";
   }
-  return "";
+  std::string_view version = name.substr(0, name.size() - archive::extension(*format).size() - 1);
+  version.remove_suffix(version.ends_with("-loose") ? version.size() - version.rfind('-') : 0);
+  version.remove_prefix(std::min(lead.size(), version.size()));
+  const bool is_version = !version.empty() && is_digit(version.front()) && !version.ends_with("-directory");
+  return version == pack.record.version || is_version ? std::string(version) : "";
 }
 
 /// What makes two orders one, apart from the projects and the packs.

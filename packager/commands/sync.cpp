@@ -125,9 +125,10 @@ void check_against_lock(const LockedPack& pack, const bundle::Bundle& found) {
   const bundle::Lock& lock = pack.record.lock;
   const bool may_differ = lock.build.empty() || lock.is_personal() || found.lock.settings != lock.settings;
   if (!lock.archive.empty() && found.lock.archive != lock.archive) {
-    throw lock_mismatch(
-        pack, fmt::format("an archive with the hash {}, which {} does not have", lock.archive, found.lock.source),
-        "get the archive that the project was made from, or take this one with `ccgs-pack update`");
+    const std::string& place =
+        found.origin.contains(install::kAddressKey) ? found.origin.at(install::kAddressKey) : found.lock.source;
+    throw lock_mismatch(pack, fmt::format("an archive with the hash {}, which {} does not have", lock.archive, place),
+                        "get the archive that the project was made from, or take this one with `ccgs-pack update`");
   }
   if (pack.origin("url").empty() && !lock.is_own() &&
       (found.descriptor.version != pack.record.version || (!may_differ && found.lock.build != lock.build))) {

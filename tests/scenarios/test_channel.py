@@ -132,7 +132,7 @@ def test_an_older_index_and_other_bytes_under_a_version_are_refused(world, host)
     host.answers = {}
     release(world, "2.0.0", "--force")
     refused(world, "version-changed", "update", "--in", "game")
-    refused(world, "lock-mismatch", "sync", "game", "--check")
+    assert f"which {host.url}/{ARCHIVE} does" in refused(world, "lock-mismatch", "sync", "game", "--check").stderr
 
 
 def test_credentials_are_sent_and_neither_stored_nor_printed(world, host):

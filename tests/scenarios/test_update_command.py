@@ -119,18 +119,19 @@ def test_settings_are_remembered_until_they_are_replaced_or_forgotten(world):
     assert [word in world.read("game/AGENTS.md") for word in ("TWO", "PATCHED")] == [False, True]
 
 
-def test_a_release_is_followed_in_its_folder(world):
+@pytest.mark.parametrize("form", ["tar.gz", "tar.zst", "zip"])
+def test_a_release_is_followed_in_its_folder(world, form):
     write_source(world)
     world.run("keygen", "--out", "key", "--no-password")
     world.run("trust", "add", "key.pub")
 
     def build(version):
         append(world, SOURCE, f"Since {version}.\n")
-        world.run("build", "farm", "--key", "key", "--set", f"pack.version={version}")
+        world.run("build", "farm", "--key", "key", "--format", form, "--set", f"pack.version={version}")
         shutil.copytree(world.path / "dist/releases", world.path / "downloads", dirs_exist_ok=True)
 
     build("1.0.0")
-    export(world, source="downloads/farm-1.0.0.tar.gz")
+    export(world, source=f"downloads/farm-1.0.0.{form}")
     for version in ("1.2.0", "1.1.0", "2.0.0-rc1"):
         build(version)
     for flags, version in [([], "1.2.0"), (["--to", "v1.1.0", "--allow-downgrade"], "1.1.0")]:
