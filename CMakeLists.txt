@@ -46,7 +46,8 @@ ccgs_module(packager/emit PURE USES ccgs_plan ccgs_shipped ccgs_translate)
 
 ccgs_module(packager/os WITH ${os_sides_${ccgs_system}} USES ccgs_util
             LIBRARIES httplib ${os_libraries_${ccgs_system}})
-ccgs_module(packager/runner USES ccgs_bundle ccgs_calls ccgs_os)
+ccgs_module(packager/studio USES ccgs_calls ccgs_os)
+ccgs_module(packager/runner USES ccgs_bundle ccgs_studio)
 ccgs_module(packager/transaction USES ccgs_os)
 ccgs_module(packager/claude USES ccgs_bundle ccgs_os LIBRARIES yaml)
 ccgs_module(packager/codex USES ccgs_claude)

@@ -9,10 +9,11 @@ file(MAKE_DIRECTORY "${folder}")
 set(packager "${PROJECT_SOURCE_DIR}/packager")
 set(windows_resources "${packager}/os/windows/resources.rc")
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${packager}"
-     "${packager}/calls/*.cpp" "${packager}/runner/*.cpp" "${packager}/runner/program/*.cpp")
+     "${packager}/calls/*.cpp" "${packager}/runner/*.cpp" "${packager}/runner/program/*.cpp"
+     "${packager}/studio/*.cpp")
 list(APPEND sources
-     util/checked_field.cpp util/diagnostic.cpp util/file_tree.cpp util/glob.cpp util/json.cpp util/rel_path.cpp
-     util/text.cpp util/unicode.cpp edit/block_edit.cpp edit/line_edit.cpp edit/marker_block.cpp bundle/hook_call.cpp
+     util/checked_field.cpp util/diagnostic.cpp util/file_tree.cpp util/glob.cpp util/json.cpp util/parallel.cpp
+     util/rel_path.cpp util/text.cpp util/unicode.cpp edit/block_edit.cpp edit/line_edit.cpp edit/marker_block.cpp bundle/hook_call.cpp
      bundle/hook_table.cpp bundle/manifest.cpp bundle/page_imports.cpp bundle/tool_limits.cpp
      os/folders.cpp os/git.cpp os/interrupt.cpp os/surroundings.cpp)
 
@@ -32,7 +33,7 @@ function(ccgs_compile_together name inputs)
   file(CONFIGURE OUTPUT "${folder}/all-of-${name}.cpp" CONTENT "${text}")
   list(TRANSFORM inputs PREPEND "${packager}/")
   file(GLOB_RECURSE headers "${packager}/calls/*.h" "${packager}/runner/*.h" "${packager}/os/*.h" "${packager}/util/*.h"
-       "${packager}/bundle/*.h" "${packager}/edit/*.h")
+       "${packager}/bundle/*.h" "${packager}/edit/*.h" "${packager}/studio/*.h")
   add_custom_command(OUTPUT "${folder}/${name}" COMMAND ${ARGN} all-of-${name}.cpp -o ${name}
                      WORKING_DIRECTORY "${folder}" DEPENDS "${folder}/all-of-${name}.cpp" ${inputs} ${headers}
                      COMMENT "Building ${name}" VERBATIM)

@@ -81,7 +81,8 @@ Json hooks_of(const model::Pack& pack, const Dispositions& dropped) {
 Json added_hooks(const CataloguePack& entry) {
   Json added = Json::array();
   for (const bundle::EmittedHook& hook : entry.plugin->hooks()) {
-    if (const bundle::HookJob job = hook.call.job; job != bundle::HookJob::source && hook.handler.contains("command")) {
+    const bundle::HookJob job = hook.call.job;
+    if (job != bundle::HookJob::source && job != bundle::HookJob::studio && hook.handler.contains("command")) {
       added.push_back({{"event", hook.event},
                        {"checks_calls", job == bundle::HookJob::guard},
                        {"notices_changes", job == bundle::HookJob::source_notice},

@@ -7,7 +7,8 @@ namespace ccgs::bundle {
 namespace {
 
 /// In the order of `HookJob`. The source's command follows the first.
-const Strings kJobFlags = {"--", "--replay-compaction", "--guard", "--source-notice", "--environment", "--thread"};
+const Strings kJobFlags = {"--",      "--replay-compaction", "--guard", "--source-notice", "--environment", "--thread",
+                           "--studio"};
 constexpr auto kSwitches =
     std::to_array<std::pair<const char*, bool HookCall::*>>({{"--needs-setup", &HookCall::needs_setup},
                                                              {"--native", &HookCall::is_native},

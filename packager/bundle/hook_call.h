@@ -17,6 +17,7 @@ enum class HookJob {
   source_notice,
   environment,  // gives shell commands what hooks wrote to CLAUDE_ENV_FILE
   thread,       // gives a thread its instructions, and keeps what the guard must know of it
+  studio,       // the studio kit's status, run cards and story gate
   foreign,      // a command that is not exactly one that we write
 };
 

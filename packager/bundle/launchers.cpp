@@ -37,6 +37,9 @@ constexpr std::string_view kPickInstalled =
 constexpr std::string_view kMakeRunnable =
     R"(x=$r; [ -x "$r" ] || [ ! -s "$r" ] || { x=$HOME/.cache/ccgs-pack/hook.$$; command -p mkdir -p "${x%/*}"; )"
     R"(command -p cp "$r" "$x"; command -p chmod 700 "$x"; }; )";
+/// A script may run in the sandbox, which cannot write the home folder.
+constexpr std::string_view kCopyInSandbox =
+    R"([ -x "$x" ] || [ ! -s "$r" ] || { x=$(command -p mktemp) && command -p cp "$r" "$x" && command -p chmod 700 "$x"; }; )";
 constexpr std::string_view kDropCopy = R"(k=$?; [ "$x" = "$r" ] || command -p rm -f "$x"; )";
 
 std::string missing_runner(const HookCall& call, std::string_view name) {
@@ -107,10 +110,40 @@ std::string launcher_script(const HookCall& call, const char* verb, const std::s
   // All is on one line that ends in a comment, so that it runs with CRLF line ends too.
   return fmt::format(
       "#!/bin/sh\n"
-      R"(case $0 in */*) f=${{0%/*}};; *) f=.;; esac; b=$f/{} t= m= s= p=$OSTYPE$HOSTTYPE; {})"
+      R"(case $0 in */*) f=${{0%/*}};; *) f=.;; esac; b=$f/{} t= m= s= p=$OSTYPE$HOSTTYPE; {{ {}}} 2>/dev/null; {})"
       R"([ -s "$x" ] || {{ echo "{}" >&2; exit 1; }}; "$x" {} "$f" "$@"; {}exit $k # It starts the runner.)"
       "\n",
-      runner, pick(call), missing_runner(call, "${r##*/}"), verb, kDropCopy);
+      runner, pick(call), kCopyInSandbox, missing_runner(call, "${r##*/}"), verb, kDropCopy);
+}
+
+std::optional<std::string> studio_script(std::string_view source) {
+  const std::string lead = fmt::format("\nexec {} ", kStudioCommand);
+  const std::size_t start = source.find(lead);
+  if (!source.starts_with("#!") || start == std::string_view::npos) {
+    return std::nullopt;
+  }
+  // Packs can share a script only if it names none of them.
+  return fmt::format(
+      "{0}\n"
+      R"(case $0 in */*) f=${{0%/*}};; *) f=.;; esac; )"
+      R"(for f in "$f"/../../../{1}/*/{3} "$f"/../../../../{2}/*/{3}; do [ -f "$f" ] && exec /bin/sh "$f" {4} "$@"; done; )"
+      R"(command -v ccgs-pack >/dev/null && exec {5} {4} "$@"; )"
+      R"(echo "error: the runner is missing. Install or export the pack again." >&2; exit 2 # It starts the runner.)"
+      "\n",
+      clean_text(source.substr(0, start)), kPluginHooks, kLooseHooks, kStudioLauncher,
+      leading_run(source.substr(start + lead.size()), is_word_or_dash), kStudioCommand);
+}
+
+// Codex tells a plugin's server either the plugin's folder or the session's, and only the first can be looked up.
+std::string studio_server_script(const std::string& pack, Layout layout) {
+  const std::string folder = runner_folder(pack, layout).str();
+  const std::string search =
+      layout == Layout::loose
+          ? fmt::format("f={}; {}{}{}", folder, kFindTop, kFindMain, kFindLooseFolder)
+          : fmt::format(R"(f=/; for d in "${{CODEX_HOME:-${{USERPROFILE:-$HOME}}/.codex}}"/plugins/cache/*/{0}/*/{1}; )"
+                        R"(do [ "$d/{2}" -nt "$f/{2}" ] && f=$d; done; )",
+                        pack, folder, kStudioLauncher);
+  return fmt::format(R"({}exec /bin/sh "$f/{}" serve)", search, kStudioLauncher);
 }
 
 }  // namespace ccgs::bundle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "bundle/hook_call.h"
@@ -15,5 +16,15 @@ namespace ccgs::bundle {
 /// A script that gives the runner `verb`, the script's own folder and its arguments. `runner` leads from that folder to
 /// the runner's.
 [[nodiscard]] std::string launcher_script(const HookCall& call, const char* verb, const std::string& runner);
+
+/// How the studio kit's source starts the runner, in its scripts, hooks and server. Each becomes a launcher.
+inline constexpr std::string_view kStudioCommand = "ccgs-pack --run-studio .";
+/// The launcher for those, in the runner's folder.
+inline constexpr std::string_view kStudioLauncher = "studio.sh";
+
+/// What stands for one of the kit's scripts in any pack and layout. Empty if `source` is no such script.
+[[nodiscard]] std::optional<std::string> studio_script(std::string_view source);
+/// The script that starts the kit's server, and leaves it in the session's folder.
+[[nodiscard]] std::string studio_server_script(const std::string& pack, Layout layout);
 
 }  // namespace ccgs::bundle

@@ -103,6 +103,9 @@ std::string read_server_command(const Json& server, const std::string& pack, Lay
   words.insert(words.begin(), server.at("command").get<std::string>());
   const std::string descriptor = descriptor_path(pack, layout).str();
   const std::string script = words.size() > 2 ? words[words.size() - 2] : "";
+  if (words == server_words(studio_server_script(pack, layout), descriptor)) {
+    return fmt::format("{} serve", kStudioCommand);
+  }
   // The first releases started bash themselves.
   if (words == server_words(script, descriptor) || words == Strings{"bash", "-c", script, descriptor}) {
     for (const std::string& start : {std::string(kPluginServerLauncher), project_server_launcher(pack)}) {

@@ -53,6 +53,7 @@ class Emission {
   /// Source files whose text names a skill's files, which a plugin keeps read-only.
   std::set<std::string> naming_plugin_skills;
   Strings scripts_left_alone;
+  bool uses_studio = false;  // a script, a hook or a server of the studio kit needs the runner
   /// To be checked once all files are made.
   std::vector<PathUse> path_uses;
 
@@ -155,6 +156,8 @@ inline constexpr std::string_view kWouldEnforce = "With `hooks.enforce = true`, 
 }
 /// Whether more than line ends and a byte-order mark changed.
 [[nodiscard]] bool is_translated(const File& source, const File& result);
+/// Whether it is the studio kit's, which the runner serves.
+[[nodiscard]] bool is_studio_server(const model::McpServer& server);
 /// The pack's MCP servers in Codex's keys, by name.
 [[nodiscard]] Json server_table(Emission& emission);
 /// What stands for `isolation: worktree`.

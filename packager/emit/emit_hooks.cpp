@@ -152,6 +152,10 @@ class HooksFile {
                     : "move its work to another event, if one fits");
       return;
     }
+    if (hook.command == fmt::format("{} hook", bundle::kStudioCommand)) {
+      add_studio_hook(hook, *event);
+      return;
+    }
     Strings unmatched;
     const auto matcher = hook.is_native                          ? hook.matcher
                          : event->subject == MatcherTarget::tool ? tool_matcher(hook.matcher, unmatched)
@@ -201,6 +205,10 @@ class HooksFile {
         events[std::string(event.name)] = groups_.at(event.name);
       }
     }
+    emission_.uses_studio = emission_.uses_studio || std::ranges::any_of(emission_.pack.servers, is_studio_server);
+    if (has_commands_ || emission_.uses_studio) {
+      add_runner_folder(emission_.table);
+    }
     if (events.empty()) {
       return;
     }
@@ -210,12 +218,23 @@ class HooksFile {
     } else {
       emission_.add_entries(RelPath(bundle::kHooksFile), text);
     }
-    if (has_commands_) {
-      add_runner_folder(emission_.table);
-    }
   }
 
  private:
+  /// The runner does this work itself, on Codex's own payload.
+  void add_studio_hook(const model::Hook& hook, const Event& event) {
+    bundle::HookCall call = call_of_pack(emission_);
+    call.job = HookJob::studio;
+    call.event = event.name;
+    Json handler = handler_for(call, hook.status_message.empty() ? "studio kit" : hook.status_message, hook.timeout);
+    if (event.name == "PreToolUse") {
+      handler["onFailure"] = "block";
+    }
+    append(event, event.subject == MatcherTarget::tool ? "^(Bash|apply_patch|mcp__.*)$" : "", std::move(handler));
+    emission_.uses_studio = true;
+    emission_.record(hook.origin, hook.item, Fate::rewritten, bundle::kHooksFile, "The pack's runner does its work.");
+  }
+
   /// Codex makes this call itself, so the runner can neither pick the calls nor translate them.
   void add_server_call(const model::Hook& hook, const Event& event, std::string matcher) {
     const model::ServerCall& call = hook.server_call.value();
@@ -290,6 +309,10 @@ class HooksFile {
     const RelPath folder = bundle::runner_folder(emission_.name(), emission_.vocabulary.layout);
     FileTree files = embedded::tree("runtime/adapter");
     files.emplace("run.sh", File(bundle::launcher_script(call_of_pack(emission_), "--run-hook", "."), true));
+    if (emission_.uses_studio) {
+      files.emplace(bundle::kStudioLauncher,
+                    File(bundle::launcher_script(call_of_pack(emission_), "--run-studio", "."), true));
+    }
     files.emplace(bundle::kHookTable, File(bundle::table_text(table)));
     for (const auto& [path, file] : files) {
       emission_.is_plugin() ? emission_.add_to_plugin(folder / path, emission_.marked(path, file))

@@ -208,9 +208,9 @@ void emit_setup(Emission& emission) {
   const std::string description =
       fmt::format("Add the agents, instructions and settings of {} to this project.", emission.name());
   const bundle::HookCall call = call_of_pack(emission);
-  const bool has_hooks = emission.out.plugin.contains(RelPath(bundle::kPluginHooksFile));
-  const RelPath runners = has_hooks ? bundle::runner_folder(emission.name(), bundle::Layout::plugin)
-                                    : RelPath(bundle::kPluginSkills) / folder / "scripts";
+  const RelPath adapter = bundle::runner_folder(emission.name(), bundle::Layout::plugin);
+  const bool has_runners = emission.out.plugin.contains(adapter / bundle::kHookTable);
+  const RelPath runners = has_runners ? adapter : RelPath(bundle::kPluginSkills) / folder / "scripts";
   const std::string windows_runner =
       call.is_installed ? "" : fmt::format("{}/{}win32-x64.exe", runners.str(), bundle::kRunnerPrefix);
   const std::string body =
@@ -223,7 +223,7 @@ void emit_setup(Emission& emission) {
   const File script(bundle::launcher_script(call, "--run-setup", "../../../" + runners.str()), true);
   emission.add_skill_file(folder / bundle::kSetupScript, script);
   emission.add_skill_file(folder / bundle::kSetupPlan, File(plan_text(emission, windows_runner)));
-  if (!has_hooks) {
+  if (!has_runners) {
     add_runners(emission, runners);
   }
 }

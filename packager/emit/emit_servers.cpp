@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "bundle/launchers.h"
 #include "bundle/programs.h"
 #include "emit/emission.h"
 #include "model/hook_scripts.h"
@@ -214,6 +215,15 @@ Json remote_table(Emission& emission, const model::McpServer& server) {
   return table;
 }
 
+Json studio_table(const Emission& emission) {
+  const bundle::Layout layout = emission.vocabulary.layout;
+  const Strings words = bundle::server_words(bundle::studio_server_script(emission.name(), layout),
+                                             bundle::descriptor_path(emission.name(), layout).str());
+  return {{"command", words.front()},
+          {"args", Strings(words.begin() + 1, words.end())},
+          {"env_vars", Strings{"CODEX_HOME"}}};
+}
+
 void hide_denied_tools(const model::Pack& pack, const model::McpServer& server, Json& table) {
   for (const model::Permission& rule : pack.permissions) {
     if (const std::string tool = hidden_tool(pack, server, rule); !tool.empty()) {
@@ -232,11 +242,17 @@ std::string hidden_tool(const model::Pack& pack, const model::McpServer& server,
   return std::ranges::any_of(pack.hooks, calls_it) ? "" : tool;
 }
 
+bool is_studio_server(const model::McpServer& server) {
+  return server.command + " " + join(server.args, " ") == fmt::format("{} serve", bundle::kStudioCommand);
+}
+
 Json server_table(Emission& emission) {
   Json servers = Json::object();
   const model::PackScripts scripts(emission.pack);
   for (const model::McpServer& server : emission.pack.servers) {
-    Json table = server.url.empty() ? LocalServer(emission, server).table(scripts) : remote_table(emission, server);
+    Json table = is_studio_server(server) ? studio_table(emission)
+                 : server.url.empty()     ? LocalServer(emission, server).table(scripts)
+                                          : remote_table(emission, server);
     if (!table.is_null()) {
       table.update(server.codex_keys.empty() ? Json::object() : Json::parse(server.codex_keys));
       hide_denied_tools(emission.pack, server, table);

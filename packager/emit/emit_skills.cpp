@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "bundle/launchers.h"
 #include "emit/emission.h"
 #include "emit/node_packages.h"
 #include "emit/ported_fields.h"
@@ -123,6 +124,7 @@ struct TranslatedSkill {
   translate::Rewritten description;
   std::map<RelPath, TranslatedFile> companions;
   bool keeps_body = false;  // with nothing added
+  bool uses_studio = false;
 };
 
 /// The keys of the open standard. Of a repeated key the last counts, as YAML allows only one.
@@ -194,6 +196,11 @@ TranslatedSkill translate_skill(const Emission& emission, const model::Skill& sk
     translated.description.text += fmt::format(" Applies to files that match {}.", join(skill.paths, ", "));
   }
   for (const auto& [path, file] : skill.files) {
+    if (const auto launcher = bundle::studio_script(file.bytes())) {
+      translated.companions[path] = {File(*launcher, true)};
+      translated.uses_studio = true;
+      continue;
+    }
     // The author wrote that file for Codex.
     translated.companions[path] =
         path.str() == model::kSkillPolicy
@@ -269,6 +276,7 @@ void emit_skill(Emission& emission, const model::Skill& skill, const TranslatedS
     emission.notes_in_documents.insert("bash");
   }
   emit_companions(emission, skill, translated);
+  emission.uses_studio = emission.uses_studio || translated.uses_studio;
   add_node_package(emission, skill);
   const RelPath folder(skill.name);
   emission.add_skill_file(folder / "SKILL.md", translated.main.file, skill.origin);

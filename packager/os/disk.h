@@ -63,6 +63,8 @@ inline constexpr std::uint64_t kMaxFileBytes = 1ULL << 30U;
 
 /// Follows links. Refuses anything but a plain file of at most `limit` bytes, so a FIFO never blocks.
 [[nodiscard]] File read_file(const Path& path, std::uint64_t limit = kMaxFileBytes);
+/// Up to `count` bytes from `offset`, of a plain file of any size.
+[[nodiscard]] std::string read_part(const Path& path, std::uint64_t offset, std::uint64_t count);
 /// The file, as `read_file` gives it, or nothing when nothing is there.
 [[nodiscard]] std::optional<File> read_if_present(const Path& path);
 

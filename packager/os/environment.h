@@ -20,8 +20,10 @@ void set_environment(const std::string& name, const std::string& value);
 /// Where links give the working folder two names, this is the one by which the user came there.
 [[nodiscard]] Path working_folder();
 
-/// All of stdin. These three leave line ends as they are.
+/// All of stdin. These four leave line ends as they are.
 [[nodiscard]] std::string read_input();
+/// Its next line, or nothing at its end. What was written goes out first, since the other side waits for it.
+[[nodiscard]] std::optional<std::string> read_input_line();
 void write_output(std::string_view text);
 void write_error(std::string_view text);
 

@@ -120,7 +120,21 @@ std::string read_input() {
   return text;
 }
 
+std::optional<std::string> read_input_line() {
+  std::fflush(stdout);
+  std::FILE* const input = as_bytes(stdin);
+  std::string line;
+  for (int next = 0; !line.ends_with('\n') && (next = std::fgetc(input)) != EOF;) {
+    line += static_cast<char>(next);
+  }
+  return line.empty() ? std::nullopt : std::optional(line);
+}
+
 void write_output(std::string_view text) { std::fwrite(text.data(), 1, text.size(), as_bytes(stdout)); }
-void write_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), as_bytes(stderr)); }
+
+void write_error(std::string_view text) {
+  std::fflush(stdout);
+  std::fwrite(text.data(), 1, text.size(), as_bytes(stderr));
+}
 
 }  // namespace ccgs::os

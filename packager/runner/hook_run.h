@@ -59,6 +59,7 @@ void guard_call(HookRun& run);
 void follow_thread(HookRun& run);
 void notice_source_changes(HookRun& run);
 void load_environment_files(HookRun& run);
+void run_studio_hook(HookRun& run);
 
 /// Says, once in a session, that the plugin is not the one that the project names.
 void notice_other_build(HookRun& run);

@@ -6,6 +6,7 @@
 #include "os/environment.h"
 #include "runner/hook_run.h"
 #include "runner/setup.h"
+#include "studio/script.h"
 
 namespace ccgs::runner {
 namespace {
@@ -38,6 +39,8 @@ void do_job(HookRun& run) {
       return load_environment_files(run);
     case bundle::HookJob::thread:
       return follow_thread(run);
+    case bundle::HookJob::studio:
+      return run_studio_hook(run);
     default:
       return run_source_hook(run);
   }
@@ -121,12 +124,15 @@ calls::Places HookRun::places() const {
 }
 
 std::optional<int> run(const Strings& words) {
-  if (words.size() < 2 || !has_item({"--run-hook", "--run-setup"}, words[0])) {
+  if (words.size() < 2 || !has_item({"--run-hook", "--run-setup", "--run-studio"}, words[0])) {
     return std::nullopt;
   }
   const Strings arguments(words.begin() + 2, words.end());
   if (words[0] == "--run-setup") {
     return set_up(words[1], arguments);
+  }
+  if (words[0] == "--run-studio") {
+    return studio::run_script(words[1], arguments);
   }
   run_hook(words[1], arguments);
   return 0;

@@ -8,7 +8,8 @@ SOURCES = {
     str(path.relative_to(REPO)): path.read_text()
     for folder in ("packager", "marketplace", "signing", "plugin-template")
     for path in (REPO / folder).rglob("*")
-    if path.suffix in (".cpp", ".h")
+    # The studio kit is the one part that is about CCGS.
+    if path.suffix in (".cpp", ".h") and path.parent.name != "studio"
 }
 
 

@@ -9,63 +9,11 @@ import pytest
 import yaml
 
 from harness import REPO
+from harness.hooks import path_without
+from harness.kit import EVIDENCE, KIT, OTHER, PNG, RECEIPTS, SHOT, STORY, Game, exported_kit, kit_script, story
 from harness.model import shell
 
-SKILL = REPO / "plugin-template/studio-kit/skills/close-story"
 SAMPLES = REPO / "tests/fixtures/formats/receipts-1"
-STORY = "production/epics/high seas/story-001 wind.md"
-OTHER = "production/epics/high seas/story-002.md"
-EVIDENCE = "production/qa/evidence"
-RECEIPTS = f"{EVIDENCE}/high seas/story-001 wind"
-PNG = b"\x89PNG\r\n\x1a\n sail"
-SHOT = f"{EVIDENCE}/sail.png"
-
-
-def story(kind="Logic", status="In Progress"):
-    return (
-        f"# Café\n\n> **Status**: {status}\n> **Type**: {kind}\n\n## Test Evidence\n\n**Status**: [ ] Not yet created\n"
-    )
-
-
-class Game:
-    def __init__(self, world):
-        self.world = world
-        self.path = self.write({STORY: story(), OTHER: story(), "src/wind.gd": "var gust = 1\n"})
-
-    def write(self, files):
-        return self.world.write(files, under="my game")
-
-    def run(self, script, *args, subdir=".", **options):
-        outcome = self.world.exec("bash", SKILL / f"scripts/{script}.sh", *args, cwd=self.path / subdir, **options)
-        assert outcome.stderr == "" or outcome.returncode == 2
-        return outcome.stdout + outcome.stderr
-
-    def test(self, command="echo 3 passed", *flags, **options):
-        return self.run("receipt", "test", STORY, *flags, "--", command, **options)
-
-    def review(self, *more, verdict="approved", by="Ada", **options):
-        words = ["--reviewer", by, "--model", "human", "--verdict", verdict, "--pass", "Gusts", *more]
-        return self.run("receipt", "review", STORY, *words, **options)
-
-    def close(self):
-        said = self.run("close", STORY)
-        assert "**Status**: Complete" in (self.path / STORY).read_text()
-        return said
-
-    def refused(self):
-        before = self.world.snapshot("my game")
-        said = self.run("close", STORY, expect=1)
-        assert self.world.snapshot("my game") == before
-        return sorted(line.split()[0] for line in said.splitlines() if "(blocking)" in line)
-
-    def file(self, kind):
-        return max((self.path / RECEIPTS).glob(f"*-{kind}.json"))
-
-    def receipt(self, kind):
-        return json.loads(self.file(kind).read_text())
-
-    def counts(self):
-        return tuple(self.receipt("test")[key] for key in ("result", "passed", "failed", "skipped"))
 
 
 @pytest.fixture
@@ -120,28 +68,18 @@ def test_a_project_that_an_outer_repository_ignores_still_has_a_build(world, gam
     assert game.run("build-id", "--files") == "src/wind.gd\n"
 
 
-def test_shasum_gives_the_same_build(world, game):
-    if not shutil.which("shasum"):
-        pytest.skip("shasum is not installed")
-    tools = world.path / "tools"
-    tools.mkdir()
-    for name in [
-        "bash",
-        "dirname",
-        "jq",
-        "shasum",
-        "mktemp",
-        "rm",
-        "find",
-        "grep",
-        "xargs",
-        "sed",
-        "sort",
-        "cut",
-        "tr",
-    ]:
-        (tools / name).symlink_to(shutil.which(name))
-    assert game.run("build-id", env={"PATH": tools}) == game.run("build-id")
+def test_a_build_is_the_hash_of_a_list_of_sums_and_needs_no_other_program(world, game):
+    # The large file is read in pieces.
+    game.write({"src/sea.bin": bytes(range(251)) * 10_000, "src/a\\b\nc": "x", "src/empty": ""})
+    sums = "find src -type f -print0 | xargs -0 sha256sum | sed 's/  / /' | LC_ALL=C sort | sha256sum"
+    bare = {"PATH": path_without(world, "jq", "sha256sum", "shasum", "git", "awk", "sed", "find", "grep")}
+    assert game.run("build-id", env=bare).strip() == world.exec("sh", "-c", sums, cwd=game.path).stdout.split()[0]
+
+
+def test_jq_can_check_a_seal(world, game):
+    game.review("--pass", 'Café \x7f\x01\t"\\ 🎮')
+    sealed = world.exec("jq", "-cS", "del(.seal)", game.file("review")).stdout
+    assert hashlib.sha256(sealed.encode()).hexdigest() == game.receipt("review")["seal"]
 
 
 @pytest.mark.parametrize(
@@ -201,6 +139,22 @@ def test_a_story_closed_by_hand_gets_a_closure_only_on_evidence(game):
         ("1..2\nok 1 - a\nnot ok 2 - b", ("failed", 1, 1, 0)),
         ("Ran 2 tests in 0.1s\n\nOK (skipped=2)", ("empty", 0, 0, 2)),
         ("No test cases found, abort test run!", ("empty", 0, 0, 0)),
+        (
+            " ❯ a.test.js (4 tests | 1 failed | 1 skipped) 9ms\n Test Files  1 failed (1)\n      Tests  1 failed | 2 passed | 1 skipped | 1 todo (5)",
+            ("failed", 2, 1, 2),
+        ),
+        ("Tests:       1 skipped, 1 todo, 2 passed, 4 total\nSnapshots:   1 passed, 1 total", ("passed", 2, 0, 2)),
+        (
+            "Running 5 tests using 1 worker\n  1 failed\n  1 flaky\n  1 did not run\n  2 passed (3.1s)",
+            ("failed", 3, 1, 1),
+        ),
+        ("      Tests  7 passed (7)\n  ✓  1 boot.spec.ts:3:1 › boots (1.2s)\n  1 passed (2.0s)", ("passed", 8, 0, 0)),
+        ("ℹ tests 4\nℹ suites 1\nℹ pass 3\nℹ fail 0\nℹ cancelled 0\nℹ skipped 1", ("passed", 3, 0, 1)),
+        (
+            "LogAutomationController: Display: Test Completed. Result={Success} Name={A}\nLogAutomationController: Error: Test Completed. Result={Fail} Name={B}",
+            ("failed", 1, 1, 0),
+        ),
+        ("No test files found, exiting with code 1", ("empty", 0, 0, 0)),
         ("All is well", ("empty", None, None, None)),
     ],
 )
@@ -234,13 +188,29 @@ def test_a_runner_without_counts_is_accepted_on_request(game):
 
 def test_a_narrower_run_does_not_undo_a_failure(game):
     game.test("echo 2 passed, 1 failed", expect=1)
-    game.test("echo 1 passed")
+    assert "Run `echo 2 passed, 1 failed` again" in game.test("echo 1 passed")
     assert game.refused() == ["TESTS_FAILED"]
+    assert "does not clear that" in game.run("close", STORY, expect=1)
+
+
+def test_the_same_tests_with_another_variable_undo_a_failure(game):
+    command = """sh -c 'echo 1 ${RESULT:-failed}'"""
+    game.test(command, expect=1)
+    assert "earlier failure" not in game.test(f"""env OTHER="a b" RESULT=passed {command}""")
+    game.close()
+
+
+@pytest.mark.parametrize(("passed", "clears"), [(3, True), (2, False)])
+def test_the_whole_suite_undoes_a_failure_unless_it_has_fewer_tests(game, passed, clears):
+    game.write({"production/qa/test-command.txt": f"echo {passed} passed"})
+    game.test("echo 2 passed, 1 failed", expect=1)
+    assert ("earlier failure" not in game.run("receipt", "test", STORY)) == clears
+    game.run("close", STORY, expect=int(not clears))
 
 
 def test_only_the_projects_own_command_closes_a_story(game):
     game.write({"production/qa/test-command.txt": "cat result.log\r\n"})
-    assert "not the command in" in game.test()
+    assert "not the command from production/qa/test-command.txt" in game.test()
     assert game.refused() == ["EVIDENCE_MISSING"]
     game.run("receipt", "test", STORY, expect=1)
     game.test()
@@ -285,7 +255,7 @@ def test_both_places_that_state_a_type_count(game):
 
 def test_a_closure_does_not_outlast_work_on_the_reopened_story(game):
     def listed():
-        return STORY in game.run("../../studio-status/scripts/status")
+        return STORY in game.run("status")
 
     game.test()
     game.close()
@@ -569,9 +539,16 @@ def test_receipts_of_format_1_are_still_read(world, newline):
     assert "advisory" not in game.run("close", wind)
 
 
-def test_the_workflows_commands_run(world, game):
-    workflow = yaml.safe_load((SKILL / "templates/receipts.yml").read_text())
-    shutil.copytree(SKILL.parent, game.path / workflow["env"]["KIT"])
+@pytest.mark.parametrize("layout", ["loose", "plugin"])
+def test_the_workflows_commands_run(world, game, layout):
+    workflow = yaml.safe_load((KIT / "skills/close-story/templates/receipts.yml").read_text())
+    if layout == "loose":
+        shutil.copytree(exported_kit(world), game.path, dirs_exist_ok=True)
+    else:
+        world.run("build", "builtin:studio-kit")
+        for folder in ("skills/close-story", "hooks"):
+            shutil.copytree(world.path / "dist/plugins/studio-kit" / folder, game.path / "tools/studio-kit" / folder)
+        workflow["env"]["KIT"] = "tools/studio-kit/skills"
     steps = workflow["jobs"]["receipts"]["steps"]
     script = "\n".join(step["run"] for step in steps if "$KIT" in step.get("run", ""))
     for result, status in [("1 passed", 0), ("1 failed", 1)]:
@@ -580,11 +557,14 @@ def test_the_workflows_commands_run(world, game):
     assert len(list((game.path / steps[-1]["with"]["path"]).glob("*-test.json"))) == 2
 
 
-def test_a_story_closes_inside_the_sandbox_of_codex(world, codex, game):
+@pytest.mark.parametrize("mode", [0o755, 0o644], ids=["executable", "committed-on-windows"])
+def test_a_story_closes_inside_the_sandbox_of_codex(world, codex, game, mode):
     world.git_init(game.path)
     game.write({"src/wind.gd": "uncommitted"})
     outside = game.run("build-id").strip()
-    scripts = SKILL / "scripts"
+    scripts = kit_script(world, "close").parent
+    for runner in exported_kit(world).rglob("ccgs-hook-*"):
+        runner.chmod(mode)
     calls = [
         shell(f"bash '{scripts}/receipt.sh' test '{STORY}' -- echo 1 passed && bash '{scripts}/close.sh' '{STORY}'")
     ]

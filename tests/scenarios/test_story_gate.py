@@ -7,8 +7,8 @@ import pytest
 
 from harness import add_file, patch, shell
 from harness.app_server import AppServer
-from harness.hooks import LAYOUTS, copy_runner, deliver
-from harness.kit import KIT
+from harness.hooks import LAYOUTS, deliver
+from harness.kit import KIT, exported_kit, kit_script
 
 GAME = "my game"
 GATES = "production/gates.json"
@@ -29,8 +29,6 @@ TEXT = """# Story 001: Wind
 DONE = TEXT.replace("**: Ready\n", "**: Complete\n")
 CLOSE = "@@\n > **Epic**: Ready Player Two\n-> **Status**: Ready\n+> **Status**: Complete\n"
 RETITLE = "@@\n-# Story 001: Wind\n+# Story 001: Complete the wind\n"
-GATE = KIT / "skills/close-story/scripts/gate.sh"
-STATUS = KIT / "skills/studio-status/scripts/status.sh"
 
 
 def update(path, hunks=CLOSE, to=None):
@@ -52,19 +50,44 @@ def game(world):
 
 
 @pytest.fixture
-def judge(world, game):
-    """What the gate, behind the hook adapter, answers to a patch."""
-    adapter = game / ".codex/hooks/kit-adapter"
-    copy_runner(world, adapter)
+def gate(world, game):
+    """Gives what the kit's hook answers to one call."""
+    launcher = exported_kit(world) / ".codex/hooks/studio-kit-adapter/run.sh"
 
-    def run(files):
-        payload = {"tool_name": "apply_patch", "cwd": str(game), "tool_input": {"command": whole(files)}}
-        options = ["--pack", "kit", "--layout", "loose", "--event", "PreToolUse", "--matcher", "Write|Edit"]
-        command = ["bash", adapter / "run.sh", *options, "--", f'bash "{GATE}"']
-        answer = world.exec(*command, stdin=json.dumps(payload), cwd=GAME).stdout
-        return json.loads(answer)["hookSpecificOutput"] if answer else {}
+    def fire(event, tool, text):
+        payload = {
+            "session_id": "s",
+            "tool_use_id": "c",
+            "cwd": str(game),
+            "tool_name": tool,
+            "tool_input": {"command": text},
+        }
+        options = ["--pack", "studio-kit", "--layout", "loose", "--event", event, "--studio"]
+        return json.loads(world.exec("sh", launcher, *options, stdin=json.dumps(payload), cwd=GAME).stdout or "{}")
+
+    return fire
+
+
+@pytest.fixture
+def judge(gate):
+    """What the gate answers to a patch."""
+    return lambda files: gate("PreToolUse", "apply_patch", whole(files)).get("hookSpecificOutput", {})
+
+
+@pytest.fixture
+def watched(world, gate):
+    """Runs a command between the gate's two hooks, and gives what the second says."""
+
+    def run(command):
+        assert gate("PreToolUse", "Bash", command) == {}
+        world.exec("bash", "-ec", command, cwd=GAME)
+        return gate("PostToolUse", "Bash", command)
 
     return run
+
+
+def status(world, *args):
+    return world.exec("bash", kit_script(world, "status"), *args, cwd=GAME).stdout
 
 
 def refusal(answer):
@@ -129,12 +152,87 @@ def test_a_link_to_the_stories_is_followed(game, judge):
     assert STORY in refusal(judge(update("stories/story-001-wind.md")))
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "status"), [("**: Ready\n", "**: Done\n", 2), ("Ready Player", "Done", 0), ("Ready", "Done", 2)]
-)
-def test_claude_codes_edit_of_a_part_of_a_line(world, game, old, new, status):
-    edit = {"file_path": str(game / STORY), "old_string": old, "new_string": new, "replace_all": old == "Ready"}
-    world.exec("bash", GATE, stdin=json.dumps({"tool_name": "Edit", "tool_input": edit}), expect=status)
+ROUTES = {
+    "sed": f"sed -i '4s/Ready/Complete/' {STORY}",
+    "a hidden path": f"""f=$(echo {SEA}/*1*); python3 -c "import sys; p = sys.argv[1]; t = open(p, newline='').read(); open(p, 'w', newline='').write(t.replace('**: Ready', '**: Done').replace('Done Player', 'Ready Player'))" "$f" """,
+    "a script": "sh close.sh",
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_closing_by_any_command_is_undone_and_nothing_else_is(world, game, watched, route, saved):
+    world.write({STORY: SAVED[saved].encode(), "close.sh": ROUTES["sed"]}, GAME)
+    answer = watched(f"{ROUTES[route]}\necho Notes >> {STORY}")
+    assert answer["decision"] == "block"
+    assert f'closing of {STORY}, and has set its status back to "Ready"' in answer["reason"]
+    assert world.read(game / STORY) == SAVED[saved] + "Notes\n"
+
+
+def test_a_story_that_a_command_brings_in_closed_is_opened(world, game, watched):
+    assert watched(f"cp drafts/tide.md {SEA}/tide.md")["decision"] == "block"
+    assert world.read(game / SEA / "tide.md") == DONE.replace("Complete", "In Progress")
+
+
+def test_a_command_may_rename_reopen_and_properly_close_a_story(world, game, watched):
+    scripts = kit_script(world, "close").parent
+    assert watched(f"mv {CLOSED} {SEA}/waves.md") == {}
+    assert watched(f"sh {scripts}/receipt.sh test {STORY} -- echo 1 passed; sh {scripts}/close.sh {STORY}") == {}
+    assert watched(f"sed -i 4s/Complete/Ready/ {STORY}") == {}
+    # The earlier closure does not excuse this one.
+    assert watched(ROUTES["sed"])["decision"] == "block"
+
+
+def test_what_git_brings_in_is_named_and_never_changed(world, game, watched):
+    world.git_init(GAME)
+    world.git(game, "switch", "--create", "done")
+    world.write({STORY: DONE}, GAME)
+    world.git(game, "commit", "--all", "--message=Close")
+    world.git(game, "switch", "main")
+    assert f"This call has closed {STORY}" in watched("git merge done")["systemMessage"]
+    assert world.git(game, "status", "--short").stdout == ""
+
+
+def test_the_users_own_edit_is_named_once_and_never_changed(world, game, gate, watched):
+    watched("true")
+    world.write({STORY: DONE}, GAME)
+    assert f"outside Codex's calls has closed {STORY}" in gate("PreToolUse", "Bash", "true")["systemMessage"]
+    assert gate("PostToolUse", "Bash", "true") == watched("true") == {}
+    assert world.read(game / STORY) == DONE
+
+
+@pytest.mark.parametrize(("setting", "keys"), [("warn", {"systemMessage", "hookSpecificOutput"}), ("off", set())])
+def test_only_enforce_undoes_a_closing(world, game, watched, setting, keys):
+    world.write({GATES: ENFORCE.replace("enforce", setting)}, GAME)
+    assert set(watched(ROUTES["sed"])) == keys
+    assert world.read(game / STORY) == DONE
+
+
+def test_the_gate_writes_through_no_link_that_leaves_the_project(world, game, watched):
+    (game / "production/epics").rename(world.path / "elsewhere")
+    (game / "production/epics").symlink_to(world.path / "elsewhere")
+    assert "This call has closed" in watched(ROUTES["sed"])["systemMessage"]
+    assert world.read(game / STORY) == DONE
+
+
+def test_a_state_folder_that_cannot_be_written_refuses_no_call(world, gate):
+    world.write({"file": ""})
+    world.env["XDG_STATE_HOME"] = str(world.path / "file")
+    answer = gate("PreToolUse", "Bash", "true")
+    assert list(answer) == ["systemMessage"]
+    assert "misses what a command closes" in answer["systemMessage"]
+
+
+def test_ccgss_own_script_is_refused_before_it_runs(gate):
+    def answer(value):
+        return gate(
+            "PreToolUse",
+            "Bash",
+            f"cd {SEA} && bash ../../../.codex/scripts/md-section.sh set-field story-001-wind.md Status {value}",
+        )
+
+    assert STORY in refusal(answer("Complete")["hookSpecificOutput"])
+    assert answer("'In Progress'") == {}
 
 
 SPRINT = "production/sprint-status.yaml"
@@ -156,8 +254,14 @@ def test_the_sprint_file_calls_only_a_closed_story_done(world, judge, newline):
     assert STORY not in listed(world)
 
     world.write({SPRINT: sprint("done", "review").replace("\n", newline).encode()}, GAME)
-    assert mark("review") == {}
-    assert f"{SPRINT} calls done: 1\n  {STORY}\n" in world.exec("bash", STATUS, cwd=GAME).stdout
+    assert "permissionDecision" not in mark("review")
+    assert f"{SPRINT} calls done: 1\n  {STORY}\n" in status(world)
+
+
+def test_a_command_cannot_call_an_open_story_done_in_the_sprint_file(world, game, watched):
+    world.write({SPRINT: sprint("in-progress", "review")}, GAME)
+    assert f"{STORY} in {SPRINT}" in watched(f"sed -i 's/status: [a-z-]*/status: done/' {SPRINT}")["reason"]
+    assert world.read(game / SPRINT) == sprint("in-progress", "done")
 
 
 def closure(story):
@@ -165,7 +269,7 @@ def closure(story):
 
 
 def listed(world, *args):
-    return [line.strip() for line in world.exec("bash", STATUS, *args, cwd=GAME).stdout.splitlines() if line[0] == " "]
+    return [line.strip() for line in status(world, *args).splitlines() if line[0] == " "]
 
 
 def test_every_way_to_write_a_status_is_read(world):
@@ -188,10 +292,10 @@ def test_every_way_to_write_a_status_is_read(world):
 def test_the_status_lists_closed_stories_that_have_no_closure_receipt(world, game):
     stories = [f"{SEA}/café {n:02}.md" for n in range(13)]
     receipts = {
-        "a-closure.json": "{broken",
-        "deep/closure-1.json": "\ufeff" + closure(CLOSED).replace("\n", "\r\n"),
-        "closure-2.json": closure(stories[0]),
-        "closure-3.json": closure(stories[1]).replace('"closure"', '"test"'),
+        "0001-closure.json": "{broken",
+        "deep/0001-closure.json": "\ufeff" + closure(CLOSED).replace("\n", "\r\n"),
+        "0002-closure.json": closure(stories[0]),
+        "0003-closure.json": closure(stories[1]).replace('"closure"', '"test"'),
     }
     world.write(dict.fromkeys(stories, DONE), GAME)
     world.write({name: text.encode() for name, text in receipts.items()}, f"{GAME}/production/qa/evidence")
@@ -213,7 +317,7 @@ def test_the_status_lists_closed_stories_that_have_no_closure_receipt(world, gam
 def test_the_setting_in_force_is_shown_and_obeyed(world, game, judge, saved, shown, answer):
     (game / GATES).unlink()
     world.write({} if saved is None else {GATES: saved}, GAME)
-    assert f"Story gate: {shown}\n" in world.exec("bash", STATUS, cwd=GAME).stdout
+    assert f"Story gate: {shown}\n" in status(world)
     assert {"additionalContext", "permissionDecision"} & set(judge(update(STORY))) == {answer} - {None}
 
 
@@ -222,7 +326,7 @@ def test_the_setting_in_force_is_shown_and_obeyed(world, game, judge, saved, sho
 )
 def test_a_wrong_setting_is_an_error_that_lists_the_legal_values(world, judge, saved):
     world.write({GATES: saved}, GAME)
-    for text in (refusal(judge(update(STORY))), world.exec("bash", STATUS, cwd=GAME).stdout):
+    for text in (refusal(judge(update(STORY))), status(world)):
         assert GATES in text
         assert "off, warn and enforce" in text
     assert judge(update(STORY, RETITLE) + add(GATES, ENFORCE)) == {}
@@ -245,7 +349,7 @@ def test_the_gate_costs_no_older_hook_its_approval(world, codex, ccgs_full):
     with AppServer(world, project, [f'projects={{"{project}"={{trust_level="trusted"}}}}']) as app:
         (found,) = app.call("hooks/list", cwds=[project])["data"]
     (waiting,) = [hook["command"] for hook in found["hooks"] if hook["trustStatus"] != "trusted"]
-    assert "gate.sh" in waiting
+    assert waiting.endswith("--event PreToolUse --studio")
 
 
 @pytest.mark.parametrize("source", ["kit", "ccgs"])
@@ -272,8 +376,7 @@ def test_in_codex_only_close_story_closes_a_story(world, codex, request, layout,
         "tests": shell(f'bash "{skills}/close-story/scripts/receipt.sh" test {STORY} -- bash {test}'),
         "close": close,
         "later edit": patch(whole(update(STORY, RETITLE))),
-        "unseen": shell(f"echo 'Status: Done' > {sly}"),
-        "status": shell(f'bash "{skills}/studio-status/scripts/status.sh"'),
+        "command": shell(f"sed -i 4s/Ready/Done/ {sly}"),
     }
     session = codex.session(project, calls=list(calls.values()), settings=['sandbox_mode="workspace-write"'])
     said = dict(zip(calls, session.assert_clean().tool_outputs, strict=True))
@@ -286,7 +389,8 @@ def test_in_codex_only_close_story_closes_a_story(world, codex, request, layout,
     assert "> **Status**: Complete\n" in world.read(project / STORY), said["close"]
     assert "Complete the wind" in world.read(project / STORY)
     assert {path.name for path in (project / SEA).iterdir()} == {"story-001-wind.md", "story-003-tide.md"}
-    assert f"no closure receipt: 1\n  {sly}" in said["status"]
+    assert f"refuses this call's closing of {sly}" in said["command"]
+    assert world.read(project / sly) == TEXT
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -298,7 +402,12 @@ def test_in_codex_the_gate_warns_by_default(world, codex, layout):
     session = codex.session(
         project, subdir=SEA, calls=calls, settings=['sandbox_mode="workspace-write"']
     ).assert_clean()
-    assert f"This edit closes {STORY}" in "".join(session.hook_context)
+    assert [
+        text
+        for text in session.hook_context
+        if "no closure receipt" in text and text.startswith(f"This edit closes {STORY}")
+    ]
+    assert not [text for text in session.hook_context if "This call has closed" in text]
     assert world.read(project / STORY) == DONE
     assert not (project / GATES).exists()
 

@@ -1,18 +1,23 @@
 """The studio kit's scripts, run as the model's shell runs them: with no CLAUDE_* variable."""
 
-import json
 import re
 
 import pytest
 
-from harness.kit import KIT, KIT_SKILLS
+from harness.kit import KIT, KIT_SKILLS, kit_script
+from harness.world import REPO
 
-STATUS = KIT / "skills/studio-status/scripts/status.sh"
-NEXT = KIT / "skills/studio-next/scripts/next.sh"
-SAVE = KIT / "skills/handoff/scripts/save.sh"
-RESUME = KIT / "skills/resume-from-handoff/scripts/resume.sh"
+STATUS, NEXT, SAVE, RESUME = "status", "next", "handoff/save", "resume"
 
-STANDALONE = ["close-story", "handoff", "resume-from-handoff", "studio-next", "studio-status"]
+STANDALONE = [
+    "close-story",
+    "handoff",
+    "resume-from-handoff",
+    "review-pr",
+    "studio-automation",
+    "studio-next",
+    "studio-status",
+]
 DESIGN = ["animation-pipeline", "dialogue-system", "save-system", "world-tech"]
 
 STAGE = "production/stage.txt"
@@ -20,8 +25,9 @@ MODE = "production/review-mode.txt"
 ACTIVE = "production/session-state/active.md"
 BLOCK = "<!-- STATUS -->\nEpic: Sailing\nFeature: Wind: gusts\nTask: Tune the café's $(boat)\n<!-- /STATUS -->\n"
 FULL_STATUS = """Studio status
-Stage: Pre-Production
-Review mode: solo
+Stage: Pre-Production (from production/stage.txt)
+Review mode: solo (from production/review-mode.txt)
+Code root: src (found in the files)
 Epic: Sailing
 Feature: Wind: gusts
 Task: Tune the café's $(boat)
@@ -35,7 +41,7 @@ def kit(world):
 
     def run(script, *args, files=None, subdir=".", **options):
         world.write(files or {}, under="my game")
-        return world.exec("bash", script, *args, cwd=f"my game/{subdir}", **options)
+        return world.exec("bash", kit_script(world, script), *args, cwd=f"my game/{subdir}", **options)
 
     return run
 
@@ -46,6 +52,7 @@ def test_an_empty_project_gets_a_status_and_a_first_step(world, kit):
     assert kit(STATUS).stdout.splitlines()[1:] == [
         "Stage: Concept (inferred from the files)",
         "Review mode: lean (default)",
+        "Code root: src (found in the files)",
         "Focus: none recorded",
         "Story gate: warn (default; there is no production/gates.json)",
     ]
@@ -148,11 +155,22 @@ def test_a_note_that_cannot_be_saved_says_why(world, kit):
     assert "not writable" in kit(SAVE, stdin="x", files={"production": "a file"}, expect=1).stderr
 
 
-def test_the_hook_prints_the_status(world):
-    game = world.write({STAGE: "Pre-Production", MODE: "solo", ACTIVE: BLOCK}, under="game")
-    (group,) = json.loads((KIT / "hooks/hooks.json").read_text())["hooks"]["SessionStart"]
-    env = {"CLAUDE_PLUGIN_ROOT": KIT, "CLAUDE_PROJECT_DIR": game}
-    assert world.exec("sh", "-c", group["hooks"][0]["command"], env=env).stdout == FULL_STATUS
+def test_an_automations_summary_is_kept_and_the_status_names_the_newest(world, kit):
+    for name in ("sprint-summary", "pr-12"):
+        kit("studio-automation/save", name, stdin=f"Result: {name} is done\n")
+    notes = sorted((world.path / "my game/production/automation").iterdir())
+    assert {note.read_text().split("\n")[2] for note in notes} == {
+        "Result: sprint-summary is done",
+        "Result: pr-12 is done",
+    }
+    assert f"Latest automation run: production/automation/{notes[-1].name}" in kit(STATUS).stdout
+    assert "only letters" in kit("studio-automation/save", "../up", stdin="x", expect=2).stderr
+
+
+def test_the_kits_own_source_runs_through_an_installed_ccgs_pack(world, kit):
+    env = {"PATH": f"{world.binary.parent}:{world.env['PATH']}"}
+    script = KIT / "skills/studio-status/scripts/status.sh"
+    assert world.exec("bash", script, cwd="my game", env=env).stdout == kit(STATUS).stdout
 
 
 def skills_called_by(name):
@@ -176,5 +194,6 @@ def test_the_design_skills_hand_over_to_skills_that_ccgs_has(ccgs_full):
 
 
 def test_the_suggested_studio_skills_exist_in_ccgs(ccgs_full):
-    named = set(re.findall(r"(?:' |skill=)([a-z-]+)$", NEXT.read_text(), re.MULTILINE))
+    source = (REPO / "packager/studio/next_step.cpp").read_text()
+    named = set(re.findall(r'"([a-z]+(?:-[a-z]+)*)"(?=\}\}| : "dev-story")', source))
     assert {"brainstorm", "gate-check"} <= named <= {path.name for path in (ccgs_full / ".claude/skills").iterdir()}

@@ -240,6 +240,7 @@ std::string hook_heading(const bundle::EmittedHook& hook) {
                                     "ccgs-pack's notice of a changed source",
                                     "ccgs-pack's loading of the variables that hooks set",
                                     "ccgs-pack's hook for instructions, skills and turns",
+                                    "the studio kit's status, run cards and story gate",
                                     ""};
   const std::string server = text_field(hook.handler, {"server"});
   const std::string server_call =

@@ -61,6 +61,7 @@ Swaps launch_words(const Outputs& outputs, Layout layout) {
     swaps.emplace_back(bundle::kPluginServerLauncher, "ROOTS; ");
   }
   swaps.emplace_back(bundle::project_server_launcher(pack), "ROOTS; ");
+  swaps.emplace_back(bundle::studio_server_script(pack, layout), "STUDIO");
   swaps.emplace_back(bundle::descriptor_path(pack, layout).str(), "DESCRIPTOR");
   // A hook starts in the project's root, so these all name one folder.
   for (const char* root : {R"("$CLAUDE_PROJECT_DIR"/)", R"("${CLAUDE_PROJECT_DIR}"/)", "$CLAUDE_PROJECT_DIR/",

@@ -32,14 +32,12 @@ Status status_from(int result, const struct stat& info, const Path& path) {
   return {.kind = kind, .size = static_cast<std::uint64_t>(info.st_size), .permissions = info.st_mode & 0777U};
 }
 
-File read_open_file(const FileHandle& handle, const Path& path, std::uint64_t limit) {
-  struct stat info{};
-  const Status found = status_from(::fstat(handle.get(), &info), info, path);
-  check_readable(path, found, limit);
-  std::string bytes(found.size, '\0');
+std::string read_range(const FileHandle& handle, const Path& path, std::uint64_t offset, std::uint64_t size) {
+  std::string bytes(size, '\0');
   std::size_t filled = 0;
   while (filled < bytes.size()) {
-    const ssize_t count = ::read(handle.get(), bytes.data() + filled, bytes.size() - filled);
+    const ssize_t count =
+        ::pread(handle.get(), bytes.data() + filled, bytes.size() - filled, static_cast<off_t>(offset + filled));
     if (count < 0) {
       throw read_failure(path, errno);
     }
@@ -49,7 +47,22 @@ File read_open_file(const FileHandle& handle, const Path& path, std::uint64_t li
     filled += static_cast<std::size_t>(count);
   }
   bytes.resize(filled);
-  return File(std::move(bytes), found.executable());
+  return bytes;
+}
+
+Status readable_status(const FileHandle& handle, const Path& path, std::uint64_t limit) {
+  if (!handle.is_open()) {
+    throw read_failure(path, errno);
+  }
+  struct stat info{};
+  const Status found = status_from(::fstat(handle.get(), &info), info, path);
+  check_readable(path, found, limit);
+  return found;
+}
+
+File read_open_file(const FileHandle& handle, const Path& path, std::uint64_t limit) {
+  const Status found = readable_status(handle, path, limit);
+  return File(read_range(handle, path, 0, found.size), found.executable());
 }
 
 FileHandle open_to_read(const Path& path) {
@@ -132,12 +145,12 @@ std::vector<DirectoryEntry> list_directory(const Path& path) {
   return entries;
 }
 
-File read_file(const Path& path, std::uint64_t limit) {
+File read_file(const Path& path, std::uint64_t limit) { return read_open_file(open_to_read(path), path, limit); }
+
+std::string read_part(const Path& path, std::uint64_t offset, std::uint64_t count) {
   const FileHandle handle = open_to_read(path);
-  if (!handle.is_open()) {
-    throw read_failure(path, errno);
-  }
-  return read_open_file(handle, path, limit);
+  const std::uint64_t size = readable_status(handle, path, UINT64_MAX).size;
+  return read_range(handle, path, offset, std::min(count, size - std::min(offset, size)));
 }
 
 std::optional<File> read_if_present(const Path& path) {

@@ -130,6 +130,21 @@ std::optional<std::string> read_range(const FileHandle& handle, std::uint64_t of
   return bytes;
 }
 
+/// Up to `count` bytes from `offset`, of a plain file of at most `limit` bytes.
+std::string read_checked(const Path& path, std::uint64_t offset, std::uint64_t count, std::uint64_t limit) {
+  FileHandle handle;
+  if (const int error = patiently([&] { return (handle = open_existing(path, GENERIC_READ)).is_open(); }); error != 0) {
+    throw error == EBUSY ? change_failure(path, error) : read_failure(path, error);
+  }
+  const Status found = status_of(handle);
+  check_readable(path, found, limit);
+  auto bytes = read_range(handle, offset, std::min(count, found.size - std::min(offset, found.size)));
+  if (!bytes) {
+    throw read_failure(path, last_errno());
+  }
+  return std::move(*bytes);
+}
+
 std::string read_end(const Path& path, std::uint64_t limit, bool is_tail) {
   const FileHandle handle = open_existing(path, GENERIC_READ);
   const Status found = status_of(handle);
@@ -284,18 +299,13 @@ std::vector<DirectoryEntry> list_directory(const Path& path) {
 }
 
 File read_file(const Path& path, std::uint64_t limit) {
-  FileHandle handle;
-  if (const int error = patiently([&] { return (handle = open_existing(path, GENERIC_READ)).is_open(); }); error != 0) {
-    throw error == EBUSY ? change_failure(path, error) : read_failure(path, error);
-  }
-  const Status found = status_of(handle);
-  check_readable(path, found, limit);
-  auto bytes = read_range(handle, 0, found.size);
-  if (!bytes) {
-    throw read_failure(path, last_errno());
-  }
-  const bool executable = is_program(narrow(path.generic_wstring()), *bytes);
-  return File(std::move(*bytes), executable);
+  std::string bytes = read_checked(path, 0, limit, limit);
+  const bool executable = is_program(narrow(path.generic_wstring()), bytes);
+  return File(std::move(bytes), executable);
+}
+
+std::string read_part(const Path& path, std::uint64_t offset, std::uint64_t count) {
+  return read_checked(path, offset, count, UINT64_MAX);
 }
 
 std::optional<File> read_if_present(const Path& path) {

@@ -46,26 +46,47 @@ void hash_block(HashState& state, std::string_view block) {
            state[4] + e, state[5] + f, state[6] + g, state[7] + h};
 }
 
-}  // namespace
+constexpr HashState kFirstState = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
+                                   0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
 
-std::string sha256_hex(std::string_view bytes) {
-  HashState state = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
-  const std::size_t whole = bytes.size() - bytes.size() % kBlockBytes;
-  std::string end = std::string(bytes.substr(whole)) + '\x80';
-  end.resize(end.size() + sizeof(std::uint64_t) > kBlockBytes ? 2 * kBlockBytes : kBlockBytes);
-  for (std::uint64_t bits = std::uint64_t{bytes.size()} * 8, at = end.size(); bits > 0; bits >>= 8U) {
+/// Gives the bytes that do not fill a block.
+std::string hash_blocks(HashState& state, std::string_view bytes) {
+  for (; bytes.size() >= kBlockBytes; bytes.remove_prefix(kBlockBytes)) {
+    hash_block(state, bytes);
+  }
+  return std::string(bytes);
+}
+
+std::string finish_hash(HashState& state, std::string end, std::uint64_t size) {
+  end += '\x80';
+  end.resize(end.size() + sizeof size > kBlockBytes ? 2 * kBlockBytes : kBlockBytes);
+  for (std::uint64_t bits = size * 8, at = end.size(); bits > 0; bits >>= 8U) {
     end[--at] = static_cast<char>(bits);
   }
-  for (std::string_view part : {bytes.substr(0, whole), std::string_view(end)}) {
-    for (; !part.empty(); part.remove_prefix(kBlockBytes)) {
-      hash_block(state, part);
-    }
-  }
+  hash_blocks(state, end);
   std::string digest;
   for (const std::uint32_t word : state) {
     digest += fmt::format("{:08x}", word);
   }
   return digest;
+}
+
+}  // namespace
+
+std::string sha256_hex(std::string_view bytes) {
+  HashState state = kFirstState;
+  return finish_hash(state, hash_blocks(state, bytes), bytes.size());
+}
+
+std::string sha256_of_pieces(const std::function<std::string()>& next) {
+  HashState state = kFirstState;
+  std::string rest;
+  std::uint64_t size = 0;
+  for (std::string piece = next(); !piece.empty(); piece = next()) {
+    size += piece.size();
+    rest = hash_blocks(state, piece.insert(0, rest));
+  }
+  return finish_hash(state, rest, size);
 }
 
 }  // namespace ccgs

@@ -11,7 +11,9 @@ from .world import TIMEOUT
 
 
 class AppServer:
-    def __init__(self, world, cwd, settings=(), env=None):
+    def __init__(self, world, cwd, settings=(), env=None, approves=False):
+        self.approves = approves
+        self.approved = []  # the commands that the user let out of the sandbox
         self.notifications = []
         self.on_turn_end = lambda _thread: None
         self._ids = itertools.count(1)
@@ -68,9 +70,13 @@ class AppServer:
         self._process.stdin.flush()
 
     def _messages(self):
-        """Replies and notifications. A question for the user is declined."""
+        """Replies and notifications. A question for the user is declined, unless they approve commands."""
         for line in iter(self._process.stdout.readline, b""):
             message = json.loads(line)
+            if self.approves and message.get("method") == "item/commandExecution/requestApproval":
+                self.approved.append(message["params"]["command"])
+                self._send(id=message["id"], result={"decision": "accept"})
+                continue
             if "method" in message and "id" in message:
                 self._send(id=message["id"], error={"code": -32601, "message": "a test has no user"})
                 continue

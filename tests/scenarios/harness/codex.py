@@ -21,6 +21,7 @@ class Session:
     injected_skills: list  # {name, path, body} for each $name in the prompt
     instructions: str  # the AGENTS.md text that the model got
     subagents: list  # {model, effort, instructions, tool_outputs, requests}
+    approved: list  # the commands that ran outside the sandbox
     requests: list = field(repr=False)  # as the model received them
 
     @property
@@ -56,6 +57,7 @@ class Codex:
 
         `trusted` covers the project and, unless `approve_hooks=False`, every hook. `settings=["key=value"]` and
         `env={...}` go to Codex. With `then="prompt"` a second turn follows, with `resume=True` in a new Codex.
+        With `approves=True` the user lets out of the sandbox each command that asks.
         """
         approve_hooks = server.pop("approve_hooks", trusted)
         then, resume = server.pop("then", "Go on." if compact else None), server.pop("resume", False)
@@ -79,7 +81,8 @@ class Codex:
                 (hooks,) = app.call("hooks/list", cwds=[cwd])["data"]
                 if approve_hooks and hooks["hooks"]:
                     approve(app, hooks["hooks"])
-                thread = app.call("thread/start", cwd=cwd, approvalPolicy="never")["thread"]["id"]
+                policy = "on-request" if app.approves else "never"
+                thread = app.call("thread/start", cwd=cwd, approvalPolicy=policy)["thread"]["id"]
                 model.start(thread)
                 app.turn("turn/start", thread, input=[{"type": "text", "text": prompt}])
                 if compact:
@@ -120,6 +123,7 @@ def _observe(app, model, skills, hooks):
         injected_skills=[_injected_skill(text) for text in from_user if text.startswith("<skill>\n")],
         instructions=_between(agents_md[0], "<INSTRUCTIONS>\n", "\n</INSTRUCTIONS>") if agents_md else "",
         subagents=[_subagent(conversation) for conversation in model.subagents],
+        approved=app.approved,
         requests=model.requests,
     )
 

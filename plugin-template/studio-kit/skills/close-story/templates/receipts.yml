@@ -1,10 +1,10 @@
 # Checks the project's receipts and runs its tests. Save it as .github/workflows/receipts.yml.
 #
-# KIT is a committed folder that holds the skills close-story and studio-status. Loose files are there already. With a
-# plugin, copy those two folders to tools/studio-kit and name that.
+# KIT is a committed folder that holds the skill close-story. Loose files are there already. With a plugin, copy its
+# skills/close-story and hooks folders into tools/studio-kit, keeping those paths, and name tools/studio-kit/skills.
 #
-# The tests are production/qa/test-command.txt, or else the engine's preset. Unity and Unreal need a self-hosted runner
-# that has the editor, with its path in UNITY or UE_EDITOR_PATH.
+# The tests are the project's test command, or else the engine's preset. Unity and Unreal need a self-hosted runner that
+# has the editor, with its path in UNITY or UE_EDITOR_PATH.
 name: Receipts
 
 on:
@@ -43,6 +43,10 @@ jobs:
           curl -fsSLO "https://github.com/godotengine/godot/releases/download/$GODOT_VERSION-stable/$program.zip"
           unzip -q "$program.zip"
           echo "GODOT=$PWD/$program" >>"$GITHUB_ENV"
+
+      - name: Install a Web game's packages
+        if: hashFiles('package-lock.json') != ''
+        run: npm ci
 
       - name: Run the tests
         run: bash "$KIT/close-story/scripts/receipt.sh" test --project

@@ -1,0 +1,3 @@
+#!/bin/sh
+# save.sh NAME < SUMMARY: keeps the summary of an automation's run.
+exec ccgs-pack --run-studio . automation "$@"
