@@ -56,9 +56,14 @@ function(ccgs_add_runner platform)
 endfunction()
 
 if(CCGS_ALL_RUNNERS)
-  list(APPEND flags -Oz -fvisibility=hidden)
+  # zig takes a plain -Oz for -Os. Its linker for macOS has no LTO, and keeps local names unless it gets -x.
+  list(APPEND flags -Xclang -Oz -fvisibility=hidden)
+  set(smallest_linux -flto)
+  set(smallest_win32 -flto)
+  set(smallest_darwin -Wl,-x)
   foreach(platform IN LISTS ccgs_platforms)
-    ccgs_add_runner(${platform} "${CCGS_ZIG}" c++ -target ${zig_target_${platform}})
+    string(REGEX REPLACE "-.*" "" system ${platform})
+    ccgs_add_runner(${platform} "${CCGS_ZIG}" c++ -target ${zig_target_${platform}} ${smallest_${system}})
   endforeach()
 elseif(NOT CCGS_SANITIZE)  # the unit tests and the fuzzers run no pack
   string(REGEX REPLACE "^(aarch64|arm64)$" "arm64" processor "${CMAKE_SYSTEM_PROCESSOR}")

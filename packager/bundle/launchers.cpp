@@ -126,7 +126,7 @@ std::optional<std::string> studio_script(std::string_view source) {
   return fmt::format(
       "{0}\n"
       R"(case $0 in */*) f=${{0%/*}};; *) f=.;; esac; )"
-      R"(for f in "$f"/../../../{1}/*/{3} "$f"/../../../../{2}/*/{3}; do [ -f "$f" ] && exec /bin/sh "$f" {4} "$@"; done; )"
+      R"(for f in "$f"/../../../{1}/*-adapter/{3} "$f"/../../../../{2}/*-adapter/{3}; do [ -f "$f" ] && exec /bin/sh "$f" {4} "$@"; done; )"
       R"(command -v ccgs-pack >/dev/null && exec {5} {4} "$@"; )"
       R"(echo "error: the runner is missing. Install or export the pack again." >&2; exit 2 # It starts the runner.)"
       "\n",

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "os/environment.h"
+#include "studio/capture_programs.h"
 #include "studio/engine_run.h"
 #include "studio/evidence_files.h"
 #include "studio/script.h"
@@ -16,40 +17,6 @@ namespace {
 /// Time enough for a browser or an engine to start and end on a slow machine.
 constexpr std::chrono::seconds kStartTime(90);
 constexpr int kFramesInSecond = 60;
-
-/// Godot 3 has no Movie Maker. This runs as its main loop, and leaves no file in the project.
-constexpr std::string_view kGodot3Loop = R"(extends SceneTree
-func _initialize():
-	var scene = OS.get_environment("RECEIPT_SCENE")
-	if change_scene(scene if scene else ProjectSettings.get_setting("application/run/main_scene")) != OK:
-		quit(1)
-		return
-	for _frame in range(int(OS.get_environment("RECEIPT_FRAMES"))):
-		yield(self, "idle_frame")
-	yield(VisualServer, "frame_post_draw")
-	var image = root.get_texture().get_data()
-	image.convert(Image.FORMAT_RGB8)
-	image.flip_y()
-	image.save_png(OS.get_environment("RECEIPT_IMAGE"))
-	quit()
-)";
-
-/// A page that is opened as a file finds nothing at a path from the root, which most bundlers write. This serves one
-/// folder on loopback, without its hidden files, and prints its port.
-constexpr std::string_view kPageServer = R"(const fs = require('fs'), path = require('path');
-const types = {html: 'text/html', js: 'text/javascript', mjs: 'text/javascript', css: 'text/css',
-  json: 'application/json', svg: 'image/svg+xml', wasm: 'application/wasm'};
-const server = require('http').createServer((request, reply) => {
-  const name = require('querystring').unescape(request.url.split('?')[0]);
-  if (/[\\/]\.|\0/.test(name)) return reply.writeHead(404).end();
-  fs.readFile(path.join(process.argv[2], name), (error, bytes) => {
-    if (error && name !== '/favicon.ico') console.log(name);
-    reply.writeHead(error ? 404 : 200, {'content-type': types[path.extname(name).slice(1)] || 'application/octet-stream'});
-    reply.end(bytes);
-  });
-}).listen(0, '127.0.0.1', () => console.log(server.address().port));
-process.stdin.on('end', () => process.exit()).resume();
-)";
 
 std::string find_browser() {
   Strings names = {"chromium",
@@ -105,7 +72,7 @@ class Capture {
                           (!arguments_.has("--") && !arguments_.has("--page") && !godot_folder(game_).empty());
     const Godot godot = is_godot ? prepare_godot(game_, settings_, bench_, true) : Godot();
     const GameBuild build(game_);
-    const CommandRun run = is_godot ? run_godot(godot) : arguments_.has("--") ? run_own_command() : run_page();
+    const CommandRun run = is_godot ? run_godot(godot) : arguments_.has("--") ? run_own_command() : run_page(build);
     const std::string image = os::read_if_present(image_).value_or(File()).bytes();
     const std::string ending = image_ending(image);
     if (ending.empty()) {
@@ -123,7 +90,7 @@ class Capture {
                                                   "writes these files, add them to {}",
                                                   first_few(changed, 10), kBuildIgnoreFile));
     }
-    note_errors(run.output);
+    const Strings errors = errors_in(run.output);
     const std::string hash = sha256_hex(image);
     if (std::ranges::any_of(build.hashes(), [&](const auto& file) { return file.second == hash; })) {
       return refuse("EVIDENCE_MISSING", "this image is a copy of one of the game's files. Capture the running game");
@@ -132,10 +99,10 @@ class Capture {
     const std::string kept = receipt.attach_copy(ending, image);
     receipt.write(
         build.id(),
-        {{"image_sha256", hash}, {"shows", arguments_["--shows"]}, {"captured_by", method_}, {"errors", errors_}});
+        {{"image_sha256", hash}, {"shows", arguments_["--shows"]}, {"captured_by", method_}, {"errors", errors}});
     say("Wrote " + receipt.path());
-    for (const std::string& error : errors_) {
-      say("The game reported: " + error);
+    for (const std::string& error : errors) {
+      say(error);
     }
     say(fmt::format("Look at {} now, and compare it with the story's criteria.", game_.at(kept).generic_string()));
     return Outcome::done;
@@ -202,9 +169,12 @@ class Capture {
                  "fix the build, or give a command of your own after --");
   }
 
-  CommandRun run_page() {
+  CommandRun run_page(const GameBuild& build) {
     if (has_item({"Unity", "Unreal"}, settings_.engine.value) && !arguments_.has("--page")) {
       throw cannot(settings_.engine.value + " needs a command of your own after --", "the close-story skill has it");
+    }
+    if (!os::find_program("node")) {
+      throw cannot("a Web game's capture needs Node.js, which is not on PATH", "install it, or give a command of your own after --");
     }
     const std::string browser = find_browser();
     const std::string typed = arguments_["--page"];
@@ -215,61 +185,29 @@ class Capture {
     page.erase(0, page.starts_with(folder) ? folder.size() : 0);
     // A page that is neither built now nor part of the build could be of any age.
     if (!game_.has(folder + page) || contains(page, "..") ||
-        (!built && !GameBuild(game_).hashes().contains(folder + page))) {
+        (!built && !build.hashes().contains(folder + page))) {
       throw cannot(fmt::format("{}{} is not one of the game's pages", folder, page),
                    "name its page with --page, or give a command of your own after --");
     }
     method_ += fmt::format("{}{}{} in a headless browser after {} s", folder, page, query, seconds_);
-    const auto encoded = [](const std::string& path) {
-      return percent_encoded(path, [](char c) { return is_word_or_dash(c) || c == '/' || c == '.' || c == ':'; });
-    };
-    if (!os::find_program("node")) {
-      const std::string file = game_.at(folder + page).generic_string();
-      return run_browser(browser, "--allow-file-access-from-files",
-                         fmt::format("file://{}{}{}", file.starts_with('/') ? "" : "/", encoded(file), query));
-    }
-    os::create_file(bench_.scratch("serve.cjs"), File(std::string(kPageServer)));
-    os::ChildProcess server({.argv = {"node", bench_.scratch("serve.cjs"), game_.at(folder).string()}});
-    const std::optional<std::string> port = server.read_line();
-    if (!port) {
-      return {1, server.errors()};
-    }
-    CommandRun run = run_browser(browser, "", fmt::format("http://127.0.0.1:{}/{}{}", *port, encoded(page), query));
-    server.close_input();
-    while (const auto missing = server.read_line()) {
-      note_error(fmt::format("it asked for {}, which is missing", *missing));
-    }
-    return run;
-  }
-
-  CommandRun run_browser(const std::string& browser, const char* option, const std::string& address) {
-    // Chromium does not start as root with its own sandbox.
-    return bench_.run(
-        fmt::format(R"({} --headless $([ "$EUID" != 0 ] || echo --no-sandbox) {} --user-data-dir={} --no-first-run )"
-                    "--disable-background-networking --disable-component-update --disable-sync --disable-quic "
-                    "--enable-unsafe-swiftshader --hide-scrollbars --enable-logging=stderr --window-size={} "
-                    R"(--virtual-time-budget={} --screenshot="$RECEIPT_IMAGE" {})",
-                    shell_quote(browser), option, shell_quote(bench_.scratch("profile")), replace_all(size_, "x", ","),
-                    seconds_ * 1000, shell_quote(address)),
-        kStartTime + std::chrono::seconds(seconds_));
-  }
-
-  void note_error(std::string_view text) {
-    constexpr std::size_t kMostErrors = 10;
-    if (errors_.size() < kMostErrors && !has_item(errors_, shown(text))) {
-      errors_.push_back(shown(text));
-    }
+    const std::string address = percent_encoded(page, [](char c) { return is_word_or_dash(c) || c == '/' || c == '.'; });
+    os::create_file(bench_.scratch("shot.cjs"), File(std::string(kPageShot)));
+    const Strings words = {"node", bench_.scratch("shot.cjs"), browser, bench_.scratch("profile"), "./" + folder,
+                           address + query, size_, std::to_string(seconds_)};
+    return bench_.run(join(list_of(words, shell_quote), " "), kStartTime + std::chrono::seconds(seconds_));
   }
 
   /// A game can draw a picture although its scripts have failed.
-  void note_errors(const std::string& output) {
+  [[nodiscard]] static Strings errors_in(const std::string& output) {
+    constexpr std::size_t kMostErrors = 10;
+    Strings errors;
     for (const std::string& line : filled_lines(without_colours(output))) {
-      if (const std::size_t start = line.find("] \"Uncaught "); start != std::string::npos) {
-        note_error(line.substr(start + 3, line.rfind("\", source: ") - start - 3));
-      } else if (line.starts_with("SCRIPT ERROR")) {
-        note_error(line);
+      if ((line.starts_with("PAGE ERROR") || line.starts_with("SCRIPT ERROR")) && errors.size() < kMostErrors &&
+          !has_item(errors, shown(line))) {
+        errors.push_back(shown(line));
       }
     }
+    return errors;
   }
 
   const Game& game_;
@@ -280,7 +218,6 @@ class Capture {
   int seconds_;
   std::string size_;
   std::string method_;  // as the receipt has it, with no path of this machine
-  Strings errors_;
 };
 
 }  // namespace

@@ -77,15 +77,13 @@ Godot prepare_godot(const Game& game, const Settings& settings, Workbench& bench
     throw cannot("there is no project.godot here or in src/", "give the command after --");
   }
   godot.is_version_3 = has_item(game.lines(godot.folder + "/project.godot"), "config_version=4");
-  // Debian has Godot 3 under these names.
+  // Godot 3 has a program of its own in place of --headless. These are Debian's names.
   const Strings names = !godot.is_version_3 ? Strings{"godot4", "godot"}
                         : needs_window      ? Strings{"godot3", "godot"}
                                             : Strings{"godot3-server", "godot3", "godot"};
   const std::string program = engine_word(bench, settings, "GODOT", names);
   godot.command = fmt::format("{}{} --path {}", program,
-                              needs_window         ? ""
-                              : godot.is_version_3 ? " --no-window"
-                                                   : " --headless",
+                              needs_window || godot.is_version_3 ? "" : " --headless",
                               godot.folder);
   // Class names are unknown until an import. Godot 3 has no such option, and keeps them in project.godot.
   if (!godot.is_version_3) {

@@ -84,9 +84,9 @@ class SummaryLine {
     return std::ranges::any_of(starts, [&](const std::string& start) { return content_.starts_with(start); });
   }
 
-  /// Jest and Vitest also count files, and Vitest has a line for each: "a.test.js (3 tests | 1 failed)".
+  /// A line with a mark has one test's name. Jest and Vitest also count files, and Vitest has a line for each: "a.test.js (3 tests | 1 failed)".
   [[nodiscard]] bool is_about_something_else() const {
-    return starts_with_any({"test suites:", "test files ", "snapshots:", "statistics:", "assertions:"}) ||
+    return starts_with_any({"test suites:", "test files ", "snapshots:", "statistics:", "assertions:", "✓", "✔", "√", "✕", "✖", "✘", "×", "○", "✎"}) ||
            (contains(text_, " (") && contains_any(text_, {" tests | ", " test | "}) && !contains(text_, "summary:"));
   }
 

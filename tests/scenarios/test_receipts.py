@@ -143,7 +143,7 @@ def test_a_story_closed_by_hand_gets_a_closure_only_on_evidence(game):
             " ❯ a.test.js (4 tests | 1 failed | 1 skipped) 9ms\n Test Files  1 failed (1)\n      Tests  1 failed | 2 passed | 1 skipped | 1 todo (5)",
             ("failed", 2, 1, 2),
         ),
-        ("Tests:       1 skipped, 1 todo, 2 passed, 4 total\nSnapshots:   1 passed, 1 total", ("passed", 2, 0, 2)),
+        ("  ✓ shows: 3 failed (2 ms)\nTests:       1 skipped, 1 todo, 2 passed, 4 total\nSnapshots:   1 passed, 1 total", ("passed", 2, 0, 2)),
         (
             "Running 5 tests using 1 worker\n  1 failed\n  1 flaky\n  1 did not run\n  2 passed (3.1s)",
             ("failed", 3, 1, 1),
