@@ -13,7 +13,6 @@
 #include "util/hash.h"
 #include "util/json.h"
 #include "util/text.h"
-#include "util/unicode.h"
 #include "util/version.h"
 
 namespace ccgs::marketplace {
@@ -170,15 +169,6 @@ Json pack_contents(const CataloguePack& entry) {
 
 constexpr std::string_view kGeneratorTag = R"(<meta name="generator" content="ccgs-pack">)";
 
-/// Controls are spelt out, since a direction control could make a command read as another.
-std::string html_text(const std::string& text) {
-  std::string html;
-  for (const char c : join(list_of(split(text, '\n'), printable), "\n")) {
-    html += contains("&<>\"'", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return html;
-}
-
 /// How a Content Security Policy names an inline script or style.
 std::string policy_hash(std::string_view text) {
   const std::string hex = sha256_hex(text);
@@ -303,9 +293,9 @@ FileTree catalogue_pages(const Catalogue& catalogue) {
   std::ranges::stable_sort(packs, {}, [](const Json& pack) { return to_lower(pack["title"].get<std::string>()); });
   const auto page = [&](const std::string& title, const char* body, Json own) {
     own.update(data);
-    own["body"] = embedded::filled(body, own, html_text);
+    own["body"] = embedded::filled(body, own, embedded::html_text);
     own["page_title"] = title;
-    return File(embedded::filled("catalogue/page.html", own, html_text));
+    return File(embedded::filled("catalogue/page.html", own, embedded::html_text));
   };
   FileTree pages;
   const bool is_several = packs.size() > 1;
