@@ -69,12 +69,26 @@ os::ProcessResult run_codex(const Strings& args, const os::Path& cwd) {
   return os::run_process(spec);
 }
 
-ScratchHome::ScratchHome(os::Path root, std::string dead_end)
-    : root_(std::move(root)),
-      dead_end_(std::move(dead_end)),
-      settings_(offline_settings()),
-      catalogue_lock_(lock_catalogue(root_)) {
+ScratchHome::ScratchHome(os::Path root, const std::optional<std::string>& dead_end)
+    : root_(std::move(root)), settings_(offline_settings()), catalogue_lock_(lock_catalogue(root_)) {
   os::make_directories(root_ / "tmp");
+  if (dead_end) {
+    variables_ = {{"no_proxy", "127.0.0.1"}, {"http_proxy", *dead_end}, {"https_proxy", *dead_end}};
+  }
+}
+
+void ScratchHome::sign_in(const Account& account) {
+  // A provider's table can hold a key, which other users could read in a command line.
+  const os::Path file = codex_home() / "config.toml";
+  Json config = parse_toml(os::read_if_present(file).value_or(File()).bytes(), file.string());
+  config.update(account.settings);
+  os::replace_file(file, File(toml_text(config)));
+  // A refresh makes the old token void. Codex writes the new one through the link, so the user stays logged in.
+  for (const os::Path& login : account.files) {
+    os::link_file(os::real_path(login), codex_home() / login.filename());
+  }
+  variables_ = account.variables;
+  set({{"cli_auth_credentials_store", "file"}, {"shell_environment_policy.exclude", account.secret_variables}});
 }
 
 os::ProcessSpec ScratchHome::program(Strings argv, const os::Path& cwd) const {
@@ -83,11 +97,10 @@ os::ProcessSpec ScratchHome::program(Strings argv, const os::Path& cwd) const {
   spec.environment = os::variables_for_home(root_ / "home", root_ / "tmp");
   spec.environment.insert({{"PATH", os::environment("PATH")},
                            {"LANG", os::environment("LANG")},
-                           {"CODEX_HOME", (root_ / "home/.codex").string()},
+                           {"CODEX_HOME", codex_home().string()},
                            {"GIT_CONFIG_NOSYSTEM", "1"},
-                           {"no_proxy", "127.0.0.1"},
-                           {"http_proxy", dead_end_},
-                           {"https_proxy", dead_end_}});
+                           {"GIT_CEILING_DIRECTORIES", root_.string()}});
+  spec.environment.insert(variables_.begin(), variables_.end());
   return spec;
 }
 
@@ -144,6 +157,15 @@ void AppServer::run_turn(const std::string& method, const Json& params) {
       return;
     }
   }
+}
+
+void AppServer::approve(const Json& hooks) {
+  Json state = Json::object();
+  for (const Json& hook : hooks) {
+    state[hook.at("key").get<std::string>()]["trusted_hash"] = hook.at("currentHash");
+  }
+  const Json edit = {{"keyPath", "hooks.state"}, {"value", state}, {"mergeStrategy", "upsert"}};
+  call("config/batchWrite", {{"edits", Json::array({edit})}, {"reloadUserConfig", true}});
 }
 
 void AppServer::shut_down() {

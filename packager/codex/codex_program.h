@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "codex/account.h"
 #include "os/lock.h"
 #include "os/process.h"
 #include "util/diagnostic.h"
@@ -26,11 +28,15 @@ namespace ccgs::codex {
 /// Runs it to its end, in `cwd` if given. Throws a `Failure` (missing-program, cannot-run, timed-out).
 [[nodiscard]] os::ProcessResult run_codex(const Strings& args, const os::Path& cwd = {});
 
-/// A home in which Codex has none of the user's settings, keys or environment, and does not call out.
+/// A home in which Codex has none of the user's settings, keys or environment, and does not call out, until `sign_in`.
 class ScratchHome {
  public:
   /// Fills the folder `root`. `dead_end` is a local URL that serves as the proxy, and so refuses all web requests.
-  ScratchHome(os::Path root, std::string dead_end);
+  explicit ScratchHome(os::Path root, const std::optional<std::string>& dead_end = std::nullopt);
+
+  [[nodiscard]] os::Path codex_home() const { return root_ / "home/.codex"; }
+  /// Lets each later run of Codex reach the user's model.
+  void sign_in(const Account& account);
 
   /// Adds keys of config.toml to each later run of Codex. A key may be dotted.
   void set(const Json& settings) { settings_.update(settings, true); }
@@ -42,7 +48,7 @@ class ScratchHome {
 
  private:
   os::Path root_;
-  std::string dead_end_;
+  std::map<std::string, std::string> variables_;
   Json settings_;
   os::FileLock catalogue_lock_;
 };
@@ -58,6 +64,8 @@ class AppServer {
   Json call(const std::string& method, const Json& params);
   /// Calls a method that starts a turn in the thread `params["threadId"]`, and waits for the end of that turn.
   void run_turn(const std::string& method, const Json& params);
+  /// Approves the `hooks` that `hooks/list` gave, as the user would.
+  void approve(const Json& hooks);
   /// Lets Codex end by itself, which runs the SessionEnd hooks.
   void shut_down();
 

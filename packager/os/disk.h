@@ -83,6 +83,8 @@ void replace_file(const Path& path, const File& file);
 
 /// Gives the file at `from` a second name, or a copy where hard links will not do. Fails if `to` exists.
 void duplicate_file(const Path& from, const Path& to);
+/// Makes `link` lead to the file at `target`, so that a write through it changes that file. It is never a copy.
+void link_file(const Path& target, const Path& link);
 
 /// Makes one folder, with exactly `permissions` if given. Fails if anything is at `path`.
 void create_directory(const Path& path, std::optional<unsigned> permissions = std::nullopt);

@@ -101,6 +101,20 @@ void copy_tree(const Path& from, const Path& to) {
   }
 }
 
+void link_file(const Path& target, const Path& link) {
+  std::error_code error;
+  std::filesystem::create_symlink(system_path(target), system_path(link), error);
+  if (error) {  // Windows keeps symbolic links for administrators and developers
+    std::filesystem::create_hard_link(system_path(target), system_path(link), error);
+  }
+  if (error) {
+    throw Failure({.code = "cannot-write",
+                   .place = {link.string()},
+                   .message = fmt::format("cannot link it to {}: {}", target.string(), error.message()),
+                   .hint = "set TMPDIR, or TEMP on Windows, to a folder on the same drive"});
+  }
+}
+
 bool is_same(const Path& one, const Path& other) {
   std::error_code missing;
   return std::filesystem::equivalent(system_path(one), system_path(other), missing);

@@ -358,22 +358,13 @@ class Stage {
     home_.set({{"mcp_servers", switched_off(outputs_.in(layout_).project_servers())}});
   }
 
-  static void approve(codex::AppServer& app, const Json& hooks) {
-    Json state = Json::object();
-    for (const Json& hook : hooks) {
-      state[hook.at("key").get<std::string>()]["trusted_hash"] = hook.at("currentHash");
-    }
-    const Json edit = {{"keyPath", "hooks.state"}, {"value", state}, {"mergeStrategy", "upsert"}};
-    app.call("config/batchWrite", {{"edits", Json::array({edit})}, {"reloadUserConfig", true}});
-  }
-
   void play() {
     codex::AppServer app(home_, project_);
     app.on_turn_end([this](const std::string& thread) { model_.turn_ended(thread); });
     const Json cwds = Json::array({project_.string()});
     trial_.skills = app.call("skills/list", {{"cwds", cwds}, {"forceReload", true}}).at("data").at(0);
     trial_.hooks = app.call("hooks/list", {{"cwds", cwds}}).at("data").at(0);
-    approve(app, trial_.hooks.at("hooks"));
+    app.approve(trial_.hooks.at("hooks"));
     const Json started = app.call("thread/start", {{"cwd", project_.string()}, {"approvalPolicy", "never"}});
     trial_.thread = started.at("thread").at("id").get<std::string>();
     const auto say = [&](const std::string& text) {
