@@ -55,7 +55,7 @@ ccgs_module(marketplace USES ccgs_archive ccgs_codex ccgs_shipped ccgs_signing c
 ccgs_module(packager/checks/diff USES ccgs_os ccgs_translate)
 ccgs_module(packager/checks/equiv USES ccgs_codex ccgs_plan ccgs_translate)
 ccgs_module(packager/checks/lint USES ccgs_claude ccgs_emit)
-ccgs_module(packager/checks/scenario USES ccgs_bundle ccgs_calls ccgs_os)
+ccgs_module(packager/checks/scenario USES ccgs_calls ccgs_codex ccgs_diff ccgs_lint)
 ccgs_module(packager/source USES ccgs_equiv ccgs_lint ccgs_marketplace)
 ccgs_module(packager/install USES ccgs_diff ccgs_source)
 ccgs_module(packager/checks/doctor USES ccgs_install)

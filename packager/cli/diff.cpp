@@ -145,19 +145,6 @@ std::string last_line(const std::vector<PackDiff>& packs, commands::Patches patc
                                 hints ? " Read the changed lines with `--patch`." : "");
 }
 
-std::optional<bundle::Layout> chosen_layout(const Arguments& arguments) {
-  const auto typed = arguments.value("--layout");
-  if (!typed) {
-    return std::nullopt;
-  }
-  for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
-    if (to_lower(*typed) == name_of(layout)) {
-      return layout;
-    }
-  }
-  throw usage_error(fmt::format("there is no layout `{}`", *typed), "use `loose` or `plugin`");
-}
-
 void show_translation(const Arguments& arguments, Outcome& outcome) {
   if (arguments.has("--pubkey")) {
     throw usage_error("`--pubkey` checks a release, and with one argument `diff` shows how a source is translated",
@@ -214,7 +201,8 @@ Command diff_command() {
            {.name = "NEW", .help = "The new version, in any of those forms"},
            {.name = "--layout",
             .value_name = "LAYOUT",
-            .help = "Without NEW: `plugin` or `loose` (default: `plugin` for a Claude plugin, `loose` for a project)",
+            .help = "Only this layout: `plugin` or `loose`, without NEW (default: `plugin` for a Claude plugin, "
+                    "`loose` for a project)",
             .choices = {"loose", "plugin"}},
            {.name = "--patch", .help = "With NEW: show the changed lines of scripts and of the files that they load"},
            {.name = "--patch-all", .help = "With NEW: show the changed lines of every file"},

@@ -58,7 +58,7 @@ Command doctor_command() {
   return {.name = "doctor",
           .summary = "Check that a project's packs will work in Codex, and say how to fix what will not",
           .options = {{.name = "PROJECT", .help = "The project (default: .)"},
-                      {.name = "--live", .help = "Also try it in Codex: compare what loads with the manifest"}},
+                      {.name = "--live", .help = "Try it in Codex: compare what loads with the manifest"}},
           .examples = {"ccgs-pack doctor", "ccgs-pack doctor my-game --live"},
           .run = run_doctor,
           .activity = "Checking the project with Codex"};

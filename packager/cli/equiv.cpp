@@ -67,18 +67,18 @@ void run_equiv(const Arguments& arguments, Outcome& outcome) {
 }  // namespace
 
 Command equiv_command() {
-  return {.name = "equiv",
-          .summary = "Check that a pack's plugin and its loose files agree",
-          .options = with_source_options(
-              {kSource,
-               {.name = "--live",
-                .help = "Also try it in Codex: both layouts. This runs the pack's hooks, with your rights"},
-               {.name = "--plugin-dir", .value_name = "DIR", .help = "A built plugin, in place of SOURCE"},
-               {.name = "--loose-dir", .value_name = "DIR", .help = "The export to compare it with"}}),
-          .examples = {"ccgs-pack equiv studio-source", "ccgs-pack equiv builtin:studio-kit --live",
-                       "ccgs-pack equiv --plugin-dir dist/plugins/ccgs --loose-dir exported"},
-          .run = run_equiv,
-          .activity = "Comparing the two layouts"};
+  return {
+      .name = "equiv",
+      .summary = "Check that a pack's plugin and its loose files agree",
+      .options = with_source_options(
+          {kSource,
+           {.name = "--live", .help = "Try it in Codex: both layouts. This runs the pack's hooks, with your rights"},
+           {.name = "--plugin-dir", .value_name = "DIR", .help = "A built plugin, in place of SOURCE"},
+           {.name = "--loose-dir", .value_name = "DIR", .help = "The export to compare it with"}}),
+      .examples = {"ccgs-pack equiv studio-source", "ccgs-pack equiv builtin:studio-kit --live",
+                   "ccgs-pack equiv --plugin-dir dist/plugins/ccgs --loose-dir exported"},
+      .run = run_equiv,
+      .activity = "Comparing the two layouts"};
 }
 
 }  // namespace ccgs::cli

@@ -34,6 +34,19 @@ inline const Option kRemoteOption = {.name = "--remote",
   return with_settings_options(std::move(options));
 }
 
+[[nodiscard]] inline std::optional<bundle::Layout> chosen_layout(const Arguments& arguments) {
+  const auto typed = arguments.value("--layout");
+  if (!typed) {
+    return std::nullopt;
+  }
+  for (const bundle::Layout layout : {bundle::Layout::loose, bundle::Layout::plugin}) {
+    if (to_lower(*typed) == name_of(layout)) {
+      return layout;
+    }
+  }
+  throw usage_error(fmt::format("there is no layout `{}`", *typed), "use `loose` or `plugin`");
+}
+
 /// The options whose values a project keeps for later runs.
 [[nodiscard]] inline std::vector<Option> with_choice_options(std::vector<Option> options) {
   options.insert(options.end(),

@@ -1,3 +1,5 @@
+#include "scenario/run.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +10,6 @@
 
 #include "os/interrupt.h"
 #include "os/process.h"
-#include "scenario/workspace.h"
 #include "util/json.h"
 
 namespace ccgs::scenario {
@@ -351,16 +352,6 @@ using Aspect = Expectation::Aspect;
 
 constexpr std::size_t kLinesShown = 30;
 
-void quote(Strings& notes, const std::string& label, const std::string& text) {
-  const auto lines = split_lines(trim(text));
-  for (std::size_t index = 0; index < std::min(lines.size(), kLinesShown); ++index) {
-    notes.push_back(fmt::format("{}: {}", label, lines[index]));
-  }
-  if (lines.size() > kLinesShown) {
-    notes.push_back(fmt::format("{}: (and {})", label, counted(lines.size() - kLinesShown, "more line")));
-  }
-}
-
 /// All of it, since text that is missing in one place has often gone to another.
 Strings evidence(const StepResult& seen) {
   Strings notes;
@@ -375,25 +366,6 @@ std::string text_fault(const Expectation& wanted, const std::string& what, const
   return contains(text, wanted.text) == wanted.holds
              ? ""
              : fmt::format("{} {} {}", what, wanted.holds ? "lacks" : "must not hold", code_list({wanted.text}));
-}
-
-std::string file_fault(const Expectation& wanted, const Workspace& workspace, Strings& notes) {
-  const std::vector<RelPath> paths = workspace.find(wanted.glob);
-  if (wanted.subject == Aspect::path && !wanted.holds) {
-    return paths.empty() ? "" : fmt::format("`{}` exists", paths.front().str());
-  }
-  if (paths.empty()) {
-    return fmt::format("no file matches `{}`", wanted.glob);
-  }
-  if (wanted.subject == Aspect::path) {
-    return "";
-  }
-  std::string text;
-  for (const RelPath& path : paths) {
-    text += os::read_file(workspace.project() / path.str()).bytes();
-  }
-  quote(notes, "file", text);
-  return text_fault(wanted, code_list({wanted.glob}), text);
 }
 
 /// Empty if the expectation is met.
@@ -415,22 +387,49 @@ std::string fault(const Expectation& wanted, const StepResult& seen, const Works
       return text_fault(wanted, "the message for the user", join(seen.messages, "\n"));
     case Aspect::output:
       return text_fault(wanted, "the output", seen.output);
-    case Aspect::path:
-    case Aspect::file:
-      break;
+    default:
+      return file_fault(wanted, workspace, notes);
   }
-  return file_fault(wanted, workspace, notes);
 }
 
-/// Keeps `line` at what is being done.
-void play(const Scenario& scenario, const bundle::Bundle& pack, int& line) {
-  const auto stop_if_interrupted = [] {
-    if (os::DeferredInterrupt::is_pending()) {
-      throw failed("it was interrupted", "run it again");
-    }
-  };
-  stop_if_interrupted();
-  const Workspace workspace(pack, scenario);
+void stop_if_interrupted() {
+  if (os::DeferredInterrupt::is_pending()) {
+    throw failed("it was interrupted", "run it again");
+  }
+}
+
+}  // namespace
+
+void quote(Strings& notes, const std::string& label, const std::string& text) {
+  const auto lines = split_lines(trim(text));
+  for (std::size_t index = 0; index < std::min(lines.size(), kLinesShown); ++index) {
+    notes.push_back(fmt::format("{}: {}", label, lines[index]));
+  }
+  if (lines.size() > kLinesShown) {
+    notes.push_back(fmt::format("{}: (and {})", label, counted(lines.size() - kLinesShown, "more line")));
+  }
+}
+
+std::string file_fault(const Expectation& wanted, const Workspace& workspace, Strings& notes) {
+  const std::vector<RelPath> paths = workspace.find(wanted.glob);
+  if (wanted.subject == Aspect::path && !wanted.holds) {
+    return paths.empty() ? "" : fmt::format("`{}` exists", paths.front().str());
+  }
+  if (paths.empty()) {
+    return fmt::format("no file matches `{}`", wanted.glob);
+  }
+  if (wanted.subject == Aspect::path) {
+    return "";
+  }
+  std::string text;
+  for (const RelPath& path : paths) {
+    text += os::read_file(workspace.project() / path.str()).bytes();
+  }
+  quote(notes, "file", text);
+  return text_fault(wanted, code_list({wanted.glob}), text);
+}
+
+void play_steps(const Scenario& scenario, const Workspace& workspace, int& line) {
   HookSimulator session(workspace, scenario.timeout);
   for (const ScenarioStep& step : scenario.steps) {
     stop_if_interrupted();
@@ -444,28 +443,36 @@ void play(const Scenario& scenario, const bundle::Bundle& pack, int& line) {
       }
     }
   }
-  line = 0;
+}
+
+void check_plugin_unchanged(const Workspace& workspace) {
   if (const Strings changed = workspace.plugin_changes(); !changed.empty()) {
     throw failed("the plugin's folder was changed, so Codex would stop running its hooks",
                  "write in the project, or in CLAUDE_PLUGIN_DATA", changed);
   }
 }
 
-}  // namespace
+Diagnostic failure_at(const Failure& failure, const Scenario& scenario, int line) {
+  Diagnostic found = failure.diagnostic();
+  if (!found.place.file.empty()) {
+    found.notes.push_back("at " + found.place.str());
+  }
+  found.code = "scenario-failed";
+  found.place = {scenario.file, line};
+  return found;
+}
 
 std::optional<Diagnostic> run_scenario(const Scenario& scenario, const bundle::Bundle& pack) {
   int line = 0;
   try {
-    play(scenario, pack, line);
+    stop_if_interrupted();
+    const Workspace workspace(pack, scenario);
+    play_steps(scenario, workspace, line);
+    line = 0;
+    check_plugin_unchanged(workspace);
     return std::nullopt;
   } catch (const Failure& failure) {
-    Diagnostic found = failure.diagnostic();
-    if (!found.place.file.empty()) {
-      found.notes.push_back("at " + found.place.str());
-    }
-    found.code = "scenario-failed";
-    found.place = {scenario.file, line};
-    return found;
+    return failure_at(failure, scenario, line);
   }
 }
 

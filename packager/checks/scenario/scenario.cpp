@@ -13,6 +13,7 @@ namespace {
 using Aspect = Expectation::Aspect;
 
 constexpr int kFormat = 1;
+constexpr int kTurnSeconds = 600;
 
 struct ActionForm {
   std::string key;
@@ -42,6 +43,7 @@ struct ExpectationForm {
   std::string key;
   Aspect subject;
   bool holds = true;
+  bool takes_any = false;  // its list is one expectation
 };
 
 /// Only those that can fail after this action.
@@ -61,6 +63,22 @@ std::vector<ExpectationForm> expectation_forms(StepAction action) {
                                  {"message", Aspect::message},
                                  {"message_lacks", Aspect::message, false}});
   }
+  return forms;
+}
+
+std::vector<ExpectationForm> prompt_forms() {
+  std::vector<ExpectationForm> forms = expectation_forms(StepAction::session_end);
+  forms.insert(forms.begin(), {{"answer", Aspect::answer},
+                               {"answer_any", Aspect::answer, true, true},
+                               {"answer_lacks", Aspect::answer, false},
+                               {"asks", Aspect::asks},
+                               {"spawned", Aspect::role},
+                               {"not_spawned", Aspect::role, false},
+                               {"command", Aspect::command},
+                               {"command_lacks", Aspect::command, false},
+                               {"changed", Aspect::change},
+                               {"unchanged", Aspect::change, false},
+                               {"changed_only", Aspect::other_change, false, true}});
   return forms;
 }
 
@@ -85,11 +103,13 @@ class Parser {
                      .message = "this scenario has a newer format than this ccgs-pack reads",
                      .hint = "update ccgs-pack"});
     }
-    check_keys(top, {"format", "description", "start", "timeout", "files", "git", "step"});
+    check_keys(top, {"format", "description", "start", "timeout", "files", "git", "step", "prompt", "sandbox", "expect",
+                     "reply"});
     diagnostics_.attempt([&] { read_fixture(top, scenario); });
     for (const CheckedField& node : top["step"].items()) {
       diagnostics_.attempt([&] { scenario.steps.push_back(step(node)); });
     }
+    diagnostics_.attempt([&] { read_prompts(top, scenario); });
     if (!expects_ && !diagnostics_.has_errors()) {
       throw mistake(top["step"].exists() ? top["step"] : top, "this scenario expects nothing",
                     "give a `[[step]]` an expectation, such as `expect.blocked = true` or `expect.exit = 0`");
@@ -133,6 +153,7 @@ class Parser {
 
   void read_fixture(const CheckedField& top, Scenario& scenario) {
     scenario.description = top["description"].exists() ? top["description"].as_text() : "";
+    scenario.timeout = top["prompt"].exists() ? kTurnSeconds : scenario.timeout;
     scenario.timeout = top["timeout"].exists() ? top["timeout"].as_number(1, 3600) : scenario.timeout;
     scenario.files = files(top["files"]);
     start_ = scenario.start = top["start"].exists() ? inside(top["start"], {}, top["start"].as_text()) : RelPath();
@@ -144,6 +165,58 @@ class Parser {
     } else if (!start_.is_root()) {
       throw mistake(top["start"], "without git, Codex loads no project hooks in a subfolder", "add a `[git]` table");
     }
+  }
+
+  void read_prompts(const CheckedField& top, Scenario& scenario) {
+    if (!top["prompt"].exists()) {
+      for (const char* key : {"sandbox", "expect", "reply"}) {
+        if (top[key].exists()) {
+          throw mistake(top[key], fmt::format("`{}` needs a `prompt` for the model", key),
+                        "add one above the first table, or take this out");
+        }
+      }
+      return;
+    }
+    const std::string sandbox = top["sandbox"].exists() ? to_lower(top["sandbox"].as_text()) : "read-only";
+    top["sandbox"].require(has_item({"read-only", "workspace-write"}, sandbox), "`read-only` or `workspace-write`");
+    scenario.can_write = sandbox == "workspace-write";
+    scenario.prompts.push_back(prompt(top, scenario.can_write));
+    for (const CheckedField& reply : top["reply"].items()) {
+      check_keys(reply, {"prompt", "expect"});
+      if (!reply["prompt"].exists()) {
+        throw mistake(reply, "this reply says nothing", "give it a `prompt`");
+      }
+      scenario.prompts.push_back(prompt(reply, scenario.can_write));
+    }
+    expects_ = std::ranges::any_of(scenario.prompts, [](const Prompt& one) { return !one.expectations.empty(); });
+    if (!expects_ && !diagnostics_.has_errors()) {
+      throw mistake(top["prompt"], "this scenario expects nothing of the model",
+                    "add an expectation, such as `expect.asks = true`, above the first table");
+    }
+  }
+
+  Prompt prompt(const CheckedField& table, bool can_write) {
+    const CheckedField node = table["prompt"];
+    Prompt made{.text = std::string(trim(node.as_text())), .line = node.place().line};
+    node.require(!made.text.empty(), "text that is not empty");
+    made.expectations = expectations(table["expect"], prompt_forms());
+    for (const char* key : {"changed", "unchanged", "changed_only"}) {
+      if (const CheckedField about_files = table["expect"][key]; about_files.exists() && !can_write) {
+        throw mistake(about_files, fmt::format("`{}` says nothing of a model that cannot write", key),
+                      "add `sandbox = \"workspace-write\"`");
+      }
+    }
+    return made;
+  }
+
+  std::vector<Expectation> expectations(const CheckedField& table, const std::vector<ExpectationForm>& forms) {
+    std::vector<Expectation> all;
+    if (table.exists() && check_keys(table, list_of(forms, &ExpectationForm::key))) {
+      for (const CheckedField& member : table.members()) {
+        add_expectations(member, *std::ranges::find(forms, member.key(), &ExpectationForm::key), all);
+      }
+    }
+    return all;
   }
 
   const ActionForm& action_of(const CheckedField& node) {
@@ -189,12 +262,7 @@ class Parser {
       }
     }
     made.files = files(node["files"]);
-    const auto forms = expectation_forms(form.action);
-    if (node["expect"].exists() && check_keys(node["expect"], list_of(forms, &ExpectationForm::key))) {
-      for (const CheckedField& member : node["expect"].members()) {
-        add_expectations(member, *std::ranges::find(forms, member.key(), &ExpectationForm::key), made.expectations);
-      }
-    }
+    made.expectations = expectations(node["expect"], expectation_forms(form.action));
     expects_ |= !made.expectations.empty();
     add_implied(made);
     return made;
@@ -212,8 +280,12 @@ class Parser {
     const auto add = [&](const CheckedField& from) -> Expectation& {
       return all.emplace_back(Expectation{.subject = form.subject, .line = from.place().line, .holds = form.holds});
     };
-    if (form.subject == Aspect::blocked) {
+    if (form.subject == Aspect::blocked || form.subject == Aspect::asks) {
       add(node).holds = node.as_flag();
+    } else if (form.takes_any) {
+      add(node).choices = list_of(texts(node), [&](const CheckedField& item) {
+        return form.subject == Aspect::answer ? item.as_text() : inside(item, {}, item.as_text()).str();
+      });
     } else if (form.subject == Aspect::exit) {
       add(node).status = node.as_number(0, 255);
     } else if (form.subject == Aspect::file) {
@@ -227,7 +299,7 @@ class Parser {
       }
     } else {
       for (const CheckedField& item : texts(node)) {
-        if (form.subject == Aspect::path) {
+        if (form.subject == Aspect::path || form.subject == Aspect::change) {
           add(item).glob = inside(item, {}, item.as_text()).str();
         } else {
           add(item).text = item.as_text();

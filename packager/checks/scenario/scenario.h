@@ -11,19 +11,42 @@
 #include "util/file_tree.h"
 #include "util/text.h"
 
-/// Runs a pack's behaviour scenarios without Codex. docs/checking.md describes the files.
+/// Reads a pack's behaviour scenarios, and runs them without Codex. docs/checking.md describes the files.
 namespace ccgs::scenario {
 
 enum class StepAction { session_start, prompt, shell, patch, write, edit, subagent, compact, stop, session_end, run };
 
 struct Expectation {
-  enum class Aspect { blocked, exit, reason, context, message, output, path, file };
+  enum class Aspect {
+    blocked,
+    exit,
+    reason,
+    context,
+    message,
+    output,
+    path,
+    file,
+    answer,
+    asks,
+    role,
+    command,
+    change,
+    other_change
+  };
   Aspect subject = Aspect::blocked;
   int line = 0;
   bool holds = true;  // false for `blocked = false`, `missing` and each `_lacks`
   int status = 0;
   std::string text;
   std::string glob;  // of the files that it is about
+  Strings choices;   // texts or globs, of which one is enough
+};
+
+/// One turn for a real model.
+struct Prompt {
+  std::string text;
+  int line = 0;
+  std::vector<Expectation> expectations;
 };
 
 struct ScenarioStep {
@@ -47,8 +70,10 @@ struct Scenario {
   RelPath start;
   std::optional<std::string> branch;  // absent without git
   FileTree staged;
-  int timeout = 60;  // seconds, for a command
+  int timeout = 60;  // seconds, for a command or a turn
   std::vector<ScenarioStep> steps;
+  std::vector<Prompt> prompts;  // after the steps
+  bool can_write = false;       // the model can, in the project
 };
 
 /// Adds each mistake to `diagnostics`, with its line.

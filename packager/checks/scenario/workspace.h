@@ -16,6 +16,8 @@ class Workspace {
   Workspace(const bundle::Bundle& pack, const Scenario& scenario);
 
   [[nodiscard]] const bundle::Bundle& pack() const { return pack_; }
+  /// It holds the project, `home` and `tmp`, as a `codex::ScratchHome` expects.
+  [[nodiscard]] const os::Path& root() const { return root_; }
   [[nodiscard]] const os::Path& project() const { return project_; }
   [[nodiscard]] const RelPath& start() const { return start_; }
   [[nodiscard]] os::Path cwd() const { return start_.is_root() ? project_ : project_ / start_.str(); }
