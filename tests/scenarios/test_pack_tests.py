@@ -260,14 +260,20 @@ def test_payloads_and_patches_agree_with_the_real_codex(world, codex):
         assert texts == {"new.txt": "fresh\n", "b.txt": "first\nsame\nsecond\nchanged\n"}
 
 
+def assert_passes_all(result, shipped):
+    simulated = [path for path in shipped if path.stem not in result["left_for_live"]]
+    assert result["passed"] == 2 * len(simulated) > 0
+    assert result["left_for_live"]
+
+
 def test_the_studio_kit_passes_its_own(world):
-    shipped = list((REPO / "plugin-template/studio-kit/ccgs-pack-tests").glob("*.toml"))
-    assert world.json("test", "builtin:studio-kit")["result"]["passed"] == 2 * len(shipped) > 0
+    shipped = (REPO / "plugin-template/studio-kit/ccgs-pack-tests").glob("*.toml")
+    assert_passes_all(world.json("test", "builtin:studio-kit")["result"], shipped)
 
 
 def test_ccgs_passes_its_own(world, ccgs_full):
-    shipped = list((REPO / "plugin-template").glob("**/ccgs-pack-tests/*.toml"))
-    assert world.json("test", ccgs_full)["result"]["passed"] == 2 * len(shipped) > 0
+    shipped = (REPO / "plugin-template").glob("**/ccgs-pack-tests/*.toml")
+    assert_passes_all(world.json("test", ccgs_full)["result"], shipped)
 
 
 def test_a_broken_ccgs_hook_is_caught_and_its_scenario_can_be_excluded(world, ccgs_full):

@@ -1,5 +1,7 @@
 """A Responses API on loopback that plays a script of tool calls."""
 
+import copy
+import itertools
 import json
 import threading
 from dataclasses import dataclass
@@ -45,9 +47,9 @@ def from_script(call):
     return script(f"try {{ text({made}) }} catch (error) {{ text(String(error)) }}")
 
 
-def answer():
+def answer(text="done"):
     """Ends the turn, or stands for the summary of a compaction. The script goes on with the next request."""
-    return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
+    return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
 
 
 def spawn(agent_type=None, *, calls=(), waits=True, **arguments):
@@ -112,10 +114,12 @@ class ScriptedModel:
         self.main = Conversation(calls)
         self.subagents = []
         self.requests = []
+        self.headers = []
+        self.documents = {}  # what a POST to another path than the model's gets, as JSON
         self._threads = {}
         self._spawning = None
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.reply_to = self._reply_to
+        self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
 
     def __enter__(self):
@@ -133,7 +137,7 @@ class ScriptedModel:
         if thread in self._threads:
             self._threads[thread].over.set()
 
-    def _reply_to(self, thread, request):
+    def reply_to(self, thread, request):
         self.requests.append(request)
         if thread not in self._threads:
             self._threads[thread] = self._spawning
@@ -163,10 +167,37 @@ class ScriptedModel:
                 conversation.calls[last]["turn"].over.wait(TIMEOUT)
 
 
+class ExecModel(ScriptedModel):
+    """For `codex exec`, which tells a test of no thread. Each session plays the next of `scripts`, in a circle."""
+
+    def __init__(self, *scripts):
+        super().__init__([])
+        self.scripts = itertools.cycle(scripts)
+        self.sessions = []
+
+    def reply_to(self, thread, request):
+        if thread not in self._threads and (not self._spawning or self._spawning in self._threads.values()):
+            self.main = Conversation(copy.deepcopy(next(self.scripts)))
+            self.sessions.append(self.main)
+            self.start(thread)
+        reply = super().reply_to(thread, request)
+        if reply["type"] == "message":
+            self.turn_ended(thread)
+        return reply
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
-        reply = self.server.reply_to(self.headers["thread-id"], json.loads(body))
+        model = self.server.model
+        if self.path in model.documents:
+            self._send("application/json", json.dumps(model.documents[self.path]))
+            return
+        model.headers.append(self.headers)
+        reply = model.reply_to(self.headers["thread-id"], json.loads(body))
+        if isinstance(reply.get("status"), int):  # a call can ask for an HTTP error
+            self.send_error(reply["status"])
+            return
         # A call with the key `tokens` claims to have used so many, which makes Codex compact the thread.
         used = reply.pop("tokens", None)
         usage = {"usage": {"input_tokens": used, "output_tokens": 0, "total_tokens": used}} if used else {}
@@ -176,10 +207,13 @@ class _Handler(BaseHTTPRequestHandler):
             "response.completed": {"response": {"id": "scripted", **usage}},
         }
         stream = "".join(f"data: {json.dumps({'type': kind, **fields})}\n\n" for kind, fields in events.items())
+        self._send("text/event-stream", stream)
+
+    def _send(self, kind, text):
         self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
+        self.send_header("content-type", kind)
         self.end_headers()
-        self.wfile.write(stream.encode())
+        self.wfile.write(text.encode())
 
     def log_message(self, *_):
         """Keeps the access log out of the test output."""
