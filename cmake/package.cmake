@@ -41,7 +41,8 @@ if(CCGS_SOURCES)
 else()
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 endif()
-# git fetches sources and merges edits, and the studio kit needs jq. Hooks need bash, which every Debian has.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git, jq")
+# git fetches sources and merges edits. Hooks need bash, which every Debian has, and many use jq if it is there.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "jq")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates")
 include(CPack)

@@ -63,6 +63,10 @@ void add_marked_lines(Findings& found, const std::string& text) {
 Findings from_text(const Game& game, const std::string& text) {
   Findings found{.text = replace_all(text, game.root() + "/", "")};
   add_marked_lines(found, found.text);
+  // Codex prints the model's answer as it is where that lacks a key.
+  for (const Json& one : field(Json::parse(text, nullptr, /*allow_exceptions=*/false), {"findings"})) {
+    found.all.push_back(finding_in(text_field(one, {"title"}), ""));
+  }
   return found;
 }
 
@@ -211,7 +215,7 @@ Outcome record_findings(Script& script) {
   const std::string text = file.empty() ? ask_github(game, arguments.number("--pr", 0, 100'000'000))
                                         : saved_text(os::read_file(file).bytes());
   const std::string_view start = without_leading(text, "[] \t\n");
-  const bool is_from_github = start.empty() || start.starts_with('{');
+  const bool is_from_github = trim(text).starts_with('[') && (start.empty() || start.starts_with('{'));
   Review review{.reviewer = arguments.has("--reviewer") ? arguments["--reviewer"]
                             : is_from_github            ? kCodexOnGitHub
                                                         : "codex review"};

@@ -5,7 +5,6 @@ build_packages=(
   cmake=cmake
   'g++=g++'
   git=git
-  jq=jq
   ninja=ninja-build
   pkg-config=pkg-config
   libarchive-dev
@@ -47,17 +46,22 @@ test_packages=(
   dpkg-shlibdeps=dpkg-dev
   file=file
   fish=fish
+  godot3=godot3
+  godot3-server=godot3-server
+  jq=jq
   minisign=minisign
   node=nodejs
   npm=npm
   ps=procps
-  shasum=perl
   strace=strace
   unzip=unzip
+  xauth=xauth
+  xvfb-run=xvfb
   zsh=zsh
   zstd=zstd
   bash-completion
   ca-certificates
+  libgl1-mesa-dri
   man-db
   python3-pytest
   python3-pytest-xdist
@@ -68,6 +72,7 @@ test_packages=(
 # For scripts/release.
 release_packages=(
   dpkg-source=dpkg-dev
+  jq=jq
   make=make
   perl=perl
   zip=zip

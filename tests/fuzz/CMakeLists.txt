@@ -10,6 +10,6 @@ foreach(source IN LISTS sources)
     # Never built: it gives clang-tidy the compile command.
     add_library(fuzz-${name} OBJECT EXCLUDE_FROM_ALL "${source}")
   endif()
-  target_link_libraries(fuzz-${name} PRIVATE ccgs_calls ccgs_claude ccgs_emit ccgs_signing)
+  target_link_libraries(fuzz-${name} PRIVATE ccgs_calls ccgs_claude ccgs_emit ccgs_signing ccgs_studio)
   add_dependencies(fuzzers fuzz-${name})
 endforeach()

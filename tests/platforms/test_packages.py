@@ -47,6 +47,7 @@ def test_each_program_holds_all_five_runners_and_comes_with_its_licences(host, p
     host.run("build", "builtin:studio-kit")
     runners = [path.read_bytes() for path in (host.path / "dist/plugins").rglob("ccgs-hook-*")]
     program = program_for(name).read_bytes()
+    assert max(map(len, runners)) < 1_500_000
     assert [runner in program for runner in runners] == [True] * 5
     assert str(REPO).encode() not in program
     licences = (program_for(name).parents[1] / "share/doc/ccgs-pack/THIRD-PARTY-LICENSES.txt").read_text()
@@ -149,4 +150,4 @@ def test_each_deb_holds_the_same_program_and_needs_no_library(host, program_for,
     package = released(f"*_{architecture}.deb")
     host.exec("dpkg-deb", "--extract", package, "root")
     assert (host.path / "root/usr/bin/ccgs-pack").read_bytes() == program_for(name).read_bytes()
-    assert host.exec("dpkg-deb", "--field", package, "Depends").stdout == "git, jq\n"
+    assert host.exec("dpkg-deb", "--field", package, "Depends").stdout == "git\n"

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import REPO, Codex, World
+from harness.browser import Browser
 from harness.network import enter_private_network
 from harness.skips import NO_CHECKOUT, OnlyKnownSkips
 from harness.world import REAL_CODEX
@@ -118,6 +119,13 @@ def shared_tool():
         return SHARED / "tools" / name
 
     return find
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("chromium"))
+    yield started
+    started.close()
 
 
 @pytest.fixture(params=["direct", "in-exec"])

@@ -13,6 +13,7 @@ from harness import spawn, tool
 from harness.cases import CASES, copy_case
 from harness.exporting import CONFIG, append, export, replace
 from harness.hooks import LAYOUTS, deliver
+from harness.kit import kit_script
 
 in_both_layouts = pytest.mark.parametrize("layout", LAYOUTS)
 
@@ -57,6 +58,12 @@ def dropped_or_approximated(world):
     world.run("build", "source", "--out", "dist")
     (report,) = (world.path / "dist/reports").iterdir()
     return [item for item in json.loads(report.read_text())["items"] if item["disposition"] != "carried"]
+
+
+def test_vitest_summary(world):
+    copy_case(world, "vitest-summary")
+    words = ["test", "production/epics/a/story-1.md", "--", "cat", "output.txt"]
+    assert "Tests passed: 7 passed" in world.exec("bash", kit_script(world, "receipt"), *words, cwd="project").stdout
 
 
 def test_every_case_has_a_test():

@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 
-from harness.browser import Browser, serving
+from harness.browser import serving
 
 HOSTILE = "</script></style></title>\"'><img src=x onerror=alert(1)><!-- &amp; {{pack}} {{&script}}"
 
@@ -25,13 +25,6 @@ LOWEST_CONTRAST = """(() => {
   const ratios = [...document.querySelectorAll("body *")].map(e => light(getComputedStyle(e).color) / light(behind(e)));
   return [Math.min(...ratios.map(r => Math.max(r, 1 / r))), light(behind(document.body))];
 })()"""
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("chromium"))
-    yield started
-    started.close()
 
 
 @pytest.fixture

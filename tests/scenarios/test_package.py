@@ -77,7 +77,7 @@ def test_the_deb_builds_the_kit_and_declares_its_libraries(world, codex):
         ).stdout.splitlines()
     }
     assert libraries and set(libraries) <= provided
-    assert {"git", "jq"} <= set(declared)
+    assert "git" in declared
 
 
 def test_man_finds_the_page_and_it_has_every_command(world, prefix):

@@ -66,12 +66,7 @@ class Codex:
         level = "trusted" if trusted else "untrusted"
         with ScriptedModel(map(from_script, calls) if self.calls_from_scripts else calls) as model:
             settings = [
-                "model_provider=scripted",
-                "model_providers.scripted.name=scripted",
-                "model_providers.scripted.wire_api=responses",
-                "model_providers.scripted.request_max_retries=0",
-                "model_providers.scripted.stream_max_retries=0",
-                f"model_providers.scripted.base_url={model.url}",
+                *model.settings,
                 f'projects={{{json.dumps(self.world.spelled(root), ensure_ascii=False)}={{trust_level="{level}"}}}}',
                 *server.pop("settings", ()),
             ]

@@ -121,6 +121,14 @@ class ScriptedModel:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self.settings = [
+            "model_provider=scripted",
+            "model_providers.scripted.name=scripted",
+            "model_providers.scripted.wire_api=responses",
+            "model_providers.scripted.request_max_retries=0",
+            "model_providers.scripted.stream_max_retries=0",
+            f"model_providers.scripted.base_url={self.url}",
+        ]
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
