@@ -113,6 +113,19 @@ void complete_identity(model::Pack& pack, const Source& source, const model::Set
   fill(identity.category, "Developer Tools");
 }
 
+/// A new version of ccgs-pack may bring a skill of a name that the source has taken, and must still convert that
+/// source.
+void yield_names(model::Pack& built_in, const model::Pack& pack) {
+  std::erase_if(built_in.skills, [&](const model::Skill& skill) {
+    const bool is_taken = std::ranges::count(pack.skills, skill.name, &model::Skill::name) > 0;
+    if (is_taken) {
+      built_in.report.record({skill.origin, "", model::Fate::dropped, "", "The source has a skill of this name.",
+                              "A text that calls it gets the source's."});
+    }
+    return is_taken;
+  });
+}
+
 /// Returns the layers that it has read.
 std::vector<Source> add_layers(model::Pack& pack, const Source& source, const model::Settings& settings,
                                Diagnostics& diagnostics) {
@@ -126,7 +139,11 @@ std::vector<Source> add_layers(model::Pack& pack, const Source& source, const mo
       Source layer = open_layer(name, source, settings);
       const std::string label = layer_label(layer);
       for (const claude::PackRoot& root : claude::find_roots(layer.tree, layer.name, "auto", diagnostics).all) {
-        model::add_layer(pack, claude::read_pack(layer.tree, root, inherited, label, diagnostics), diagnostics);
+        model::Pack added = claude::read_pack(layer.tree, root, inherited, label, diagnostics);
+        if (!layer.folder) {
+          yield_names(added, pack);
+        }
+        model::add_layer(pack, std::move(added), diagnostics);
       }
       claude::report_ignored_assets(layer.tree, label, diagnostics);
       layers.push_back(std::move(layer));

@@ -126,9 +126,9 @@ def test_the_runner_is_small_and_static_and_a_build_names_the_platforms_that_it_
     built = world.run("build", world.write(SOURCE, "farm"), "--out", "dist", "--strict")
     runners = list((world.path / "dist/plugins/farm/hooks/farm-adapter").glob("ccgs-hook-*"))
     assert ("no runner for" in built.stdout) == (len(runners) < 5)
-    assert all(
-        runner.stat().st_size < 1_500_000 and str(REPO).encode() not in runner.read_bytes() for runner in runners
-    )
+    # The one from the machine's own compiler holds 0.7 MB of glibc.
+    limit = 1_500_000 if len(runners) == 5 else 2_000_000
+    assert all(runner.stat().st_size < limit and str(REPO).encode() not in runner.read_bytes() for runner in runners)
     assert "statically linked" in world.exec("file", runners[0].with_name(RUNNER)).stdout
 
 

@@ -173,6 +173,13 @@ def test_the_kits_own_source_runs_through_an_installed_ccgs_pack(world, kit):
     assert world.exec("bash", script, cwd="my game", env=env).stdout == kit(STATUS).stdout
 
 
+def test_a_sources_own_skill_keeps_its_name(world):
+    files = {".claude/skills/review-pr/SKILL.md": "---\ndescription: Ours.\n---\nOur way.\n"}
+    world.run("build", world.write(files, "own"), "--set", "source.layers=builtin:studio-kit", "--strict")
+    assert "Our way." in world.read("dist/plugins/own/skills/review-pr/SKILL.md")
+    assert "The source has a skill of this name." in world.read("dist/reports/own.json")
+
+
 def skills_called_by(name):
     return set(re.findall(r"(?<=[ `])/([a-z][a-z-]+)", (KIT / "skills" / name / "SKILL.md").read_text()))
 
