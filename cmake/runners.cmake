@@ -59,7 +59,8 @@ if(CCGS_ALL_RUNNERS)
   # zig takes a plain -Oz for -Os. Its linker for macOS has no LTO, and keeps local names unless it gets -x.
   list(APPEND flags -Xclang -Oz -fvisibility=hidden)
   set(smallest_linux -flto)
-  set(smallest_win32 -flto)
+  # With -flto zig also builds its C++ library that way, and on Windows no exception is then caught.
+  set(smallest_win32 -Xclang -flto=full -Xclang -emit-llvm-bc)
   set(smallest_darwin -Wl,-x)
   foreach(platform IN LISTS ccgs_platforms)
     string(REGEX REPLACE "-.*" "" system ${platform})
