@@ -58,7 +58,11 @@ void add_secrets_in(const os::Path& file, Strings& secrets) {
   } else if (file.filename() == kVariablesFile) {
     for (const std::string_view line : split_lines(text)) {
       if (const std::size_t equals = line.find('='); equals != std::string_view::npos) {
-        secrets.push_back(replace_all(replace_all(trim(line.substr(equals + 1)), "\"", ""), "'", ""));
+        // A comment may follow the value, and the value may have a space or a `#` inside its quotes.
+        const std::string_view value = trim(line.substr(equals + 1));
+        const bool is_quoted = value.starts_with('"') || value.starts_with('\'');
+        secrets.emplace_back(is_quoted ? value.substr(1, value.find(value.front(), 1) - 1)
+                                       : value.substr(0, value.find_first_of(" \t")));
       }
     }
   }

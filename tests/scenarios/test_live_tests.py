@@ -266,6 +266,15 @@ def test_a_login_that_codex_refreshes_in_a_run_stays_the_users(world):
     assert json.loads((world.codex_home / "auth.json").read_text())["tokens"] == old | new
 
 
+def test_a_key_in_codexs_env_file_is_hidden_however_its_line_is_written(world):
+    lines = "ONE=plainwordsone # mine\r\nexport TWO='plain words # two'  # theirs\nTHREE=\"plainwordsthree\"\n"
+    world.write({world.codex_home / ".env": lines})
+    studio(world, {"asks": ASKS})
+    with own_model(world, [answer("plainwordsone, plain words # two, plainwordsthree?")]):
+        (run,) = world.json("test", "studio", "--live", "--layout", "loose")["result"]["runs"]
+    assert run["turns"][0]["answer"] == "•••, •••, •••?"
+
+
 def test_ctrl_c_cleans_up_and_keeps_the_page_of_finished_runs(world):
     class Stalling(ExecModel):
         reached, released = threading.Event(), threading.Event()
@@ -279,7 +288,8 @@ def test_ctrl_c_cleans_up_and_keeps_the_page_of_finished_runs(world):
     studio(world, {"asks": ASKS})
     with Stalling([answer("Yes?")]) as model:
         configure(world, model.url)
-        command = [world.binary, "test", "studio", "--live", "--html", "runs.html"]
+        # A test run that was started in the background inherits an ignored SIGINT.
+        command = ["env", "--default-signal=INT", world.binary, "test", "studio", "--live", "--html", "runs.html"]
         with subprocess.Popen(command, cwd=world.path, env=world.env) as process:
             assert model.reached.wait(TIMEOUT)
             process.send_signal(signal.SIGINT)
