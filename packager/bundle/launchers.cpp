@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "model/pack.h"
+
 namespace ccgs::bundle {
 namespace {
 
@@ -117,7 +119,7 @@ std::string launcher_script(const HookCall& call, const char* verb, const std::s
 }
 
 std::optional<std::string> studio_script(std::string_view source) {
-  const std::string lead = fmt::format("\nexec {} ", kStudioCommand);
+  const std::string lead = fmt::format("\nexec {} ", model::kStudioCommand);
   const std::size_t start = source.find(lead);
   if (!source.starts_with("#!") || start == std::string_view::npos) {
     return std::nullopt;
@@ -131,7 +133,7 @@ std::optional<std::string> studio_script(std::string_view source) {
       R"(echo "error: the runner is missing. Install or export the pack again." >&2; exit 2 # It starts the runner.)"
       "\n",
       clean_text(source.substr(0, start)), kPluginHooks, kLooseHooks, kStudioLauncher,
-      leading_run(source.substr(start + lead.size()), is_word_or_dash), kStudioCommand);
+      leading_run(source.substr(start + lead.size()), is_word_or_dash), model::kStudioCommand);
 }
 
 // Codex tells a plugin's server either the plugin's folder or the session's, and only the first can be looked up.

@@ -17,9 +17,7 @@ namespace ccgs::bundle {
 /// the runner's.
 [[nodiscard]] std::string launcher_script(const HookCall& call, const char* verb, const std::string& runner);
 
-/// How the studio kit's source starts the runner, in its scripts, hooks and server. Each becomes a launcher.
-inline constexpr std::string_view kStudioCommand = "ccgs-pack --run-studio .";
-/// The launcher for those, in the runner's folder.
+/// The launcher for the studio kit's scripts and server, in the runner's folder.
 inline constexpr std::string_view kStudioLauncher = "studio.sh";
 
 /// What stands for one of the kit's scripts in any pack and layout. Empty if `source` is no such script.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "bundle/launchers.h"
 #include "model/names.h"
+#include "model/pack.h"
 
 namespace ccgs::bundle {
 namespace {
@@ -104,7 +105,7 @@ std::string read_server_command(const Json& server, const std::string& pack, Lay
   const std::string descriptor = descriptor_path(pack, layout).str();
   const std::string script = words.size() > 2 ? words[words.size() - 2] : "";
   if (words == server_words(studio_server_script(pack, layout), descriptor)) {
-    return fmt::format("{} serve", kStudioCommand);
+    return fmt::format("{} serve", model::kStudioCommand);
   }
   // The first releases started bash themselves.
   if (words == server_words(script, descriptor) || words == Strings{"bash", "-c", script, descriptor}) {

@@ -152,7 +152,7 @@ class HooksFile {
                     : "move its work to another event, if one fits");
       return;
     }
-    if (hook.command == fmt::format("{} hook", bundle::kStudioCommand)) {
+    if (hook.command == fmt::format("{} hook", model::kStudioCommand)) {
       add_studio_hook(hook, *event);
       return;
     }

@@ -243,7 +243,7 @@ std::string hidden_tool(const model::Pack& pack, const model::McpServer& server,
 }
 
 bool is_studio_server(const model::McpServer& server) {
-  return server.command + " " + join(server.args, " ") == fmt::format("{} serve", bundle::kStudioCommand);
+  return server.command + " " + join(server.args, " ") == fmt::format("{} serve", model::kStudioCommand);
 }
 
 Json server_table(Emission& emission) {

@@ -87,6 +87,9 @@ struct ServerCall {
 };
 
 /// One handler.
+/// How the studio kit's source starts the runner, in its scripts, hooks and server. Each becomes a launcher.
+inline constexpr std::string_view kStudioCommand = "ccgs-pack --run-studio .";
+
 struct Hook {
   std::string event;
   std::string matcher;

@@ -72,6 +72,10 @@ class PartChooser {
     Mentions& programs = waiting_.emplace_back();
     for (const Hook& hook : pack_.hooks) {
       programs.add(hook.owner ? "" : hook.command);
+      // The studio kit's hooks send the model to these.
+      if (hook.command.starts_with(kStudioCommand)) {
+        programs.skills.insert({"close-story", "studio-status"});
+      }
     }
     for (const McpServer& server : pack_.servers) {
       programs.add(server.command + " " + join(server.args, " "));

@@ -72,7 +72,10 @@ class Capture {
                           (!arguments_.has("--") && !arguments_.has("--page") && !godot_folder(game_).empty());
     const Godot godot = is_godot ? prepare_godot(game_, settings_, bench_, true) : Godot();
     const GameBuild build(game_);
-    const CommandRun run = is_godot ? run_godot(godot) : arguments_.has("--") ? run_own_command() : run_page(build);
+    const CommandRun run = is_godot ? run_godot(godot) : arguments_.has("--") ? run_own_command() : run_page();
+    if (const std::string stale = stale_part(run, build); !stale.empty()) {
+      return refuse("BUILD_MISMATCH", stale);
+    }
     const std::string image = os::read_if_present(image_).value_or(File()).bytes();
     const std::string ending = image_ending(image);
     if (ending.empty()) {
@@ -147,53 +150,76 @@ class Capture {
     return run;
   }
 
-  /// Builds the game, if it has a step for that, and gives the folder of the result.
-  std::optional<std::string> build_page() {
+  /// Builds the game, if it has a step for that, and gives the folder of the result. Otherwise that is empty.
+  std::string build_page() {
     const char* const step = has_npm_script(game_, "build:single") ? "build:single" : "build";
     if (!has_npm_script(game_, step)) {
-      return std::nullopt;
+      return "";
     }
     method_ = fmt::format("npm run {}, then ", step);
     const std::int64_t start = os::now();
     const CommandRun run = bench_.run(fmt::format("npm run {}", step));
-    for (const std::string folder : {"dist-single/", "dist/", "build/"}) {
-      if (run.status == 0 && std::ranges::any_of(game_.files_in(folder, "*.html"), [&](const std::string& page) {
-            return is_written_since(game_.at(page), start);
+    for (const std::string folder : {"dist-single", "dist", "build"}) {
+      if (run.status == 0 && std::ranges::any_of(game_.files_below(folder), [&](const std::string& file) {
+            return is_written_since(game_.at(file), start);
           })) {
-        return folder;
+        return folder + "/";
       }
     }
     say_last_lines(run.output);
     throw cannot(run.status != 0 ? fmt::format("npm run {} failed", step)
-                                 : fmt::format("npm run {} wrote no page in dist-single/, dist/ or build/", step),
+                                 : fmt::format("npm run {} wrote nothing in dist-single/, dist/ or build/", step),
                  "fix the build, or give a command of your own after --");
   }
 
-  CommandRun run_page(const GameBuild& build) {
+  /// Says what the game showed that could be of any age: it is neither built now nor part of the build.
+  [[nodiscard]] std::string stale_part(const CommandRun& run, const GameBuild& build) const {
+    constexpr std::string_view kStale = "STALE: ";
+    constexpr std::string_view kServed = "SERVED: ";
+    for (const std::string& line : arguments_.has("--") ? Strings() : filled_lines(run.output)) {
+      if (line.starts_with(kStale)) {
+        return line.substr(kStale.size());
+      }
+      const std::string file = line.starts_with(kServed) ? served_ + line.substr(kServed.size()) : "";
+      if (!file.empty() && !build.hashes().contains(file) && (built_.empty() || !file.starts_with(built_)) &&
+          !contains(file, "node_modules/") && !file.ends_with(".md")) {
+        return fmt::format(
+            "the page loaded {}, which is not one of the game's files and was not built now. Have `npm run "
+            "build` make it, or give a command of your own after --",
+            file);
+      }
+    }
+    return "";
+  }
+
+  CommandRun run_page() {
     if (has_item({"Unity", "Unreal"}, settings_.engine.value) && !arguments_.has("--page")) {
       throw cannot(settings_.engine.value + " needs a command of your own after --", "the close-story skill has it");
     }
     if (!os::find_program("node")) {
-      throw cannot("a Web game's capture needs Node.js, which is not on PATH", "install it, or give a command of your own after --");
+      throw cannot("a Web game's capture needs Node.js, which is not on PATH",
+                   "install it, or give a command of your own after --");
     }
     const std::string browser = find_browser();
     const std::string typed = arguments_["--page"];
     const std::string query = typed.substr(std::min(typed.find_first_of("?#"), typed.size()));
     std::string page = typed.size() == query.size() ? "index.html" : typed.substr(0, typed.size() - query.size());
-    const std::optional<std::string> built = build_page();
-    const std::string folder = built.value_or(!game_.has(page) && game_.has("src/" + page) ? "src/" : "");
-    page.erase(0, page.starts_with(folder) ? folder.size() : 0);
-    // A page that is neither built now nor part of the build could be of any age.
-    if (!game_.has(folder + page) || contains(page, "..") ||
-        (!built && !build.hashes().contains(folder + page))) {
+    built_ = build_page();
+    page.erase(0, page.starts_with(built_) ? built_.size() : 0);
+    // A build may make only the script that a page at the root loads.
+    served_ = game_.has(built_ + page) ? built_ : !game_.has(page) && game_.has("src/" + page) ? "src/" : "";
+    const std::string& folder = served_;
+    if (!game_.has(folder + page) || contains(page, "..")) {
       throw cannot(fmt::format("{}{} is not one of the game's pages", folder, page),
                    "name its page with --page, or give a command of your own after --");
     }
     method_ += fmt::format("{}{}{} in a headless browser after {} s", folder, page, query, seconds_);
-    const std::string address = percent_encoded(page, [](char c) { return is_word_or_dash(c) || c == '/' || c == '.'; });
+    const std::string address =
+        percent_encoded(page, [](char c) { return is_word_or_dash(c) || c == '/' || c == '.'; });
     os::create_file(bench_.scratch("shot.cjs"), File(std::string(kPageShot)));
-    const Strings words = {"node", bench_.scratch("shot.cjs"), browser, bench_.scratch("profile"), "./" + folder,
-                           address + query, size_, std::to_string(seconds_)};
+    const Strings words = {
+        "node", bench_.scratch("shot.cjs"), browser, bench_.scratch("profile"), "./" + folder, address + query,
+        size_,  std::to_string(seconds_)};
     return bench_.run(join(list_of(words, shell_quote), " "), kStartTime + std::chrono::seconds(seconds_));
   }
 
@@ -217,6 +243,8 @@ class Capture {
   std::string image_;
   int seconds_;
   std::string size_;
+  std::string built_;   // the folder that a Web game's build wrote, if any
+  std::string served_;  // the one that its page came from
   std::string method_;  // as the receipt has it, with no path of this machine
 };
 

@@ -5,9 +5,29 @@
 /// The programs with which a capture takes its picture. They go into its scratch folder, and never into the game.
 namespace ccgs::studio {
 
-/// Godot 3 has no Movie Maker, so this runs as its main loop.
+/// Godot 3 has no Movie Maker, so this runs as its main loop. Only its editor imports, so an asset may be out of date.
 inline constexpr std::string_view kGodot3Loop = R"(extends SceneTree
+func is_imported(folder):
+	var list = Directory.new()
+	var file = File.new()
+	list.open(folder)
+	list.list_dir_begin(true, true)
+	var name = list.get_next()
+	while name != "":
+		var path = folder.plus_file(name)
+		if list.current_is_dir() and not file.file_exists(path.plus_file(".gdignore")) and not is_imported(path):
+			return false
+		if file.file_exists(path + ".import"):
+			var sum = "source_md5=\"%s\"" % file.get_md5(path)
+			if file.open("res://.import/%s-%s.md5" % [name, path.md5_text()], File.READ) != OK or not sum in file.get_as_text():
+				print("STALE: ", path, " has changed since Godot imported it. Open the project in the editor once")
+				return false
+		name = list.get_next()
+	return true
 func _initialize():
+	if not is_imported("res://"):
+		quit(1)
+		return
 	var scene = OS.get_environment("RECEIPT_SCENE")
 	if change_scene(scene if scene else ProjectSettings.get_setting("application/run/main_scene")) != OK:
 		quit(1)
@@ -23,7 +43,8 @@ func _initialize():
 )";
 
 /// For Node. It serves the game on loopback, since a page that is opened as a file finds nothing at a path from the
-/// root. It drives the browser through its pipe, since `--screenshot` draws few frames and resizes the page at the last.
+/// root. It drives the browser through its pipe, since `--screenshot` draws few frames and resizes the page at the
+/// last.
 inline constexpr std::string_view kPageShot = R"js(const fs = require('fs'), path = require('path');
 const [browser, profile, folder, page, size, seconds] = process.argv.slice(2);
 const [width, height] = size.split('x').map(Number);
@@ -35,6 +56,7 @@ const server = require('http').createServer((request, reply) => {
   if (/[\\/]\.|\0/.test(name)) return reply.writeHead(404).end();
   fs.readFile(path.join(folder, name), (error, bytes) => {
     if (error && name !== '/favicon.ico') report(name + ' is missing');
+    if (!error) console.log('SERVED: ' + name.slice(1));
     reply.writeHead(error ? 404 : 200, {'content-type': types[path.extname(name)] || 'application/octet-stream'});
     reply.end(bytes);
   });
@@ -54,6 +76,7 @@ const server = require('http').createServer((request, reply) => {
     for (const message of texts.map(text => JSON.parse(text))) {
       const thrown = message.params?.exceptionDetails;
       if (thrown) report(thrown.exception?.description || thrown.exception?.value || thrown.text);
+      if (message.method === 'Page.javascriptDialogOpening') call('Page.handleJavaScriptDialog', {accept: true});
       waiting[message.id || message.method]?.(message.result);
     }
   });

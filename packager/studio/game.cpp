@@ -84,18 +84,22 @@ os::Kind Game::kind(std::string_view path) const {
   if (reach_ == Reach::follows_links || found == os::Kind::missing) {
     return found;
   }
-  // A link to a hidden file could show a `.env` that the sandbox denies.
   const std::string real = unless_it_fails([&] { return real_text(at(path)); }).value_or("");
-  const bool is_own = calls::is_at_or_below(real, root_) &&
-                      (found != os::Kind::file || !name_of(real).starts_with('.') || name_of(real) == name_of(path));
-  return is_own ? found : os::Kind::missing;
+  return calls::is_at_or_below(real, root_) ? found : os::Kind::missing;
 }
 
 std::string Game::bytes(std::string_view path) const {
   return has(path) ? unless_it_fails([&] { return os::read_file(at(path)).bytes(); }).value_or("") : "";
 }
 
-std::string Game::text(std::string_view path) const { return saved_text(bytes(path)); }
+std::string Game::text(std::string_view path) const {
+  // A hook shows such text to the model, so a link must not lead it to a `.env` that the sandbox denies.
+  const bool is_secret =
+      unless_it_fails([&] {
+        return os::status(at(path)).kind == os::Kind::link && name_of(real_text(at(path))).starts_with('.');
+      }).value_or(true);
+  return is_secret ? "" : saved_text(bytes(path));
+}
 
 Strings Game::lines(std::string_view path) const { return filled_lines(text(path)); }
 

@@ -18,6 +18,11 @@ std::optional<std::pair<std::string, std::string>> story_at(const std::string& p
              : split_story_path(unless_it_fails([&] { return os::real_path(path).generic_string(); }).value_or(""));
 }
 
+bool has_new_closure(const Game& game, const std::string& story, const std::string& earlier) {
+  const std::string closure = last_closure(game, story);
+  return closure != earlier && Receipt(game, closure).text("story") == story;
+}
+
 class CallForecast : public calls::CallWalk {
  public:
   using CallWalk::CallWalk;
@@ -25,17 +30,24 @@ class CallForecast : public calls::CallWalk {
   Forecast found;
 
  protected:
-  void on_path(std::string_view /*written*/, bool /*changes*/) override {}
+  void on_path(std::string_view written, bool /*changes*/) override {
+    if (const auto parts = split_story_path(locate(written))) {
+      found.folders.insert(parts->first);
+    }
+  }
 
   void on_program(calls::Words /*written*/, const calls::CommandText& posix) override {
     const calls::Words words = posix.words;
-    if (has_item({"git", "gh"}, posix.program)) {
-      found.changes_revision = found.changes_revision || std::ranges::any_of(words, [](const std::string& word) {
-                                 return has_item({"pull", "merge", "rebase", "checkout", "switch", "restore", "reset",
-                                                  "revert", "cherry-pick", "stash", "bisect"},
-                                                 word);
-                               });
+    if (posix.program == "git") {
+      const auto has_any = [&](std::initializer_list<std::string_view> wanted) {
+        return std::ranges::any_of(words, [&](const std::string& word) { return has_item(wanted, word); });
+      };
+      found.takes_files_from_git = found.takes_files_from_git || (has_any({"stash"}) && has_any({"pop", "apply"})) ||
+                                   has_any({"--squash", "--autostash", "--no-commit"}) ||
+                                   (has_any({"restore"}) && contains_any(posix.plain, {" --source", " -s "})) ||
+                                   (has_any({"checkout"}) && has_any({"--"}));
     }
+    found.folders.insert(folder());
     // From 1.2, CCGS has a script for this.
     const auto verb = std::ranges::find(words, "set-field");
     if (verb != words.begin() && words.end() - verb > 3 && verb[-1].ends_with("md-section.sh") &&
@@ -133,26 +145,52 @@ void Survey::expect(const Closing& closing) {
 }
 
 std::vector<Closing> Survey::closings_since(const Survey& before, const Game& game) const {
-  // A closed story may be renamed, so each one that is gone accounts for a new one.
-  auto renamed = std::ranges::count_if(before.stories_, [&](const auto& story) {
-    return is_closed(story.second.status) && !stories_.contains(story.first);
-  });
+  // A closed story may be moved, copied with its epic, or renamed. Each one that is gone accounts for a new one.
+  std::set<std::string_view> closed_names;
+  int gone = 0;
+  for (const auto& [path, then] : before.stories_) {
+    const bool is_gone = !stories_.contains(path);
+    if (is_closed(then.status) || (is_gone && has_new_closure(game, path, then.closure))) {
+      closed_names.insert(name_of(path));
+      gone += is_gone ? 1 : 0;
+    }
+  }
+  std::optional<Closures> closures;
+  const auto was_closed_before = [&](const std::string& path) {
+    if (!closures) {
+      closures.emplace(game);
+    }
+    return gone-- > 0 || closed_names.contains(name_of(path)) || closures->has_receipt(path) ||
+           closures->is_accepted(path);
+  };
   std::vector<Closing> closings;
   for (const auto& [path, now] : stories_) {
     const auto known = before.stories_.find(path);
-    const Entry then = known == before.stories_.end() ? Entry{"In Progress"} : known->second;
+    const Entry then = known == before.stories_.end() ? Entry() : known->second;
     if (!is_closed(now.status)) {
       if (is_closed(now.in_sprint) && !is_closed(then.in_sprint)) {
         closings.push_back({game.root(), path, true, then.in_sprint.empty() ? "in-progress" : then.in_sprint});
       }
-    } else if (!is_closed(then.status) && (known != before.stories_.end() || renamed-- <= 0)) {
-      const std::string closure = last_closure(game, path);
-      if (closure == then.closure || Receipt(game, closure).text("story") != path) {
-        closings.push_back({game.root(), path, false, then.status.empty() ? "In Progress" : then.status});
-      }
+    } else if (known == before.stories_.end() ? !was_closed_before(path)
+                                              : !is_closed(then.status) && !has_new_closure(game, path, then.closure)) {
+      closings.push_back({game.root(), path, false, then.status.empty() ? "In Progress" : then.status});
     }
   }
   return closings;
+}
+
+bool is_committed(const Game& game, const Closing& closing) {
+  const std::string path = closing.is_in_sprint ? std::string(kSprintFile) : closing.story;
+  const auto text_in = [&](std::string_view commit) {
+    return saved_text(ask_git(game, {"cat-file", "blob", fmt::format("{}:./{}", commit, path)}).value_or(""));
+  };
+  // While git is at a merge, the file is neither side's.
+  return text_in("HEAD") == game.text(path) ||
+         std::ranges::any_of(Strings{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"}, [&](const std::string& commit) {
+           const std::string text = text_in(commit);
+           return closing.is_in_sprint ? has_item(open_but_done(game, text), closing.story)
+                                       : is_closed(status_of(text));
+         });
 }
 
 bool reopen(const Game& game, const Closing& closing) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,7 +24,8 @@ struct Closing {
 
 struct Forecast {
   std::vector<Closing> closings;
-  bool changes_revision = false;  // git brings in files that were written earlier, or by someone else
+  std::set<std::string> folders;      // where it works
+  bool takes_files_from_git = false;  // in a way that leaves no commit to show it
 };
 
 /// What a call would close, as far as its text shows. Relative paths start at `folder`.
@@ -52,6 +54,8 @@ class Survey {
   std::map<std::string, Entry> stories_;
 };
 
+/// Whether a commit has the closing, as after a pull. Then it is a teammate's, or past undoing.
+[[nodiscard]] bool is_committed(const Game& game, const Closing& closing);
 /// Puts the earlier status back, and changes no other byte. Says whether it could.
 [[nodiscard]] bool reopen(const Game& game, const Closing& closing);
 

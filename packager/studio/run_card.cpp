@@ -8,9 +8,24 @@
 namespace ccgs::studio {
 namespace {
 
-/// The story that the request, the checkpoint or the focus names, or else the only one under way.
+/// The words that could be the start of a story's name. Each such name has a number, and few ordinary words do.
+Strings story_words(std::string_view text) {
+  constexpr std::size_t kMostWords = 50;
+  Strings words;
+  const std::string line = one_line(text);
+  for (const std::string_view typed : split(line, ' ')) {
+    const std::string_view word = leading_run(without_leading(name_of(typed), "`\"'@("), is_word_or_dash);
+    if (!word.empty() && is_letter(word.front()) && std::ranges::any_of(word, is_digit) && words.size() < kMostWords) {
+      words.emplace_back(word);
+    }
+  }
+  return words;
+}
+
+/// The story that the request names. If it tries to name none: the checkpoint's, the task's, or the only one under way.
 const Story* story_in_hand(const Status& status, std::string_view request) {
-  if (const Story* named = story_named_in(status, request); named != nullptr || contains(request, ".md")) {
+  if (const Story* named = story_named_in(status, request);
+      named != nullptr || contains(request, ".md") || !story_words(request).empty()) {
     return named;
   }
   for (const std::string& text : {status.focus.checkpoint, status.focus.task}) {
@@ -95,7 +110,7 @@ void add_story(Card& card, const Status& status, const Story* story, const std::
       needs_of(story != nullptr ? story->types() : list_of(settings.levels, [](const auto& one) { return one.first; }),
                settings);
   card.add(story == nullptr
-               ? "Story: none is named yet, so STORY below stands for its path."
+               ? "Story: no one story is named yet, so STORY below stands for its path."
                : fmt::format("Story, STORY below: {} ({})", shown(story->path, 300), shown(story->status, 30)));
   card.add(
       needs.empty()
@@ -135,19 +150,15 @@ const Strings& carded_skills() {
 const Story* story_named_in(const Status& status, std::string_view request) {
   const std::string text = replace_all(request, "\\", "/");
   for (const Story& story : status.stories) {
-    if (contains(text, std::string_view(story.path).substr(kEpics.size() + 1))) {
+    const std::size_t at = text.find(std::string_view(story.path).substr(kEpics.size() + 1));
+    const std::string_view before = std::string_view(text).substr(0, at);
+    if (at != std::string::npos &&
+        (before.ends_with("epics/") || at == 0 || !(is_word_or_dash(before.back()) || before.back() == '/'))) {
       return &story;
     }
   }
-  constexpr std::size_t kMostWords = 50;
-  std::size_t tried = 0;
-  const std::string line = one_line(text);
-  for (const std::string_view typed : split(line, ' ')) {
-    const std::string word(leading_run(without_leading(name_of(typed), "`\"'@("), is_word_or_dash));
-    // Each story's name has a number, and an ordinary word could be a part of one by chance.
-    if (!is_letter(word.empty() ? ' ' : word.front()) || std::ranges::none_of(word, is_digit) || ++tried > kMostWords) {
-      continue;
-    }
+  // A path that is no story's must not pass for another story of that file name.
+  for (const std::string& word : contains(text, "epics/") ? Strings() : story_words(text)) {
     const auto fits = [&](const Story& story) {
       const std::string_view name = name_of(story.path);
       return name.starts_with(word) && !is_alnum(name[std::min(word.size(), name.size() - 1)]);

@@ -157,6 +157,9 @@ int run_script(const std::string& folder, const Strings& words) {
                                 printable(cause.message)));
     os::write_error(cause.hint.empty() ? "" : fmt::format("  hint: {}\n", cause.hint));
     return 2;
+  } catch (const std::exception& error) {
+    os::write_error(fmt::format("error: {}\n", printable(error.what())));
+    return 2;
   }
 }
 

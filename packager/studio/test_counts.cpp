@@ -1,6 +1,7 @@
 #include "studio/test_counts.h"
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "studio/game.h"
@@ -65,10 +66,20 @@ class XmlReport {
   bool has_failed_ = false;
 };
 
+/// How sure it is that a line is a runner's.
+enum class Standing {
+  phrase,    // it has a count somewhere, as the game's own log may
+  tap_case,  // Node prints these for suites too, so its totals count in their place
+  tap_total,
+  summary,
+};
+
 /// One line of output, in lower case. A count that it lacks is 0.
 class SummaryLine {
  public:
   explicit SummaryLine(std::string_view text) : text_(text), content_(trim(text)) {}
+
+  Standing standing = Standing::summary;  // once `counts` has run
 
   /// The first rule that fits takes the line.
   std::optional<TestCounts> counts() {
@@ -84,9 +95,11 @@ class SummaryLine {
     return std::ranges::any_of(starts, [&](const std::string& start) { return content_.starts_with(start); });
   }
 
-  /// A line with a mark has one test's name. Jest and Vitest also count files, and Vitest has a line for each: "a.test.js (3 tests | 1 failed)".
+  /// A line with a mark has one test's name. Jest and Vitest also count files, and Vitest has a line for each:
+  /// "a.test.js (3 tests | 1 failed)".
   [[nodiscard]] bool is_about_something_else() const {
-    return starts_with_any({"test suites:", "test files ", "snapshots:", "statistics:", "assertions:", "✓", "✔", "√", "✕", "✖", "✘", "×", "○", "✎"}) ||
+    return starts_with_any({"test suites:", "test files ", "snapshots:", "statistics:", "assertions:", "✓", "✔", "√",
+                            "✕", "✖", "✘", "×", "○", "✎", "# subtest"}) ||
            (contains(text_, " (") && contains_any(text_, {" tests | ", " test | "}) && !contains(text_, "summary:"));
   }
 
@@ -151,13 +164,15 @@ class SummaryLine {
       const int skipped = before(" skipped");
       return TestCounts{before(" test") - failed - skipped, failed, skipped};
     }
-    if (is_labelled({"passing", "passing tests", "ℹ pass"})) {  // GUT, and Node's own runner
+    standing = content_.starts_with('#') ? Standing::tap_total : standing;
+    // These are of GUT, Node and dotnet test.
+    if (is_labelled({"passing", "passing tests", "ℹ pass", "# pass", "passed:"})) {
       return one(&TestCounts::passed, last());
     }
-    if (is_labelled({"failing", "failing tests", "ℹ fail", "ℹ cancelled", "failed:"})) {
+    if (is_labelled({"failing", "failing tests", "ℹ fail", "# fail", "ℹ cancelled", "# cancelled", "failed:"})) {
       return one(&TestCounts::failed, last());
     }
-    if (is_labelled({"ℹ skipped", "ℹ todo"})) {
+    if (is_labelled({"ℹ skipped", "# skipped", "ℹ todo", "# todo"})) {
       return one(&TestCounts::skipped, last());
     }
     if (starts_case("ran ") && contains_any(text_, {" test in", " tests in"})) {  // unittest
@@ -176,6 +191,7 @@ class SummaryLine {
       return contains(text_, " test") ? TestCounts{after("passed  ]"), after("failed  ]")} : TestCounts();
     }
     if (starts_case("ok ") || starts_case("not ok ")) {  // TAP
+      standing = Standing::tap_case;
       const bool is_ok = text_.starts_with("ok");
       const bool is_excused = contains(replace_all(text_, "# ", "#"), is_ok ? "#skip" : "#todo");
       return one(is_excused ? &TestCounts::skipped : is_ok ? &TestCounts::passed : &TestCounts::failed, 1);
@@ -186,9 +202,14 @@ class SummaryLine {
                                                                               : &TestCounts::skipped,
                  1);
     }
-    if (const int passed = contains(text_, "bypassed:") ? 0 : after("passed:"); has_count_) {  // dotnet test
-      return TestCounts{passed, after("failed:"), after("skipped:")};
+    if (contains(text_, "failed:") && contains(text_, "passed:")) {  // dotnet test
+      if (const TestCounts counts{after("passed:"), after("failed:"), after("skipped:")}; has_count_) {
+        return counts;
+      }
     }
+    const bool opens_with_count = !leading_run(without_leading(content_, "= "), is_digit).empty();
+    standing = opens_with_count || starts_with_any({"tests:", "tests ", "test result:"}) ? Standing::summary
+                                                                                         : Standing::phrase;
     // Playwright's flaky tests passed at a later try.
     const TestCounts counts{phrase({"passed", "passing"}) + phrase({"flaky"}),
                             phrase({"failed", "failing", "failure", "failures"}) + phrase({"interrupted"}),
@@ -236,18 +257,30 @@ std::optional<TestCounts> counts_in_report(std::string_view report) {
 
 std::optional<TestCounts> counts_in_output(std::string_view output) {
   const std::string text = to_lower(without_colours(output));
-  std::optional<TestCounts> total;
+  std::map<Standing, TestCounts> sums;
   for (const std::string_view line : split_lines(text)) {
-    // Most lines of a long log have no number, or say nothing of tests.
+    // Most lines of a long log say nothing of tests.
     static const Strings kSigns = {"pass", "fail",  "test", "ok",   "skip",        "ignor",    "pend",
                                    "todo", "flaky", "run",  "1..0", "interrupted", "cancelled"};
-    if (const auto counts = contains_any(line, kSigns) ? SummaryLine(line).counts() : std::nullopt) {
-      total = total.value_or(TestCounts()) += *counts;
+    SummaryLine read(line);
+    if (const auto counts = contains_any(line, kSigns) ? read.counts() : std::nullopt) {
+      sums[read.standing] += *counts;
     }
   }
-  if (total) {
-    total->passed = std::max(total->passed, 0);
+  if (sums.empty()) {
+    return std::nullopt;
   }
+  if (sums.contains(Standing::tap_total)) {
+    sums.erase(Standing::tap_case);
+  }
+  if (sums.size() > 1) {
+    sums.erase(Standing::phrase);
+  }
+  TestCounts total;
+  for (const auto& sum : sums) {
+    total += sum.second;
+  }
+  total.passed = std::max(total.passed, 0);
   return total;
 }
 

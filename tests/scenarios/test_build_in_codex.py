@@ -25,7 +25,8 @@ def test_the_embedded_pack_works_at_once(world, codex):
     session = codex.session(world.git_init("game"), prompt="$studio-kit:handoff").assert_clean()
     assert session.skill_names == PLUGIN_SKILLS
     assert_injected_whole(world, session, "studio-kit", "handoff")
-    assert [(run["event"], run["status"]) for run in session.hook_runs] == [("SessionStart", "completed")]
+    runs = [(run["event"], run["status"]) for run in session.hook_runs]
+    assert runs == [("SessionStart", "completed"), ("UserPromptSubmit", "completed")]
     assert "Polish" in "".join(session.hook_context)
 
 

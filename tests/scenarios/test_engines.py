@@ -1,5 +1,6 @@
 """Tests and captures with real programs: Debian's Godot and Chromium, and Node."""
 
+import hashlib
 import json
 import struct
 import zlib
@@ -115,14 +116,30 @@ def test_a_game_with_a_build_step_is_built_first(game):
     )
     capture(game, "--page", "index.html?colour=lime")
     assert picture(game)[1] == LIME
-    for build, cause in [("exit 1", "npm run build failed"), ("true", "wrote no page")]:
+    for build, cause in [("exit 1", "npm run build failed"), ("true", "wrote nothing")]:
         game.write(package(build))
         assert cause in capture(game, expect=2)
 
 
-def test_a_page_outside_the_build_is_not_captured(game):
-    game.write({"prototypes/old.html": PAGE})
-    assert "is not one of the game's pages" in capture(game, "--page", "prototypes/old.html", expect=2)
+def test_a_page_may_load_only_the_games_files_and_what_was_built_now(game):
+    page = PAGE.replace("/src/main.js", "dist/main.js") + "<script>prompt('Your name?')</script>"
+    game.write({"index.html": page, "prototypes/old.html": "", "src/main.js": PAINT, "dist/main.js": ""})
+    assert "loaded dist/main.js, which is not one" in capture(game, expect=1)
+    assert "loaded prototypes/old.html" in capture(game, "--page", "prototypes/old.html", expect=1)
+    game.write({"package.json": json.dumps({"scripts": {"build": "cp src/main.js dist"}})})
+    capture(game)
+    assert picture(game)[1] == BLUE
+
+
+def test_godot_3_shows_no_asset_that_changed_since_its_import(game):
+    def imported_as(data):
+        name = hashlib.md5(b"res://art/sail.png").hexdigest()
+        return {f".import/sail.png-{name}.md5": f'source_md5="{hashlib.md5(data).hexdigest()}"\n'}
+
+    game.write(GODOT_3 | {"art/sail.png": PNG, "art/sail.png.import": ""} | imported_as(b"older"))
+    assert "res://art/sail.png has changed since Godot imported it" in capture(game, expect=1)
+    game.write(imported_as(PNG))
+    capture(game)
 
 
 def test_an_own_command_may_be_stopped_and_may_not_change_the_game(game):

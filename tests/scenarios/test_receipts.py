@@ -143,7 +143,10 @@ def test_a_story_closed_by_hand_gets_a_closure_only_on_evidence(game):
             " ❯ a.test.js (4 tests | 1 failed | 1 skipped) 9ms\n Test Files  1 failed (1)\n      Tests  1 failed | 2 passed | 1 skipped | 1 todo (5)",
             ("failed", 2, 1, 2),
         ),
-        ("  ✓ shows: 3 failed (2 ms)\nTests:       1 skipped, 1 todo, 2 passed, 4 total\nSnapshots:   1 passed, 1 total", ("passed", 2, 0, 2)),
+        (
+            "  ✓ shows: 3 failed (2 ms)\nTests:       1 skipped, 1 todo, 2 passed, 4 total\nSnapshots:   1 passed, 1 total",
+            ("passed", 2, 0, 2),
+        ),
         (
             "Running 5 tests using 1 worker\n  1 failed\n  1 flaky\n  1 did not run\n  2 passed (3.1s)",
             ("failed", 3, 1, 1),
@@ -154,6 +157,15 @@ def test_a_story_closed_by_hand_gets_a_closure_only_on_evidence(game):
             "LogAutomationController: Display: Test Completed. Result={Success} Name={A}\nLogAutomationController: Error: Test Completed. Result={Fail} Name={B}",
             ("failed", 1, 1, 0),
         ),
+        (
+            "# Subtest: 3 failures in a row\n    ok 1 - a: 2 failed\nok 1 - wind\n1..1\n# tests 12\n# pass 12\n# fail 0",
+            ("passed", 12, 0, 0),
+        ),
+        ("ok 1 - wind\n1..1\n# pass 0\n# fail 0\n# skipped 1\n# todo 1", ("empty", 0, 0, 2)),
+        ("  wave 3: 2 failed, 5 spawned\nTests:       3 passed, 3 total", ("passed", 3, 0, 0)),
+        ("Time passed: 120\nno tests found", ("empty", 0, 0, 0)),
+        ("Sea suite: 4 passed, 1 failed", ("failed", 4, 1, 0)),
+        ("Total tests: 3\n     Passed: 2\n     Failed: 1", ("failed", 2, 1, 0)),
         ("No test files found, exiting with code 1", ("empty", 0, 0, 0)),
         ("All is well", ("empty", None, None, None)),
     ],

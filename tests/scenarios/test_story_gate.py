@@ -52,13 +52,13 @@ def game(world):
 @pytest.fixture
 def gate(world, game):
     """Gives what the kit's hook answers to one call."""
-    launcher = exported_kit(world) / ".codex/hooks/studio-kit-adapter/run.sh"
+    launcher = shutil.copytree(exported_kit(world) / ".codex", game / ".codex") / "hooks/studio-kit-adapter/run.sh"
 
-    def fire(event, tool, text):
+    def fire(event, tool, text, cwd=game):
         payload = {
             "session_id": "s",
             "tool_use_id": "c",
-            "cwd": str(game),
+            "cwd": str(cwd),
             "tool_name": tool,
             "tool_input": {"command": text},
         }
@@ -78,10 +78,10 @@ def judge(gate):
 def watched(world, gate):
     """Runs a command between the gate's two hooks, and gives what the second says."""
 
-    def run(command):
-        assert gate("PreToolUse", "Bash", command) == {}
-        world.exec("bash", "-ec", command, cwd=GAME)
-        return gate("PostToolUse", "Bash", command)
+    def run(command, cwd=world.path / GAME):
+        assert gate("PreToolUse", "Bash", command, cwd) == {}
+        world.exec("bash", "-ec", command, cwd=cwd)
+        return gate("PostToolUse", "Bash", command, cwd)
 
     return run
 
@@ -183,20 +183,56 @@ def test_a_command_may_rename_reopen_and_properly_close_a_story(world, game, wat
     assert watched(ROUTES["sed"])["decision"] == "block"
 
 
-def test_what_git_brings_in_is_named_and_never_changed(world, game, watched):
-    world.git_init(GAME)
+@pytest.mark.parametrize(
+    "command", ["git merge done", "sh sync.sh", "git merge --no-ff --no-commit done", "git merge --squash done"]
+)
+def test_what_git_brings_in_is_named_and_never_changed(world, game, watched, command):
+    world.git_init(world.write({"sync.sh": "git merge --no-ff --no-commit done"}, GAME))
     world.git(game, "switch", "--create", "done")
     world.write({STORY: DONE}, GAME)
     world.git(game, "commit", "--all", "--message=Close")
     world.git(game, "switch", "main")
-    assert f"This call has closed {STORY}" in watched("git merge done")["systemMessage"]
-    assert world.git(game, "status", "--short").stdout == ""
+    assert f"This call has closed {STORY}" in watched(command)["systemMessage"]
+    assert world.read(game / STORY) == DONE
+
+
+def test_git_in_the_same_command_excuses_no_closing(world, game, watched):
+    world.git_init(GAME)
+    assert watched(f"git checkout -b wind && {ROUTES['sed']} && git reset && git add --all")["decision"] == "block"
+    assert world.read(game / STORY) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("folder", "command", "cwd"),
+    [
+        ("sea", "sh sea/close.sh", GAME),
+        (".worktrees/a", f"cd .worktrees/a && {ROUTES['sed']}", GAME),
+        (".", f"sh '{GAME}/close.sh'", "."),
+    ],
+    ids=["a game in a subfolder", "a worktree", "from another folder"],
+)
+def test_a_closing_is_seen_wherever_the_call_starts(world, game, watched, folder, command, cwd):
+    world.write({GATES: ENFORCE, STORY: TEXT, "close.sh": f'cd "${{0%/*}}" && {ROUTES["sed"]}'}, game / folder)
+    assert watched(command, world.path / cwd)["decision"] == "block"
+    assert world.read(game / folder / STORY) == TEXT
+
+
+def test_a_closed_story_may_be_moved_in_any_number_of_steps(world, game, watched):
+    scripts = kit_script(world, "close").parent
+    assert (
+        watched(
+            f"sh {scripts}/receipt.sh test {STORY} -- echo 1 passed; sh {scripts}/close.sh {STORY}; mv {STORY} {SEA}/done.md"
+        )
+        == {}
+    )
+    assert watched(f"cp -r {SEA} {SEA}2") == watched(f"rm -r {SEA}") == {}
+    assert watched(f"sh {scripts}/close.sh --accept-closed; mv {SEA}2 away") == watched(f"mv away {SEA}2") == {}
 
 
 def test_the_users_own_edit_is_named_once_and_never_changed(world, game, gate, watched):
     watched("true")
     world.write({STORY: DONE}, GAME)
-    assert f"outside Codex's calls has closed {STORY}" in gate("PreToolUse", "Bash", "true")["systemMessage"]
+    assert f"a command that still runs, has closed {STORY}" in gate("PreToolUse", "Bash", "true")["systemMessage"]
     assert gate("PostToolUse", "Bash", "true") == watched("true") == {}
     assert world.read(game / STORY) == DONE
 

@@ -173,6 +173,12 @@ def test_the_kits_own_source_runs_through_an_installed_ccgs_pack(world, kit):
     assert world.exec("bash", script, cwd="my game", env=env).stdout == kit(STATUS).stdout
 
 
+def test_a_part_keeps_the_skills_that_the_hooks_send_the_model_to(world):
+    world.run("export", "builtin:studio-kit", "--skill", "handoff", "--into", "game")
+    names = sorted(path.name for path in (world.path / "game/.agents/skills").iterdir())
+    assert names == ["close-story", "handoff", "studio-status"]
+
+
 def test_a_sources_own_skill_keeps_its_name(world):
     files = {".claude/skills/review-pr/SKILL.md": "---\ndescription: Ours.\n---\nOur way.\n"}
     world.run("build", world.write(files, "own"), "--set", "source.layers=builtin:studio-kit", "--strict")

@@ -43,11 +43,26 @@ def test_a_card_has_the_one_path_that_applies(game, rigor, evidence, reviewers, 
 
 
 def test_a_card_finds_the_story_in_hand(game):
-    assert "none is named yet" in card(game, "dev-story")
+    assert "no one story is named yet" in card(game, "dev-story")
     assert OTHER in card(game, "dev-story", "story-002")
     game.write({OTHER: story(status="Ready")})
     assert STORY in card(game, "dev-story")
     assert "there is no story" in game.run("status", "--card", "dev-story", "story-003.md", expect=2)
+
+
+def test_a_card_takes_no_other_story_for_the_one_that_is_named(game):
+    naval, land = "production/epics/naval-combat/story-002.md", "production/epics/combat/story-002.md"
+    game.write({naval: story(status="Ready"), land: story(status="Ready"), OTHER: story(status="Ready")})
+    launcher = exported_kit(game.world) / ".codex/hooks/studio-kit-adapter/run.sh"
+
+    def card_for(words):
+        payload = json.dumps({"cwd": str(game.path), "turn_id": words, "prompt": f"$dev-story {words}"})
+        options = ["--pack", "studio-kit", "--layout", "loose", "--event", "UserPromptSubmit", "--studio"]
+        return game.world.exec("sh", launcher, *options, stdin=payload, cwd=game.path).stdout
+
+    assert naval in card_for(naval)
+    for words in ("hud story-002", "production/epics/hud/story-001.md"):
+        assert "no one story is named" in card_for(words)
 
 
 def test_the_longest_card_has_at_most_2_kb_and_keeps_its_command(game):
