@@ -82,9 +82,8 @@ Godot prepare_godot(const Game& game, const Settings& settings, Workbench& bench
                         : needs_window      ? Strings{"godot3", "godot"}
                                             : Strings{"godot3-server", "godot3", "godot"};
   const std::string program = engine_word(bench, settings, "GODOT", names);
-  godot.command = fmt::format("{}{} --path {}", program,
-                              needs_window || godot.is_version_3 ? "" : " --headless",
-                              godot.folder);
+  godot.command =
+      fmt::format("{}{} --path {}", program, needs_window || godot.is_version_3 ? "" : " --headless", godot.folder);
   // Class names are unknown until an import. Godot 3 has no such option, and keeps them in project.godot.
   if (!godot.is_version_3) {
     const CommandRun import = bench.run(fmt::format("{} --headless --path {} --import --quit", program, godot.folder));

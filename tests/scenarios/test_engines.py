@@ -13,10 +13,12 @@ from harness.kit import PNG, RECEIPTS, STORY, Game, kit_script, settings, story
 GODOT_3 = {
     "project.godot": 'config_version=4\n[application]\nconfig/name="Sea"\nrun/main_scene="res://blue.tscn"\n',
     **{
-        f"{name}.tscn": f'[gd_scene format=2]\n[node name="N" type="ColorRect"]\nmargin_right=99\nmargin_bottom=9\ncolor=Color({colour},1)\n'
+        f"{name}.tscn": f'[gd_scene format=2]\n[node name="N" type="ColorRect"]\n'
+        f"margin_right=99\nmargin_bottom=9\ncolor=Color({colour},1)\n"
         for name, colour in [("blue", "0,0,1"), ("red", "1,0,0")]
     },
-    "tests/save_test.gd": 'extends SceneTree\nfunc _init():\n\tvar saved = File.new().open("user://slot", File.WRITE) == OK\n'
+    "tests/save_test.gd": "extends SceneTree\nfunc _init():\n"
+    '\tvar saved = File.new().open("user://slot", File.WRITE) == OK\n'
     '\tprint("1 passed" if saved else "1 failed")\n\tquit()\n',
 }
 SAVE_TEST = "godot3-server --path . -s tests/save_test.gd"

@@ -140,11 +140,13 @@ def test_a_story_closed_by_hand_gets_a_closure_only_on_evidence(game):
         ("Ran 2 tests in 0.1s\n\nOK (skipped=2)", ("empty", 0, 0, 2)),
         ("No test cases found, abort test run!", ("empty", 0, 0, 0)),
         (
-            " ❯ a.test.js (4 tests | 1 failed | 1 skipped) 9ms\n Test Files  1 failed (1)\n      Tests  1 failed | 2 passed | 1 skipped | 1 todo (5)",
+            " ❯ a.test.js (4 tests | 1 failed | 1 skipped) 9ms\n Test Files  1 failed (1)\n"
+            "      Tests  1 failed | 2 passed | 1 skipped | 1 todo (5)",
             ("failed", 2, 1, 2),
         ),
         (
-            "  ✓ shows: 3 failed (2 ms)\nTests:       1 skipped, 1 todo, 2 passed, 4 total\nSnapshots:   1 passed, 1 total",
+            "  ✓ shows: 3 failed (2 ms)\nTests:       1 skipped, 1 todo, 2 passed, 4 total\n"
+            "Snapshots:   1 passed, 1 total",
             ("passed", 2, 0, 2),
         ),
         (
@@ -154,11 +156,13 @@ def test_a_story_closed_by_hand_gets_a_closure_only_on_evidence(game):
         ("      Tests  7 passed (7)\n  ✓  1 boot.spec.ts:3:1 › boots (1.2s)\n  1 passed (2.0s)", ("passed", 8, 0, 0)),
         ("ℹ tests 4\nℹ suites 1\nℹ pass 3\nℹ fail 0\nℹ cancelled 0\nℹ skipped 1", ("passed", 3, 0, 1)),
         (
-            "LogAutomationController: Display: Test Completed. Result={Success} Name={A}\nLogAutomationController: Error: Test Completed. Result={Fail} Name={B}",
+            "LogAutomationController: Display: Test Completed. Result={Success} Name={A}\n"
+            "LogAutomationController: Error: Test Completed. Result={Fail} Name={B}",
             ("failed", 1, 1, 0),
         ),
         (
-            "# Subtest: 3 failures in a row\n    ok 1 - a: 2 failed\nok 1 - wind\n1..1\n# tests 12\n# pass 12\n# fail 0",
+            "# Subtest: 3 failures in a row\n    ok 1 - a: 2 failed\nok 1 - wind\n1..1\n"
+            "# tests 12\n# pass 12\n# fail 0",
             ("passed", 12, 0, 0),
         ),
         ("ok 1 - wind\n1..1\n# pass 0\n# fail 0\n# skipped 1\n# todo 1", ("empty", 0, 0, 2)),

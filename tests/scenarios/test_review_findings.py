@@ -29,7 +29,8 @@ def item(hour, body, by=CODEX, **keys):
 
 
 def comment(hour, commit, priority, **keys):
-    body = f"**<sub><sub>![P{priority} Badge](https://img.invalid/P{priority})</sub></sub>  Clamp [the] gust**\n\nIt grows."
+    badge = f"![P{priority} Badge](https://img.invalid/P{priority})"
+    body = f"**<sub><sub>{badge}</sub></sub>  Clamp [the] gust**\n\nIt grows."
     return item(hour, body, original_commit_id=commit, path="src/wind.gd", original_line=1, **keys)
 
 

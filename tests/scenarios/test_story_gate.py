@@ -152,9 +152,13 @@ def test_a_link_to_the_stories_is_followed(game, judge):
     assert STORY in refusal(judge(update("stories/story-001-wind.md")))
 
 
+REWRITE = (
+    "import sys; p = sys.argv[1]; t = open(p, newline='').read(); "
+    "open(p, 'w', newline='').write(t.replace('**: Ready', '**: Done').replace('Done Player', 'Ready Player'))"
+)
 ROUTES = {
     "sed": f"sed -i '4s/Ready/Complete/' {STORY}",
-    "a hidden path": f"""f=$(echo {SEA}/*1*); python3 -c "import sys; p = sys.argv[1]; t = open(p, newline='').read(); open(p, 'w', newline='').write(t.replace('**: Ready', '**: Done').replace('Done Player', 'Ready Player'))" "$f" """,
+    "a hidden path": f'f=$(echo {SEA}/*1*); python3 -c "{REWRITE}" "$f"',
     "a script": "sh close.sh",
 }
 
@@ -219,12 +223,8 @@ def test_a_closing_is_seen_wherever_the_call_starts(world, game, watched, folder
 
 def test_a_closed_story_may_be_moved_in_any_number_of_steps(world, game, watched):
     scripts = kit_script(world, "close").parent
-    assert (
-        watched(
-            f"sh {scripts}/receipt.sh test {STORY} -- echo 1 passed; sh {scripts}/close.sh {STORY}; mv {STORY} {SEA}/done.md"
-        )
-        == {}
-    )
+    close = f"sh {scripts}/receipt.sh test {STORY} -- echo 1 passed; sh {scripts}/close.sh {STORY}"
+    assert watched(f"{close}; mv {STORY} {SEA}/done.md") == {}
     assert watched(f"cp -r {SEA} {SEA}2") == watched(f"rm -r {SEA}") == {}
     assert watched(f"sh {scripts}/close.sh --accept-closed; mv {SEA}2 away") == watched(f"mv away {SEA}2") == {}
 
