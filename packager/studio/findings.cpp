@@ -156,7 +156,9 @@ std::string ask_github(const Game& game, int number) {
     const os::ProcessResult answer =
         os::run_process({.argv = {"gh", "api", "--method", "GET", "--paginate",
                                   fmt::format("repos/{{owner}}/{{repo}}/{}/{}/{}", area, number, list)},
-                         .cwd = game.at("")});
+                         .cwd = game.at(""),
+                         // Either would make gh colour its JSON.
+                         .environment = {{"CLICOLOR_FORCE", std::nullopt}, {"GH_FORCE_TTY", std::nullopt}}});
     if (answer.status != 0) {
       throw cannot(
           fmt::format("gh cannot read pull request {}: {}", number, shown(answer.err)),
@@ -215,7 +217,8 @@ Outcome record_findings(Script& script) {
   const std::string text = file.empty() ? ask_github(game, arguments.number("--pr", 0, 100'000'000))
                                         : saved_text(os::read_file(file).bytes());
   const std::string_view start = without_leading(text, "[] \t\n");
-  const bool is_from_github = trim(text).starts_with('[') && (start.empty() || start.starts_with('{'));
+  const bool is_from_github =
+      file.empty() || (trim(text).starts_with('[') && (start.empty() || start.starts_with('{')));
   Review review{.reviewer = arguments.has("--reviewer") ? arguments["--reviewer"]
                             : is_from_github            ? kCodexOnGitHub
                                                         : "codex review"};

@@ -22,7 +22,8 @@ std::string branch_line(const Game& game) {
 
 std::string uncommitted(const Game& game, std::string_view indent) {
   constexpr std::size_t kMostLines = 50;
-  const std::string changes = ask_git(game, {"--no-optional-locks", "status", "--short"}).value_or("");
+  const std::string changes =
+      ask_git(game, {"--no-optional-locks", "-c", "color.status=false", "status", "--short"}).value_or("");
   std::string text;
   for (std::size_t count = 0; const std::string_view line : split_lines(changes)) {
     if (++count > kMostLines) {
@@ -87,7 +88,7 @@ std::string changes_since(const Game& game, const std::string& note) {
   if (!commit.empty() && ask_git(game, {"merge-base", "--is-ancestor", commit, "HEAD"})) {
     text +=
         fmt::format("Commits since the note: {}\n{}", git_line(game, {"rev-list", "--count", commit + "..HEAD"}, ""),
-                    ask_git(game, {"log", "--oneline", "-20", commit + "..HEAD"}).value_or(""));
+                    ask_git(game, {"log", "--no-color", "--oneline", "-20", commit + "..HEAD"}).value_or(""));
   } else if (!commit.empty()) {
     text += "The note's commit is not in this branch's history, so its work may be missing here.\n";
   }

@@ -46,6 +46,7 @@ test_packages=(
   dpkg-shlibdeps=dpkg-dev
   file=file
   fish=fish
+  gh=gh
   godot3=godot3
   godot3-server=godot3-server
   jq=jq

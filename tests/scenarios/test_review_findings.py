@@ -2,6 +2,10 @@
 
 import json
 import os
+from http.server import BaseHTTPRequestHandler
+from socketserver import UnixStreamServer
+from threading import Thread
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -38,15 +42,39 @@ def clean(hour, commit):
     return item(hour, f"Codex Review: Didn't find any major issues.\n\n**Reviewed commit:** `{commit[:10]}`")
 
 
-def from_github(game, reviews=(), comments=(), talk=(), *more, **options):
-    """A stand-in for gh notes its arguments, and prints a page for each item."""
-    pages = {"pulls/7/reviews": reviews, "pulls/7/comments": comments, "issues/7/comments": talk}
-    files = {name: "".join(json.dumps([one]) for one in items) or "[]" for name, items in pages.items()}
-    script = '#!/bin/bash\necho "$*" >>"${0%/*}/asked"; cat "${0%/*}/${5#*repo\\}/}"\n'
-    folder = game.world.write(files | {"gh": script}, "github")
-    return game.run(
-        "findings", STORY, "--pr", "7", *more, env={"PATH": f"{folder}:{game.world.env['PATH']}"}, **options
-    )
+class GitHub(BaseHTTPRequestHandler):
+    """Serves a page for each item of pull request 7. It takes no other method, so nothing can be posted."""
+
+    def do_GET(self):
+        path, _, query = self.path.partition("?")
+        items = self.server.lists.get(path.removeprefix("/repos/sea/game/"))
+        if items is None:
+            self.send_error(404)
+            return
+        page = int(parse_qs(query).get("page", [0])[0])
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        if page + 1 < len(items):
+            self.send_header("Link", f'<https://api.github.com{path}?page={page + 1}>; rel="next"')
+        self.end_headers()
+        self.wfile.write(json.dumps(items[page : page + 1]).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def from_github(game, reviews=(), comments=(), talk=(), *more, number="7", **options):
+    """The real gh sends every request to our socket, for a user who forces colour."""
+    name = f"github-{os.getpid()}"
+    folder = game.world.write({"config.yml": f'http_unix_socket: "@{name}"\n'}, "gh")
+    env = {"GH_CONFIG_DIR": str(folder), "GH_REPO": "sea/game", "GH_TOKEN": "none", "CLICOLOR_FORCE": "1"}
+    with UnixStreamServer(f"\0{name}", GitHub) as server:
+        server.lists = {"pulls/7/reviews": reviews, "pulls/7/comments": comments, "issues/7/comments": talk}
+        Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            return game.run("findings", STORY, "--pr", number, *more, env=env, **options)
+        finally:
+            server.shutdown()
 
 
 def test_a_serious_finding_blocks_until_codex_has_reviewed_the_fix(world, game):
@@ -61,9 +89,6 @@ def test_a_serious_finding_blocks_until_codex_has_reviewed_the_fix(world, game):
     world.git_init(game.path)
     from_github(game, [], found, [clean(4, head(game))])
     assert "Reviewer: chatgpt-codex-connector (Codex), approved" in game.close()
-    assert {line.rpartition(" ")[0] for line in world.read("github/asked").splitlines()} == {
-        "api --method GET --paginate"
-    }
 
 
 def test_a_small_finding_is_noted_in_the_closure(game):
@@ -82,6 +107,7 @@ def test_a_persons_review_keeps_its_state(game, state, verdict):
 def test_no_review_and_a_review_of_an_unknown_commit_give_no_receipt(world, game):
     assert "no review by" in from_github(game, [], [], [item(1, "You have reached your limit.")], expect=2)
     assert "this clone lacks" in from_github(game, [], [], [clean(1, "f" * 40)], expect=1)
+    assert "cannot read pull request 8" in from_github(game, number="8", expect=2)
     assert not (game.path / "production/qa").exists()
 
 

@@ -127,12 +127,14 @@ def test_the_next_step_follows_the_state(kit, files, step):
 
 def test_a_handoff_is_resumed_with_what_changed_since(world, kit):
     game = world.git_init(world.write({ACTIVE: BLOCK, ".gitignore": "production/session-logs/\n"}, under="my game"))
+    world.git(game, "config", "color.ui", "always")
     saved = kit(SAVE, "Wind", stdin="Next: `tack` $HOME\n", files={"sail.gd": ""}, subdir="src/deep").stdout
     (note,) = (game / "production/session-logs").iterdir()
     world.git(game, "commit", "--allow-empty", "--message=Add rudder")
     then, now = kit(RESUME, subdir="src").stdout.split("=== Now ===")
 
     assert "Git ignores this note" in saved
+    assert "\x1b" not in then + now
     for text in ("# Wind", "Next: `tack` $HOME", "Epic: Sailing", "Branch: main", "?? sail.gd"):
         assert text in then
     for text in ("Commits since the note: 1", "Add rudder", "Uncommitted:\n?? sail.gd", note.name):
