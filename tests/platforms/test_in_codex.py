@@ -48,6 +48,7 @@ def test_the_ccgs_guard_refuses_a_removal_and_lets_ordinary_calls_run(world, cod
 def with_hooks(world, *commands):
     hooks = [{"type": "command", "command": command} for command in commands]
     files = {
+        "CLAUDE.md": "Sow.\n",  # an import would arrive as a hook's text too
         ".claude/settings.json": json.dumps({"hooks": {"SessionStart": [{"hooks": hooks}]}}),
         ".claude/hooks/tell.js": 'console.log("node: " + require("fs").readFileSync(process.argv[2]))\n',
         ".claude/hooks/farm.sh": '#!/bin/bash\nread -r text <"$CLAUDE_PROJECT_DIR/é.txt"\necho "bash: $text"\n',
@@ -82,3 +83,20 @@ def test_a_server_starts_with_its_variables(world, codex, verb):
     world.run(verb, "farm", "--into", game.name)
     session = codex.session(game, subdir="src", calls=[tool("tell", "mcp__farm")], settings=NO_SANDBOX)
     assert "rye & oats in my game é" in session.tool_outputs[0]
+
+
+@either_layout
+def test_the_kit_gives_the_status_and_takes_back_a_closing_by_the_shell(world, codex, verb):
+    story = "production/epics/sea/story-1.md"
+    files = {
+        story: "**Status**: Ready\r\n",
+        "project.yaml": "project:\r\n  stage: Polish\r\n",
+        "production/gates.json": '{"story_closure": "enforce"}',
+    }
+    game = world.git_init(world.write(files, "my game é"))
+    world.run(verb, "builtin:studio-kit", "--into", game.name)
+    closing = shell(f"echo '**Status**: Complete' > {story}")
+    session = codex.session(game, calls=[closing], settings=NO_SANDBOX)
+    assert "Stage: Polish" in "".join(session.hook_context)
+    assert "has set its status back" in session.tool_outputs[0]
+    assert (game / story).read_text().strip() == "**Status**: Ready"
