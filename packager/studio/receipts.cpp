@@ -43,6 +43,9 @@ std::string seal_of(Json fields) {
 
 bool is_text_name(std::string_view path) { return ends_with_any(path, {".txt", ".md", ".json", ".xml"}); }
 
+/// Git may change a text's line ends.
+std::string hash_of_text(std::string_view text) { return sha256_hex(replace_all(text, "\r", "")); }
+
 Strings receipt_paths(const Game& game, const std::string& story) {
   return items_where(game.files_in(receipt_folder(story), "*.json"),
                      [](const std::string& path) { return !receipt_kind(path).empty(); });
@@ -127,7 +130,7 @@ std::vector<Receipt> receipts_with(const Game& game, std::string_view kind, cons
 }
 
 std::string receipt_hash(const Game& game, const std::string& path) {
-  return is_text_name(path) ? sha256_hex(replace_all(game.bytes(path), "\r", "")) : hash_of_file(game.at(path));
+  return is_text_name(path) ? hash_of_text(game.bytes(path)) : hash_of_file(game.at(path));
 }
 
 // A session starts with this, so it hashes nothing. verify.sh finds a receipt that was edited.
@@ -184,7 +187,7 @@ void NewReceipt::attach(const std::string& file) {
 
 std::string NewReceipt::attach_copy(const std::string& ending, std::string bytes) {
   std::string file = stem_ + ending;
-  files_.push_back({{"path", file}, {"sha256", sha256_hex(is_text_name(file) ? replace_all(bytes, "\r", "") : bytes)}});
+  files_.push_back({{"path", file}, {"sha256", is_text_name(file) ? hash_of_text(bytes) : sha256_hex(bytes)}});
   copies_[file] = std::move(bytes);
   return file;
 }
