@@ -12,8 +12,8 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${packager}"
      "${packager}/calls/*.cpp" "${packager}/runner/*.cpp" "${packager}/runner/program/*.cpp"
      "${packager}/studio/*.cpp")
 list(APPEND sources
-     util/checked_field.cpp util/diagnostic.cpp util/file_tree.cpp util/glob.cpp util/json.cpp util/parallel.cpp
-     util/rel_path.cpp util/text.cpp util/unicode.cpp edit/block_edit.cpp edit/line_edit.cpp edit/marker_block.cpp bundle/hook_call.cpp
+     util/checked_field.cpp util/diagnostic.cpp util/file_tree.cpp util/glob.cpp util/html.cpp util/json.cpp
+     util/parallel.cpp util/rel_path.cpp util/text.cpp util/unicode.cpp edit/block_edit.cpp edit/line_edit.cpp edit/marker_block.cpp bundle/hook_call.cpp
      bundle/hook_table.cpp bundle/manifest.cpp bundle/page_imports.cpp bundle/tool_limits.cpp
      os/folders.cpp os/git.cpp os/interrupt.cpp os/surroundings.cpp)
 

@@ -11,6 +11,7 @@
 #include "marketplace/masking.h"
 #include "signing/crypto.h"
 #include "util/hash.h"
+#include "util/html.h"
 #include "util/json.h"
 #include "util/text.h"
 #include "util/version.h"
@@ -294,9 +295,9 @@ FileTree catalogue_pages(const Catalogue& catalogue) {
   std::ranges::stable_sort(packs, {}, [](const Json& pack) { return to_lower(pack["title"].get<std::string>()); });
   const auto page = [&](const std::string& title, const char* body, Json own) {
     own.update(data);
-    own["body"] = embedded::filled(body, own, embedded::html_text);
+    own["body"] = embedded::filled(body, own, html_text);
     own["page_title"] = title;
-    return File(embedded::filled("catalogue/page.html", own, embedded::html_text));
+    return File(embedded::filled("catalogue/page.html", own, html_text));
   };
   FileTree pages;
   const bool is_several = packs.size() > 1;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "embedded/embedded.h"
+#include "util/html.h"
 #include "util/unicode.h"
 
 namespace ccgs::commands {
@@ -12,7 +13,7 @@ namespace {
 
 /// Tabs and line ends are controls, which the page would otherwise spell out.
 std::string page_text(const std::string& text) {
-  return embedded::html_text(replace_all(replace_all(text, "\r\n", "\n"), "\t", "    "));
+  return html_text(replace_all(replace_all(text, "\r\n", "\n"), "\t", "    "));
 }
 
 Json event_view(Json event) {

@@ -3,6 +3,7 @@
 
 #include "studio/evidence_files.h"
 #include "studio/status.h"
+#include "util/html.h"
 
 namespace ccgs::studio {
 namespace {
@@ -30,13 +31,7 @@ dl{display:grid;grid-template-columns:max-content 1fr;gap:5px 14px;margin:0}dd{m
 summary{margin-bottom:10px;color:var(--accent);cursor:pointer}
 )";
 
-std::string escaped(std::string_view text) {
-  std::string safe = replace_all(shown(text, 600), "&", "&amp;");
-  for (const auto& [sign, entity] : {std::pair{"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
-    safe = replace_all(safe, sign, entity);
-  }
-  return safe;
-}
+std::string escaped(std::string_view text) { return html_text(shown(text, 600)); }
 
 std::string base64(std::string_view bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

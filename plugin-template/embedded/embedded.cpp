@@ -1,12 +1,8 @@
 #include "embedded/embedded.h"
 
-#include <fmt/core.h>
-
 #include <kainjow/mustache.hpp>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
-
-#include "util/unicode.h"
 
 namespace ccgs::embedded {
 namespace {
@@ -37,14 +33,6 @@ std::string filled(std::string_view path, const Json& data, std::string (*escape
     throw std::logic_error(page.error_message());
   }
   return result;
-}
-
-std::string html_text(const std::string& text) {
-  std::string html;
-  for (const char c : join(list_of(split(text, '\n'), printable), "\n")) {
-    html += contains("&<>\"'", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return html;
 }
 
 std::string_view text(std::string_view path) {

@@ -24,9 +24,6 @@ struct Entry {
 [[nodiscard]] std::string filled(std::string_view path, const Json& data,
                                  std::string (*escape)(const std::string&) = nullptr);
 
-/// The `escape` for HTML. Controls are spelt out, since a direction control could make a command read as another.
-[[nodiscard]] std::string html_text(const std::string& text);
-
 /// The files under `folder`, relative to it. One that starts with `#!` is executable.
 [[nodiscard]] FileTree tree(std::string_view folder);
 
